@@ -1,0 +1,1 @@
+"""Build and test a project across a matrix of locked toolchains."""

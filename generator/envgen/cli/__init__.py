@@ -1,0 +1,54 @@
+"""The command line: the only code that prints or exits."""
+
+import importlib
+import signal
+import sys
+
+import click
+
+from envgen.errors import EnvgenError
+
+COMMANDS = (
+    *("init", "list", "explain", "catalog", "render"),
+    *("lock", "build", "test", "shell", "run"),
+    *("diagnose", "bisect", "report", "why", "diff"),
+    *("verify", "bundle", "push", "sbom", "export", "prune", "doctor"),
+)
+
+
+class _Commands(click.Group):
+    """Imports only the command that runs, from the module `cli.commands.NAME`."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"{__name__}.commands.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="envgen-toolchains")
+def envgen() -> None:
+    """Build and test a project across a matrix of locked toolchains."""
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        status = envgen.main(prog_name="envgen", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        status = 2
+    except click.Abort:
+        click.echo("envgen: interrupted", err=True)
+        status = 130
+    except EnvgenError as error:
+        click.echo(f"envgen: {error}", err=True)
+        status = error.exit_status
+    except OSError as error:
+        click.echo(f"envgen: {error}", err=True)
+        status = 3
+    sys.exit(status)

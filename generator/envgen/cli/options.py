@@ -1,0 +1,39 @@
+"""The arguments that commands share."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., object])
+
+file_option = click.option(
+    "-f",
+    "--file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The matrix file.  [default: ./envgen.yaml]",
+)
+where_option = click.option(
+    "--where", multiple=True, metavar="AXIS=VALUE", help="Keep only the environments that match."
+)
+source_option = click.option(
+    "--source",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The project's folder, instead of project.source.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+locked_option = click.option("--locked", is_flag=True, help="Refuse a missing or stale lock.")
+offline_option = click.option("--offline", is_flag=True, help="Touch no network.")
+
+
+def selection_options(command: F) -> F:
+    """Add `names`, `file` and `where`, which `envgen.matrix.select` takes."""
+    return click.argument("names", nargs=-1, metavar="[NAME]...")(
+        file_option(where_option(command))
+    )
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2))

@@ -1,0 +1,65 @@
+"""Progress on standard error: a live table on a terminal, and plain lines elsewhere."""
+
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from envgen.model import Progress
+
+
+class _Lines:
+    def doing(self, name: str, activity: str) -> None:
+        self.say(f"{name}: {activity}")
+
+    def done(self, name: str, outcome: str) -> None:
+        self.say(f"{name}: {outcome}")
+
+    def say(self, message: str) -> None:
+        click.echo(message, err=True)
+
+
+class _Live:
+    """A row for each thing under way. What has ended scrolls above the rows."""
+
+    def __init__(self) -> None:
+        from rich import console, progress
+
+        self.rows = progress.Progress(
+            progress.SpinnerColumn(),
+            progress.TextColumn("{task.description}", style="bold", markup=False),
+            progress.TextColumn("{task.fields[activity]}", markup=False),
+            progress.TimeElapsedColumn(),
+            console=console.Console(stderr=True, markup=False, highlight=False, emoji=False),
+            transient=True,
+            redirect_stdout=False,
+        )
+        self._tasks: dict[str, progress.TaskID] = {}
+        self._guard = threading.Lock()
+
+    def doing(self, name: str, activity: str) -> None:
+        with self._guard:
+            if name not in self._tasks:
+                self._tasks[name] = self.rows.add_task(name, total=None, activity=activity)
+            self.rows.update(self._tasks[name], activity=activity)
+
+    def done(self, name: str, outcome: str) -> None:
+        with self._guard:
+            if name in self._tasks:
+                self.rows.remove_task(self._tasks.pop(name))
+        self.say(f"{name}: {outcome}")
+
+    def say(self, message: str) -> None:
+        self.rows.console.print(message, soft_wrap=True)
+
+
+@contextmanager
+def showing_progress() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield _Lines()
+        return
+    live = _Live()
+    with live.rows:
+        yield live

@@ -1,0 +1,76 @@
+"""Work on threads that Ctrl-C can end: whatever blocks registers a way to cancel it."""
+
+import subprocess
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_interrupted = threading.Event()
+_cancellers: set[Callable[[], object]] = set()
+
+
+def stop_if_interrupted() -> None:
+    if _interrupted.is_set():
+        raise KeyboardInterrupt
+
+
+def sleep(seconds: float) -> None:
+    _interrupted.wait(seconds)
+    stop_if_interrupted()
+
+
+@contextmanager
+def cancellable(cancel: Callable[[], object]) -> Iterator[None]:
+    """Have an interrupt call `cancel`, and end this block with KeyboardInterrupt."""
+    _cancellers.add(cancel)
+    try:
+        stop_if_interrupted()
+        yield
+    finally:
+        _cancellers.discard(cancel)
+        stop_if_interrupted()
+
+
+@contextmanager
+def threads(count: int) -> Iterator[ThreadPoolExecutor]:
+    """A pool that is waited for at the end, and cancelled by KeyboardInterrupt."""
+    pool = ThreadPoolExecutor(max(1, count))
+    first = False
+    try:
+        yield pool
+        pool.shutdown()
+    except KeyboardInterrupt:
+        first = not _interrupted.is_set()
+        _interrupted.set()
+        for cancel in list(_cancellers):
+            with suppress(Exception):
+                cancel()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+        if first:
+            _interrupted.clear()
+
+
+def parallel(function: Callable[[T], R], items: Iterable[T], count: int) -> list[R]:
+    """`map` on `count` threads, which start the items in their order."""
+    with threads(count) as pool:
+        return list(pool.map(function, items))
+
+
+def run_program(command: Sequence[str], **options: Any) -> subprocess.CompletedProcess[str]:
+    """Run a program on the host, with its output captured unless `options` sends it elsewhere."""
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, errors="replace", **streams | options) as process:
+        try:
+            with cancellable(process.terminate):
+                output, errors = process.communicate()
+        except KeyboardInterrupt:
+            process.terminate()
+            raise
+    return subprocess.CompletedProcess(command, process.returncode, output, errors)

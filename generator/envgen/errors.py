@@ -1,0 +1,25 @@
+"""The errors that envgen reports to its user. Each carries the exit status it ends a run with."""
+
+
+class EnvgenError(Exception):
+    """The root of envgen's errors. Its text names the cause and says what to do next."""
+
+    exit_status = 3
+
+
+class InputError(EnvgenError):
+    """A matrix, lock, bundle, setting or argument is wrong."""
+
+    exit_status = 2
+
+
+class EngineError(EnvgenError):
+    """The container engine is missing, stopped or denied, or it failed."""
+
+
+class DownloadError(EnvgenError):
+    """A file could not be fetched, or is not the file that was expected."""
+
+
+class BuildError(EnvgenError):
+    """An image could not be built, or failed its check."""

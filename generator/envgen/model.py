@@ -1,0 +1,250 @@
+"""The frozen values that flow from a matrix file to a test result."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, Protocol
+
+Toolchain = Mapping[str, str]
+"""Each axis and variant, mapped to its value as text."""
+
+STEPS = ("setup", "configure", "build", "test", "gpu_test")
+CONDA_PREFIX = "/opt/conda"
+VENV = "/opt/venv"
+CUDA_STUB_CONF = "/etc/ld.so.conf.d/zz-envgen-cuda-stub.conf"
+"""Puts the stub last on the loader's path. A container that is given a GPU removes it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Packages:
+    """Requests to each solver: `name[=version]`, conda match specs, and PEP 508 requirements."""
+
+    apt: tuple[str, ...] = ()
+    conda: tuple[str, ...] = ()
+    pip: tuple[str, ...] = ()
+
+    def __add__(self, other: "Packages") -> "Packages":
+        return Packages(
+            apt=tuple(dict.fromkeys(self.apt + other.apt)),
+            conda=tuple(dict.fromkeys(self.conda + other.conda)),
+            pip=tuple(dict.fromkeys(self.pip + other.pip)),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Base:
+    distribution: str  # debian or ubuntu
+    release: str  # 12, 22.04
+    codename: str  # bookworm, jammy
+    image: str  # the reference to pull: debian:12, or any image of that release
+    end_of_life: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"{self.distribution}:{self.release}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Repository:
+    """An apt repository beside the distribution's own."""
+
+    name: str  # the lock's name for it; a mirror setting of this name replaces `url`
+    url: str
+    path: str = ""  # below `url`, and kept when a mirror replaces it: ubuntu1804/x86_64
+    suite: str = "/"  # one that ends in a slash is a flat repository
+    components: tuple[str, ...] = ()
+    key: str  # the armoured signing key's address, absolute or relative to url/path/
+    fingerprint: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """An archive with its SHA-256, or a git commit with its submodules."""
+
+    url: str
+    sha256: str | None = None
+    commit: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Part:
+    """One component as an environment gets it, with every placeholder filled in."""
+
+    name: str
+    version: str  # empty when the solver decides
+    provider: str  # apt, conda, nvidia, pip or source
+    reason: str = ""  # why that provider
+    packages: Packages = Packages()
+    prefix: str = CONDA_PREFIX  # where its conda packages go; each prefix is solved on its own
+    repositories: tuple[Repository, ...] = ()
+    non_free: bool = False  # needs Debian's contrib and non-free, or Ubuntu's multiverse
+    env: Mapping[str, str] = field(default_factory=dict)
+    paths: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # PATH and its like
+    files: Mapping[str, str] = field(default_factory=dict)  # text starting with #! is executable
+    source: Source | None = None  # unpacked in the folder where `setup` runs
+    setup: tuple[str, ...] = ()  # one-line bash commands, run as root with no network
+    check: str = ""  # a bash script that fails unless the component works at its version
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """All that decides an image. Environments that differ only at run time have equal recipes.
+
+    An image is made in this order: every apt and conda package; then, part by part, `files` and
+    `setup` of those with no source; then the pip packages, in a virtual environment that the
+    `python3` on PATH makes at VENV; then the parts that are built from a source. Every part's
+    `env` and `paths` hold throughout, and `ldconfig` runs last. The first part's paths come first.
+    """
+
+    base: Base
+    platform: str  # linux/amd64 or linux/arm64
+    parts: tuple[Part, ...]
+    forbid: tuple[str, ...] = ()  # globs of package names that fail the lock
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mount:
+    source: Path
+    target: str
+    writable: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Project:
+    """How to build and test. A step that is None is detected; an empty one is `none`."""
+
+    source: Path
+    system: str | None = None  # names the build system instead of detecting it
+    options: tuple[str, ...] = ()
+    setup: tuple[str, ...] | None = None
+    setup_inputs: tuple[str, ...] = ()
+    configure: tuple[str, ...] | None = None
+    build: tuple[str, ...] | None = None
+    test: tuple[str, ...] | None = None
+    gpu_test: tuple[str, ...] | None = None
+    junit: tuple[str, ...] = ()
+    artifacts: tuple[str, ...] = ()
+    build_dir: str = "build"
+    network: tuple[str, ...] = ("setup", "configure")
+    timeout: float | None = None  # seconds, for each step
+    allow_failure: bool = False
+    mounts: tuple[Mount, ...] = ()
+    pass_env: tuple[str, ...] = ()
+    shm_size: int = 2**30
+
+
+@dataclass(frozen=True, kw_only=True)
+class Environment:
+    name: str
+    toolchain: Toolchain
+    recipe: Recipe
+    env: Mapping[str, str]  # set at run time: the flag axes' variables, then the user's
+    project: Project
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rejected:
+    name: str
+    toolchain: Toolchain
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Matrix:
+    name: str
+    path: Path
+    shipped: bool
+    environments: tuple[Environment, ...]
+    rejected: tuple[Rejected, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """The part of one matrix that a command's names and filters pick."""
+
+    matrix: Matrix
+    environments: tuple[Environment, ...]
+    rejected: tuple[Rejected, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Image:
+    """What became of one environment's image. `rejected` means that a solver refused it."""
+
+    name: str  # the environment's
+    status: Literal["built", "cached", "pulled", "rejected", "error"]
+    image: str | None = None  # a tag made from the hash of its inputs
+    layers: tuple[tuple[str, int], ...] = ()  # each layer's id and its packages' bytes, base first
+    problem: str = ""
+    log: Path | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    cause: str
+    evidence: str
+    fix: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    """One of the project's own tests."""
+
+    name: str
+    status: Literal["passed", "failed", "skipped"]
+    seconds: float = 0.0
+    message: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    name: str
+    toolchain: Toolchain
+    status: Literal["passed", "built", "failed", "timeout", "error"]
+    step: str | None = None  # the one that failed; `image` when the environment could not be made
+    cases: tuple[Case, ...] = ()
+    started: float = 0.0  # seconds since the epoch
+    seconds: float = 0.0
+    steps: Mapping[str, float] = field(default_factory=dict)  # seconds for each, in order
+    cached: bool = False
+    allowed: bool = False  # project.allow_failure
+    log: Path | None = None
+    findings: tuple[Finding, ...] = ()
+    layers: tuple[tuple[str, int], ...] = ()
+    reproduce: str = ""  # the command that opens a shell where it failed
+
+    def count(self, status: str) -> int:
+        return sum(case.status == status for case in self.cases)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """The results of one `test`, or of several merged."""
+
+    expected: Mapping[str, Toolchain]  # every selected environment, before sharding
+    results: tuple[Result, ...]
+    rejected: tuple[Rejected, ...] = ()
+
+
+class Progress(Protocol):
+    """Hears what is going on. Called from several threads."""
+
+    def doing(self, name: str, activity: str) -> None:
+        """`name`, an environment or a shared job, has begun an activity."""
+
+    def done(self, name: str, outcome: str) -> None:
+        """`name` has ended."""
+
+    def say(self, message: str) -> None:
+        """A notice or a warning."""
+
+
+class Silence:
+    """The Progress that shows nothing."""
+
+    def doing(self, name: str, activity: str) -> None: ...
+
+    def done(self, name: str, outcome: str) -> None: ...
+
+    def say(self, message: str) -> None: ...

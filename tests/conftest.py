@@ -1,0 +1,23 @@
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+
+# One store for the whole run, so that each package is fetched once. Bases are bootstrapped,
+# since tests reach no image registry but their own.
+os.environ["ENVGEN_HOME"] = os.environ.get(
+    "ENVGEN_TEST_HOME", str(Path(tempfile.gettempdir()) / f"envgen-tests-{os.getuid()}")
+)
+os.environ["ENVGEN_BASES"] = "bootstrap"
+for name in ("ENVGEN_REGISTRY", "GITHUB_STEP_SUMMARY"):
+    os.environ.pop(name, None)
+
+
+@pytest.fixture(scope="session")
+def engine():
+    from envgen.engine.connection import connect
+    from envgen.model import Silence
+    from envgen.settings import Settings
+
+    return connect(Settings.from_environment(), Silence())
