@@ -65,7 +65,11 @@ def parallel(function: Callable[[T], R], items: Iterable[T], count: int) -> list
 
 def run_program(command: Sequence[str], **options: Any) -> subprocess.CompletedProcess[str]:
     """Run a program on the host, with its output captured unless `options` sends it elsewhere."""
-    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    streams: dict[str, Any] = {
+        "stdin": subprocess.DEVNULL,
+        "stdout": subprocess.PIPE,
+        "stderr": subprocess.PIPE,
+    }
     with subprocess.Popen(command, errors="replace", **streams | options) as process:
         try:
             with cancellable(process.terminate):
