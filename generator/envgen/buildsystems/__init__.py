@@ -1,0 +1,44 @@
+"""The build systems that envgen detects. These modules only read a project's files."""
+
+from envgen.buildsystems import python
+from envgen.buildsystems.autotools import AUTOTOOLS
+from envgen.buildsystems.base import BuildSystem, Needs
+from envgen.buildsystems.bazel import BAZEL
+from envgen.buildsystems.cmake import CMAKE
+from envgen.buildsystems.make import MAKE
+from envgen.buildsystems.meson import MESON
+from envgen.buildsystems.python import PYTHON
+from envgen.errors import InputError
+from envgen.model import Project, Toolchain
+
+__all__ = ["SYSTEMS", "BuildSystem", "Needs", "detect", "needs"]
+
+SYSTEMS = {system.name: system for system in (CMAKE, MESON, AUTOTOOLS, BAZEL, PYTHON, MAKE)}
+"""By name. In a project that holds the files of several, the first wins."""
+
+
+def detect(project: Project) -> BuildSystem | None:
+    """The system that `project.system` names, or else the one whose files are there."""
+    if project.system == "none":
+        return None
+    if project.system:
+        if project.system not in SYSTEMS:
+            raise InputError(
+                f"project.system is {project.system!r}. Use {', '.join(SYSTEMS)} or none."
+            )
+        return SYSTEMS[project.system]
+    found = [system for system in SYSTEMS.values() if system.marks(project.source)]
+    if PYTHON in found:
+        if not python.is_package(project.source):
+            found.remove(PYTHON)
+        elif python.drives_native_build(project.source):
+            return PYTHON
+    return found[0] if found else None
+
+
+def needs(project: Project, toolchain: Toolchain) -> Needs:
+    """What the project's steps ask of an environment with these axes."""
+    system = detect(project)
+    wanted = python.setup_needs(project) + (system.needs(project) if system else Needs())
+    axes = tuple(axis for axis in wanted.axes if axis not in toolchain)
+    return Needs(axes=axes, packages=wanted.packages)

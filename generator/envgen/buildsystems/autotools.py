@@ -1,0 +1,54 @@
+"""Autoconf and Automake, and `configure` scripts written by hand."""
+
+import shlex
+
+from envgen.buildsystems.base import BUILD, CCACHE, JOBS, BuildSystem, Commands, Needs, text_of
+from envgen.buildsystems.make import run_tests
+from envgen.model import Packages, Project
+
+_PACKAGE_OF_MACRO = {
+    "AC_INIT": "autoconf",
+    "AM_INIT_AUTOMAKE": "automake",
+    "LT_INIT": "libtool",
+    "_PROG_LIBTOOL": "libtool",
+    "AM_GNU_GETTEXT": "autopoint",
+    "AX_": "autoconf-archive",
+}
+
+
+def _commands(project: Project, pattern: str | None) -> Commands:
+    options = shlex.join(project.options)
+    generate = "test -f configure || autoreconf --install"
+    if not (project.source / "Makefile.am").is_file():  # only Automake is sure to build elsewhere
+        return {
+            "configure": (generate, f"{CCACHE} ./configure {options}"),
+            "build": (f"make -j{JOBS}",),
+            "test": (run_tests("make"),),
+        }
+    only = f" TESTS={shlex.quote(pattern)}" if pattern else ""
+    return {
+        "configure": (
+            generate,
+            "if test -f config.status; then rm config.status; fi",  # or it refuses to go on
+            f'mkdir -p {BUILD}; cd {BUILD}; {CCACHE} sh "$OLDPWD/configure" {options}',
+        ),
+        "build": (f"make -C {BUILD} -j{JOBS}",),
+        "test": (
+            f'make -C {BUILD} -k -j{JOBS} check VERBOSE=1{only} | tee "$ENVGEN_STATE/check.out"',
+        ),
+    }
+
+
+def _needs(project: Project) -> Needs:
+    text = text_of(project.source / "configure.ac") or text_of(project.source / "configure.in")
+    wanted = (package for macro, package in _PACKAGE_OF_MACRO.items() if macro in text)
+    return Needs(packages=Packages(apt=tuple(dict.fromkeys(wanted))))
+
+
+AUTOTOOLS = BuildSystem(
+    name="autotools",
+    files=("configure.ac", "configure.in", "configure"),
+    commands=_commands,
+    reports=("{build}/**/*.trs",),
+    needs=_needs,
+)

@@ -1,0 +1,28 @@
+"""Bazel."""
+
+import shlex
+
+from envgen.buildsystems.base import JOBS, BuildSystem, Commands, Needs
+from envgen.model import Project
+
+
+def _commands(project: Project, pattern: str | None) -> Commands:
+    # Its links would point into one environment's home, from a checkout that all share.
+    flags = f'--symlink_prefix="$ENVGEN_BUILD_DIR/bazel-" {shlex.join(project.options)}'.rstrip()
+    only = f" --test_filter={shlex.quote(pattern)}" if pattern else ""
+    report = "--nocache_test_results --test_output=errors"
+    return {
+        # Analysis fetches the dependencies, in the step that has the network.
+        "configure": (f"bazel build --nobuild {flags} //...",),
+        "build": (f"bazel build --jobs={JOBS} {flags} //...",),
+        "test": (f"bazel test --jobs={JOBS} {report}{only} {flags} //... || test $? = 4",),
+    }
+
+
+BAZEL = BuildSystem(
+    name="bazel",
+    files=("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"),
+    commands=_commands,
+    reports=("{build}/bazel-testlogs/**/test.xml",),
+    needs=lambda project: Needs(axes=("bazel",)),
+)

@@ -1,0 +1,145 @@
+"""A Python package: its wheel is built and installed, and pytest tests what was installed."""
+
+import re
+import shlex
+from pathlib import Path
+from typing import Any
+
+from envgen.buildsystems.base import BUILD, BuildSystem, Commands, Needs, text_of
+from envgen.errors import InputError
+from envgen.model import Packages, Project
+
+_TEST_GROUPS = ("test", "tests", "testing")
+_NATIVE_BACKEND = re.compile(r"cmake|scikit.build|skbuild|meson.?py", re.IGNORECASE)
+_BINDINGS = re.compile(r"pybind11_add_module|nanobind_add_module|SKBUILD")
+
+
+def is_package(folder: Path) -> bool:
+    """A pyproject.toml that only configures tools makes no package."""
+    tables = re.search(
+        r"^\s*\[(build-system|project)\]", text_of(folder / "pyproject.toml"), re.MULTILINE
+    )
+    return bool(tables) or (folder / "setup.py").is_file()
+
+
+def drives_native_build(folder: Path) -> bool:
+    """Whether the package's build runs the CMake or Meson files beside it."""
+    packaging = str(_pyproject(folder).get("build-system")) + text_of(folder / "setup.py")
+    return bool(
+        _NATIVE_BACKEND.search(packaging) or _BINDINGS.search(text_of(folder / "CMakeLists.txt"))
+    )
+
+
+def setup_needs(project: Project) -> Needs:
+    """pip for a `setup` that runs it, and what builds the folders that it installs."""
+    lines = re.findall(r"\bpip3? +install\b(.*)", "\n".join(project.setup or ()))
+    if not lines:
+        return Needs()
+    wanted = ["pip"]
+    for word in re.findall(r"""(?<![^\s"'])(?:\.|[\w.-]+/)[\w./-]{0,200}""", " ".join(lines)):
+        if is_package(project.source / word):
+            wanted += _build_requirements(project.source / word)
+    return _python_with(wanted)
+
+
+def _needs(project: Project) -> Needs:
+    folder = project.source
+    wanted = ["pip", *_build_requirements(folder), *_dependencies(folder)]
+    if project.test != ():
+        wanted.append("pytest")
+        for group in _TEST_GROUPS:
+            wanted += _listed(folder, "project", "optional-dependencies", group)
+            wanted += _listed(folder, "dependency-groups", group)
+    # An extra may ask for the package's other extras, which is no request to an index.
+    own = re.escape(str(_lookup(folder, "project", "name")))
+    return _python_with([each for each in wanted if not re.match(rf"{own}\s*\[", each)])
+
+
+def _python_with(requirements: list[str]) -> Needs:
+    return Needs(axes=("python",), packages=Packages(pip=tuple(dict.fromkeys(requirements))))
+
+
+def _build_requirements(folder: Path) -> list[str]:
+    declared = _listed(folder, "build-system", "requires") or ["setuptools", "wheel"]
+    return declared + _setup_py_list(folder, "setup_requires")
+
+
+def _dependencies(folder: Path) -> list[str]:
+    import configparser
+
+    config = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#",))
+    try:
+        config.read_string(text_of(folder / "setup.cfg"))
+    except configparser.Error as error:
+        raise InputError(f"{folder / 'setup.cfg'} cannot be read: {error}") from error
+    lines = config.get("options", "install_requires", fallback="").splitlines()
+    return [
+        *_listed(folder, "project", "dependencies"),
+        *(line for line in lines if line and not line.startswith("file:")),
+        *_setup_py_list(folder, "install_requires"),
+    ]
+
+
+def _setup_py_list(folder: Path, keyword: str) -> list[str]:
+    """A list that setup.py spells out. The script itself never runs on the host."""
+    import ast
+    import warnings
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            for node in ast.walk(ast.parse(text_of(folder / "setup.py"))):
+                if isinstance(node, ast.keyword) and node.arg == keyword:
+                    return _strings(ast.literal_eval(node.value))
+    except (SyntaxError, ValueError):
+        pass
+    return []
+
+
+def _listed(folder: Path, *keys: str) -> list[str]:
+    return _strings(_lookup(folder, *keys))
+
+
+def _strings(value: object) -> list[str]:
+    items = value if isinstance(value, list | tuple) else ()
+    return [item for item in items if isinstance(item, str)]
+
+
+def _lookup(folder: Path, *keys: str) -> object:
+    value: object = _pyproject(folder)
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _pyproject(folder: Path) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(text_of(folder / "pyproject.toml"))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{folder / 'pyproject.toml'} is not valid TOML: {error}") from error
+
+
+def _commands(project: Project, pattern: str | None) -> Commands:
+    defines = [option for option in project.options if option.startswith("-D")]
+    others = shlex.join(option for option in project.options if option not in defines)
+    cmake = f'CMAKE_ARGS="${{CMAKE_ARGS:-}} "{shlex.quote(shlex.join(defines))} ' if defines else ""
+    only = f" -k {shlex.quote(pattern)}" if pattern else ""
+    return {
+        "build": (
+            # setuptools would pack the modules that were deleted since it last copied them.
+            f"rm -rf {BUILD}/*.whl {BUILD}/lib {BUILD}/lib.*",
+            f"{cmake}pip wheel -v --no-build-isolation --no-deps -w {BUILD} {others} .",
+            f"pip install --no-index --no-deps --force-reinstall {BUILD}/*.whl",
+        ),
+        # `append` lets the installed package win over the folder of the same name.
+        "test": (
+            f'pytest --import-mode=append --junitxml="$ENVGEN_STATE/pytest.xml"{only}'
+            " || test $? = 5",
+        ),
+    }
+
+
+PYTHON = BuildSystem(
+    name="python", files=("pyproject.toml", "setup.py"), commands=_commands, needs=_needs
+)
