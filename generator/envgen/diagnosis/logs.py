@@ -1,0 +1,76 @@
+"""Logs as plain text, read in memory that does not grow with the file or with a line."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+CHUNK = 2**18
+MARGIN = 2**13
+
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|[()]\w)")
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def plain(text: str) -> str:
+    """`text` less its colour codes, and all else that a terminal obeys or XML forbids."""
+    return _UNPRINTABLE.sub("", _ESCAPES.sub("", text))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Window:
+    """A stretch of a log, `text[start:end]`, with a margin of its neighbours on both sides."""
+
+    text: str
+    start: int
+    end: int
+    offset: int  # of `text` in the whole log
+
+    def line_start(self, position: int) -> int:
+        floor = max(position - MARGIN, 0)
+        return self.text.rfind("\n", floor, position) + 1 or floor
+
+    def line_end(self, position: int) -> int:
+        found = self.text.find("\n", position, position + MARGIN)
+        return min(position + MARGIN, len(self.text)) if found < 0 else found
+
+
+def windows(log: Path) -> Iterator[Window]:
+    with log.open(encoding="utf-8-sig", errors="replace") as file:
+        chunks = map(plain, iter(lambda: file.read(CHUNK) + file.readline(MARGIN), ""))
+        before, chunk, position = "", next(chunks, None), 0
+        while chunk is not None:
+            following = next(chunks, None)
+            yield Window(
+                text=before + chunk + (following or "")[:MARGIN],
+                start=len(before),
+                end=len(before) + len(chunk),
+                offset=position - len(before),
+            )
+            position += len(chunk)
+            before, chunk = (before + chunk)[-MARGIN:], following
+
+
+def excerpt(log: Path | None, limit: int, around: str = "") -> str | None:
+    """At most about `limit` characters: the log's end, and what surrounds the line `around`.
+
+    None if the log is not there.
+    """
+    if not log or not log.is_file():
+        return None
+    near, near_start, tail, length = "", 0, "", 0
+    for window in windows(log):
+        if around and not near and (found := window.text.find(around)) >= 0:
+            start = max(found - limit // 6, 0)
+            near, near_start = window.text[start : start + limit // 2], window.offset + start
+        tail = (tail + window.text[window.start : window.end])[-limit:]
+        length = window.offset + window.end
+    if length <= limit:
+        return tail
+    if not near or near_start >= length - limit:
+        return _cut(tail)
+    return (_cut(near) if near_start else near).rsplit("\n", 1)[0] + "\n" + _cut(tail[limit // 2 :])
+
+
+def _cut(text: str) -> str:
+    return "[...]\n" + (text.partition("\n")[2] or text)

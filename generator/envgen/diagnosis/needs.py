@@ -1,0 +1,78 @@
+"""What provides a header, library, program or module, in the words of a matrix file."""
+
+import sys
+from dataclasses import dataclass
+from functools import cache
+
+from envgen.diagnosis.causes import load
+
+
+@dataclass(frozen=True, kw_only=True)
+class Provider:
+    """An entry of needs.yaml. One with no field set is in every environment."""
+
+    axis: str = ""
+    value: str = "any"
+    cuda_lib: str = ""
+    apt: str = ""
+    conda: str = ""
+    pip: str = ""
+
+
+def provider(kind: str, name: str) -> Provider | None:
+    """`kind` is header, library (as CMake, pkg-config or the linker name it), program or module."""
+    index, name = _index(), name.lower()
+    if kind == "header":
+        names = [name, name.partition("/")[0] + "/", "/".join(name.split("/")[:2]) + "/"]
+    elif kind == "library":
+        name = name.partition(".so")[0]
+        names = [name, name.removeprefix("lib"), name.removeprefix("lib").partition("_")[0] + "_*"]
+    else:
+        names = [name.rpartition("/")[2] if kind == "program" else name.partition(".")[0]]
+    return next((index[kind, each] for each in names if (kind, each) in index), None)
+
+
+def advice(kind: str, name: str) -> str:
+    found = provider(kind, name)
+    if not found:
+        return _guess(kind, name)
+    if found.axis:
+        return f"Add `{found.axis}: {found.value}` under `matrix` in envgen.yaml."
+    if found.cuda_lib:
+        return f"Add `cuda_libs: [{found.cuda_lib}]` to envgen.yaml, beside a `cuda` axis."
+    if found.pip:
+        return _pip(found.pip)
+    if not found.apt:
+        return f"Every envgen environment has {name}: build with `envgen test`."
+    fix = f"Add `packages: {{apt: [{', '.join(found.apt.split())}]}}` to envgen.yaml"
+    if not found.conda:
+        return f"{fix}."
+    return f"{fix}, or `conda: [{', '.join(found.conda.split())}]` where the provider is conda."
+
+
+def _guess(kind: str, name: str) -> str:
+    if kind != "module":
+        return (
+            f"Add the package that holds {name} to `packages: {{apt: [...]}}` in envgen.yaml; "
+            "`apt-file search` names it. If the project makes or vendors it, check its "
+            "submodules and `project.setup`."
+        )
+    module = name.partition(".")[0]
+    if module in sys.stdlib_module_names:
+        return f"{module} is not in this Python's standard library: change the `python` axis."
+    return f"{_pip(module)} If it is the project's own, install it in `project.build`."
+
+
+def _pip(package: str) -> str:
+    return f"Add `packages: {{pip: [{package}]}}` to envgen.yaml, beside a `python` axis."
+
+
+@cache
+def _index() -> dict[tuple[str, str], Provider]:
+    index: dict[tuple[str, str], Provider] = {}
+    for key, entry in load("needs.yaml").items():
+        names = {kind: entry.pop(kind, "") for kind in ("header", "library", "program", "module")}
+        names["library"] += f" {key}"
+        for kind, words in names.items():
+            index |= {(kind, word.lower()): Provider(**entry) for word in words.split()}
+    return index

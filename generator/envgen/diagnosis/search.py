@@ -1,0 +1,115 @@
+"""Finds the known causes in a log, and ranks them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from envgen.diagnosis.causes import RANKS, Cause, causes
+from envgen.diagnosis.logs import Window, windows
+from envgen.diagnosis.needs import advice
+from envgen.model import Finding
+
+MOST = 5
+WIDEST = 600
+
+# What builds print on their way to success: probes, quoted source, and tests that pass.
+_CHATTER = re.compile(
+    r"^-- |^checking |^\s*\d* \| |^\[ +(RUN|OK) +\]|^ok \d|^PASS: "
+    r"|\b(conftest|testfile|src|Check[A-Za-z]+)\.(c|cpp|cxx):\d|cannot find -lpthreads\b"
+)
+_WARNING = re.compile(r"(?<![\w-])(warning( #\S+)? ?:|WARNING:|note:)")
+_CMAKE_HEADING = re.compile(r"^(?:CMake (\w+)|\S)", re.MULTILINE)
+_GAVE_UP = re.compile(
+    r"\*\*\* |build stopped|\b(error|Error|ERROR)\b|FAIL|exit(ed)? (status|code|with)"
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Hit:
+    rank: int
+    start: int
+    end: int
+    finding: Finding
+
+
+def diagnose(log: Path, *, sealed: bool = False) -> list[Finding]:
+    """Why the build failed, the most decisive first. `sealed`: its step had no network."""
+    found: dict[Cause, dict[str, _Hit]] = {c: {} for c in causes() if c.sealed in (None, sealed)}
+    for window in windows(log):
+        for cause, hits in found.items():
+            room = MOST if cause.needs or cause.rank == "test" else 1
+            for hit in _hits(cause, window) if len(hits) < room else ():
+                hits.setdefault(hit.finding.fix if cause.needs else hit.finding.evidence, hit)
+                if len(hits) == room:
+                    break
+    return _decisive([hit for hits in found.values() for hit in hits.values()])
+
+
+def _decisive(hits: list[_Hit]) -> list[Finding]:
+    """Known causes and failed tests; then the first error, unless a cause came before it."""
+    kept: list[_Hit] = []
+    for hit in sorted(hits, key=lambda hit: (hit.rank, hit.start)):
+        if any(hit.start < other.end and other.start < hit.end for other in kept):
+            continue
+        rank = RANKS[hit.rank]
+        first = all(hit.start < other.start and hit.rank > other.rank for other in kept)
+        if not kept or rank in ("root", "known", "test") or (rank == "error" and first):
+            kept.append(hit)
+    return [hit.finding for hit in kept[:MOST]]
+
+
+def _hits(cause: Cause, window: Window) -> Iterator[_Hit]:
+    matches = [
+        match
+        for message in cause.messages
+        if all(word in window.text for word in message.words)
+        for match in message.pattern.finditer(window.text, window.start)
+        if match.start() < window.end
+    ]
+    for match in sorted(matches, key=re.Match.start):
+        start, end = window.line_start(match.start()), window.line_end(match.end())
+        if _harmless(cause, window, start, match.end()):
+            continue
+        for _ in range(cause.lines):
+            end = window.line_end(end + 1)
+        fields = {name: " ".join(text.split()) for name, text in match.groupdict("").items()}
+        fix = advice(cause.needs, fields["name"]) if cause.needs else cause.fix.format_map(fields)
+        yield _Hit(
+            rank=RANKS.index(cause.rank),
+            start=window.offset + start,
+            end=window.offset + end,
+            finding=Finding(
+                cause=cause.cause.format_map(fields),
+                evidence=_evidence(window.text, start, end, match),
+                fix=fix,
+            ),
+        )
+
+
+def _harmless(cause: Cause, window: Window, start: int, end: int) -> bool:
+    line = window.text[start:end]
+    if _CHATTER.search(line) or (not cause.warning and _in_warning(window, start, line)):
+        return True
+    if not cause.survivable:
+        return False
+    following = window.text[window.line_end(end) :][:4000].strip().split("\n")
+    return len(following) > 3 and not _GAVE_UP.search("\n".join(following[:6]))
+
+
+def _in_warning(window: Window, start: int, line: str) -> bool:
+    if not line.startswith(" "):
+        return bool(_WARNING.search(line))
+    headings = _CMAKE_HEADING.findall(window.text, max(start - 4000, 0), start)
+    return headings[-1:] in (["Warning"], ["Deprecation"]) or bool(_WARNING.search(line))
+
+
+def _evidence(text: str, start: int, end: int, match: re.Match[str]) -> str:
+    """Whole lines of the log, but of a very long one only the part around the match."""
+    start = max(start, match.start() - WIDEST // 2)
+    lines = []
+    for line in text[start:end].split("\n"):
+        lines.append(line[:WIDEST])
+        if len(line) > WIDEST:
+            break
+    return "\n".join(lines).strip()

@@ -1,0 +1,80 @@
+"""JUnit XML: a suite for each environment, holding the project's own test cases."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from xml.etree import ElementTree as xml
+
+from envgen.diagnosis.logs import excerpt, plain
+from envgen.files import replacing
+from envgen.model import Result, Run
+from envgen.report import overview
+
+LOG_LIMIT = 16_000
+_COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+
+
+def write(run: Run, path: Path) -> None:
+    root = xml.Element("testsuites", name="envgen")
+    # A missing environment is most often another shard's, whose own file has its suite.
+    root.extend([_suite(entry) for entry in overview.entries(run) if entry.status != "missing"])
+    root.set("time", f"{sum(result.seconds for result in run.results):.3f}")
+    for element in (root, *root):
+        for count, tag in _COUNTS.items():
+            element.set(count, str(len(element.findall(f".//{tag}"))))
+    xml.indent(root)
+    with replacing(path) as temporary:
+        xml.ElementTree(root).write(temporary, encoding="utf-8", xml_declaration=True)
+
+
+def _suite(entry: overview.Entry) -> xml.Element:
+    result = entry.result
+    suite = _element("testsuite", name=entry.name, time=f"{result.seconds if result else 0:.3f}")
+    xml.SubElement(suite, "properties").extend(
+        [_element("property", name=axis, value=value) for axis, value in entry.toolchain.items()]
+    )
+    if result:
+        cases = list(_cases(result))
+    else:
+        cases = [("environment", 0, _element("skipped", message=f"rejected: {entry.reason}"))]
+    for name, seconds, outcome in cases:
+        case = _element("testcase", classname=entry.name, name=name, time=f"{seconds:.3f}")
+        case.extend([] if outcome is None else [outcome])
+        suite.append(case)
+    if result and entry.status in overview.FAILURES:
+        around = result.findings[0].evidence if result.findings else ""
+        suite.append(_element("system-out", excerpt(result.log, LOG_LIMIT, around) or ""))
+    return suite
+
+
+def _cases(result: Result) -> Iterator[tuple[str, float, xml.Element | None]]:
+    def failure(tag: str, message: str, text: str) -> xml.Element:
+        if result.allowed:
+            return _element("skipped", text, message=f"allowed to fail: {message}")
+        return _element(tag, text, message=message)
+
+    for case in result.cases:
+        message = case.message.strip().partition("\n")[0][:200] or case.status
+        outcomes = {
+            "failed": failure("failure", message, case.message),
+            "skipped": _element("skipped", message=message),
+        }
+        yield case.name, case.seconds, outcomes.get(case.status)
+
+    step = result.step or "test"
+    seconds = result.steps.get(step, 0)
+    if result.status == "built":
+        yield step, 0, _element("skipped", message="built, and no test ran")
+    elif result.status == "passed":
+        if not result.count("passed"):
+            yield step, seconds, None
+    elif result.status != "failed" or not result.count("failed"):
+        lines = [line for f in result.findings for line in (f.cause, f.evidence, f.fix, "")]
+        message = result.findings[0].cause if result.findings else overview.headline(result)
+        tag = "error" if result.status == "error" else "failure"
+        yield step, seconds, failure(tag, message, "\n".join([*lines, result.reproduce]))
+
+
+def _element(tag: str, text: str = "", **attributes: str) -> xml.Element:
+    element = xml.Element(tag, {name: plain(value) for name, value in attributes.items()})
+    element.text = plain(text) or None
+    return element

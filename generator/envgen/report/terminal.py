@@ -1,0 +1,79 @@
+"""The summary that ends `envgen test`."""
+
+import shutil
+import textwrap
+from collections.abc import Iterable, Iterator
+
+import click
+
+from envgen.diagnosis.logs import plain
+from envgen.model import Finding, Result, Run
+from envgen.report import overview
+from envgen.report.shared import in_common
+from envgen.results import missing
+
+_COLOURS = {
+    "passed": "green",
+    "built": "cyan",
+    "failed": "red",
+    "timeout": "red",
+    "error": "magenta",
+    "missing": "yellow",
+}
+
+
+def summary(run: Run) -> str:
+    explained: dict[tuple[Finding, ...], str] = {}
+    sections = [
+        _grid(run),
+        *("\n".join(_failure(result, explained)) for result in overview.failures(run)),
+        "\n".join(plain(f"rejected {each.name}: {each.reason}") for each in run.rejected),
+        plain(f"missing: {', '.join(names)}") if (names := missing(run)) else "",
+        "\n".join(
+            filter(None, [plain(in_common(run)), click.style(overview.totals(run), bold=True)])
+        ),
+    ]
+    return "\n\n".join(filter(None, sections))
+
+
+def findings(found: Iterable[Finding]) -> str:
+    return "\n".join(
+        click.style(plain(finding.cause), bold=True)
+        + textwrap.indent(f"\n{plain(finding.evidence)}", "  | ").rstrip()
+        + (f"\n  {click.style('fix:', fg='green')} {plain(finding.fix)}" if finding.fix else "")
+        for finding in found
+    )
+
+
+def _grid(run: Run) -> str:
+    table = overview.grid(run, max(shutil.get_terminal_size().columns, 100))
+    widths = overview.widths(table)
+    return "\n".join(
+        "".join(
+            click.style(
+                plain(cell.text), fg=_COLOURS.get(cell.status), bold=row is table[0] or None
+            )
+            + " " * (width - len(cell.text))
+            for cell, width in zip(row, widths, strict=True)
+            if cell.text or cell is not row[-1]
+        ).rstrip()
+        for row in table
+    )
+
+
+def _failure(result: Result, explained: dict[tuple[Finding, ...], str]) -> Iterator[str]:
+    title = plain(f"{result.name} {overview.headline(result)}")
+    yield click.style(title, fg=_COLOURS[result.status], bold=True)
+    if failed := [case.name for case in result.cases if case.status == "failed"]:
+        more = f" and {len(failed) - 5} more" if len(failed) > 5 else ""
+        yield plain(f"  failed tests: {', '.join(failed[:5])}{more}")
+    if result.findings:
+        first = explained.setdefault(result.findings, result.name)
+        shown = (
+            findings(result.findings) if first == result.name else plain(f"The same as {first}.")
+        )
+        yield textwrap.indent(shown, "  ")
+    if result.log:
+        yield plain(f"  log: {result.log}")
+    if result.reproduce:
+        yield plain(f"  reproduce: {result.reproduce}")

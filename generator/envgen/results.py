@@ -1,0 +1,177 @@
+"""The results file: what `test --json` prints, and what `report` reads and merges."""
+
+import json
+import math
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, TypeVar
+
+from envgen.errors import InputError
+from envgen.files import write_text
+from envgen.model import Case, Finding, Rejected, Result, Run, Toolchain
+
+VERSION = 1
+STATUSES = ("passed", "built", "failed", "timeout", "error")
+_OUTCOMES = ("passed", "failed", "skipped")
+
+T = TypeVar("T")
+
+
+def to_json(run: Run, *, folder: Path | None = None) -> dict[str, Any]:
+    """Plain data. The logs that lie under `folder` are named relative to it."""
+    return {
+        "version": VERSION,
+        "results": [_result_to_json(result, folder) for result in run.results],
+        "rejected": [
+            {"name": each.name, "toolchain": dict(each.toolchain), "reason": each.reason}
+            for each in run.rejected
+        ],
+        "expected": {name: dict(toolchain) for name, toolchain in run.expected.items()},
+    }
+
+
+def write(path: Path, run: Run) -> None:
+    write_text(path, json.dumps(to_json(run, folder=path.parent.absolute()), indent=1) + "\n")
+
+
+def read(path: Path) -> Run:
+    try:
+        data = _typed(json.loads(path.read_bytes()), dict)
+        if _typed(data["version"], int) > VERSION:
+            raise InputError(f"{path} was written by a newer envgen. Upgrade envgen to read it.")
+        return Run(
+            expected={name: _toolchain(v) for name, v in _typed(data["expected"], dict).items()},
+            results=tuple(_result(each, path.parent.absolute()) for each in _rows(data, "results")),
+            rejected=tuple(
+                Rejected(toolchain=_toolchain(each["toolchain"]), **_texts(each, "name", "reason"))
+                for each in _rows(data, "rejected")
+            ),
+        )
+    except OSError as error:
+        raise InputError(
+            f"{path}: {error.strerror}. `envgen test` writes results to .envgen/results.json."
+        ) from None
+    except (KeyError, ValueError, OverflowError, RecursionError) as error:
+        problem = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(
+            f"{path} is not a results file: {problem}. "
+            "Give .envgen/results.json, or the output of `envgen test --json`."
+        ) from None
+
+
+def merge(runs: Iterable[Run]) -> Run:
+    """One run from several, in the matrix's order. An environment's latest result wins."""
+    expected: dict[str, Toolchain] = {}
+    latest: dict[str, Result] = {}
+    rejected: dict[str, Rejected] = {}
+    for run in runs:
+        for name, toolchain in [
+            *run.expected.items(),
+            *((r.name, r.toolchain) for r in run.results),
+        ]:
+            if changed := set(expected.setdefault(name, toolchain).items()) ^ set(
+                toolchain.items()
+            ):
+                values = " and ".join(f"{axis}={value}" for axis, value in sorted(changed))
+                raise InputError(
+                    f"The results disagree on what {name} is ({values}). Report them apart, or "
+                    "list both values in the matrix so that each has a name of its own."
+                )
+        for result in run.results:
+            if result.started >= latest.get(result.name, result).started:
+                latest[result.name] = result
+        rejected |= {each.name: each for each in run.rejected}
+    return Run(
+        expected=expected,
+        results=tuple(latest[name] for name in expected if name in latest),
+        rejected=tuple(rejected[name] for name in sorted(rejected) if name not in latest),
+    )
+
+
+def missing(run: Run) -> dict[str, Toolchain]:
+    """The selected environments that have no result and were not rejected."""
+    known = {each.name for each in run.results} | {each.name for each in run.rejected}
+    return {name: toolchain for name, toolchain in run.expected.items() if name not in known}
+
+
+def _result_to_json(result: Result, folder: Path | None) -> dict[str, Any]:
+    log = result.log.absolute() if result.log else None
+    if log and folder and log.is_relative_to(folder):
+        log = log.relative_to(folder)
+    return {
+        "name": result.name,
+        "toolchain": dict(result.toolchain),
+        "status": result.status,
+        "step": result.step,
+        "tests": {outcome: result.count(outcome) for outcome in _OUTCOMES},
+        "seconds": result.seconds,
+        "cached": result.cached,
+        "log": str(log) if log else None,
+        "findings": [asdict(finding) for finding in result.findings],
+        "allowed": result.allowed,
+        "reproduce": result.reproduce,
+        "started": result.started,
+        "steps": dict(result.steps),
+        "layers": [{"id": name, "bytes": size} for name, size in result.layers],
+        "cases": [asdict(case) for case in result.cases],
+    }
+
+
+def _result(data: dict[str, Any], folder: Path) -> Result:
+    return Result(
+        **_texts(data, "name", "reproduce"),
+        toolchain=_toolchain(data["toolchain"]),
+        status=_one_of(data["status"], STATUSES),
+        step=None if data["step"] is None else _typed(data["step"], str),
+        seconds=_seconds(data["seconds"]),
+        cached=_typed(data["cached"], bool),
+        log=None if data["log"] is None else folder / _typed(data["log"], str),
+        findings=tuple(
+            Finding(**_texts(each, "cause", "evidence", "fix")) for each in _rows(data, "findings")
+        ),
+        allowed=_typed(data["allowed"], bool),
+        started=_seconds(data["started"]),
+        steps={step: _seconds(spent) for step, spent in _typed(data["steps"], dict).items()},
+        layers=tuple(
+            (_typed(each["id"], str), _typed(each["bytes"], int)) for each in _rows(data, "layers")
+        ),
+        cases=tuple(
+            Case(
+                **_texts(each, "name", "message"),
+                status=_one_of(each["status"], _OUTCOMES),
+                seconds=_seconds(each["seconds"]),
+            )
+            for each in _rows(data, "cases")
+        ),
+    )
+
+
+def _typed(value: object, kind: type[T]) -> T:
+    if not isinstance(value, kind):
+        raise ValueError(f"expected {kind.__name__}, found {value!r:.40}")
+    return value
+
+
+def _rows(data: dict[str, Any], key: str) -> list[dict[str, Any]]:
+    return [_typed(row, dict) for row in _typed(data[key], list)]
+
+
+def _texts(data: dict[str, Any], *keys: str) -> dict[str, Any]:
+    return {key: _typed(data[key], str) for key in keys}
+
+
+def _toolchain(data: object) -> Toolchain:
+    return {axis: _typed(value, str) for axis, value in _typed(data, dict).items()}
+
+
+def _seconds(value: object) -> float:
+    if not isinstance(value, int | float) or not math.isfinite(value):
+        raise ValueError(f"expected a number, found {value!r:.40}")
+    return value
+
+
+def _one_of(value: object, choices: tuple[str, ...]) -> Any:
+    if value not in choices:
+        raise ValueError(f"expected one of {', '.join(choices)}, found {value!r:.40}")
+    return value
