@@ -28,9 +28,15 @@ locked_option = click.option("--locked", is_flag=True, help="Refuse a missing or
 offline_option = click.option("--offline", is_flag=True, help="Touch no network.")
 
 
+def complete_name(context: click.Context, _: click.Parameter, start: str) -> list[str]:
+    from envgen.matrix import names
+
+    return [name for name in names(context.params.get("file")) if name.startswith(start)]
+
+
 def selection_options(command: F) -> F:
     """Add `names`, `file` and `where`, which `envgen.matrix.select` takes."""
-    return click.argument("names", nargs=-1, metavar="[NAME]...")(
+    return click.argument("names", nargs=-1, metavar="[NAME]...", shell_complete=complete_name)(
         file_option(where_option(command))
     )
 

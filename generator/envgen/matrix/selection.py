@@ -1,0 +1,259 @@
+"""Load matrices, and pick from them by a command's names and filters."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+
+from envgen.errors import InputError
+from envgen.matrix.axes import Condition, Vocabulary, read_value
+from envgen.matrix.definition import read, shipped_files
+from envgen.matrix.expand import Outcome, expand
+from envgen.matrix.faults import Faults, listing, nearest, quote, suggest
+from envgen.model import Matrix, Rejected, Selection
+from envgen.patterns import is_glob
+
+DEFAULT_FILE = "envgen.yaml"
+
+
+def load(path: Path | str, *, platform: str | None = None, source: Path | None = None) -> Matrix:
+    """Read and expand a matrix file.
+
+    `platform` is the default for a file that names none, and `source` replaces project.source.
+    """
+    matrix = _load(Path(path), platform, source).matrix
+    if not matrix.environments:
+        raise _nothing_left(matrix.rejected, f"{path}: 'exclude' drops every combination")
+    return matrix
+
+
+def select(
+    names: Sequence[str],
+    file: Path | None,
+    where: Sequence[str],
+    *,
+    platform: str | None = None,
+    source: Path | None = None,
+) -> list[Selection]:
+    """What the names and filters pick: one Selection for each matrix that they touch."""
+    finder = _Finder(file, platform, source)
+    picked: dict[Path, set[str]] = {}
+    for found in map(finder.find, names) if names else [finder.everything()]:
+        for path, found_names in found.items():
+            picked.setdefault(path, set()).update(found_names)
+    vocabularies = [finder.load(path).vocabulary for path in picked]
+    selections = []
+    for (path, wanted), conditions in zip(
+        picked.items(), _filters(where, vocabularies), strict=True
+    ):
+        if conditions is not None:
+            selections.append(finder.load(path).narrow(conditions, wanted))
+    if not any(selection.environments for selection in selections):
+        raise _nothing_left(
+            [one for selection in selections for one in selection.rejected],
+            f"no environment matches --where {' --where '.join(where)}; 'envgen list' shows them"
+            if where
+            else f"{listing(map(str, picked))}: 'exclude' drops every combination",
+        )
+    return [one for one in selections if one.environments or one.rejected]
+
+
+def select_one(
+    name: str | None,
+    file: Path | None,
+    where: Sequence[str],
+    *,
+    platform: str | None = None,
+    source: Path | None = None,
+) -> Selection:
+    """Like `select`, for a command that needs exactly one environment."""
+    selections = select([name] if name else [], file, where, platform=platform, source=source)
+    found = [(selection, one) for selection in selections for one in selection.environments]
+    found = [(selection, one) for selection, one in found if one.name == name] or found
+    if len(found) > 1:
+        raise InputError(
+            f"this needs one environment, and {len(found)} match: "
+            f"{listing(one.name for _, one in found)}. Name one, or narrow them with --where."
+        )
+    selection, environment = found[0]
+    return Selection(matrix=selection.matrix, environments=(environment,), rejected=())
+
+
+def vary(
+    path: Path,
+    axis: str,
+    values: Sequence[str],
+    where: Sequence[str] = (),
+    *,
+    platform: str | None = None,
+    source: Path | None = None,
+) -> Matrix:
+    """The matrix's whole product with `axis` set to `values`, narrowed by `where`.
+
+    Its include entries are left out, and it may have no environment.
+    """
+    faults = Faults()
+    definition = read(path, faults)
+    faults.check()
+    catalog = definition.vocabulary.catalog
+    if axis not in catalog.axes:
+        raise InputError(f"unknown axis {quote(axis)}; {suggest(axis, catalog.axes)}")
+    spelled = tuple(dict.fromkeys(read_value(catalog, axis, value) for value in values))
+    varied = replace(
+        definition, axes={**definition.axes, axis: spelled}, include=(), pairwise=False
+    )
+    matrix = expand(varied, faults, platform=platform, source=source)
+    (conditions,) = _filters(where, [varied.vocabulary])
+    chosen = _Loaded(matrix=matrix, vocabulary=varied.vocabulary).narrow(conditions or [])
+    return replace(matrix, environments=chosen.environments, rejected=chosen.rejected)
+
+
+def names(file: Path | None = None) -> list[str]:
+    """Every name that `select` knows, the project's first. A broken file adds none."""
+    finder = _Finder(file, None, None)
+    found: list[str] = []
+    for path in [*filter(None, [finder.own]), *shipped_files().values()]:
+        with suppress(InputError):
+            matrix = finder.load(path).matrix
+            found += [matrix.name, *(one.name for one in matrix.environments)]
+    return list(dict.fromkeys(found))
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Loaded:
+    matrix: Matrix
+    vocabulary: Vocabulary
+
+    @property
+    def names(self) -> list[str]:
+        return [one.name for one in self.matrix.environments] + [
+            one.name for one in self.matrix.rejected
+        ]
+
+    def named(self, name: str) -> list[str]:
+        found = [one for one in self.names if fnmatchcase(one.lower(), name.lower())]
+        return self.names if not found and name.lower() == self.matrix.name.lower() else found
+
+    def narrow(self, conditions: Sequence[Condition], wanted: set[str] | None = None) -> Selection:
+        def keeps(one: Outcome) -> bool:
+            return (wanted is None or one.name in wanted) and all(
+                self.vocabulary.holds(condition, one.toolchain) for condition in conditions
+            )
+
+        return Selection(
+            matrix=self.matrix,
+            environments=tuple(filter(keeps, self.matrix.environments)),
+            rejected=tuple(filter(keeps, self.matrix.rejected)),
+        )
+
+
+def _load(path: Path, platform: str | None, source: Path | None) -> _Loaded:
+    faults = Faults()
+    definition = read(path, faults)
+    matrix = expand(definition, faults, platform=platform, source=source)
+    return _Loaded(matrix=matrix, vocabulary=definition.vocabulary)
+
+
+class _Finder:
+    """Looks names up, and loads no matrix before it must, nor twice."""
+
+    def __init__(self, file: Path | None, platform: str | None, source: Path | None) -> None:
+        self.load = cache(lambda path: _load(path, platform, source))
+        self.own = file or _file_in(Path())
+        self.beside_source = _file_in(source) if source and not self.own else None
+
+    def everything(self) -> dict[Path, list[str]]:
+        if path := self.own or self.beside_source:
+            return {path: self.load(path).names}
+        raise InputError(
+            f"there is no {DEFAULT_FILE} here. Run 'envgen init' to write one, give a file with "
+            f"-f, or name a shipped matrix: {listing(shipped_files())}"
+        )
+
+    def find(self, name: str) -> dict[Path, list[str]]:
+        for paths in self.places(name):
+            if found := {path: one for path in paths if (one := self.load(path).named(name))}:
+                return found
+        if name.endswith((".yaml", ".yml")):
+            raise InputError(f"{quote(name)} is not a name; for a file, write -f {name}")
+        known = names(self.own or self.beside_source)
+        close = nearest(name, known, 3) or [one for one in known if name.lower() in one.lower()]
+        raise InputError(
+            f"no environment or shipped matrix is named {quote(name)}; "
+            + (f"did you mean {listing(close)}?" if close else f"there are {listing(known)}")
+        )
+
+    def places(self, name: str) -> Iterator[Iterable[Path]]:
+        """Groups of files, in the order of lookup. A glob takes from a whole group."""
+        if self.own:
+            yield [self.own]
+        shipped = shipped_files()
+        if is_glob(name):
+            yield shipped.values()
+        else:
+            name = name.lower()
+            starts = [path for stem, path in shipped.items() if name.startswith(stem)]
+            yield from ([path] for path in sorted(starts, key=lambda path: -len(path.stem)))
+            yield from (
+                [path] for path in shipped.values() if name in path.read_text("utf-8").lower()
+            )
+        if self.beside_source:
+            yield [self.beside_source]
+
+
+def _file_in(folder: Path) -> Path | None:
+    paths = (folder / DEFAULT_FILE, folder / "envgen.yml")
+    return next((path for path in paths if path.exists()), None)
+
+
+def _filters(
+    where: Sequence[str], vocabularies: Sequence[Vocabulary]
+) -> list[list[Condition] | None]:
+    """The conditions for each matrix, or None for one that lacks an axis or a value of theirs."""
+    filters: list[list[Condition] | None] = []
+    errors = []
+    for vocabulary in vocabularies:
+        try:
+            filters.append(_conditions(where, vocabulary))
+        except InputError as error:
+            filters.append(None)
+            errors.append(error)
+    if len(errors) == len(vocabularies):
+        raise errors[0]
+    return filters
+
+
+def _conditions(where: Sequence[str], vocabulary: Vocabulary) -> list[Condition]:
+    """Values of one axis are alternatives; every range must hold."""
+    either: dict[str, tuple[str, ...]] = {}
+    bounds: list[Condition] = []
+    axes = {axis.lower().replace("-", "_"): axis for axis in vocabulary.names}
+    for text in where:
+        try:
+            found = re.fullmatch(r"\s*([\w-]+)\s*(?:==?|(?=[<>]|!=))\s*(\S.*)", text)
+            if not found:
+                raise InputError("write AXIS=VALUE, such as compiler=gcc-12 or 'cuda>=12'")
+            axis = axes.get(found[1].lower().replace("-", "_"))
+            if axis is None:
+                raise InputError(f"unknown axis; {suggest(found[1], vocabulary.names)}")
+            alternatives = re.split(r",(?!\s*[<>=!])", found[2])
+            patterns = tuple(vocabulary.pattern(axis, one) for one in alternatives)
+        except InputError as error:
+            raise InputError(f"--where {quote(text)}: {error}") from None
+        if found[2].startswith(("<", ">", "!")):
+            bounds.append({axis: patterns})
+        else:
+            either[axis] = either.get(axis, ()) + patterns
+    return [either, *bounds]
+
+
+def _nothing_left(rejected: Sequence[Rejected], otherwise: str) -> InputError:
+    if not rejected:
+        return InputError(otherwise)
+    lines = [f"  {one.name}: {one.reason}" for one in rejected[:20]]
+    if rejected[20:]:
+        lines.append(f"  and {len(rejected) - 20} more")
+    return InputError("\n".join(["no environment is left, as each is rejected:", *lines]))

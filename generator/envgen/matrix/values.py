@@ -1,0 +1,209 @@
+"""Parse the single values of a matrix file. Each function returns one, or raises InputError."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path, PurePosixPath
+
+from envgen.errors import InputError
+from envgen.matrix.document import Items, Node, Text
+from envgen.matrix.faults import quote, suggest
+from envgen.model import STEPS
+
+NAME = r"[A-Za-z0-9][A-Za-z0-9._+-]{0,99}"
+AXIS = r"[A-Za-z][A-Za-z0-9_-]{0,39}"
+VARIABLE = r"[A-Za-z_][A-Za-z0-9_]*"
+
+_YES = ("true", "yes", "on")
+_NO = ("false", "no", "off", "none")
+_APT = re.compile(r"[a-z0-9][a-z0-9+.-]*[a-z0-9+](:[a-z0-9]+)?(=[0-9][A-Za-z0-9.+:~*-]*)?")
+_CONDA = re.compile(
+    r"[a-z0-9_][a-z0-9_.-]*( ?[<>=!~ ][<>=!~ ]*[0-9*]([\w.*+!<>=~,|]|(?<=,) )*( [\w.*+]+)?)?",
+    re.ASCII,
+)
+_PLAIN_PIP = re.compile(r"[A-Za-z0-9]+([._-][A-Za-z0-9]+)*([<>=]=[0-9]+(\.[0-9]+)*)?")
+_SECONDS = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
+_NUMBER = r"([0-9]{1,12}(?:\.[0-9]{1,12})?) ?"
+
+
+def matching(pattern: str, what: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise InputError(f"{quote(text)} is not {what}")
+        return str(text)
+
+    return parse
+
+
+def one_of(choices: Sequence[str]) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        for choice in choices:
+            if choice.lower() == text.strip().lower():
+                return str(choice)
+        raise InputError(f"unknown value {quote(text)}; {suggest(text, choices)}")
+
+    return parse
+
+
+name = matching(NAME, "a name: use up to 100 letters, digits and . _ + -, from a letter or a digit")
+variable = matching(VARIABLE, "a variable's name: use letters, digits and _")
+word = matching(r"[\w*?][\w.+*?@/-]*", "one word; give several as a list, such as [a, b]")
+url = matching(r"[\w.][\w.:/@%+~=?,-]*", "an address: use no spaces or quotes")
+
+
+def version(text: str) -> str:
+    if text.strip() not in ("1", "1.0"):
+        raise InputError(f"this envgen reads version 1, not {quote(text)}; upgrade it, or write 1")
+    return "1"
+
+
+def filled(text: str) -> str:
+    if not text.strip():
+        raise InputError("an entry is empty; remove it")
+    return str(text)
+
+
+def flag(text: str) -> bool:
+    if text.lower() not in _YES + _NO:
+        raise InputError(f"expected true or false, not {quote(text)}")
+    return text.lower() in _YES
+
+
+def means_none(text: str) -> bool:
+    return text.strip().lower() in (*_NO, "", "~", "null")
+
+
+def apt_package(text: str) -> str:
+    if not _APT.fullmatch(text):
+        raise InputError(f"{quote(text)} is not an apt package, NAME or NAME=VERSION{_hint(text)}")
+    return str(text)
+
+
+def conda_package(text: str) -> str:
+    spec = text.removeprefix("conda-forge::")
+    if len(spec) > 200 or not _CONDA.fullmatch(spec.lower()):
+        raise InputError(
+            f"{quote(text)} is not a conda-forge package such as zlib or zlib>=1.3{_hint(text)}"
+        )
+    return str(spec)
+
+
+def pip_package(text: str) -> str:
+    if _PLAIN_PIP.fullmatch(text):
+        return str(text)
+    from packaging.requirements import InvalidRequirement, Requirement
+
+    try:
+        requirement = Requirement(text) if text.isprintable() and len(text) <= 200 else None
+    except InvalidRequirement:
+        requirement = None
+    if requirement is None or "===" in text:
+        raise InputError(
+            f"{quote(text)} is not a requirement such as numpy or numpy==1.26.4{_hint(text)}"
+        )
+    if requirement.url:
+        raise InputError(f"{quote(text)} names an address; install it in project.setup instead")
+    return text.strip()
+
+
+def _hint(text: str) -> str:
+    if text.startswith(tuple("<>=!")):
+        return "; inside [ ], put a package that holds a comma in quotes"
+    if re.fullmatch(r"\w[\w.+-]*([ ,]+[a-z][\w.+-]*)+", text[:200]):
+        return "; give several as a list, such as [a, b]"
+    return ""
+
+
+def options(values: list[str], node: Node) -> list[str]:
+    if isinstance(node, Text) and re.search(r"\s-", node):
+        raise InputError(
+            f"{quote(node)} could be one option or several; write a list, with one in each entry"
+        )
+    return values
+
+
+def commands(values: list[str], node: Node) -> tuple[str, ...] | None:
+    """A step's commands. In quotes, `false` is the program of that name."""
+    if isinstance(node, Text) and (node.lower() == "none" or (node.bare and means_none(node))):
+        return () if node else None
+    return tuple(value for value in values if value.strip())
+
+
+def network(values: list[str], node: Node) -> tuple[str, ...]:
+    if not isinstance(node, Items) and values and values[0] not in STEPS:
+        return STEPS if flag(values[0]) else ()
+    if not set(values) <= set(STEPS):
+        raise InputError("true and false stand alone; a list holds only the names of steps")
+    return tuple(step for step in STEPS if step in values)
+
+
+network_word = one_of((*STEPS, *_YES, *_NO))
+
+
+def duration(text: str) -> float:
+    """Seconds, or 0 for no limit."""
+    if means_none(text):
+        return 0.0
+    part = rf"{_NUMBER}(sec|min|s|m|h|d|$)s? ?"
+    lower = text.strip().lower()[:100]
+    if re.fullmatch(f"({part})+", lower) and "ms" not in lower:
+        seconds = sum(float(number) * _SECONDS[unit] for number, unit in re.findall(part, lower))
+        if 0 < seconds <= 30 * _SECONDS["d"]:
+            return seconds
+    raise InputError(f"{quote(text)} is not a time of up to 30 days, such as 90s, 30m or 1h30m")
+
+
+def size(text: str) -> int:
+    """Bytes. As for Docker, each unit is 1024 times the one before."""
+    if found := re.fullmatch(rf"{_NUMBER}(?:([kmgt])i?)?b?", text.strip().lower()):
+        count = int(float(found[1]) * 1024 ** " kmgt".index(found[2] or " "))
+        if 2**20 <= count <= 2**50:
+            return count
+    raise InputError(f"{quote(text)} is not a size of 1m or more, such as 512m or 2g")
+
+
+def fingerprint(text: str) -> str:
+    digits = text.replace(" ", "").upper().removeprefix("0X")
+    return matching("[0-9A-F]{40}|[0-9A-F]{64}", "a key's whole fingerprint")(digits)
+
+
+def host_path(text: Text) -> Path:
+    """A path on the host, from the folder of the file that names it."""
+    return _beside(text, filled(text))
+
+
+def _beside(anchor: Text, path: str) -> Path:
+    try:
+        return (anchor.place.path.parent / Path(path).expanduser()).resolve()
+    except (RuntimeError, OSError) as error:
+        raise InputError(f"cannot follow the path {quote(path)}: {error}") from None
+
+
+def relative_path(text: str) -> str:
+    if PurePosixPath(filled(text)).is_absolute():
+        raise InputError(f"{quote(text)} is absolute; write it from the source folder")
+    return str(text)
+
+
+def build_dir(text: str) -> str:
+    path = PurePosixPath(relative_path(text))
+    if text.startswith("-") or path.parts[:2] == ("..", "..") or ".." in path.parts[1:]:
+        raise InputError(f"{quote(text)} must be a folder in or beside the source, such as build")
+    return str(path)
+
+
+def container_path(text: str) -> str:
+    path = PurePosixPath(text)
+    if not path.is_absolute() or not path.name or ".." in path.parts or ":" in text:
+        raise InputError(f"{quote(text)} must be an absolute path in the container, such as /data")
+    return str(path)
+
+
+def mount(text: Text) -> dict[str, object]:
+    source, target, mode, *rest = (*text.split(":"), "ro", "")
+    if ":" not in text or not source or mode not in ("ro", "rw") or rest[2:]:
+        raise InputError(f"{quote(text)} is not SOURCE:TARGET or SOURCE:TARGET:rw")
+    return {
+        "source": _beside(text, source),
+        "target": container_path(target),
+        "writable": mode == "rw",
+    }
