@@ -1,0 +1,5 @@
+"""What envgen knows about toolchains: components, where they come from, and what cannot work."""
+
+from envgen.catalog.catalog import Catalog, Extras, Refusal, Resolved, load
+
+__all__ = ["Catalog", "Extras", "Refusal", "Resolved", "load"]

@@ -1,0 +1,224 @@
+"""The catalog: from the values of axes to the recipe of an image, or to the reason there is none."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+
+from envgen.catalog import cuda_libs, flags, values
+from envgen.catalog.definitions import Component, parse_bases, parse_component, parse_rules
+from envgen.catalog.document import DATA, read, suggestion
+from envgen.catalog.nearest import nearest
+from envgen.catalog.parts import make_part
+from envgen.catalog.planner import ALWAYS, Plan, Planner
+from envgen.errors import InputError
+from envgen.model import Packages, Part, Recipe, Repository, Toolchain
+from envgen.patterns import version_key
+
+DEFAULT_BASE = "debian:12"
+_AXES = (
+    *("base", "platform", "provider", "compiler", "std", "cpu", "cuda", "driver", "cuda_arch"),
+    *("cmake", "python", "protobuf", "opencv", "blas"),
+)
+_SETTINGS = ("base", "cuda_arch", *values.CHOICES)
+"""The axes that are not components."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extras:
+    """What a matrix asks of an environment beside its axes."""
+
+    packages: Packages = field(default_factory=Packages)
+    cuda_libs: tuple[str, ...] = ()
+    repositories: tuple[Repository, ...] = ()
+    forbid: tuple[str, ...] = ()
+    ignore_rules: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resolved:
+    recipe: Recipe
+    env: Mapping[str, str]  # the flag axes' variables
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Refusal:
+    reason: str
+
+
+class Catalog:
+    def __init__(self, components: Mapping[str, Component]) -> None:
+        self.components = components
+        self.bases = parse_bases(read(DATA / "bases.yaml"))
+        own_rules = tuple(rule for each in components.values() for rule in each.rules)
+        self.rules = parse_rules(read(DATA / "rules.yaml")) + own_rules
+        self._planner = Planner(components, self.bases, self.rules)
+        self.axes = tuple(dict.fromkeys((*_AXES, *self._planner.choices)))
+        self.rule_names = tuple(dict.fromkeys(("one-provider", *(r.name for r in self.rules))))
+
+    @property
+    def cuda_libs(self) -> tuple[str, ...]:
+        return cuda_libs.known()
+
+    def values(self, axis: str) -> tuple[str, ...]:
+        """The known values of an axis, in version order, without `none` and `any`."""
+        if axis == "base":
+            return tuple(self.bases)
+        if axis == "cuda_arch":
+            found = (traits.get("sm", "") for _, traits in self.components["cuda"].traits)
+            return tuple(sorted({sm for each in found for sm in each.split()}, key=_by_number))
+        if axis in values.CHOICES:
+            return values.CHOICES[axis]
+        choices = self._choices(axis)
+        if len(choices) > 1 and axis != "compiler":
+            return tuple(each.name for each in choices)
+        return tuple(each.label(version) for each in choices for version in each.versions)
+
+    def normalize(self, axis: str, text: str) -> str:
+        """The canonical spelling of a value. A version that nobody offers passes, to be refused."""
+        text = text.strip()
+        if axis == "base":
+            if text.lower() in values.NONE + values.ANY:
+                return DEFAULT_BASE
+            return self._planner.base(text)[0]
+        if axis == "cuda_arch":
+            return values.cuda_arch(text)
+        if axis in values.CHOICES:
+            return values.choice(axis, text)
+        return values.component(axis, text, self._choices(axis))
+
+    def normalize_cuda_lib(self, text: str) -> str:
+        return cuda_libs.normalize(text)
+
+    def complete(self, toolchain: Toolchain, platform: str) -> Toolchain:
+        """Fill in the defaults, and set to `none` each axis that has no effect."""
+        full = dict(toolchain)
+        full.setdefault("base", DEFAULT_BASE)
+        full["compiler"] = self._planner.compiler(full.get("compiler", "none"), full["base"])
+        if full.get("cuda", "none") == "none":
+            full |= {axis: "none" for axis in ("driver", "cuda_arch", "cudnn") if axis in full}
+        elif full.get("driver", "none") == "none":
+            full["driver"] = "stub"
+        if full.get("platform", "none") == "none":
+            full["platform"] = self._platform(full, platform)
+        return {axis: full[axis] for axis in self.axes if axis in full} | full
+
+    def conflict(self, toolchain: Toolchain, ignore_rules: Collection[str] = ()) -> str | None:
+        """Why no environment with these values can work, whatever its other axes are."""
+        problems = self._planner.plan(toolchain, ignore_rules, partial=True).problems
+        return str(problems[0]) if problems else None
+
+    def resolve(self, toolchain: Toolchain, extras: Extras | None = None) -> Resolved | Refusal:
+        """The environment for a toolchain that `complete` has filled in."""
+        extras = extras or Extras()
+        for name in extras.ignore_rules:
+            if name not in self.rule_names:
+                raise InputError(f"No rule is named {name!r}. {suggestion(name, self.rule_names)}")
+        libraries = sorted({cuda_libs.normalize(name) for name in extras.cuda_libs})
+
+        def plan(candidate: Toolchain) -> Plan:
+            return self._planner.plan(candidate, extras.ignore_rules, packages=extras.packages)
+
+        planned = plan(toolchain)
+        if planned.problems:
+            reasons = "; ".join(map(str, planned.problems))
+            near = nearest(toolchain, plan, self._alternatives)
+            advice = f" Nearest that work: {'; '.join(near)}." if near else ""
+            return Refusal(reason=f"{reasons}.{advice}")
+        image, base = self._planner.base(toolchain["base"])
+        recipe = Recipe(
+            base=replace(base, image=image.partition(" ")[0]),
+            platform=toolchain["platform"],
+            parts=_parts(planned, extras, libraries),
+            forbid=extras.forbid,
+        )
+        return Resolved(
+            recipe=recipe,
+            env=flags.variables(planned.facts),
+            warnings=tuple(map(str, planned.warnings)),
+        )
+
+    def _choices(self, axis: str) -> Sequence[Component]:
+        if axis not in self._planner.choices:
+            raise InputError(f"There is no axis {axis!r}. {suggestion(axis, self.axes)}")
+        return self._planner.choices[axis]
+
+    def _alternatives(self, axis: str) -> tuple[str, ...]:
+        return self.values(axis) if axis in self.axes else ()
+
+    def _platform(self, toolchain: Toolchain, default: str) -> str:
+        """The default platform, unless the environment exists only for x86-64."""
+        if default != "linux/amd64":
+            plan = self._planner.plan({**toolchain, "platform": default}, ())
+            if any(problem.rule == "platform" for problem in plan.problems):
+                return values.Emulated("linux/amd64")
+        return default
+
+
+def _by_number(architecture: str) -> tuple[tuple[int, ...], str]:
+    return version_key(architecture), architecture
+
+
+def _parts(plan: Plan, extras: Extras, libraries: Sequence[str]) -> tuple[Part, ...]:
+    replacements = {repository.name: repository for repository in extras.repositories}
+    parts = []
+    for choice in plan.choices:
+        part = make_part(choice, plan.facts, replacements)
+        if part.name == "cuda":
+            packages, check = cuda_libs.additions(libraries, plan.facts)
+            part = replace(part, packages=part.packages + packages, check=part.check + check)
+        parts.append(part)
+    # One that stands for a component's repository is wanted only where that component is.
+    added = tuple(each for each in extras.repositories if each.name not in plan.repositories)
+    if extras.packages != Packages() or added:
+        own = extras.packages
+        provider = "pip" if own.pip else "conda" if own.conda else "apt"
+        parts.append(
+            Part(
+                name="packages",
+                version="",
+                provider="apt" if own.apt else provider,
+                reason="listed in the matrix",
+                packages=own,
+                repositories=added,
+            )
+        )
+    return tuple(parts)
+
+
+def load(files: Sequence[Path] = ()) -> Catalog:
+    """The shipped catalog, as the user's component files, or folders of them, extend it."""
+    if not files:
+        return _shipped()
+    components = dict(_shipped().components)
+    roots = {}
+    for path in (file for path in files for file in _files_in(path)):
+        root = read(path)
+        component = parse_component(root, components)
+        if component.axis in _SETTINGS or component.name in (*_SETTINGS, "packages", "name"):
+            raise root.error(f"envgen uses the name {component.axis} itself. Choose another.")
+        components[component.name], roots[component.name] = component, root
+    for name, root in roots.items():
+        for provider in components[name].providers.values():
+            for need in (need.partition("@")[0] for need in provider.needs):
+                if need not in components:
+                    known = [each for each in components if each != ALWAYS]
+                    raise root.error(f"{name} needs {need!r}, unknown. {suggestion(need, known)}")
+    return Catalog(components)
+
+
+@cache
+def _shipped() -> Catalog:
+    components = (parse_component(read(path), {}) for path in _files_in(DATA / "components"))
+    return Catalog({component.name: component for component in components})
+
+
+def _files_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    return sorted(
+        file
+        for file in path.iterdir()
+        if file.suffix.lower() in (".yaml", ".yml") and not file.name.startswith(".")
+    )

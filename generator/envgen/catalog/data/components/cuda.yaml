@@ -1,0 +1,161 @@
+summary: NVIDIA's CUDA toolkit
+kind: tool
+# What each release accepts: the newest gcc, clang and C++ standard, and its GPU architectures.
+# `arch` and `torch_arch` are the default architecture. Later entries refine earlier ones.
+traits:
+  "10": {gcc: 8, clang: 7, std: 2014, sm: 30 32 35 37 50 52 53 60 61 62 70 72 75}
+  "10.0": {gcc: 7, clang: 6}
+  "10.2": {clang: 8}
+  "11": {gcc: 10, std: 2017, sm: 35 37 50 52 53 60 61 62 70 72 75 80 86 87}
+  "11.0": {gcc: 9, clang: 9, sm: 35 37 50 52 53 60 61 62 70 72 75 80}
+  ">=11.1,<=11.3": {clang: 11, sm: 35 37 50 52 53 60 61 62 70 72 75 80 86}
+  "11.1": {clang: 10}
+  ">=11.4,<=11.5": {clang: 12}
+  ">=11.6,<=11.7": {gcc: 11, clang: 13}
+  "11.8": {gcc: 11, clang: 14, sm: 35 37 50 52 53 60 61 62 70 72 75 80 86 87 89 90}
+  "12": {gcc: 12, std: 2020, sm: 50 52 53 60 61 62 70 72 75 80 86 87 89 90 90a}
+  "12.0": {clang: 14}
+  "12.1": {clang: 15}
+  ">=12.2,<=12.3": {clang: 16}
+  ">=12.4,<=12.5": {gcc: 13, clang: 17}
+  "12.6": {gcc: 13, clang: 18}
+  "12.8":
+    gcc: 14
+    clang: 19
+    sm: 50 52 53 60 61 62 70 72 75 80 86 87 89 90 90a 100 100a 101 101a 120 120a
+  "12.9":
+    gcc: 14
+    clang: 19
+    sm: >-
+      50 52 53 60 61 62 70 72 75 80 86 87 89 90 90a 100 100a 100f 101 101a 101f 103 103a 103f
+      120 120a 120f 121 121a 121f
+  "13":
+    gcc: 15
+    clang: 21
+    std: 2020
+    sm: >-
+      75 80 86 87 88 89 90 90a 100 100a 100f 103 103a 103f 110 110a 110f 120 120a 120f
+      121 121a 121f
+  "13.0": {clang: 20}
+  "13.3": {std: 2023}
+  "<12.8": {arch: 61, torch_arch: 6.1}
+  ">=12.8": {arch: 75, torch_arch: 7.5}
+
+providers:
+  conda:
+    versions: [12.0, 12.1, 12.2, 12.4, 12.6, 12.8, 12.9, 13.0, 13.1, 13.2, 13.3]
+    default: {debian:13: 13.0, any: 12.9}
+    prefix: /opt/cuda
+    packages: [cuda-version=@major@.@minor@, cuda-nvcc-impl, cuda-cudart-dev, cuda-driver-dev]
+    files:
+      /etc/ld.so.conf.d/cuda.conf: |
+        /usr/local/cuda/lib64
+    # CMake recognises a toolkit only in NVIDIA's own layout.
+    setup:
+      - mkdir /usr/local/cuda
+      - ln -s /opt/cuda/{bin,nvvm,targets} /opt/cuda/targets/@cuda_target@-linux/include /usr/local/cuda
+      - ln -s targets/@cuda_target@-linux/lib /usr/local/cuda/lib64
+    cases:
+      - when: {driver: host}
+        packages: [cuda-libraries-dev, cuda-command-line-tools, cuda-nvml-dev, cuda-nvtx-dev]
+
+  apt:
+    versions: {debian:11: 11.2, debian:12: 11.8, debian:13: 12.4}
+    platforms: linux/amd64
+    non_free: true
+    packages: [nvidia-cuda-toolkit]
+    env: {CUDA_HOME: /usr, CUDA_PATH: /usr}
+    setup:
+      # Debian's toolkit depends on a real driver library, which would hide the stub or the host's.
+      - rm -f /usr/lib/x86_64-linux-gnu/libcuda.so /usr/lib/x86_64-linux-gnu/libcuda.so.1
+      - ln -sf /usr/local/bin/cc /usr/lib/nvidia-cuda-toolkit/bin/gcc
+      - ln -sf /usr/local/bin/c++ /usr/lib/nvidia-cuda-toolkit/bin/g++
+    cases:
+      - when: {driver: stub}
+        paths: {LIBRARY_PATH: /usr/lib/x86_64-linux-gnu/stubs}
+        setup:
+          - mkdir /usr/local/lib/cuda-stub
+          - ln -s /usr/lib/x86_64-linux-gnu/stubs/libcuda.so /usr/local/lib/cuda-stub/libcuda.so.1
+
+  nvidia:
+    versions:
+      ubuntu:18.04: [10.0, 10.1, 10.2, 11.0, 11.1, 11.2, 11.3, 11.4, 11.5, 11.6, 11.7, 11.8, 12.0,
+                     12.1]
+      ubuntu:20.04: [11.0, 11.1, 11.2, 11.3, 11.4, 11.5, 11.6, 11.7, 11.8, 12.0, 12.1, 12.2, 12.3,
+                     12.4, 12.5, 12.6, 12.8, 12.9]
+      ubuntu:22.04: [11.7, 11.8, 12.0, 12.1, 12.2, 12.3, 12.4, 12.5, 12.6, 12.8, 12.9, 13.0]
+      ubuntu:24.04: [12.5, 12.6, 12.8, 12.9, 13.0]
+      debian:11: [11.5, 11.6, 11.7, 11.8, 12.0, 12.1, 12.2, 12.3, 12.4, 12.5, 12.6]
+      debian:12: [12.3, 12.4, 12.5, 12.6, 12.8, 12.9, 13.0]
+      debian:13: [13.1, 13.2, 13.3]
+    platforms: linux/amd64
+    files:
+      /etc/ld.so.conf.d/cuda.conf: |
+        /usr/local/cuda/lib64
+    setup: [ln -sfn cuda-@major@.@minor@ /usr/local/cuda]
+    cases:
+      - when: {base: "!=debian:13"}
+        repositories:
+          - &repository
+            name: nvidia
+            url: https://developer.download.nvidia.com/compute/cuda/repos
+            path: "@base.nvidia@/x86_64"
+            key: 3bf863cc.pub
+            fingerprint: EB693B3035CD5710E231E123A4B469963BF863CC
+      - when: {base: debian:13}
+        repositories:
+          - <<: *repository
+            key: 8793F200.pub
+            fingerprint: 02182E60104FCDC26EAE1B8597A5D4CB8793F200
+      - when: {driver: stub}
+        packages: [cuda-nvcc-@major@-@minor@, cuda-cudart-dev-@major@-@minor@]
+      - when: {driver: host}
+        packages: [cuda-toolkit-@major@-@minor@]
+
+env:
+  CUDAARCHS: "@cuda.arch@"
+  CUDAHOSTCXX: /usr/local/bin/c++
+  TORCH_CUDA_ARCH_LIST: "@cuda.torch_arch@"
+  NVIDIA_DRIVER_CAPABILITIES: compute,utility
+cases:
+  - when: {cuda.provider: [conda, nvidia]}
+    env: {CUDA_HOME: /usr/local/cuda, CUDA_PATH: /usr/local/cuda}
+    paths: {PATH: /usr/local/cuda/bin, LIBRARY_PATH: /usr/local/cuda/lib64}
+  - when: {cuda.provider: [conda, nvidia], clang: any}
+    # nvcc runs `gcc` and `g++`, and looks for them in this folder first.
+    setup:
+      - mkdir -p /usr/local/cuda/nvvm/bin
+      - ln -s /usr/local/bin/cc /usr/local/cuda/nvvm/bin/gcc
+      - ln -s /usr/local/bin/c++ /usr/local/cuda/nvvm/bin/g++
+  - when: {cuda.provider: [conda, nvidia], driver: stub}
+    paths: {LIBRARY_PATH: /usr/local/cuda/lib64/stubs}
+    setup:
+      - mkdir /usr/local/lib/cuda-stub
+      - ln -s /usr/local/cuda/lib64/stubs/libcuda.so /usr/local/lib/cuda-stub/libcuda.so.1
+  - when: {driver: stub}
+    files:
+      "@cuda_stub_conf@": |
+        /usr/local/lib/cuda-stub
+    check: |
+      printf '#include <cuda.h>\nint main() { cuInit(0); }\n' >driver.cpp
+      c++ -I"$CUDA_HOME/include" driver.cpp -o driver -lcuda
+      ./driver
+check: |
+  expect_version "$(nvcc --version | sed -n 's/.*release \([0-9.]*\),.*/\1/p')"
+  cat >main.cu <<'END'
+  #include <string>
+  __global__ void twice(int *number) { *number *= 2; }
+  int main() {
+    int devices = 0;
+    if (cudaGetDeviceCount(&devices) == cudaSuccess && devices < 0) twice<<<1, 1>>>(nullptr);
+    return std::to_string(devices).empty();
+  }
+  END
+  nvcc -arch=sm_@cuda.arch@ main.cu -o main
+  ./main
+  check_library() {
+    echo "#include <$1>" >library.cpp
+    echo "void *volatile used = (void *)${3:-0}; int main() {}" >>library.cpp
+    c++ -I"$CUDA_HOME"/{,include/cccl,include} library.cpp -o library ${2:+"-l$2"}
+    ./library
+  }

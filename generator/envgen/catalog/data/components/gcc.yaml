@@ -1,0 +1,57 @@
+summary: The GNU C and C++ compilers
+kind: compiler
+axis: compiler
+aliases: {g++: gcc, gxx: gcc, gnu: gcc}
+traits:
+  any: {std: 2026}
+  "<14": {std: 2023}
+  "<11": {std: 2020}
+  "<8": {std: 2017}
+providers:
+  apt:
+    versions:
+      debian:11: ["9.3", "10.2"]
+      debian:12: ["11.3", "12.2"]
+      debian:13: ["12.4", "13.3", "14.2"]
+      ubuntu:18.04: [7, 8]
+      ubuntu:20.04: [7, 8, 9, 10]
+      ubuntu:22.04: [9, 10, 11, 12]
+      ubuntu:24.04: [9, 10, 11, 12, 13, 14]
+    packages: [g++-@major@]
+    setup:
+      - >-
+        for tool in gcc g++ cpp gcov gcc-ar gcc-nm gcc-ranlib;
+        do ln -s "/usr/bin/$tool-@major@" "/usr/local/bin/$tool"; done
+  conda:
+    versions: [7.3, 7.5, 8.4, 8.5, 9.3, 9.4, 9.5, 10.3, 10.4, 11.1, 11.2, 11.3, 11.4, 12.1, 12.2,
+               12.3, 12.4, 13.1, 13.2, 13.3, 13.4, 14.1, 14.2, 14.3, 14.4, 15.1, 15.2, 15.3, 16.1,
+               16.2]
+    default: 14
+    packages:
+      conda: [gxx_impl_linux-@conda_arch@@pin@]
+      apt: [binutils, libc6-dev]
+    files:
+      /usr/local/bin/gcc: |
+        #!/bin/sh
+        exec /opt/conda/bin/@arch@-conda-linux-gnu-gcc --sysroot=/ -B/usr/lib/@arch@-linux-gnu -idirafter /usr/include/@arch@-linux-gnu -isystem /opt/conda/include -L/opt/conda/lib "$@"
+      /usr/local/bin/g++: |
+        #!/bin/sh
+        exec /opt/conda/bin/@arch@-conda-linux-gnu-g++ --sysroot=/ -B/usr/lib/@arch@-linux-gnu -idirafter /usr/include/@arch@-linux-gnu -isystem /opt/conda/include -L/opt/conda/lib "$@"
+env: {CC: gcc, CXX: g++}
+setup:
+  - ln -s gcc /usr/local/bin/cc
+  - ln -s g++ /usr/local/bin/c++
+check: |
+  cat >main.cpp <<'END'
+  #include <iostream>
+  #include <omp.h>
+  #include <string>
+  int main() {
+    std::cout << std::to_string(__GNUC__) << '.' << __GNUC_MINOR__ << '.' << __GNUC_PATCHLEVEL__;
+    return omp_get_max_threads() < 1;
+  }
+  END
+  c++ -fopenmp main.cpp -o main
+  expect_version "$(./main)"
+  echo 'int main(void) { return __GNUC__ != @major@; }' | cc -x c - -o main
+  ./main

@@ -1,0 +1,83 @@
+# What cannot work. A rule applies when an entry of `when` holds and `unless` does not. Facts come
+# in the order in which the nearest working combinations are sought. `@cuda.gcc@` and its like are
+# the traits in the components' files. Weak evidence warns, and does not refuse.
+
+nvcc-gcc:
+  when: {gcc: ">@cuda.gcc@", cuda: any}
+  reason: nvcc in CUDA @cuda@ works with gcc up to @cuda.gcc@, not @compiler@
+  source: real compiles for the conda-forge releases; the limits in Spack and Nixpkgs for the others
+
+nvcc-clang:
+  when: {clang: ">@cuda.clang@", cuda: any}
+  reason: nvcc in CUDA @cuda@ works with clang up to @cuda.clang@, not @compiler@
+  source: real compiles for the conda-forge releases; the limits in Spack and Nixpkgs for the others
+
+nvcc-glibc:
+  when: {cuda: "<13", base.glibc: ">=2.41"}
+  unless: {cuda.provider: apt}
+  reason: >-
+    CUDA @cuda@ declares sinpi and cospi in a way that clashes with glibc @base.glibc@ in @base@
+  source: real compiles of CUDA 12.4, 12.9 and 13.0 on Debian 13
+
+nvcc-gcc-10.3:
+  when: {gcc: "10.3", cuda: "11"}
+  reason: gcc 10.3 crashes on <chrono> under nvcc
+  source: gcc bug 100102, as reported to Kokkos and NCCL
+
+nvcc-gcc-16:
+  when: {gcc: "16", cuda: "13.4"}
+  level: warn
+  reason: nvcc 13.4 accepts gcc 16, but is reported to fail on its <string>
+  source: one report, to CMSSW
+
+nvcc-arch:
+  when: {cuda_arch: ">0", cuda: any}
+  unless: {cuda_arch: "@cuda.sm@"}
+  reason: CUDA @cuda@ cannot compile for sm_@cuda_arch@; it has @cuda.sm@
+  source: the tables in CUDA.jl, Spack and CMake
+
+nvcc-std:
+  when: {std.year: ">@cuda.std@", cuda: any}
+  reason: nvcc in CUDA @cuda@ knows no C++ standard after that of @cuda.std@, so not C++@std@
+  source: CMake's compiler modules
+
+cccl-std:
+  when: {std.year: "<2017", cuda: ">=13"}
+  level: warn
+  reason: Thrust, CUB and libcu++ in CUDA @cuda@ need C++17
+  source: CCCL's support table
+
+cuda-arch-cmake:
+  when: {cmake: "<3.20", cuda_arch: any}
+  level: warn
+  reason: CMake @cmake@ does not read CUDAARCHS, so pass the architectures as an option
+  source: CMake's manual
+
+cuda-arch-native:
+  when: {cuda_arch: native, driver: stub}
+  level: warn
+  reason: cuda_arch native needs a GPU when the project is configured
+  source: CMake's manual
+
+compiler-std:
+  when:
+    - {std.year: ">@gcc.std@", gcc: any}
+    - {std.year: ">@clang.std@", clang: any}
+  reason: "@compiler@ has no mode for C++@std@"
+  source: real compiles
+
+protobuf-std:
+  when: {std.year: "<@protobuf.std@", protobuf: any}
+  reason: protobuf @protobuf@ needs the C++ standard of @protobuf.std@ or a later one, not C++@std@
+  source: protobuf's support policy
+
+protobuf-nvcc:
+  when: {protobuf: ">=6", cuda: "<11"}
+  level: warn
+  reason: the headers of protobuf @protobuf@ need C++17, so nvcc in CUDA @cuda@ cannot read them
+  source: inferred from protobuf's support policy
+
+opencv-std:
+  when: {std.year: "<@opencv.std@", opencv: any}
+  reason: OpenCV @opencv@ needs the C++ standard of @opencv.std@ or a later one, not C++@std@
+  source: OpenCV's own configure check

@@ -1,0 +1,52 @@
+"""Find the smallest changes that turn a refused toolchain into one that works."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from envgen.catalog.planner import Plan
+from envgen.model import Toolchain
+from envgen.patterns import version_key
+
+_MOST_CHANGES = 3
+_MOST_SHOWN = 3
+
+
+def nearest(
+    toolchain: Toolchain,
+    plan: Callable[[Toolchain], Plan],
+    values: Callable[[str], Sequence[str]],
+) -> list[str]:
+    """For each axis that the first problem involves, the closest value that ends the refusal."""
+
+    def mend(changes: Toolchain, refused: Plan, spare: int) -> Iterator[Toolchain]:
+        problem = refused.problems[0]
+        for axis in dict.fromkeys(problem.axes):
+            current = toolchain.get(axis, "none")
+            for value in () if axis in changes else _by_distance(current, values(axis)):
+                changed = {**changes, axis: value}
+                tried = plan({**toolchain, **changed})
+                if not tried.problems:
+                    yield changed
+                    break
+                if spare and problem.rule not in (each.rule for each in tried.problems):
+                    if further := next(mend(changed, tried, spare - 1), None):
+                        yield further
+                    break
+
+    refused = plan(toolchain)
+    for spare in (0, _MOST_CHANGES - 1):
+        if found := list(mend({}, refused, spare)):
+            texts = (" ".join(f"{axis}={value}" for axis, value in each.items()) for each in found)
+            return list(dict.fromkeys(texts))[:_MOST_SHOWN]
+    return []
+
+
+def _by_distance(current: str, values: Sequence[str]) -> list[str]:
+    """The other values: first those of the same family, and the closer in version the sooner."""
+    plain = current.partition("@")[0]
+    if plain == "none":
+        return list(values)
+    family, version = plain.rstrip("0123456789.;"), version_key(plain.partition(";")[0])
+    kin = [value for value in values if value.rstrip("0123456789.") == family]
+    older = sum(version_key(value) < version for value in kin)
+    closest = sorted(kin, key=lambda value: abs(kin.index(value) - older + 0.25))
+    return [value for value in dict.fromkeys((plain, *closest, *values)) if value != current]

@@ -1,0 +1,228 @@
+"""Judge a toolchain: choose its providers, gather its facts, and apply the rules."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from envgen.catalog import flags, values
+from envgen.catalog.definitions import KINDS, Component, Rule
+from envgen.catalog.facts import Facts, fill, judge
+from envgen.catalog.providers import Choice, Problem, Request, choose
+from envgen.model import Base, Packages, Toolchain
+from envgen.patterns import matches
+
+ALWAYS = "tools"
+"""The component that every environment has, and that has no axis."""
+
+_PREFERRED = ("gcc", "clang", "cmake", "python", "cuda", "openblas", "openmpi")
+_NO_PACKAGES = Packages()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    facts: Facts
+    choices: tuple[Choice, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    warnings: tuple[Problem, ...] = ()
+    repositories: Collection[str] = ()
+
+
+class Planner:
+    def __init__(
+        self,
+        components: Mapping[str, Component],
+        bases: Mapping[str, tuple[Base, Facts]],
+        rules: Sequence[Rule],
+    ) -> None:
+        self._components, self._bases, self._rules = components, bases, rules
+        ordered = dict.fromkeys((*_PREFERRED, *components))
+        self.choices: dict[str, list[Component]] = {}
+        for component in (components[name] for name in ordered if name in components):
+            if component.name != ALWAYS:
+                self.choices.setdefault(component.axis, []).append(component)
+        self._absent = dict.fromkeys((*components, *self.choices, *values.CHOICES), "none")
+        self._absent["cuda_arch"] = "none"
+        self._repositories = {
+            repository.name
+            for component in components.values()
+            for provider in component.providers.values()
+            for piece in provider.pieces
+            for repository in piece.repositories
+        }
+        self.base = cache(self._base)
+        self._traits = cache(self._traits_of)
+
+    def _base(self, value: str) -> tuple[str, Base]:
+        return values.base(value, [base for base, _ in self._bases.values()])
+
+    def compiler(self, value: str, base: str) -> str:
+        """The compiler with its version, which is the base's own unless the value has one."""
+        name, at, provider = value.partition("@")
+        name = "gcc" if name in ("none", "any") else name
+        version = self._bases[self.base(base)[1].name][1].get(f"base.{name}")
+        return (f"{name}-{version}" if version else name) + at + provider
+
+    def plan(
+        self,
+        toolchain: Toolchain,
+        ignore: Collection[str],
+        *,
+        packages: Packages = _NO_PACKAGES,
+        partial: bool = False,
+    ) -> Plan:
+        """With `partial`, an axis that is not given is unknown; without, it is `none`."""
+        facts = self._settings(toolchain, partial)
+        requests = self._requests(toolchain, packages)
+        mix = "one-provider" in ignore
+        while True:
+            chosen = choose(list(requests.values()), facts, mix=mix)
+            if isinstance(chosen, Problem):
+                return Plan(facts=facts, problems=(chosen,))
+            if partial or not self._add_needs(chosen, requests):
+                break
+        if partial:  # The axes that are not given could change each choice.
+            for request in requests.values():
+                if request.version.count(".") >= (request.component.kind != "compiler"):
+                    facts |= self._traits(request.component.name, request.version)
+            return self._judged(Plan(facts=facts), ignore)
+        for choice in chosen:
+            facts |= self._traits(choice.component.name, choice.version or "any")
+            for name in (choice.component.name, choice.component.axis):
+                facts[f"{name}.provider"] = choice.provider.name
+        shared = any(c.provider.name == "conda" and c.component.kind != "tool" for c in chosen)
+        facts["conda"] = "true" if shared or packages.conda else "false"
+        plan = Plan(
+            facts=facts,
+            choices=_in_order(chosen),
+            problems=tuple(_platform_problems(chosen, facts)),
+            warnings=tuple(_emulation_warnings(toolchain)),
+            repositories=self._repositories,
+        )
+        return self._judged(plan, ignore)
+
+    def _settings(self, toolchain: Toolchain, partial: bool) -> dict[str, str]:
+        facts = {} if partial else dict(self._absent)
+        facts |= {axis: toolchain[axis] for axis in self._absent if axis in toolchain}
+        for axis, choices in self.choices.items():
+            if axis in facts:
+                facts[axis] = facts[axis].partition("@")[0]
+                facts |= {each.name: "none" for each in choices if facts[axis] == "none"}
+        if partial and facts.get("cuda", "none") == "none":  # Without CUDA these have no effect.
+            facts = {k: v for k, v in facts.items() if k not in ("cudnn", "cuda_arch")}
+        if "base" in toolchain:
+            base = self.base(toolchain["base"])[1]
+            facts |= {"base": base.name, **self._bases[base.name][1]}
+        if facts.get("std", "none") != "none":
+            facts["std.year"] = flags.standard_year(facts["std"])
+        if facts.get("platform") == "linux/arm64":
+            facts |= {"arch": "aarch64", "conda_arch": "aarch64", "cuda_target": "sbsa"}
+        else:
+            facts |= {"arch": "x86_64", "conda_arch": "64", "cuda_target": "x86_64"}
+        return facts
+
+    def _requests(self, toolchain: Toolchain, packages: Packages) -> dict[str, Request]:
+        wanted = {axis: toolchain.get(axis, "none") for axis in self.choices}
+        if toolchain.get("cuda", "none") == "none":
+            wanted.pop("cudnn", None)
+        for axis in ("cmake", "python") if packages.pip else ("cmake",):
+            wanted[axis] = wanted[axis].replace("none", "any")
+        requests = {ALWAYS: Request(component=self._components[ALWAYS])}
+        for axis, value in wanted.items():
+            if value != "none":
+                request = self._request(axis, value)
+                requests[request.component.name] = request
+        python = requests.get("python")
+        if python and packages.conda and not python.provider:
+            why = "packages.conda lists packages that it must see"
+            requests["python"] = replace(python, provider="conda", why=why)
+        return requests
+
+    def _request(self, axis: str, value: str) -> Request:
+        value, _, provider = value.partition("@")
+        choices = self.choices[axis]
+        named = (each for each in choices if f"{value}-".startswith(f"{each.name}-"))
+        component = max(named, key=lambda each: len(each.name), default=choices[0])
+        version = "" if value == "any" else value.removeprefix(component.name).lstrip("-")
+        return Request(component=component, version=version, provider=provider)
+
+    def _add_needs(self, chosen: Sequence[Choice], requests: dict[str, Request]) -> bool:
+        """Ask for what the chosen components need, and tell whether that was anything new."""
+        before = dict(requests)
+        for choice in chosen:
+            for need in choice.provider.needs:
+                name, _, provider = need.partition("@")
+                request = requests.setdefault(name, Request(component=self._components[name]))
+                if provider and not request.provider:
+                    why = f"{choice.component.name} from {choice.provider.name} needs that"
+                    requests[name] = replace(request, provider=provider, why=why)
+        return any(before.get(name) is not request for name, request in requests.items())
+
+    def _traits_of(self, name: str, version: str) -> Facts:
+        component = self._components[name]
+        facts = {name: version or "any", component.axis: component.label(version.strip("any"))}
+        for versions, traits in component.traits:
+            if matches(versions, version):
+                facts |= {f"{name}.{key}": value for key, value in traits.items()}
+        return facts
+
+    def _judged(self, plan: Plan, ignore: Collection[str]) -> Plan:
+        architectures = flags.architectures(plan.facts.get("cuda_arch", ""))
+        each_architecture = [{**plan.facts, "cuda_arch": sm} for sm in architectures]
+        problems, warnings = {}, {}
+        for rule in self._rules:
+            about_gpus = "cuda_arch" in rule.when
+            for facts in (about_gpus and each_architecture) or (plan.facts,):
+                if not judge(rule.when, facts) or rule.name in ignore:
+                    continue
+                if not rule.unless or judge(rule.unless, facts) is False:
+                    axes = (self._axis_of(fact) for fact in (*rule.when, *rule.unless))
+                    problem = Problem(
+                        rule=rule.name, reason=fill(rule.reason, facts), axes=tuple(axes)
+                    )
+                    (warnings if rule.warns else problems).setdefault(rule.name, problem)
+        return replace(
+            plan,
+            problems=(*plan.problems, *problems.values()),
+            warnings=(*plan.warnings, *warnings.values()),
+        )
+
+    def _axis_of(self, fact: str) -> str:
+        name = fact.partition(".")[0]
+        return self._components[name].axis if name in self._components else name
+
+
+def _in_order(chosen: Sequence[Choice]) -> tuple[Choice, ...]:
+    """The tools that all have, the compiler, tools, then libraries, each after what it needs."""
+    by_name = {choice.component.name: choice for choice in chosen}
+    ordered: dict[str, Choice] = {}
+
+    def place(name: str) -> None:
+        if choice := by_name.pop(name, None):
+            for need in choice.provider.needs:
+                place(need.partition("@")[0])
+            ordered[name] = choice
+
+    place(ALWAYS)
+    for choice in sorted(chosen, key=lambda choice: KINDS.index(choice.component.kind)):
+        place(choice.component.name)
+    return tuple(ordered.values())
+
+
+def _platform_problems(chosen: Sequence[Choice], facts: Facts) -> Iterator[Problem]:
+    limits = [
+        (f"{c.component.name} from {c.provider.name}", c.component.axis, c.provider.platforms)
+        for c in chosen
+        if c.provider.platforms
+    ]
+    if facts["cpu"] != "none":
+        limits.append((f"cpu {facts['cpu']}", "cpu", (flags.CPUS[facts["cpu"]],)))
+    for what, axis, platforms in limits:
+        if facts["platform"] not in platforms:
+            reason = f"{what} exists only for {' and '.join(platforms)}"
+            yield Problem(rule="platform", reason=reason, axes=("platform", axis))
+
+
+def _emulation_warnings(toolchain: Toolchain) -> Iterator[Problem]:
+    if isinstance(toolchain.get("platform"), values.Emulated):
+        reason = "this environment exists only for linux/amd64, which the engine must emulate"
+        yield Problem(rule="platform", reason=reason, axes=())

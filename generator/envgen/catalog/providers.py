@@ -1,0 +1,154 @@
+"""Choose where each component comes from: a pure function of the catalog's data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from envgen.catalog.definitions import Component, Provider
+from envgen.catalog.facts import Facts, judge
+from envgen.patterns import matches
+
+TOGETHER = ("apt", "conda")
+"""The providers of binary C++ libraries, which do not mix. The first is preferred."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    component: Component
+    version: str = ""  # empty for any
+    provider: str = ""
+    why: str = ""  # set when the provider was not the user's choice
+
+    def __str__(self) -> str:
+        return f"{self.component.name} {self.version}".rstrip()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice:
+    component: Component
+    provider: Provider
+    version: str  # empty when the solver decides
+    reason: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    rule: str
+    reason: str
+    axes: tuple[str, ...]  # those whose change might mend it, the likeliest first
+
+    def __str__(self) -> str:
+        return f"{self.reason} [{self.rule}]"
+
+
+def choose(requests: Sequence[Request], facts: Facts, *, mix: bool) -> list[Choice] | Problem:
+    """A provider and a version for each request. With `mix`, libraries too choose on their own."""
+    offers = {}
+    for request in requests:
+        offers[request.component.name] = _offers(request, facts)
+        if not offers[request.component.name]:
+            return _unavailable(request, facts)
+    group = [request for request in requests if request.component.kind != "tool" and not mix]
+    wanted = facts.get("provider", "none")
+    lacking: dict[str, Request] = {}
+    for shared in TOGETHER if wanted == "none" else (wanted,):
+        absent = [r for r in group if not _besides(offers[r.component.name], shared)]
+        if not absent:
+            break
+        lacking[shared] = absent[0]
+    else:
+        return _split(lacking, wanted, facts)
+    choices = []
+    for request in requests:
+        options = offers[request.component.name]
+        grouped = request.component.kind != "tool" and not mix
+        name = _besides(options, shared) if grouped else next(iter(options))
+        if request.provider:
+            reason = request.why or "named in the value"
+        elif grouped and name == wanted:
+            reason = f"the matrix says provider: {wanted}"
+        elif grouped and name in TOGETHER and lacking:
+            reason = (
+                f"C++ libraries go with the compiler, and {_lack('apt', lacking['apt'], facts)}"
+            )
+        elif name == (first := next(iter(request.component.providers))):
+            reason = f"{_holder(name, facts)} has it"
+        else:
+            reason = _lack(first, request, facts)
+        provider = request.component.providers[name]
+        choices.append(
+            Choice(
+                component=request.component, provider=provider, version=options[name], reason=reason
+            )
+        )
+    return choices
+
+
+def _offers(request: Request, facts: Facts) -> dict[str, str]:
+    """The version that each provider would give, the preferred provider first."""
+    offers = {}
+    for name, provider in request.component.providers.items():
+        if request.provider in ("", name) and judge(provider.when, facts) is not False:
+            version = _version(provider, request.version, facts.get("base"))
+            if version is not None:
+                offers[name] = version
+    return offers
+
+
+def _version(provider: Provider, wanted: str, base: str | None) -> str | None:
+    listed = provider.versions_on(base)
+    default = provider.default_on(base or "")
+    fitting = [version for version in listed if not wanted or matches(wanted, version)]
+    if not fitting:
+        finer = provider.open_ended and any(matches(version, wanted) for version in listed)
+        return wanted if finer else None
+    if provider.open_ended and not default:
+        return wanted
+    preferred = [version for version in fitting if not wanted and matches(default, version)]
+    return (preferred or fitting)[-1]
+
+
+def _besides(offers: Mapping[str, str], shared: str) -> str:
+    """The first provider that can stand beside the one that the libraries share."""
+    return next((name for name in offers if name == shared or name not in TOGETHER), "")
+
+
+def _holder(provider: str, facts: Facts) -> str:
+    return {
+        "apt": facts.get("base", "the distribution"),
+        "conda": "conda-forge",
+        "nvidia": "NVIDIA's repository",
+        "pip": "PyPI",
+        "source": "the component's file",
+    }[provider]
+
+
+def _lack(provider: str, request: Request, facts: Facts) -> str:
+    if request.provider not in ("", provider):
+        return f"{request} is to come from {request.provider}"
+    offered = request.component.providers.get(provider)
+    if offered and judge(offered.when, facts) is False:
+        setting = ", ".join(f"{name} {facts[name]}" for name in offered.when if name in facts)
+        return f"{_holder(provider, facts)} has no {request} for {setting}"
+    return f"{_holder(provider, facts)} has no {request}"
+
+
+def _unavailable(request: Request, facts: Facts) -> Problem:
+    component = request.component
+    names = [request.provider] if request.provider else list(component.providers)
+    reason = "; ".join(_lack(name, request, facts) for name in names)
+    conditions = [fact for provider in component.providers.values() for fact in provider.when]
+    return Problem(
+        rule="not-offered",
+        reason=reason + (f" ({request.why})" if request.why else ""),
+        axes=(component.axis, "base", *conditions),
+    )
+
+
+def _split(lacking: Mapping[str, Request], wanted: str, facts: Facts) -> Problem:
+    lacks = ", and ".join(_lack(name, request, facts) for name, request in lacking.items())
+    axes = (*(request.component.axis for request in lacking.values()), "provider", "base")
+    if wanted != "none":
+        lacks = f"provider is {wanted}, but {lacks}"
+    else:
+        lacks = f"the compiler and the C++ libraries must share a provider, but {lacks}"
+    return Problem(rule="one-provider", reason=lacks, axes=axes)
