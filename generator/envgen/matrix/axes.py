@@ -23,7 +23,7 @@ def read_value(catalog: Catalog, axis: str, text: str) -> str:
     if len(text) > 300 or not text.strip().isprintable():
         raise InputError(f"{quote(text)} is not a value of this axis")
     try:
-        return str(catalog.normalize(axis, "none" if means_none(text) else text.strip()))
+        return str(catalog.normalize(axis, text))
     except InputError:
         if is_range(text) or is_glob(text):
             raise InputError(

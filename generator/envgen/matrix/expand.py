@@ -2,7 +2,7 @@
 
 import platform as host
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import combinations, product
 from math import prod
@@ -11,7 +11,7 @@ from typing import Any
 
 from envgen import buildsystems
 from envgen.catalog import Extras, Refusal
-from envgen.matrix.axes import Condition
+from envgen.files import digest
 from envgen.matrix.definition import Definition, Include, Settings, merge
 from envgen.matrix.faults import Faults, Place, quote
 from envgen.matrix.pairwise import cover
@@ -28,9 +28,9 @@ from envgen.model import (
 
 MOST_ENVIRONMENTS = 10_000
 MOST_PAIRS = 20_000
+LONGEST_NAME = 160  # names become file names
 
 _FLAGS = ("CFLAGS", "CXXFLAGS", "LDFLAGS", "CUDAFLAGS")
-_SELF_EVIDENT = ("base", "platform", "compiler")  # their values need no axis before them in a name
 
 Outcome = Environment | Rejected
 
@@ -98,6 +98,21 @@ class _Expansion:
         self.choices = definition.choices
         self.varying = [axis for axis, values in self.choices.items() if len(values) > 1]
         self.fixed = {axis: values[0] for axis, values in self.choices.items() if not values[1:]}
+        self.left_out = {axis: "none" for axis in definition.axes if axis != "base"}
+        without_cuda = self.catalog.complete(
+            dict.fromkeys(self.left_out, "any") | {"cuda": "none"}, "linux/amd64"
+        )
+        self.need_cuda = [
+            axis for axis in self.left_out if axis != "cuda" and without_cuda[axis] == "none"
+        ]
+        # A rule that some combination may ignore must not rule out a part of that combination.
+        ignored = merge(
+            definition.settings,
+            *(settings for _, settings in definition.overrides),
+            *(one for choices in definition.variants.values() for one in choices.values()),
+        ).get("ignore_rules", ())
+        self.conflict_of = cache(lambda axes: self.catalog.conflict(dict(axes), ignored))
+        self.resolve = cache(lambda axes, extras: self.catalog.resolve(dict(axes), extras))
         self.needs = cache(lambda project: buildsystems.needs(project, {}))
 
     def outcomes(self) -> Iterator[tuple[Place, Outcome]]:
@@ -117,15 +132,38 @@ class _Expansion:
                 yield outcome
 
     def pairwise(self) -> Iterator[Outcome]:
+        choices = dict(self.choices)
+        if "none" in choices.get("cuda", ["none"]):
+            # Only a combination with CUDA can cover the values of the axes that need it.
+            for axis in self.need_cuda:
+                choices[axis] = tuple(dict.fromkeys((*choices[axis], "none")))
+        defaults = self.catalog.complete(self.axes_of(self.fixed), self.platform)
+        known = {axis: defaults[axis] for axis in ("base", "compiler") if axis not in choices}
+        if "base" in self.varying:
+            known.clear()
+
+        def wanted(part: Toolchain) -> bool:
+            return self.has_effect(part) and not self.excludes({**known, **part})
+
         rows, impossible = cover(
-            self.choices,
-            possible=lambda part: not self.excludes(part) and not self.conflict(part),
+            choices,
+            possible=lambda part: wanted(part) and not self.conflict(known | part),
             valid=lambda row: isinstance(self.outcome(row), Environment),
         )
         yield from filter(None, map(self.outcome, rows))
-        for part in impossible:
-            if not self.excludes(part) and (reason := self.conflict(part)):
+        for part in filter(wanted, impossible):
+            if reason := self.conflict(known | part):
                 yield Rejected(name=self.name(part, part), toolchain=part, reason=reason)
+            elif part.keys() == choices.keys() and (refused := self.outcome(part)):
+                yield refused
+
+    def has_effect(self, part: Toolchain) -> bool:
+        cuda = part.get("cuda") if "cuda" in self.choices else "none"
+        return cuda is None or all(
+            part[axis] in (["none"] if cuda == "none" else self.choices[axis])
+            for axis in self.need_cuda
+            if axis in part
+        )
 
     def excludes(self, part: Toolchain) -> bool:
         """Whether every combination that holds `part` is excluded."""
@@ -135,45 +173,28 @@ class _Expansion:
         )
 
     def conflict(self, part: Toolchain) -> str | None:
-        # A rule that some combination is free to ignore must not rule out a part of it.
-        layers = [
-            self.definition.settings,
-            *(settings for _, settings in self.definition.overrides),
-            *(one for choices in self.definition.variants.values() for one in choices.values()),
-        ]
-        ignored = tuple(name for layer in layers for name in layer.get("ignore_rules", ()))
-        return self.catalog.conflict(self.axes_of(part), ignored)
+        return self.conflict_of(frozenset(self.axes_of(part).items()))
 
-    def outcome(self, chosen: Mapping[str, str], entry: Include | None = None) -> Outcome | None:
+    def outcome(
+        self, chosen: Toolchain, entry: Include | None = None, implied: Toolchain | None = None
+    ) -> Outcome | None:
         """What becomes of one combination, or None if it is excluded."""
-        axes = self.axes_of(chosen)
+        axes = {**self.left_out, **self.axes_of(chosen), **(implied or {})}
+        completed = self.catalog.complete(axes, self.platform)
         variants = {axis: chosen.get(axis, "none") for axis in self.definition.variants}
-        toolchain = {**self.catalog.complete(axes, self.platform), **variants}
-        exclude: Sequence[Condition] = entry.unless if entry else self.definition.exclude
-        if any(self.holds(one, toolchain) or self.holds(one, toolchain | axes) for one in exclude):
+        toolchain = {**completed, **variants}
+        exclude = entry.unless if entry else self.definition.exclude
+        if any(self.holds(condition, toolchain) for condition in exclude):
             return None
         settings = merge(*self.layers(toolchain), entry.settings if entry else {})
         project = self.project(settings.get("project", {}))
         needs = self.needs(project)
-        packages = Packages(**_tuples(settings.get("packages", {}))) + needs.packages
-        implied = dict.fromkeys((*needs.axes, *(["python"] if packages.pip else [])), "any")
-        completed = self.catalog.complete(implied | axes, self.platform)
-        toolchain = {**completed, **variants}
+        extras = _extras(settings, needs.packages)
+        needed = (*needs.axes, *(["python"] if extras.packages.pip else []))
+        if missing := {axis: "any" for axis in needed if axes.get(axis, "none") == "none"}:
+            return self.outcome(chosen, entry, {**(implied or {}), **missing})
         name = entry.name if entry and entry.name else self.name(chosen, toolchain)
-        extras = Extras(
-            packages=packages,
-            repositories=tuple(
-                {
-                    one["name"]: Repository(**_tuples(one))
-                    for one in settings.get("repositories", ())
-                }.values()
-            ),
-            **{
-                key: tuple(dict.fromkeys(settings.get(key, ())))
-                for key in ("cuda_libs", "forbid", "ignore_rules")
-            },
-        )
-        resolved = self.catalog.resolve(completed, extras)
+        resolved = self.resolve(tuple(completed.items()), extras)
         if isinstance(resolved, Refusal):
             return Rejected(name=name, toolchain=toolchain, reason=resolved.reason)
         return Environment(
@@ -182,7 +203,7 @@ class _Expansion:
             recipe=resolved.recipe,
             env=_variables(resolved.env, settings.get("env", {})),
             project=project,
-            warnings=tuple(resolved.warnings),
+            warnings=resolved.warnings,
         )
 
     def axes_of(self, chosen: Mapping[str, str]) -> dict[str, str]:
@@ -203,16 +224,27 @@ class _Expansion:
         mounts = {one["target"]: Mount(**one) for one in settings.get("mounts", ())}
         return Project(**fields | {"mounts": tuple(mounts.values())})
 
-    def name(self, chosen: Mapping[str, str], toolchain: Toolchain) -> str:
+    def name(self, chosen: Toolchain, toolchain: Toolchain) -> str:
         words = [self.definition.name]
+        idle = self.need_cuda if toolchain.get("cuda") == "none" else ()
         for axis in dict.fromkeys((*self.choices, *chosen)):
-            if axis in chosen and axis in toolchain and chosen[axis] != self.fixed.get(axis):
+            if axis in chosen and axis not in idle and chosen[axis] != self.fixed.get(axis):
                 value = toolchain[axis]
-                vague = value in ("none", "any") or (
-                    value[0].isdigit() and axis not in _SELF_EVIDENT
-                )
+                vague = re.match(r"(none|any)\b|\d", value)
                 words.append(f"{axis}-{value}" if vague else value)
-        return re.sub(r"[^A-Za-z0-9._+]+", "-", "-".join(words))
+        name = re.sub(r"[^A-Za-z0-9._+]+", "-", "-".join(words)).rstrip("-")
+        return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 17]}-{digest(name)}"
+
+
+def _extras(settings: Settings, needed: Packages) -> Extras:
+    repositories = {one["name"]: one for one in settings.get("repositories", ())}
+    return Extras(
+        packages=Packages(**_tuples(settings.get("packages", {}))) + needed,
+        repositories=tuple(Repository(**_tuples(one)) for one in repositories.values()),
+        cuda_libs=tuple(settings.get("cuda_libs", ())),
+        forbid=tuple(dict.fromkeys(settings.get("forbid", ()))),
+        ignore_rules=tuple(settings.get("ignore_rules", ())),
+    )
 
 
 def _tuples(settings: Settings) -> dict[str, Any]:

@@ -104,15 +104,7 @@ PACKAGES = Fields(
     }
 )
 
-SETTINGS: Keys = {
-    "packages": (PACKAGES, "Further packages for the image."),
-    "cuda_libs": (_WORDS, "CUDA libraries to add to driver: stub, such as cublas."),
-    "repositories": (Many(REPOSITORY), "Further apt repositories, each with a pinned key."),
-    "forbid": (_WORDS, "Globs of packages that must not be pulled in."),
-    "ignore_rules": (_WORDS, "The names of compatibility rules to pass over."),
-    "env": (Named(_VARIABLE, Scalar(str)), "Variables for steps and shells."),
-    "project": (PROJECT, "How to build and test the project."),
-}
+SETTINGS = ("packages", "cuda_libs", "repositories", "forbid", "ignore_rules", "env", "project")
 """What the top level, a variant, an override and an include entry may all hold."""
 
 _IN_PROJECT = dict.fromkeys(PROJECT.keys, "it belongs under 'project'")
@@ -122,6 +114,19 @@ EXTENDS = _NAME
 COMPONENTS = Many(Scalar(values.host_path))
 
 
+def _settings(catalog: Catalog) -> Keys:
+    library = Scalar(catalog.normalize_cuda_lib, SCALAR | {"examples": list(catalog.cuda_libs)})
+    return {
+        "packages": (PACKAGES, "Further packages for the image."),
+        "cuda_libs": (Many(library), "CUDA libraries to add to driver: stub."),
+        "repositories": (Many(REPOSITORY), "Further apt repositories, each with a pinned key."),
+        "forbid": (_WORDS, "Globs of packages that must not be pulled in."),
+        "ignore_rules": (Many(_choice(*catalog.rule_names)), "Compatibility rules to pass over."),
+        "env": (Named(_VARIABLE, Scalar(str)), "Variables for steps and shells."),
+        "project": (PROJECT, "How to build and test the project."),
+    }
+
+
 def variants_shape(catalog: Catalog) -> Named:
     def axis(text: str) -> str:
         name = values.matching(values.AXIS, "a name: use letters, digits, _ and -")(text)
@@ -129,7 +134,7 @@ def variants_shape(catalog: Catalog) -> Named:
             raise InputError(f"{quote(name)} already has a meaning; give the variant another name")
         return name
 
-    settings = Fields(SETTINGS, elsewhere=_IN_PROJECT | _IN_PACKAGES)
+    settings = Fields(_settings(catalog), elsewhere=_IN_PROJECT | _IN_PACKAGES)
     return Named(_spelled(axis, values.AXIS), Named(_NAME, settings, MOST_VALUES), MOST_VARIANTS)
 
 
@@ -140,6 +145,7 @@ def file_shape(catalog: Catalog, variants: Mapping[str, Sequence[str]]) -> Field
         examples = {"examples": list(catalog.values(axis))}
         return Scalar(partial(read_value, catalog, axis), SCALAR | examples, nullable=True)
 
+    settings = _settings(catalog)
     patterns = Many(Scalar(lambda text: text, nullable=True), _some, MOST_VALUES)
     condition = Fields(
         dict.fromkeys(
@@ -164,12 +170,12 @@ def file_shape(catalog: Catalog, variants: Mapping[str, Sequence[str]]) -> Field
         {"name": (_NAME, "The environment's whole name.")}
         | {axis: (value(axis), f"One value of {axis}.") for axis in catalog.axes}
         | {axis: (_choice(*names), "") for axis, names in variants.items()}
-        | SETTINGS,
+        | settings,
         others=SCALAR,
         elsewhere=_IN_PROJECT | _IN_PACKAGES,
     )
     override = Fields(
-        {"when": (condition, "The axes that a combination must match.")} | SETTINGS,
+        {"when": (condition, "The axes that a combination must match.")} | settings,
         required=("when",),
         elsewhere=_IN_PROJECT | _IN_PACKAGES | dict.fromkeys(catalog.axes, "it belongs in 'when'"),
     )
@@ -186,7 +192,7 @@ def file_shape(catalog: Catalog, variants: Mapping[str, Sequence[str]]) -> Field
         "overrides": (Many(override), "Settings for the combinations that match `when`."),
     }
     return Fields(
-        keys | SETTINGS,
+        keys | settings,
         spare="x-",
         elsewhere=_IN_PROJECT
         | _IN_PACKAGES

@@ -37,7 +37,7 @@ class _Cover:
         self.free = sorted(axes.keys() - self.fixed, key=lambda axis: (-len(axes[axis]), axis))
         self.open: set[frozenset[Choice]] = set()
         self.wanted: Counter[Choice] = Counter()  # how many open pairs hold each value
-        self.tries = 0
+        self.refused: list[Combination] = []  # the whole ones tried for the present pair
 
     def run(self) -> tuple[list[Combination], list[Combination]]:
         impossible: list[Combination] = []
@@ -59,12 +59,13 @@ class _Cover:
         for pair in pairs:
             if frozenset(pair) not in self.open:
                 continue
-            self.tries = MOST_TRIES
+            self.refused.clear()
             start = self.fixed | dict(pair)
             if self.possible(start) and isinstance(row := self.extend(start), dict):
                 rows.append(row)
             else:
-                impossible.append(row := start)
+                impossible.append(self.refused[0] if self.refused else start)
+                row = start
             for covered in self.pairs_of(row) & self.open:
                 self.open.remove(covered)
                 self.wanted.subtract(covered)
@@ -77,8 +78,10 @@ class _Cover:
         """
         axis = next((axis for axis in self.free if axis not in row), None)
         if axis is None:
-            self.tries -= 1
-            return row if self.valid(row) else set(row)
+            if self.valid(row):
+                return row
+            self.refused.append(row)
+            return set(row)
         blamed: set[str] = set()
         refused = []
         for value in sorted(self.axes[axis], key=lambda value: self.rank((axis, value), row)):
@@ -87,7 +90,7 @@ class _Cover:
                 refused.append(longer)
                 continue
             outcome = self.extend(longer)
-            if isinstance(outcome, dict) or axis not in outcome or self.tries <= 0:
+            if isinstance(outcome, dict) or axis not in outcome or len(self.refused) >= MOST_TRIES:
                 return outcome
             blamed |= outcome
         return blamed.union(*map(self.culprits, refused)) - {axis}
