@@ -5,10 +5,11 @@ matrix:
   base: ubuntu:18.04
   compiler: gcc-7
   cuda: 10.0@nvidia
-  driver: stub
   python: any
   protobuf: any
   blas: openblas
+exclude:
+  - {base: any} # Only the named environments below.
 include:
   - {name: cuda10-stub, driver: stub}
   - {name: cuda10-nostub, driver: host}

@@ -1,4 +1,4 @@
-"""The catalog: from the values of axes to the recipe of an image, or to the reason there is none."""
+"""From the values of axes to the recipe of an image, or to the reason that there is none."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -193,7 +193,7 @@ def load(files: Sequence[Path] = ()) -> Catalog:
         return _shipped()
     components = dict(_shipped().components)
     roots = {}
-    for path in (file for path in files for file in _files_in(path)):
+    for path in (file for given in files for file in _files_in(given)):
         root = read(path)
         component = parse_component(root, components)
         if component.axis in _SETTINGS or component.name in (*_SETTINGS, "packages", "name"):

@@ -23,7 +23,7 @@ def make_part(choice: Choice, facts: Facts, replacements: Mapping[str, Repositor
     pin = {"pip": f"=={version}.*"}.get(provider.name, f"={version}")
     facts = {
         **facts,
-        **{"version": version or "any", "major": major, "minor": minor},
+        **{"version": version or "none", "major": major, "minor": minor},
         **{"pin": pin if version else "", "venv": VENV, "cuda_stub_conf": CUDA_STUB_CONF},
     }
     pieces = [p for p in provider.pieces + choice.component.pieces if judge(p.when, facts)]

@@ -86,7 +86,7 @@ class Planner:
                     facts |= self._traits(request.component.name, request.version)
             return self._judged(Plan(facts=facts), ignore)
         for choice in chosen:
-            facts |= self._traits(choice.component.name, choice.version or "any")
+            facts |= self._traits(choice.component.name, choice.version)
             for name in (choice.component.name, choice.component.axis):
                 facts[f"{name}.provider"] = choice.provider.name
         shared = any(c.provider.name == "conda" and c.component.kind != "tool" for c in chosen)
@@ -159,16 +159,20 @@ class Planner:
 
     def _traits_of(self, name: str, version: str) -> Facts:
         component = self._components[name]
-        facts = {name: version or "any", component.axis: component.label(version.strip("any"))}
+        major, minor, *_ = (*version.split("."), "")
+        release = major if component.kind == "compiler" else version
+        facts = {component.axis: component.label(release), name: version or "any"}
+        facts |= {f"{name}.major": major, f"{name}.minor": minor}
         for versions, traits in component.traits:
-            if matches(versions, version):
+            if version and matches(versions, version):
                 facts |= {f"{name}.{key}": value for key, value in traits.items()}
         return facts
 
     def _judged(self, plan: Plan, ignore: Collection[str]) -> Plan:
         architectures = flags.architectures(plan.facts.get("cuda_arch", ""))
         each_architecture = [{**plan.facts, "cuda_arch": sm} for sm in architectures]
-        problems, warnings = {}, {}
+        problems: dict[str, Problem] = {}
+        warnings: dict[str, Problem] = {}
         for rule in self._rules:
             about_gpus = "cuda_arch" in rule.when
             for facts in (about_gpus and each_architecture) or (plan.facts,):

@@ -79,10 +79,9 @@ def base(text: str, bases: Collection[Base]) -> tuple[str, Base]:
         )
         if image and re.search(telling, told.lower()):
             return f"{reference} ({known.name})" if suffix else reference, known
-    names = [known.name for known in bases]
     raise InputError(
         f"base {text!r} does not tell which Debian or Ubuntu release it is. "
-        f"{suggestion(text, names)} For an image of your own, add its release to the tag, "
+        f"{suggestion(text, [known.name for known in bases])} For an image of your own, add its release to the tag, "
         "or after it: `example.org/tools:2 (debian:12)`."
     )
 

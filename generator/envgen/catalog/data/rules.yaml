@@ -59,6 +59,43 @@ cuda-arch-native:
   reason: cuda_arch native needs a GPU when the project is configured
   source: CMake's manual
 
+pytorch-python:
+  when:
+    - {python: ">@pytorch.newest_python@", pytorch: any}
+    - {python: "<@pytorch.oldest_python@", pytorch: any}
+  reason: >-
+    PyTorch @pytorch@ is built for Python @pytorch.oldest_python@ to @pytorch.newest_python@,
+    not @python@
+  source: the builds on conda-forge and PyPI
+
+pytorch-cuda:
+  when: {cuda: "!=@pytorch.cuda@", pytorch: any}
+  unless: {cuda: none}
+  level: warn
+  reason: >-
+    PyPI's PyTorch @pytorch@ is built with CUDA @pytorch.cuda@, and its extension builder refuses
+    nvcc @cuda@
+  source: the version check in PyTorch's cpp_extension module
+
+pytorch-std:
+  when: {std.year: "<@pytorch.std@", pytorch: any}
+  reason: PyTorch @pytorch@ needs the C++ standard of @pytorch.std@ or a later one, not C++@std@
+  source: PyTorch's CMake package
+
+cudnn-cuda:
+  when:
+    - {cudnn: "7", cuda: ">=11"}
+    - {cudnn: "8", cuda: ["<10.2", ">=13"]}
+    - {cudnn: "9", cuda: "<11"}
+  reason: cuDNN @cudnn@ has no build for CUDA @cuda@
+  source: the builds on conda-forge
+
+nvcc-pybind11:
+  when: {cuda: ">=12.0,<=12.2", gcc: "12", pybind11: "<2.12"}
+  level: warn
+  reason: nvcc in CUDA @cuda@ with gcc 12 cannot parse pybind11 @pybind11@, so keep it out of .cu files
+  source: reports to pybind11
+
 compiler-std:
   when:
     - {std.year: ">@gcc.std@", gcc: any}

@@ -7,7 +7,7 @@ providers:
   conda:
     versions: [0.7, 0.9, 2.0]
     platforms: linux/amd64
-    packages: [blis@pin@, libblas=*=*blis]
+    packages: [blis@pin@]
 check: |
   cat >main.c <<'END'
   #include <stdio.h>

@@ -6,6 +6,16 @@ traits:
   any: {std: 2026}
   "<17": {std: 2023}
   "<12": {std: 2020}
+  # `gcc` is the release whose libstdc++ conda-forge's clang gets: one that it can compile, and so
+  # can each nvcc that accepts it.
+  ">=20": {gcc: 15}
+  "19": {gcc: 14}
+  "<19": {gcc: 13}
+  "<17": {gcc: 12}
+  "<15": {gcc: 11}
+  "<13": {gcc: 10}
+  "<11": {gcc: 9}
+  "<9": {gcc: 8}
 providers:
   apt:
     versions:
@@ -24,6 +34,39 @@ providers:
       # Before these, the sanitizers come with the compiler's own package.
       - {when: {base: [debian, ubuntu:24.04], version: ">=14"}, packages: [libclang-rt-@major@-dev]}
       - {when: {base: ubuntu:20.04, version: ">=18"}, packages: [libclang-rt-@major@-dev]}
+      # Clang takes the newest gcc's folder, whether or not the C++ headers are in it.
+      - {when: {base: ubuntu:22.04, cuda: [none, ">=12"]}, packages: [libstdc++-12-dev]}
+  conda:
+    versions: [8.0, 9.0, 10.0, 11.1, 12.0, 13.0, 14.0, 15.0, 16.0, 17.0, 18.1, 19.1, 20.1, 21.1,
+               22.1, 23.1]
+    default: 19
+    packages:
+      conda:
+        - binutils_impl_linux-@conda_arch@
+        - libgcc-devel_linux-@conda_arch@=@clang.gcc@
+        - libstdcxx-devel_linux-@conda_arch@=@clang.gcc@
+        - llvm-openmp
+      apt: [binutils, libc6-dev]
+    # The system's root is the sysroot, so that apt's libraries are found beside conda's. Clang does
+    # not call an option unused when it comes from a configuration file.
+    files:
+      /etc/clang.cfg: |
+        --target=@arch@-conda-linux-gnu --gcc-toolchain=/opt/conda --sysroot=/
+        -isystem /opt/conda/include -idirafter /usr/include/@arch@-linux-gnu
+        -B/usr/local/libexec/clang -B/usr/lib/@arch@-linux-gnu
+        -L/opt/conda/lib -L/usr/lib/@arch@-linux-gnu
+      /usr/local/libexec/clang/ld: |
+        #!/bin/sh
+        exec /opt/conda/bin/@arch@-conda-linux-gnu-ld "$@" -rpath /opt/conda/lib
+      /usr/local/bin/clang: |
+        #!/bin/sh
+        case "$0" in *++) mode=g++ ;; *) mode=gcc ;; esac
+        exec /opt/conda/bin/clang-@major@ --driver-mode=$mode --config /etc/clang.cfg "$@"
+    setup: [ln -s clang /usr/local/bin/clang++]
+    cases:
+      - {when: {version: "<11"}, packages: [clang@pin@]}
+      - {when: {version: ">=11"}, packages: [clang-@major@@pin@]}
+      - {when: {version: ["9", "14", ">=17"]}, packages: [compiler-rt=@major@]}
 env: {CC: clang, CXX: clang++}
 setup:
   - ln -s clang /usr/local/bin/cc

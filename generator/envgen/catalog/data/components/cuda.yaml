@@ -46,7 +46,7 @@ providers:
     versions: [12.0, 12.1, 12.2, 12.4, 12.6, 12.8, 12.9, 13.0, 13.1, 13.2, 13.3]
     default: {debian:13: 13.0, any: 12.9}
     prefix: /opt/cuda
-    packages: [cuda-version=@major@.@minor@, cuda-nvcc-impl, cuda-cudart-dev, cuda-driver-dev]
+    packages: [cuda-version=@major@.@minor@, cuda-nvcc-impl, cuda-cudart-dev]
     files:
       /etc/ld.so.conf.d/cuda.conf: |
         /usr/local/cuda/lib64
@@ -56,8 +56,12 @@ providers:
       - ln -s /opt/cuda/{bin,nvvm,targets} /opt/cuda/targets/@cuda_target@-linux/include /usr/local/cuda
       - ln -s targets/@cuda_target@-linux/lib /usr/local/cuda/lib64
     cases:
+      - {when: {version: "12.0"}, packages: [cuda-driver-dev_linux-@conda_arch@]}
+      - {when: {version: ">12.0"}, packages: [cuda-driver-dev]}
       - when: {driver: host}
-        packages: [cuda-libraries-dev, cuda-command-line-tools, cuda-nvml-dev, cuda-nvtx-dev]
+        packages: [cuda-libraries-dev, cuda-cuobjdump, cuda-nvdisasm, cuda-gdb, cuda-sanitizer-api]
+      - when: {driver: host, version: ["12.4", "12.8", "12.9", ">=13.1"]}
+        packages: [cuda-cupti-dev, cuda-nvml-dev, cuda-nvtx-dev]
 
   apt:
     versions: {debian:11: 11.2, debian:12: 11.8, debian:13: 12.4}

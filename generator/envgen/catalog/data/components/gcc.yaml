@@ -23,20 +23,26 @@ providers:
         for tool in gcc g++ cpp gcov gcc-ar gcc-nm gcc-ranlib;
         do ln -s "/usr/bin/$tool-@major@" "/usr/local/bin/$tool"; done
   conda:
-    versions: [7.3, 7.5, 8.4, 8.5, 9.3, 9.4, 9.5, 10.3, 10.4, 11.1, 11.2, 11.3, 11.4, 12.1, 12.2,
-               12.3, 12.4, 13.1, 13.2, 13.3, 13.4, 14.1, 14.2, 14.3, 14.4, 15.1, 15.2, 15.3, 16.1,
-               16.2]
+    versions: [7.5, 8.5, 9.4, 9.5, 10.3, 10.4, 11.1, 11.2, 11.3, 11.4, 12.1, 12.2, 12.3, 12.4,
+               13.1, 13.2, 13.3, 13.4, 14.1, 14.2, 14.3, 14.4, 15.1, 15.2, 15.3, 16.1, 16.2]
     default: 14
     packages:
       conda: [gxx_impl_linux-@conda_arch@@pin@]
       apt: [binutils, libc6-dev]
+    # The system's root is the sysroot, so that apt's libraries are found beside conda's.
     files:
       /usr/local/bin/gcc: |
         #!/bin/sh
-        exec /opt/conda/bin/@arch@-conda-linux-gnu-gcc --sysroot=/ -B/usr/lib/@arch@-linux-gnu -idirafter /usr/include/@arch@-linux-gnu -isystem /opt/conda/include -L/opt/conda/lib "$@"
-      /usr/local/bin/g++: |
-        #!/bin/sh
-        exec /opt/conda/bin/@arch@-conda-linux-gnu-g++ --sysroot=/ -B/usr/lib/@arch@-linux-gnu -idirafter /usr/include/@arch@-linux-gnu -isystem /opt/conda/include -L/opt/conda/lib "$@"
+        case "$0" in *++) tool=g++ ;; *cpp) tool=cpp ;; *) tool=gcc ;; esac
+        exec "/opt/conda/bin/@arch@-conda-linux-gnu-$tool" "$@" --sysroot=/ \
+          -isystem /opt/conda/include -idirafter /usr/local/include \
+          -idirafter /usr/include/@arch@-linux-gnu -L/opt/conda/lib -B/usr/lib/@arch@-linux-gnu
+    setup:
+      - ln -s gcc /usr/local/bin/g++
+      - ln -s gcc /usr/local/bin/cpp
+      - >-
+        for tool in gcov gcc-ar gcc-nm gcc-ranlib;
+        do ln -s "/opt/conda/bin/@arch@-conda-linux-gnu-$tool" "/usr/local/bin/$tool"; done
 env: {CC: gcc, CXX: g++}
 setup:
   - ln -s gcc /usr/local/bin/cc

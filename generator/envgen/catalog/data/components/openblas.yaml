@@ -11,7 +11,7 @@ providers:
     packages: [libopenblas-dev]
   conda:
     versions: [0.3]
-    packages: [openblas@pin@, libblas=*=*openblas]
+    packages: [openblas@pin@, libblas * *openblas]
 check: |
   cat >main.c <<'END'
   #include <cblas.h>

@@ -15,9 +15,9 @@ providers:
     packages: [libopencv-dev]
   conda:
     versions: [3.4, 4.1, 4.2, 4.3, 4.4, 4.5, 4.6, 4.7, 4.8, 4.9, 4.10, 4.11, 4.12, 4.13, 5.0]
-    packages: [libopencv@pin@]
     cases:
-      - {when: {version: "an[y]"}, packages: [libopencv=4]}
+      - {when: {version: any}, packages: [libopencv@pin@]}
+      - {when: {version: none}, packages: [libopencv=4]}
 check: |
   cat >main.cpp <<'END'
   #include <cstdio>

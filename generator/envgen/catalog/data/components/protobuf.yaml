@@ -20,10 +20,13 @@ providers:
   conda:
     versions: [3.5, 3.6, 3.7, 3.8, 3.9, 3.10, 3.11, 3.12, 3.13, 3.14, 3.15, 3.16, 3.17, 3.18, 3.19,
                3.20, 3.21, 4.23, 4.24, 4.25, 5.26, 5.27, 5.28, 5.29, 6.31, 6.32, 6.33, 7.34, 7.35]
-    packages: [libprotobuf@pin@, zlib]
+    packages: [zlib]
     cases:
+      - {when: {version: any}, packages: [libprotobuf@pin@]}
       # Alone, `any` is the last release without Abseil. OpenCV and PyTorch each pin their own.
-      - {when: {version: "an[y]", opencv: none, pytorch: none}, packages: [libprotobuf=3.21]}
+      - {when: {version: none, opencv: none, pytorch: none}, packages: [libprotobuf=3.21]}
+      - {when: {version: none, opencv: any}, packages: [libprotobuf]}
+      - {when: {version: none, pytorch: any}, packages: [libprotobuf]}
 check: |
   echo 'syntax = "proto3"; message Probe { int32 number = 1; }' >probe.proto
   protoc --cpp_out=. probe.proto

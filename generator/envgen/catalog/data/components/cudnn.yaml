@@ -1,0 +1,30 @@
+summary: cuDNN, which has effect only with CUDA
+kind: tool
+providers:
+  conda:
+    versions: [7.6, 8.0, 8.1, 8.2, 8.3, 8.4, 8.9, 9.2, 9.7, 9.8, 9.9, 9.10, 9.12, 9.17, 9.20]
+    prefix: /opt/cudnn
+    packages: [cudnn@pin@]
+    setup:
+      - ln -s @prefix@/include/cudnn*.h /usr/local/include
+      - ln -s @prefix@/lib/libcudnn*.so* /usr/local/lib
+    env: {CUDNN_ROOT: "@prefix@"}
+    cases:
+      - {when: {cuda.provider: conda}, prefix: /opt/cuda}
+      - {when: {cuda: "<11"}, packages: [cudatoolkit=@cuda.major@.@cuda.minor@]}
+      - {when: {cuda: ">=11,<12"}, packages: [cuda-version=@cuda.major@.@cuda.minor@]}
+      - when: {cuda: ">=12", cuda.provider: [apt, nvidia]}
+        packages: [cuda-version=@cuda.major@]
+check: |
+  cat >main.cpp <<'END'
+  #include <cudnn.h>
+  #include <cstdio>
+  int main() {
+    int major = 0;
+    std::printf("%d.%d.%d", CUDNN_MAJOR, CUDNN_MINOR, CUDNN_PATCHLEVEL);
+    return cudnnGetProperty(MAJOR_VERSION, &major) || major != CUDNN_MAJOR;
+  }
+  END
+  c++ -I"$CUDA_HOME/include" main.cpp -o main -lcudnn
+  ./main >version
+  expect_version "$(cat version)"

@@ -1,0 +1,43 @@
+summary: PyTorch, for Python and for CMake's find_package(Torch)
+# `cuda` is the CUDA that PyPI's wheel is built with.
+traits:
+  "1": {std: 2014, cuda: 11, oldest_python: 3.8, newest_python: 3.11}
+  "2": {std: 2017, cuda: 12, oldest_python: 3.9, newest_python: 3.13}
+  "2.0": {std: 2014, cuda: 11, oldest_python: 3.8, newest_python: 3.11}
+  "2.1": {oldest_python: 3.8, newest_python: 3.11}
+  ">=2.2,<=2.4": {oldest_python: 3.8, newest_python: 3.12}
+  ">=2.9": {oldest_python: 3.10, newest_python: 3.14}
+providers:
+  conda:
+    when: {cuda: none}
+    versions: [1.13, 2.0, 2.1, 2.3, 2.4, 2.5, 2.6, 2.7, 2.8, 2.9, 2.10]
+    default: 2.6
+    needs: python@conda
+    packages: [pytorch @version@.* cpu*]
+    env:
+      Torch_DIR: /opt/conda/lib/python3.@python.minor@/site-packages/torch/share/cmake/Torch
+    cases:
+      - {when: {version: ">=2.1"}, env: {Torch_DIR: /opt/conda/share/cmake/Torch}}
+  pip:
+    versions: [1.13, 2.0, 2.1, 2.2, 2.3, 2.4, 2.5, 2.6, 2.7, 2.8, 2.9, 2.10]
+    default: 2.6
+    needs: python
+    packages: [torch@pin@]
+    env:
+      Torch_DIR: "@venv@/lib/python3.@python.minor@/site-packages/torch/share/cmake/Torch"
+    cases:
+      - {when: {version: "<2.3"}, packages: [numpy<2]}
+check: |
+  test -f "$Torch_DIR/TorchConfig.cmake"
+  read -r version abi < <(python -c 'import torch
+  assert torch.ones(2).sum() == 2
+  print(torch.__version__, int(torch.compiled_with_cxx11_abi()))')
+  expect_version "${version%%[a-z+]*}"
+  cat >main.cpp <<'END'
+  #include <c10/core/Device.h>
+  int main() { return c10::Device(std::string("cpu")).str() != "cpu"; }
+  END
+  root=${Torch_DIR%/share/*}
+  c++ -std=c++17 -D_GLIBCXX_USE_CXX11_ABI="$abi" -I"$root/include" main.cpp -o main \
+    -L"$root/lib" -Wl,-rpath,"$root/lib" -lc10
+  ./main
