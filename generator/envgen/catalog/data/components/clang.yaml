@@ -2,18 +2,16 @@ summary: Clang, with libstdc++, OpenMP and the sanitizers
 kind: compiler
 axis: compiler
 aliases: {clang++: clang, clangxx: clang, llvm: clang}
+# `std` is its newest C++ standard. `gcc` is the release whose libstdc++ conda-forge's clang gets:
+# one that it can compile, and so can each nvcc that accepts it.
 traits:
-  any: {std: 2026}
-  "<17": {std: 2023}
-  "<12": {std: 2020}
-  # `gcc` is the release whose libstdc++ conda-forge's clang gets: one that it can compile, and so
-  # can each nvcc that accepts it.
-  ">=20": {gcc: 15}
-  "19": {gcc: 14}
+  any: {std: 2026, gcc: 15}
+  "<20": {gcc: 14}
   "<19": {gcc: 13}
-  "<17": {gcc: 12}
+  "<17": {std: 2023, gcc: 12}
   "<15": {gcc: 11}
   "<13": {gcc: 10}
+  "<12": {std: 2020}
   "<11": {gcc: 9}
   "<9": {gcc: 8}
 providers:
