@@ -109,6 +109,11 @@ class Catalog:
         problems = self._planner.plan(toolchain, ignore_rules, partial=True).problems
         return str(problems[0]) if problems else None
 
+    def works(self, toolchain: Toolchain, extras: Extras) -> bool:
+        """Whether `resolve` would give an environment, at a fraction of its cost."""
+        plan = self._planner.plan(toolchain, extras.ignore_rules, packages=extras.packages)
+        return not plan.problems
+
     def resolve(self, toolchain: Toolchain, extras: Extras | None = None) -> Resolved | Refusal:
         """The environment for a toolchain that `complete` has filled in."""
         extras = extras or Extras()
