@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,9 @@ from envgen import catalog as catalogs
 from envgen.errors import InputError
 from envgen.matrix import layout
 from envgen.matrix.axes import Condition, Vocabulary
-from envgen.matrix.document import Table, Text, is_null, parse
+from envgen.matrix.document import Table, is_null, parse
 from envgen.matrix.faults import Faults, Place, nearest, quote, suggest
-from envgen.matrix.shapes import Entry, Shape
+from envgen.matrix.shapes import Entry, Shape, folded
 
 SHIPPED = Path(envgen.__file__).parent / "shipped"
 
@@ -43,7 +43,7 @@ class Definition:
     exclude: tuple[Condition, ...]
     include: tuple[Include, ...]
     overrides: tuple[tuple[Condition, Settings], ...]
-    pairwise: bool
+    select: str
     settings: Settings
 
     @property
@@ -71,92 +71,143 @@ def merge(*layers: Settings) -> dict[str, Any]:
 
 def read(path: Path, faults: Faults) -> Definition:
     """What can be understood of the file. The rest is recorded in `faults`."""
-    root = parse(path, faults)
-    if not isinstance(root, Table):
-        cause = "the file is empty" if root is None else "the file is not a mapping of keys"
-        faults.add(
-            root.place if root is not None else Place(path=path, line=1),
-            f"{cause}; start with 'matrix: {{compiler: gcc-12}}', or run 'envgen init'",
+    return _Reader(path, faults).definition()
+
+
+class _Reader:
+    def __init__(self, path: Path, faults: Faults) -> None:
+        self.path, self.faults = path, faults
+        root = parse(path, faults)
+        if not isinstance(root, Table):
+            cause = "the file is empty" if root is None else "the file is not a mapping of keys"
+            faults.stop(
+                Place(path=path, line=1) if root is None else root.place,
+                f"{cause}; start with 'matrix: {{compiler: gcc-12}}', or run 'envgen init'",
+            )
+        self.root = root
+        self.keys = {folded(key): key for key in root if not key.startswith(layout.SPARE)}
+
+    def definition(self) -> Definition:
+        parent = self.parent()
+        components = (
+            *(parent.components if parent else ()),
+            *(self.early("components", layout.COMPONENTS) or ()),
         )
-        raise faults.error()
-    keys = {key.strip().lower(): key for key in root}
+        catalog = self.catalog(components)
+        variants = {**(parent.variants if parent else {}), **self.variants(catalog)}
+        names = {axis: list(choices) for axis, choices in variants.items()}
+        own = layout.file_shape(catalog, names).read(self.root, "", self.faults)
 
-    def early(name: str, shape: Shape) -> Any:
+        axes = {**(parent.axes if parent else {}), **own.get("matrix", {})}
+        include = self.include(own.get("include", ()))
+        written = {axis: list(values) for axis, values in axes.items()}
+        for entry in (*(parent.include if parent else ()), *include):
+            for axis, value in entry.values.items():
+                written.setdefault(axis, []).append(value)
+        vocabulary = Vocabulary(catalog=catalog, written=written, variants=names)
+        folder = self.path.parent.resolve()
+        shipped = folder == SHIPPED.resolve()
+        definition = Definition(
+            name=own.get("name") or (self.path.stem if shipped else _label(folder.name)),
+            place=self.place("matrix"),
+            shipped=shipped,
+            components=components,
+            vocabulary=vocabulary,
+            axes={axis: values for axis, values in axes.items() if values},
+            variants=variants,
+            exclude=tuple(
+                self.condition(entry, "exclude", vocabulary) for entry in own.get("exclude", ())
+            ),
+            include=include,
+            overrides=tuple(
+                (self.condition(entry["when"], "overrides.when", vocabulary), _settings(entry))
+                for entry in own.get("overrides", ())
+                if "when" in entry
+            ),
+            select=own.get("select", parent.select if parent else "all"),
+            settings=_settings(own),
+        )
+        return _inherit(parent, definition) if parent else definition
+
+    def place(self, name: str) -> Place:
+        return self.keys.get(name, self.root).place
+
+    def given(self, name: str) -> bool:
+        return name in self.keys and not is_null(self.root[self.keys[name]])
+
+    def early(self, name: str, shape: Shape) -> Any:
         """A key on which the shape of the others depends."""
-        node = root.get(keys[name]) if name in keys else None
-        return None if node is None or is_null(node) else shape.read(node, name, faults)
+        return (
+            shape.read(self.root[self.keys[name]], name, self.faults) if self.given(name) else None
+        )
 
-    parent = None
-    if extends := early("extends", layout.EXTENDS):
-        parent = _parent(extends, keys["extends"], faults)
-    components = (
-        *(parent.components if parent else ()),
-        *(early("components", layout.COMPONENTS) or ()),
-    )
-    catalog = _catalog(components, keys.get("components"), faults)
-    variants = dict(parent.variants) if parent else {}
-    for axis, choices in (early("variants", layout.variants_shape(catalog)) or {}).items():
-        if choices:
-            variants[axis] = choices
-        elif choices.blank:
-            faults.add(choices.place, f"variants.{axis}: give it a value, such as 'release: {{}}'")
-    names = {axis: list(choices) for axis, choices in variants.items()}
+    def parent(self) -> Definition | None:
+        if not self.given("extends"):
+            misspelt = "matrix" not in self.keys and nearest("matrix", self.keys)
+            if not self.given("matrix") and not misspelt:
+                self.faults.add(
+                    self.place("matrix"),
+                    "'matrix' must be given, with its axes indented under it, such as "
+                    "'compiler: gcc-12'",
+                )
+            return None
+        name = self.early("extends", layout.EXTENDS)
+        if name is None:
+            raise self.faults.error()
+        files = shipped_files()
+        path = files.get(name.lower().removesuffix(".yaml"))
+        if path is None or path.resolve() == self.path.resolve():
+            self.faults.stop(
+                self.place("extends"),
+                f"extends: {quote(name)} is not a shipped matrix; {suggest(name, files)}",
+            )
+        return read(path, self.faults)
 
-    own = layout.file_shape(catalog, names).read(root, "", faults)
-    if not parent and not nearest("matrix", keys):
-        faults.add(root.place, "'matrix' must be given, such as 'matrix: {compiler: gcc-12}'")
-    elif not parent and "matrix" in keys and is_null(root[keys["matrix"]]):
-        faults.add(keys["matrix"].place, "matrix: it is empty; indent its axes under it")
-    axes = {**(parent.axes if parent else {}), **own.get("matrix", {})}
-    axes = {axis: values for axis, values in axes.items() if values}
-    include = [_include(entry) for entry in own.get("include", ())]
-    written = {axis: list(values) for axis, values in axes.items()}
-    for entry in (*(parent.include if parent else ()), *include):
-        for axis, value in entry.values.items():
-            written.setdefault(axis, []).append(value)
-    vocabulary = Vocabulary(catalog=catalog, written=written, variants=names)
-    exclude = [_condition(entry, "exclude", vocabulary, faults) for entry in own.get("exclude", ())]
-    overrides = [
-        (_condition(entry["when"], "overrides.when", vocabulary, faults), _settings(entry))
-        for entry in own.get("overrides", ())
-        if "when" in entry
-    ]
-    shipped = path.resolve().parent == SHIPPED.resolve()
-    definition = Definition(
-        name=own.get("name") or (path.stem if shipped else _label(path.resolve().parent.name)),
-        place=keys["matrix"].place if "matrix" in keys else root.place,
-        shipped=shipped,
-        components=components,
-        vocabulary=vocabulary,
-        axes=axes,
-        variants=variants,
-        exclude=tuple(exclude),
-        include=tuple(include),
-        overrides=tuple(overrides),
-        pairwise=own["select"] == "pairwise"
-        if "select" in own
-        else bool(parent and parent.pairwise),
-        settings=_settings(own),
-    )
-    return _inherit(parent, definition) if parent else definition
+    def catalog(self, components: tuple[Path, ...]) -> catalogs.Catalog:
+        try:
+            return catalogs.load(components)
+        except InputError as error:
+            if not components:
+                raise
+            self.faults.stop(self.place("components"), f"components: {error}")
 
+    def variants(self, catalog: catalogs.Catalog) -> dict[str, Entry]:
+        variants = self.early("variants", layout.variants_shape(catalog)) or {}
+        for axis, choices in variants.items():
+            if choices.blank:
+                message = f"variants.{axis}: give it a value, such as 'release: {{}}'"
+                self.faults.add(choices.place, message)
+        return {axis: choices for axis, choices in variants.items() if choices}
 
-def _parent(name: str, key: Text, faults: Faults) -> Definition:
-    files = shipped_files()
-    if path := files.get(name.lower().removesuffix(".yaml")):
-        return read(path, faults)
-    faults.add(key.place, f"extends: {quote(name)} is not a shipped matrix; {suggest(name, files)}")
-    raise faults.error()
+    def include(self, entries: Sequence[Entry]) -> tuple[Include, ...]:
+        places: dict[str, Place] = {}
+        for entry in entries:
+            if entry.blank:
+                self.faults.add(entry.place, "include: this entry is empty; remove it")
+            elif "name" in entry:
+                self.faults.claim(entry["name"], entry.place, places)
+        return tuple(
+            Include(
+                place=entry.place,
+                name=entry.get("name"),
+                values={k: v for k, v in entry.items() if k not in (*layout.SETTINGS, "name")},
+                settings=_settings(entry),
+            )
+            for entry in entries
+        )
 
-
-def _catalog(components: tuple[Path, ...], key: Text | None, faults: Faults) -> catalogs.Catalog:
-    if key is None:
-        return catalogs.load(components)
-    with faults.at(key.place, "components"):
-        if missing := [str(path) for path in components if not path.exists()]:
-            raise InputError(f"no such file or folder: {', '.join(missing)}")
-        return catalogs.load(components)
-    raise faults.error()
+    def condition(self, entry: Entry, subject: str, vocabulary: Vocabulary) -> Condition:
+        if entry.blank:
+            message = f"{subject}: this names no axis; add one, such as 'cuda: any'"
+            self.faults.add(entry.place, message)
+        condition = {}
+        for axis, texts in entry.items():
+            patterns = []
+            for text in texts:
+                with self.faults.at(text.place, f"{subject}.{axis}"):
+                    patterns.append(vocabulary.pattern(axis, text))
+            condition[axis] = tuple(patterns)
+        return condition
 
 
 def _inherit(parent: Definition, own: Definition) -> Definition:
@@ -173,26 +224,6 @@ def _inherit(parent: Definition, own: Definition) -> Definition:
 
 def _settings(entry: Entry) -> Settings:
     return {key: value for key, value in entry.items() if key in layout.SETTINGS}
-
-
-def _include(entry: Entry) -> Include:
-    values = {key: value for key, value in entry.items() if key not in (*layout.SETTINGS, "name")}
-    return Include(
-        place=entry.place, name=entry.get("name"), values=values, settings=_settings(entry)
-    )
-
-
-def _condition(entry: Entry, subject: str, vocabulary: Vocabulary, faults: Faults) -> Condition:
-    if entry.blank:
-        faults.add(entry.place, f"{subject}: this names no axis; add one, such as 'cuda: any'")
-    condition = {}
-    for axis, texts in entry.items():
-        patterns = []
-        for text in texts:
-            with faults.at(text.place, f"{subject}.{axis}"):
-                patterns.append(vocabulary.pattern(axis, text))
-        condition[axis] = tuple(patterns)
-    return condition
 
 
 def _label(folder: str) -> str:

@@ -6,7 +6,7 @@ limits are met before a deep or explosive file costs anything.
 
 import re
 from pathlib import Path
-from typing import NoReturn, TypeVar
+from typing import TypeVar
 
 import yaml
 
@@ -21,15 +21,15 @@ MOST_CHARACTERS = 4 * MOST_BYTES
 _LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
 _HARMLESS_TAGS = {None, *(f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map", "merge"))}
 _SYNTAX_FIXES = {
-    r"(^|[\s\[,])[<>|][=\d]": 'put a range in quotes, such as ">=12"',
+    r"[:\[,-]\s*(>[=\d])": 'put a range in quotes, such as ">=12"',
     r"(:|-|,|\[)\s*[*@`%]": "put a value that starts with *, @, ` or % in quotes",
-    r'"[^"]*\\': "use single quotes around a value with a backslash",
+    r'"[^"]*\\[^"\\nt]': "use single quotes around a value with a backslash",
     r"[\[{].*\$\{": "inside [ ] or { }, put a value that holds a brace in quotes",
     r"^[^{]*\w: .*\w:( |$)": "put a value that holds ': ' in quotes, or remove that space",
     r"^\s*[\w-]+(:\S|\s*=)": "write a key, a colon, a space and then the value",
     r"\u00a0": "replace the no-break spaces with ordinary ones",
     r"^(<{7}|={7}|>{7})": "resolve the merge conflict",
-    r"": "check the indentation, brackets and quotes on this line and the one before",
+    r"^```": "remove the Markdown fence",
 }
 
 
@@ -62,8 +62,7 @@ def parse(path: Path, faults: Faults) -> Node | None:
     except OSError as error:
         raise InputError(f"cannot read the matrix file {path}: {error.strerror}") from None
     if len(data) > MOST_BYTES:
-        faults.add(Place(path=path, line=1), "the file is larger than the limit of 1 MiB")
-        raise faults.error()
+        faults.stop(Place(path=path, line=1), "the file is larger than the limit of 1 MiB")
     try:
         return _Composer(path, data, faults).document()
     except yaml.YAMLError as error:
@@ -94,9 +93,9 @@ class _Composer:
         assert isinstance(event, yaml.NodeEvent) and event.start_mark
         place = Place(path=self.path, line=event.start_mark.line + 1)
         if depth > MOST_DEPTH:
-            self.stop(place, f"the nesting is deeper than the limit of {MOST_DEPTH} levels")
+            self.faults.stop(place, f"the nesting is deeper than the limit of {MOST_DEPTH} levels")
         if isinstance(event, yaml.AliasEvent):
-            return self.alias(event.anchor, place)
+            return self.alias(str(event.anchor), place)
         if (tag := getattr(event, "tag", None)) not in _HARMLESS_TAGS:
             self.faults.add(place, f"{quote(str(tag))} is read as a tag; put the value in quotes")
         nodes, characters = self.nodes, self.characters
@@ -117,7 +116,7 @@ class _Composer:
 
     def alias(self, anchor: str, place: Place) -> Node:
         if anchor not in self.anchors:
-            self.stop(
+            self.faults.stop(
                 place,
                 f"the alias {quote('*' + anchor)} has no finished anchor before it; "
                 "if it is a glob, put it in quotes",
@@ -145,7 +144,7 @@ class _Composer:
                 self.faults.add(
                     key.place,
                     f"{quote(key)} has no value; inside {{ }}, put a space after each colon, "
-                    "and quotes around a value that holds a comma",
+                    "and quotes around a value that holds a comma or a brace",
                 )
             else:
                 own[key], lines[key] = value, key.place.line
@@ -164,15 +163,11 @@ class _Composer:
         self.nodes += nodes
         self.characters += characters
         if self.nodes > MOST_NODES or self.characters > MOST_CHARACTERS:
-            self.stop(
+            self.faults.stop(
                 place,
                 f"with its aliases expanded, the file is past the limit of {MOST_NODES:,} values "
                 "or 4 MiB of text",
             )
-
-    def stop(self, place: Place, message: str) -> NoReturn:
-        self.faults.add(place, message)
-        raise self.faults.error()
 
 
 def _placed(node: N, place: Place) -> N:
@@ -200,8 +195,13 @@ def _explain(error: yaml.YAMLError, path: Path, data: bytes, faults: Faults) -> 
         for at in tabs:
             faults.add(Place(path=path, line=at), "a tab indents this line; use spaces")
         return
-    line = lines[number - 1][:500]
-    fix = next(fix for sign, fix in _SYNTAX_FIXES.items() if re.search(sign, line))
+    fixes = (
+        fix
+        for line in reversed(lines[:number][-2:])  # a fault is often noticed a line late
+        for sign, fix in _SYNTAX_FIXES.items()
+        if re.search(sign, line[:500].partition(" #")[0])
+    )
+    fix = next(fixes, "check the indentation, brackets and quotes here and on the line before")
     cause = error.problem
     if error.context_mark and error.context_mark.line + 1 != number:
         cause = f"{cause} {error.context} that starts on line {error.context_mark.line + 1}"

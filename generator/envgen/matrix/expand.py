@@ -3,6 +3,7 @@
 import platform as host
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, product
 from math import prod
@@ -13,7 +14,7 @@ from envgen import buildsystems
 from envgen.catalog import Extras, Refusal
 from envgen.files import digest
 from envgen.matrix.definition import Definition, Include, Settings, merge
-from envgen.matrix.faults import Faults, Place, quote
+from envgen.matrix.faults import Faults, Place
 from envgen.matrix.pairwise import cover
 from envgen.model import (
     Environment,
@@ -42,22 +43,17 @@ def expand(
     _check_size(definition, faults)
     faults.check()
     expansion = _Expansion(definition, platform or _own_platform(), source)
-    outcomes: dict[str, tuple[Place, Outcome]] = {}
+    outcomes, taken = [], dict[str, Place]()
     for place, outcome in expansion.outcomes():
-        first_place, first = outcomes.setdefault(outcome.name.lower(), (place, outcome))
-        if first is not outcome:
-            faults.add(
-                place,
-                f"two environments are named {quote(outcome.name)}, the other from line "
-                f"{first_place.line}; give an include entry a name of its own",
-            )
+        faults.claim(outcome.name, place, taken)
+        outcomes.append(outcome)
     faults.check()
     return Matrix(
         name=definition.name,
         path=definition.place.path.absolute(),
         shipped=definition.shipped,
-        environments=tuple(one for _, one in outcomes.values() if isinstance(one, Environment)),
-        rejected=tuple(one for _, one in outcomes.values() if isinstance(one, Rejected)),
+        environments=tuple(one for one in outcomes if isinstance(one, Environment)),
+        rejected=tuple(one for one in outcomes if isinstance(one, Rejected)),
     )
 
 
@@ -67,7 +63,8 @@ def _own_platform() -> str:
 
 def _is_pairwise(definition: Definition) -> bool:
     """With fewer than three axes that vary, every combination is needed anyway."""
-    return definition.pairwise and sum(len(one) > 1 for one in definition.choices.values()) > 2
+    varying = sum(len(values) > 1 for values in definition.choices.values())
+    return definition.select == "pairwise" and varying > 2
 
 
 def _check_size(definition: Definition, faults: Faults) -> None:
@@ -85,6 +82,17 @@ def _check_size(definition: Definition, faults: Faults) -> None:
             f"the matrix makes {count:,} combinations, past the limit of {MOST_ENVIRONMENTS:,} "
             "environments; shorten the lists, or use 'select: pairwise'",
         )
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Request:
+    """A combination with its defaults and settings, before the catalog judges it."""
+
+    axes: tuple[tuple[str, str], ...]
+    toolchain: Toolchain  # the axes and the variants
+    extras: Extras
+    env: Mapping[str, str]
+    project: Project
 
 
 class _Expansion:
@@ -148,7 +156,7 @@ class _Expansion:
         rows, impossible = cover(
             choices,
             possible=lambda part: wanted(part) and not self.conflict(known | part),
-            valid=lambda row: isinstance(self.outcome(row), Environment),
+            valid=lambda row: self.has_effect(row) and self.works(row),
         )
         yield from filter(None, map(self.outcome, rows))
         for part in filter(wanted, impossible):
@@ -175,11 +183,30 @@ class _Expansion:
     def conflict(self, part: Toolchain) -> str | None:
         return self.conflict_of(frozenset(self.axes_of(part).items()))
 
-    def outcome(
-        self, chosen: Toolchain, entry: Include | None = None, implied: Toolchain | None = None
-    ) -> Outcome | None:
+    def works(self, chosen: Toolchain) -> bool:
+        request = self.request(chosen)
+        return request is not None and self.catalog.works(dict(request.axes), request.extras)
+
+    def outcome(self, chosen: Toolchain, entry: Include | None = None) -> Outcome | None:
         """What becomes of one combination, or None if it is excluded."""
-        axes = {**self.left_out, **self.axes_of(chosen), **(implied or {})}
+        request = self.request(chosen, entry)
+        if request is None:
+            return None
+        name = entry.name if entry and entry.name else self.name(chosen, request.toolchain)
+        resolved = self.resolve(request.axes, request.extras)
+        if isinstance(resolved, Refusal):
+            return Rejected(name=name, toolchain=request.toolchain, reason=resolved.reason)
+        return Environment(
+            name=name,
+            toolchain=request.toolchain,
+            recipe=resolved.recipe,
+            env=_variables(resolved.env, request.env),
+            project=request.project,
+            warnings=resolved.warnings,
+        )
+
+    def request(self, chosen: Toolchain, entry: Include | None = None) -> _Request | None:
+        axes = {**self.left_out, **self.axes_of(chosen)}
         completed = self.catalog.complete(axes, self.platform)
         variants = {axis: chosen.get(axis, "none") for axis in self.definition.variants}
         toolchain = {**completed, **variants}
@@ -192,18 +219,13 @@ class _Expansion:
         extras = _extras(settings, needs.packages)
         needed = (*needs.axes, *(["python"] if extras.packages.pip else []))
         if missing := {axis: "any" for axis in needed if axes.get(axis, "none") == "none"}:
-            return self.outcome(chosen, entry, {**(implied or {}), **missing})
-        name = entry.name if entry and entry.name else self.name(chosen, toolchain)
-        resolved = self.resolve(tuple(completed.items()), extras)
-        if isinstance(resolved, Refusal):
-            return Rejected(name=name, toolchain=toolchain, reason=resolved.reason)
-        return Environment(
-            name=name,
+            return self.request({**chosen, **missing}, entry)
+        return _Request(
+            axes=tuple(completed.items()),
             toolchain=toolchain,
-            recipe=resolved.recipe,
-            env=_variables(resolved.env, settings.get("env", {})),
+            extras=extras,
+            env=settings.get("env", {}),
             project=project,
-            warnings=resolved.warnings,
         )
 
     def axes_of(self, chosen: Mapping[str, str]) -> dict[str, str]:
@@ -222,7 +244,8 @@ class _Expansion:
         fields["source"] = self.source or settings.get("source", self.folder)
         fields["timeout"] = settings.get("timeout") or None
         mounts = {one["target"]: Mount(**one) for one in settings.get("mounts", ())}
-        return Project(**fields | {"mounts": tuple(mounts.values())})
+        fields["mounts"] = tuple(mounts.values())
+        return Project(**fields)
 
     def name(self, chosen: Toolchain, toolchain: Toolchain) -> str:
         words = [self.definition.name]

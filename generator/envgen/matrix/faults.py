@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NoReturn
 
 from envgen.errors import InputError
 
@@ -41,6 +42,21 @@ class Faults:
             raise
         except InputError as error:
             self.add(place, f"{subject}: {error}" if subject else str(error))
+
+    def stop(self, place: Place, message: str) -> NoReturn:
+        """Record a fault that reading cannot go on from."""
+        self.add(place, message)
+        raise self.error()
+
+    def claim(self, name: str, place: Place, taken: dict[str, Place]) -> None:
+        """Add an environment's name to `taken`. Case does not count, as names become paths."""
+        if first := taken.get(name.lower()):
+            self.add(
+                place,
+                f"two environments are named {quote(name)}, the other from {first}; "
+                "give an include entry a name of its own",
+            )
+        taken.setdefault(name.lower(), place)
 
     def check(self) -> None:
         if self._found:

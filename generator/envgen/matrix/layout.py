@@ -10,7 +10,7 @@ from envgen.matrix import values
 from envgen.matrix.axes import read_value
 from envgen.matrix.document import Items, Node
 from envgen.matrix.faults import quote
-from envgen.matrix.shapes import SCALAR, Either, Fields, Many, Named, Scalar, Shape
+from envgen.matrix.shapes import SCALAR, Either, Fields, Many, Named, Scalar, Shape, folded
 from envgen.model import STEPS
 
 MOST_VALUES = 200
@@ -107,9 +107,13 @@ PACKAGES = Fields(
 SETTINGS = ("packages", "cuda_libs", "repositories", "forbid", "ignore_rules", "env", "project")
 """What the top level, a variant, an override and an include entry may all hold."""
 
+_STEP_VARIABLES = ("name", "build_dir", "jobs", "prefix", "state", "filter", "timeout", "home")
+"""A variant becomes ENVGEN_<ITS NAME>, and these are in use."""
+
 _IN_PROJECT = dict.fromkeys(PROJECT.keys, "it belongs under 'project'")
 _IN_PACKAGES = dict.fromkeys(PACKAGES.keys, "it belongs under 'packages'")
 
+SPARE = "x-"
 EXTENDS = _NAME
 COMPONENTS = Many(Scalar(values.host_path))
 
@@ -128,10 +132,13 @@ def _settings(catalog: Catalog) -> Keys:
 
 
 def variants_shape(catalog: Catalog) -> Named:
+    taken = {*catalog.axes, *SETTINGS, *_STEP_VARIABLES}
+
     def axis(text: str) -> str:
         name = values.matching(values.AXIS, "a name: use letters, digits, _ and -")(text)
-        if name.lower().replace("-", "_") in (*catalog.axes, *SETTINGS, "name"):
+        if folded(name) in taken:
             raise InputError(f"{quote(name)} already has a meaning; give the variant another name")
+        taken.add(folded(name))
         return name
 
     settings = Fields(_settings(catalog), elsewhere=_IN_PROJECT | _IN_PACKAGES)
@@ -193,8 +200,9 @@ def file_shape(catalog: Catalog, variants: Mapping[str, Sequence[str]]) -> Field
     }
     return Fields(
         keys | settings,
-        spare="x-",
+        spare=SPARE,
         elsewhere=_IN_PROJECT
         | _IN_PACKAGES
-        | dict.fromkeys(catalog.axes, "it is an axis, so indent it under 'matrix'"),
+        | dict.fromkeys(catalog.axes, "it is an axis, so indent it under 'matrix'")
+        | dict.fromkeys(("anchors", "common", "defaults"), "start a key for anchors with 'x-'"),
     )

@@ -1,23 +1,24 @@
 """Cover every valid pair of values with few combinations, without listing the product."""
 
+import random
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations, product
+from math import prod
 
 Combination = dict[str, str]
 Choice = tuple[str, str]
-Pair = tuple[Choice, Choice]
+Pair = frozenset[Choice]
+Judge = Callable[[Combination], bool]
 
-MOST_TRIES = 200
-"""Whole combinations tried for one pair, when none fails for a reason that its parts show."""
+MOST_STEPS = 2000  # of the search for one pair's combination
+MOST_TRIES = 300  # whole combinations, when the one that the search found is not valid
 
 
 def cover(
-    axes: Mapping[str, Sequence[str]],
-    possible: Callable[[Combination], bool],
-    valid: Callable[[Combination], bool],
+    axes: Mapping[str, Sequence[str]], possible: Judge, valid: Judge
 ) -> tuple[list[Combination], list[Combination]]:
-    """The covering combinations, and the values and pairs that no valid combination holds.
+    """The covering combinations, and an invalid part or whole for each pair that none holds.
 
     `valid` judges a whole combination. `possible` judges a part, and may say no only if no
     valid combination holds that part.
@@ -26,71 +27,72 @@ def cover(
 
 
 class _Cover:
-    def __init__(
-        self,
-        axes: Mapping[str, Sequence[str]],
-        possible: Callable[[Combination], bool],
-        valid: Callable[[Combination], bool],
-    ) -> None:
+    def __init__(self, axes: Mapping[str, Sequence[str]], possible: Judge, valid: Judge) -> None:
         self.axes, self.possible, self.valid = axes, possible, valid
         self.fixed = {axis: values[0] for axis, values in axes.items() if len(values) == 1}
         self.free = sorted(axes.keys() - self.fixed, key=lambda axis: (-len(axes[axis]), axis))
-        self.open: set[frozenset[Choice]] = set()
-        self.wanted: Counter[Choice] = Counter()  # how many open pairs hold each value
-        self.refused: list[Combination] = []  # the whole ones tried for the present pair
+        self.impossible: list[Combination] = []
+        self.choices = {
+            axis: [(axis, value) for value in axes[axis] if self.admit((axis, value))]
+            for axis in self.free
+        }
+        self.pairs = [
+            frozenset(pair)
+            for first, second in combinations(self.choices.values(), 2)
+            for pair in product(first, second)
+            if self.admit(*pair)
+        ]
+        self.compatible = set(self.pairs)
+        self.open = set(self.pairs)
+        self.wanted = Counter(choice for pair in self.pairs for choice in pair)  # by open pairs
+        self.random = random.Random(0)
+        self.steps = 0
+
+    def admit(self, *choices: Choice) -> bool:
+        part = self.fixed | dict(choices)
+        if not (possible := self.possible(part)):
+            self.impossible.append(part)
+        return possible
 
     def run(self) -> tuple[list[Combination], list[Combination]]:
-        impossible: list[Combination] = []
-        choices: dict[str, list[Choice]] = {axis: [] for axis in self.free}
-        for axis in self.free:
-            for value in self.axes[axis]:
-                if self.possible(self.fixed | {axis: value}):
-                    choices[axis].append((axis, value))
-                else:
-                    impossible.append(self.fixed | {axis: value})
-        pairs: list[Pair] = [
-            pair
-            for first, second in combinations(self.free, 2)
-            for pair in product(choices[first], choices[second])
-        ]
-        self.open.update(map(frozenset, pairs))
-        self.wanted.update(choice for pair in pairs for choice in pair)
-        rows = []
-        for pair in pairs:
-            if frozenset(pair) not in self.open:
+        rows, failures = [], {}
+        for pair in self.pairs:
+            if pair not in self.open:
                 continue
-            self.refused.clear()
-            start = self.fixed | dict(pair)
-            if self.possible(start) and isinstance(row := self.extend(start), dict):
+            start = self.fixed | dict(sorted(pair))
+            self.steps = 0
+            found = self.extend(start)
+            first = found if isinstance(found, dict) else None
+            hopeless = not first and self.steps <= MOST_STEPS
+            row = None if hopeless else next(filter(self.valid, self.tries(start, first)), None)
+            if row:
                 rows.append(row)
             else:
-                impossible.append(self.refused[0] if self.refused else start)
-                row = start
-            for covered in self.pairs_of(row) & self.open:
-                self.open.remove(covered)
-                self.wanted.subtract(covered)
-        return sorted(self.needed(rows), key=self.position), impossible
+                failures[pair] = first or start
+            for closed in self.pairs_of(row or start) & self.open:
+                self.open.remove(closed)
+                self.wanted.subtract(closed)
+        covered = set().union(*map(self.pairs_of, rows))
+        missed = [part for pair, part in failures.items() if pair not in covered]
+        return sorted(self.needed(rows), key=self.position), self.impossible + missed
 
     def extend(self, row: Combination) -> Combination | set[str]:
-        """A valid combination that holds `row`, or else the axes of `row` that are to blame.
+        """A possible combination that holds `row`, or else the axes of `row` that are to blame.
 
         Knowing them, the search backs up past every choice that had no part in a dead end.
         """
         axis = next((axis for axis in self.free if axis not in row), None)
         if axis is None:
-            if self.valid(row):
-                return row
-            self.refused.append(row)
-            return set(row)
+            return row
         blamed: set[str] = set()
         refused = []
-        for value in sorted(self.axes[axis], key=lambda value: self.rank((axis, value), row)):
-            longer = row | {axis: value}
-            if not self.possible(longer):
+        for _, value in self.best_first(self.choices[axis], row):
+            self.steps += 1
+            if not self.possible(longer := row | {axis: value}):
                 refused.append(longer)
                 continue
             outcome = self.extend(longer)
-            if isinstance(outcome, dict) or axis not in outcome or len(self.refused) >= MOST_TRIES:
+            if isinstance(outcome, dict) or axis not in outcome or self.steps > MOST_STEPS:
                 return outcome
             blamed |= outcome
         return blamed.union(*map(self.culprits, refused)) - {axis}
@@ -103,11 +105,44 @@ class _Cover:
                 row = shorter
         return set(row)
 
-    def rank(self, choice: Choice, row: Combination) -> tuple[int, int]:
-        gain = sum(frozenset((choice, other)) in self.open for other in row.items())
-        return -gain, -self.wanted[choice]
+    def tries(self, start: Combination, first: Combination | None) -> Iterator[Combination]:
+        """`first`, its neighbours, and then all that hold `start`, or a sample of them."""
+        rest = [
+            [choice for choice in choices if self.fits(choice, start)]
+            for axis, choices in self.choices.items()
+            if axis not in start
+        ]
+        if first:
+            yield first
+            changes = [one for choices in rest for one in choices if one not in first.items()]
+            for axis, value in self.best_first(changes, first):
+                if self.fits((axis, value), first):
+                    yield first | {axis: value}
+        if prod(map(len, rest)) <= MOST_TRIES:
+            yield from (start | dict(choices) for choices in product(*rest))
+            return
+        for _ in range(MOST_TRIES):
+            row = dict(start)
+            for choices in rest:
+                fitting = [choice for choice in choices if self.fits(choice, row)] or choices
+                # Only random() is promised to give the same numbers in every version of Python.
+                row.update([fitting[int(self.random.random() * len(fitting))]])
+            yield row
 
-    def pairs_of(self, row: Combination) -> set[frozenset[Choice]]:
+    def fits(self, choice: Choice, row: Combination) -> bool:
+        return self.compatible.issuperset(self.pairs_with(choice, row))
+
+    def best_first(self, choices: Sequence[Choice], row: Combination) -> list[Choice]:
+        def gain(choice: Choice) -> tuple[int, int]:
+            return len(self.open.intersection(self.pairs_with(choice, row))), self.wanted[choice]
+
+        return sorted(choices, key=gain, reverse=True)
+
+    def pairs_with(self, choice: Choice, row: Combination) -> Iterator[Pair]:
+        others = (axis for axis in self.free if axis in row and axis != choice[0])
+        return (frozenset((choice, (axis, row[axis]))) for axis in others)
+
+    def pairs_of(self, row: Combination) -> set[Pair]:
         chosen = [(axis, row[axis]) for axis in self.free if axis in row]
         return set(map(frozenset, combinations(chosen, 2)))
 

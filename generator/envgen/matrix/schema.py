@@ -6,6 +6,7 @@ from typing import Any
 
 from envgen.catalog import Catalog, load
 from envgen.matrix.layout import SETTINGS, file_shape
+from envgen.matrix.shapes import SCALAR, Schema
 
 __all__ = ["json_schema"]
 
@@ -13,31 +14,43 @@ __all__ = ["json_schema"]
 def json_schema(catalog: Catalog) -> dict[str, Any]:
     """It checks keys and structure. Values are only suggested, as they have many spellings."""
     root = file_shape(catalog, {}).schema()
-    shared = {name: root["properties"][name] for name in SETTINGS}
+    keys = root["properties"]
+    shared = {name: keys[name] for name in SETTINGS}
+    shared |= {axis: {"examples": list(catalog.values(axis))} | SCALAR for axis in catalog.axes}
+    shared |= {
+        "condition": keys["exclude"]["anyOf"][0],
+        "entry": keys["include"]["anyOf"][0],
+        "override": keys["overrides"]["anyOf"][0],
+        "patterns": keys["matrix"]["additionalProperties"],
+        "text": SCALAR,
+    }
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "envgen matrix",
-        **_referring(root, shared),
+        **_inside(root, shared),
         "type": "object",
         "anyOf": [{"required": ["matrix"]}, {"required": ["extends"]}],
         "if": {"required": ["components"]},
         "else": {"properties": {"matrix": {"propertyNames": {"enum": list(catalog.axes)}}}},
-        "definitions": shared,
+        "definitions": {name: _inside(part, shared) for name, part in shared.items()},
     }
 
 
-def _referring(value: Any, shared: dict[str, Any]) -> Any:
-    """`value`, with a reference in the place of each shared part."""
+def _inside(schema: Schema, shared: Schema) -> Schema:
+    """`schema`, with a reference in the place of each shared part within it."""
+    return {key: _referring(value, shared) for key, value in schema.items()}
+
+
+def _referring(value: Any, shared: Schema) -> Any:
     if isinstance(value, list):
         return [_referring(item, shared) for item in value]
     if not isinstance(value, dict):
         return value
-    return {
-        key: {"$ref": f"#/definitions/{key}"}
-        if key in shared and inner == shared[key]
-        else _referring(inner, shared)
-        for key, inner in value.items()
-    }
+    about = {key: value[key] for key in value if key == "description"}
+    for name, part in shared.items():
+        if part | about == value:
+            return about | {"$ref": f"#/definitions/{name}"}
+    return _inside(value, shared)
 
 
 if __name__ == "__main__":

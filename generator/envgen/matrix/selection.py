@@ -13,6 +13,7 @@ from envgen.matrix.axes import Condition, Vocabulary, read_value
 from envgen.matrix.definition import read, shipped_files
 from envgen.matrix.expand import Outcome, expand
 from envgen.matrix.faults import Faults, listing, nearest, quote, suggest
+from envgen.matrix.shapes import folded
 from envgen.model import Matrix, Rejected, Selection
 from envgen.patterns import is_glob
 
@@ -102,9 +103,7 @@ def vary(
     if axis not in catalog.axes:
         raise InputError(f"unknown axis {quote(axis)}; {suggest(axis, catalog.axes)}")
     spelled = tuple(dict.fromkeys(read_value(catalog, axis, value) for value in values))
-    varied = replace(
-        definition, axes={**definition.axes, axis: spelled}, include=(), pairwise=False
-    )
+    varied = replace(definition, axes={**definition.axes, axis: spelled}, include=(), select="all")
     matrix = expand(varied, faults, platform=platform, source=source)
     (conditions,) = _filters(where, [varied.vocabulary])
     chosen = _Loaded(matrix=matrix, vocabulary=varied.vocabulary).narrow(conditions or [])
@@ -134,8 +133,10 @@ class _Loaded:
         ]
 
     def named(self, name: str) -> list[str]:
+        """A shipped matrix's name means all of it, even where one environment has that name."""
         found = [one for one in self.names if fnmatchcase(one.lower(), name.lower())]
-        return self.names if not found and name.lower() == self.matrix.name.lower() else found
+        whole = name.lower() == self.matrix.name.lower() and (self.matrix.shipped or not found)
+        return self.names if whole else found
 
     def narrow(self, conditions: Sequence[Condition], wanted: set[str] | None = None) -> Selection:
         def keeps(one: Outcome) -> bool:
@@ -230,13 +231,13 @@ def _conditions(where: Sequence[str], vocabulary: Vocabulary) -> list[Condition]
     """Values of one axis are alternatives; every range must hold."""
     either: dict[str, tuple[str, ...]] = {}
     bounds: list[Condition] = []
-    axes = {axis.lower().replace("-", "_"): axis for axis in vocabulary.names}
+    axes = {folded(axis): axis for axis in vocabulary.names}
     for text in where:
         try:
             found = re.fullmatch(r"\s*([\w-]+)\s*(?:==?|(?=[<>]|!=))\s*(\S.*)", text)
             if not found:
                 raise InputError("write AXIS=VALUE, such as compiler=gcc-12 or 'cuda>=12'")
-            axis = axes.get(found[1].lower().replace("-", "_"))
+            axis = axes.get(folded(found[1]))
             if axis is None:
                 raise InputError(f"unknown axis; {suggest(found[1], vocabulary.names)}")
             alternatives = re.split(r",(?!\s*[<>=!])", found[2])

@@ -115,7 +115,7 @@ class Fields(Shape):
         table, entry = _table(node, next(iter(self.keys)))
         seen: dict[str, Text] = {}
         for key, inner in table.items():
-            name = key if key in self.keys else key.strip().lower().replace("-", "_")
+            name = key if key in self.keys else folded(key)
             if self.spare and key.startswith(self.spare):
                 continue
             with faults.at(key.place, subject):
@@ -165,6 +165,11 @@ class Either(Shape):
 
     def schema(self) -> Schema:
         return {"anyOf": [self.short.schema(), self.long.schema()]}
+
+
+def folded(key: str) -> str:
+    """Keys are the same whatever their case, and with `-` or `_`."""
+    return key.strip().lower().replace("-", "_")
 
 
 def _takes_null(shape: Shape) -> bool:

@@ -125,6 +125,11 @@ def commands(values: list[str], node: Node) -> tuple[str, ...] | None:
     """A step's commands. In quotes, `false` is the program of that name."""
     if isinstance(node, Text) and (node.lower() == "none" or (node.bare and means_none(node))):
         return () if node else None
+    if isinstance(node, Items) and any(re.match(r"\s*-", value) for value in values):
+        raise InputError(
+            "each entry is a whole command, not an argument; put a command that starts with '[' "
+            "in quotes"
+        )
     return tuple(value for value in values if value.strip())
 
 

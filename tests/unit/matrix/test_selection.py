@@ -1,0 +1,165 @@
+import random
+from pathlib import Path
+
+import pytest
+
+from envgen import matrix
+from envgen.errors import InputError
+from support import envgen, envgen_json, write_files
+
+TEXT = """
+matrix: {compiler: [gcc-12, gcc-14, clang-14], cuda: [none, 12.4]}
+include: [{name: old, compiler: gcc-9}]
+"""
+
+
+def picked(*names, where=(), file=None, **options):
+    selections = matrix.select(names, file, where, **options)
+    return [one.name.removeprefix("demo-") for each in selections for one in each.environments]
+
+
+def test_names_globs_and_shipped_matrices(write):
+    write(TEXT)
+    assert len(picked()) == len(picked("demo")) == 6
+    assert picked("old", "*clang*none", "OLD") == ["clang-14-cuda-none", "old"]
+    assert picked("cuda10-nostub", "old") == ["cuda10-nostub", "old"]
+    assert picked("cuda10-*stub") == ["cuda10-stub", "cuda10-nostub"]
+    assert {"cuda10-stub", "cuda10-nostub"} <= set(picked("cuda10"))
+
+
+def test_the_project_comes_before_the_shipped_matrices(write):
+    write("matrix: {}\ninclude: [{name: cuda10-stub}]")
+    (selection,) = matrix.select(["cuda10-stub"], None, [])
+    assert not selection.matrix.shipped
+    assert picked("demo") == ["demo"]
+
+
+def test_a_shipped_environment_loads_only_its_own_matrix(write, tmp_path, monkeypatch):
+    files = {"a.yaml": "broken: [", "b.yaml": "matrix: {}\ninclude: [{name: b-1}, {name: odd}]"}
+    monkeypatch.setattr("envgen.matrix.definition.SHIPPED", write_files(tmp_path / "s", files))
+    (selection,) = matrix.select(["b-1", "odd"], None, [])
+    assert selection.matrix.shipped
+    assert {one.project.source for one in selection.environments} == {Path.cwd()}
+    assert picked("b") == ["b", "b-1", "odd"]
+    assert matrix.select_one("b", None, []).environments[0].name == "b"
+
+
+def test_the_source_folder_has_the_matrix_when_this_one_has_none(write, tmp_path):
+    other = write_files(tmp_path / "other", {"envgen.yaml": "matrix: {}"})
+    assert picked(source=other) == picked("other", source=other) == ["other"]
+    write("matrix: {}")
+    assert picked(source=other) == ["demo"]
+    assert picked(file=other / "envgen.yaml") == ["other"]
+
+
+@pytest.mark.parametrize(
+    ("where", "expected"),
+    [
+        (["compiler=GCC12", "cuda=off"], ["gcc-12-cuda-none"]),
+        (["cuda>=12"], ["gcc-12-cuda-12.4", "clang-14-cuda-12.4"]),
+        (["cuda=>=12,<13", "compiler!=gcc"], ["clang-14-cuda-12.4"]),
+        (["compiler=gcc-9", "compiler=gcc-14"], ["gcc-14-cuda-none", "old"]),
+        (["compiler=gcc-9,gcc-14"], ["gcc-14-cuda-none", "old"]),
+        (["compiler=gcc<12"], ["old"]),
+        (["compiler>9", "compiler<14", "cuda=none"], ["gcc-12-cuda-none"]),
+    ],
+)
+def test_where(write, where, expected):
+    write(TEXT)
+    assert picked(where=where) == expected
+
+
+def test_where_passes_over_a_matrix_without_that_variant(write):
+    write("matrix: {}\nvariants: {mode: {a: , b: }}")
+    assert picked("demo", "cuda10", where=["mode=b"]) == ["b"]
+
+
+def test_a_selection_is_the_matching_part_of_the_whole(write):
+    whole = matrix.load(write(TEXT)).environments
+    rng = random.Random(4)
+    for _ in range(20):
+        some = rng.sample(whole, rng.randint(1, len(whole)))
+        axis = rng.choice(["compiler", "cuda"])
+        value = some[0].toolchain[axis]
+        (selection,) = matrix.select([one.name for one in some], None, [f"{axis}={value}"])
+        expected = [one for one in whole if one in some and one.toolchain[axis] == value]
+        assert list(selection.environments) == expected
+        assert selection.matrix.environments == whole
+
+
+@pytest.mark.parametrize(
+    ("names", "where", "words"),
+    [
+        (["cuda10-stbu"], [], "did you mean cuda10-stub"),
+        (["gcc-14"], [], "demo-gcc-14-cuda-none"),
+        (["other.yaml"], [], "-f other.yaml"),
+        (["demo-gcc-14-cuda-12.4"], [], "nvcc-gcc"),
+        ([], ["cuda"], "AXIS=VALUE"),
+        ([], ["complier=gcc-12"], "did you mean 'compiler'"),
+        ([], ["compiler=gcc-13"], "no environment matches"),
+    ],
+)
+def test_a_selection_of_nothing_says_why(write, names, where, words):
+    write(TEXT)
+    with pytest.raises(InputError, match=words):
+        picked(*names, where=where)
+
+
+def test_a_missing_file(write):
+    with pytest.raises(InputError, match=r"envgen init.*cuda10"):
+        picked()
+    with pytest.raises(InputError, match=r"cannot read the matrix file absent\.yaml"):
+        picked(file=Path("absent.yaml"))
+
+
+def test_select_one(write):
+    write(TEXT)
+    (one,) = matrix.select_one(None, None, ["compiler=gcc-14"]).environments
+    assert one.name == "demo-gcc-14-cuda-none"
+    with pytest.raises(InputError, match="2 match: demo-gcc-12-cuda-none, demo-gcc-12-cuda-12"):
+        matrix.select_one("*gcc-12*", None, [])
+
+
+def test_vary(write):
+    varied = matrix.vary(write(TEXT), "compiler", ["gcc11", "gcc-13", "gcc-14"], ["cuda=12.4"])
+    assert [one.toolchain["compiler"] for one in varied.environments] == ["gcc-11", "gcc-13"]
+    assert [one.toolchain["compiler"] for one in varied.rejected] == ["gcc-14"]
+
+
+def test_list_shows_values_providers_warnings_and_rejections(write):
+    write(TEXT)
+    lines = envgen("list", env={"DOCKER_HOST": "unix:///absent"}).stdout.splitlines()
+    assert lines[0] == "demo: 6 environments, 1 rejected"
+    (row,) = (line.split() for line in lines if line.startswith("old "))
+    assert row[:3] == ["old", "gcc-9", "none"]
+    notes = [line for line in lines if line.partition(" ")[0] in row[3:]]
+    assert any("gcc from conda" in note and "gcc 9" in note for note in notes)
+    assert "nvcc-gcc" in lines[lines.index("  demo-gcc-14-cuda-12.4") + 1]
+
+
+def test_list_as_json(write):
+    write(TEXT)
+    listed = envgen_json("list", "--where", "compiler=gcc-14")
+    (environment,), (rejected,) = listed["environments"], listed["rejected"]
+    assert environment["name"] == "demo-gcc-14-cuda-none"
+    assert environment["providers"]["gcc"]["provider"] == "conda"
+    assert (environment["toolchain"]["cuda"], rejected["toolchain"]["cuda"]) == ("none", "12.4")
+    assert "nvcc-gcc" in rejected["reason"]
+
+
+def test_list_reports_faults_on_standard_error(write):
+    write("matrix:\n  complier: gcc-12\n")
+    done = envgen("list", status=2)
+    assert done.stdout == ""
+    assert "envgen.yaml:2: " in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "expected"), [(TEXT, "ol", "old"), ("broken: [", "cuda10-n", "cuda10-nostub")]
+)
+def test_the_shell_completes_names(write, text, start, expected):
+    write(text)
+    words = {"COMP_WORDS": f"envgen list {start}", "COMP_CWORD": 2}
+    assert (
+        envgen(env={"_ENVGEN_COMPLETE": "bash_complete", **words}).stdout == f"plain,{expected}\n"
+    )
