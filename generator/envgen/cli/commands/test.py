@@ -1,0 +1,105 @@
+"""envgen test"""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from envgen.cli.options import (
+    json_option,
+    locked_option,
+    offline_option,
+    print_json,
+    selection_options,
+    source_option,
+)
+from envgen.cli.progress import showing_progress
+from envgen.errors import InputError
+
+
+class WithTrailing(click.Command):
+    """Gives what follows `--` to the parameter `trailing`, and not to the names."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        split = args.index("--") if "--" in args else len(args)
+        rest = super().parse_args(ctx, args[:split])
+        ctx.params["trailing"] = tuple(args[split + 1 :])
+        return rest
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[-- ARGUMENT...]"]
+
+
+def _size(text: str) -> int:
+    from envgen.matrix.values import size
+
+    try:
+        return max(size(text), 2**25)  # below this an engine starts no container
+    except InputError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+@click.command("test", cls=WithTrailing)
+@selection_options
+@source_option
+@click.option("--strict", is_flag=True, help="Fail if a combination is rejected or no test ran.")
+@click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Write JUnit XML.")
+@click.option("--filter", metavar="PATTERN", help="Give the test runner a pattern.")
+@click.option("--gpus", is_flag=True, help="Give each environment a GPU, and run gpu_test.")
+@click.option("--no-cache", "cache", flag_value=False, default=True, help="Reuse no result.")
+@click.option("--clean", is_flag=True, help="Reuse no result and no build tree.")
+@click.option("--parallel", type=click.IntRange(1), metavar="N", help="Environments at a time.")
+@click.option("--memory", type=_size, metavar="SIZE", help="The limit for each, such as 8g.")
+@locked_option
+@offline_option
+@json_option
+def command(
+    names: tuple[str, ...],
+    file: Path | None,
+    where: tuple[str, ...],
+    source: Path | None,
+    strict: bool,
+    junit: Path | None,
+    offline: bool,
+    as_json: bool,
+    trailing: tuple[str, ...],
+    **choices: Any,
+) -> int:
+    """Build the project in each environment, and run its tests.
+
+    Arguments after -- are added to the options of the configure step.
+    """
+    from envgen import harness, matrix, results
+    from envgen.engine.connection import connect
+    from envgen.report import terminal
+    from envgen.settings import Settings
+
+    options = harness.Options(
+        configure_options=trailing,
+        written=(junit,) if junit else (),
+        arguments=(
+            *(("-f", str(file)) if file else ()),
+            *(("--source", str(source)) if source else ()),
+        ),
+        **choices,
+    )
+    selections = matrix.select(names, file, where, source=source)  # bad input needs no engine
+    with showing_progress() as progress:
+        engine = connect(Settings.from_environment(offline=offline), progress)
+        if any(e.recipe.platform != engine.platform for s in selections for e in s.environments):
+            selections = matrix.select(names, file, where, platform=engine.platform, source=source)
+        run = harness.run_tests(selections, engine, options, progress)
+    if as_json:
+        print_json(results.to_json(run))
+    click.echo(terminal.summary(run), err=as_json)
+    if junit:
+        from envgen.report.junit import write
+
+        write(run, junit)
+    if step_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        from envgen.report.markdown import summary
+
+        with Path(step_summary).open("a", encoding="utf-8") as page:
+            page.write(summary(run) + "\n")
+    return harness.exit_status(run, selections, strict=strict)

@@ -1,0 +1,53 @@
+"""A container that has this process's terminal, or its standard streams."""
+
+import os
+import subprocess
+from collections.abc import Sequence
+from typing import IO, Any
+
+from docker.types import LogConfig
+
+from envgen.engine.connection import Engine, engine_errors
+from envgen.engine.containers import Container, _remove
+from envgen.errors import EngineError
+
+_DETACH_KEYS = "ctrl-^,ctrl-_"  # the client's own choice swallows Ctrl-P
+
+
+def has_terminal() -> bool:
+    return all(os.isatty(stream) for stream in range(3))
+
+
+def attach(
+    engine: Engine, image: str, command: Sequence[str], files: IO[bytes], **host_config: Any
+) -> int:
+    """Unpack the tar `files` in a new container, run a command as root, and give its status."""
+    api = engine.api
+    with engine_errors(f"create a container from {image}"):
+        created = api.create_container(
+            image,
+            entrypoint=[command[0]],
+            command=list(command[1:]),
+            user="0:0",
+            tty=has_terminal(),
+            stdin_open=True,
+            labels=engine.owner.labels,
+            host_config=api.create_host_config(log_config=LogConfig(type="none"), **host_config),
+            use_config_proxy=False,
+        )["Id"]
+    try:
+        Container(engine, created).put("/", files)
+        start = [*engine.cli, "start", "-ai", f"--detach-keys={_DETACH_KEYS}", created]
+        with subprocess.Popen(start, env=engine.cli_env) as client:
+            try:
+                client.wait()
+            except KeyboardInterrupt:
+                Container(engine, created).kill()  # so that the client restores the terminal
+                raise
+        with engine_errors("say how a command ended"):
+            state = api.inspect_container(created)["State"]
+        if state["Status"] == "created":
+            raise EngineError(f"The container did not start. {state.get('Error', '')}".strip())
+        return client.returncode if state["Running"] else int(state["ExitCode"])
+    finally:
+        _remove(engine, created)

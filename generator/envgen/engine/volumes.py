@@ -1,0 +1,75 @@
+"""Volumes that outlive their containers, each with a folder of records under ENVGEN_HOME."""
+
+import fcntl
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import docker
+
+from envgen.concurrency import sleep
+from envgen.engine.connection import Engine, engine_errors
+from envgen.engine.owners import HOME_LABEL, LABEL
+
+SOURCE_LABEL = f"{LABEL}.source"
+
+
+def records(engine: Engine, name: str) -> Path:
+    return engine.settings.home / "work" / name
+
+
+def try_lock(file: IO[str], *, shared: bool = False) -> bool:
+    try:
+        fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+@contextmanager
+def held(
+    engine: Engine, name: str, *, shared: bool = False, waiting: Callable[[], object] = lambda: None
+) -> Iterator[IO[str]]:
+    """Lock a name against other runs. `waiting` is called once if one of them has it."""
+    with _lock_file(engine, name) as lock:
+        if not try_lock(lock, shared=shared):
+            waiting()
+            while not try_lock(lock, shared=shared):
+                sleep(0.1)
+        yield lock
+
+
+def create(engine: Engine, name: str, source: Path) -> None:
+    """Make the volume for a source folder, unless it is there."""
+    if not exists(engine, name):
+        labels = {HOME_LABEL: engine.owner.home_id, SOURCE_LABEL: str(source)}
+        with engine_errors("create a volume"):
+            engine.api.create_volume(name, labels=labels)
+
+
+def exists(engine: Engine, name: str) -> bool:
+    with engine_errors("look for a volume"):
+        try:
+            engine.api.inspect_volume(name)
+        except docker.errors.NotFound:
+            return False
+    return True
+
+
+def remove(engine: Engine, name: str) -> bool:
+    """Remove a volume and its records, unless a run is using it."""
+    with _lock_file(engine, name) as lock:
+        if not try_lock(lock):
+            return False
+        with engine_errors("remove a volume"):
+            engine.api.remove_volume(name)
+        shutil.rmtree(records(engine, name), ignore_errors=True)
+    return True
+
+
+def _lock_file(engine: Engine, name: str) -> IO[str]:
+    folder = records(engine, name)
+    folder.parent.mkdir(exist_ok=True)
+    return folder.with_suffix(".lock").open("a")

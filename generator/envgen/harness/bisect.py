@@ -1,0 +1,138 @@
+"""Finding the first version on an axis that breaks a project."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from envgen.engine.connection import Engine
+from envgen.errors import EngineError, InputError
+from envgen.harness.environment import output_folder
+from envgen.harness.jobs import Options
+from envgen.harness.run import run_tests
+from envgen.model import Environment, Matrix, Progress, Result, Selection
+from envgen.patterns import version_key
+
+_VERSIONED = re.compile(r"(.*?)(\d[\d.]*)(@\w+)?")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trial:
+    """What came of one version: its result, or else why it was skipped."""
+
+    value: str
+    result: Result | None = None
+    skipped: str = ""
+
+    @property
+    def bad(self) -> bool:
+        return self.result is not None and self.result.status in ("failed", "timeout")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Boundary:
+    last_good: Trial
+    first_bad: Trial
+    undecided: tuple[str, ...]  # skipped versions between the two, any of which may be the first
+    trials: tuple[Trial, ...]
+
+
+def versions(known: Sequence[str], good: str, bad: str) -> list[str]:
+    """From `good` to `bad`, up or down, with as many parts in each version as those two have."""
+    first, last = _VERSIONED.fullmatch(good), _VERSIONED.fullmatch(bad)
+    if not first or not last or first[1] != last[1] or first[2] == last[2]:
+        raise InputError(
+            f"{good} and {bad} are not two versions of one thing. Give, say, gcc-11 and gcc-14."
+        )
+    parts = max(first[2].count("."), last[2].count(".")) + 1
+    found = filter(None, map(_VERSIONED.fullmatch, known))
+    numbers = [".".join(each[2].split(".")[:parts]) for each in found if each[1] == first[1]]
+    if first[2] not in numbers or last[2] not in numbers:  # else keep their order: 98 precedes 11
+        numbers = sorted([*numbers, first[2], last[2]], key=version_key)
+    numbers = list(dict.fromkeys(numbers))
+    start, end = numbers.index(first[2]), numbers.index(last[2])
+    between = numbers[start + 1 : end] if start < end else numbers[end + 1 : start][::-1]
+    provider = (first[3] or "") if first[3] == last[3] else ""
+    return [good, *(first[1] + number + provider for number in between), bad]
+
+
+def search(values: Sequence[str], attempt: Callable[[str], Trial]) -> Boundary:
+    """Confirm that the last value is bad and the first good, then halve what lies between."""
+    trials = {
+        value: _confirmed(attempt(value), value == values[-1]) for value in (values[-1], values[0])
+    }
+    low, high = 0, len(values) - 1
+    while untried := [n for n in range(low + 1, high) if values[n] not in trials]:
+        middle = untried[len(untried) // 2]
+        trial = trials[values[middle]] = attempt(values[middle])
+        if trial.result:
+            low, high = (low, middle) if trial.bad else (middle, high)
+    return Boundary(
+        last_good=trials[values[low]],
+        first_bad=trials[values[high]],
+        undecided=tuple(values[low + 1 : high]),
+        trials=tuple(trials.values()),
+    )
+
+
+class Tester:
+    """Tests versions with the other axes held where the first failure was seen."""
+
+    def __init__(
+        self, matrix: Matrix, axis: str, engine: Engine, options: Options, progress: Progress
+    ) -> None:
+        self._matrix = replace(matrix, shipped=True)  # so that the project's lock is left alone
+        self._axis, self._engine, self._options, self._progress = axis, engine, options, progress
+        self._held: dict[str, str] | None = None
+
+    def __call__(self, value: str) -> Trial:
+        wanted = {**(self._held or {}), self._axis: value}.items()
+        fitting = [e for e in self._matrix.environments if wanted <= e.toolchain.items()]
+        reasons = (r.reason for r in self._matrix.rejected if wanted <= r.toolchain.items())
+        trial = Trial(value=value, skipped=next(reasons, "`exclude` or --where leaves it out"))
+        for environment in fitting:
+            outcome = self._test(value, environment)
+            trial = outcome if outcome.result or not trial.result else trial
+            if trial.bad:
+                self._held = self._held or _distinctive(environment, fitting)
+                break
+        verdict = (
+            f"skipped: {trial.skipped}" if not trial.result else "bad" if trial.bad else "good"
+        )
+        self._progress.say(f"{self._axis} {value} is {verdict}")
+        return trial
+
+    def _test(self, value: str, environment: Environment) -> Trial:
+        own = replace(self._matrix, shipped=False)
+        folder = output_folder(own, environment.project, self._options) / "bisect"
+        selection = Selection(matrix=self._matrix, environments=(environment,), rejected=())
+        options = replace(self._options, output=folder)
+        run = run_tests([selection], self._engine, options, self._progress)
+        if not run.results:
+            return Trial(value=value, skipped=run.rejected[0].reason)
+        (result,) = run.results
+        if result.step == "image":
+            return Trial(value=value, skipped=result.findings[0].cause)
+        if result.status == "error":
+            raise EngineError(f"{result.name}: {result.findings[0].cause}")
+        # The matrix file need not have this environment, so no shell can be opened by its name.
+        return Trial(value=value, result=replace(result, reproduce=""))
+
+
+def _distinctive(one: Environment, among: Sequence[Environment]) -> dict[str, str]:
+    return {
+        axis: value
+        for axis, value in one.toolchain.items()
+        if any(other.toolchain.get(axis) != value for other in among)
+    }
+
+
+def _confirmed(trial: Trial, bad: bool) -> Trial:
+    role = "BAD" if bad else "GOOD"
+    if not trial.result:
+        raise InputError(f"{trial.value} cannot be tested, so give another {role}: {trial.skipped}")
+    if trial.bad != bad:
+        raise InputError(
+            f"{trial.value} was given as {role}, but the project "
+            f"{'fails' if trial.bad else 'does not fail'} with it. The log is {trial.result.log}"
+        )
+    return trial

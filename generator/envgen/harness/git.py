@@ -1,0 +1,61 @@
+"""What git knows of a source tree."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from envgen.buildsystems.base import text_of
+
+
+def ignored(folder: Path) -> set[str] | None:
+    """The ignored paths below a folder, or None if git has no say there."""
+    if not (folder / ".git").exists() and _git(folder, "check-ignore", "-q", ".") is not None:
+        return None  # unpacked in an ignored corner of some other repository
+    listed = _git(folder, "ls-files", "-z", "-oi", "--exclude-standard", "--directory")
+    return None if listed is None else {path.rstrip("/") for path in listed}
+
+
+def tracked(folder: Path, path: str) -> list[str]:
+    return _git(folder, "--literal-pathspecs", "ls-files", "-z", "--", path) or []
+
+
+def folders(checkout: Path) -> list[Path]:
+    """Where a checkout's repository is: the shared folder first, then a worktree's own."""
+    marker = checkout / ".git"
+    if marker.is_dir():
+        return [marker]
+    pointer = text_of(marker)
+    if not pointer.startswith("gitdir:"):
+        return []
+    own = (checkout / pointer.removeprefix("gitdir:").strip()).resolve()
+    if not (own / "HEAD").is_file():
+        return []
+    common = text_of(own / "commondir").strip()
+    return [(own / common).resolve(), own] if common else [own]
+
+
+def standalone_config(path: Path) -> bytes:
+    """A repository's settings, less those that tie it to a work tree elsewhere."""
+    return re.sub(rb"(?m)^\s*(worktree|bare) *=.*\n", b"", path.read_bytes())
+
+
+def missing_submodules(checkout: Path) -> list[Path]:
+    """The submodules, at any depth, whose folders are there and empty."""
+    missing: list[Path] = []
+    for name in re.findall(r'(?m)^\s*path *= *"?(.+?)"?\s*$', text_of(checkout / ".gitmodules")):
+        folder = checkout / name
+        if folder.is_dir() and checkout.resolve() in folder.resolve().parents:
+            missing += missing_submodules(folder) if any(folder.iterdir()) else [folder]
+    return missing
+
+
+def _git(folder: Path, *arguments: str) -> list[str] | None:
+    if not shutil.which("git"):
+        return None
+    # A hook that runs envgen sets GIT_DIR; fsmonitor would run a program of the project's.
+    env = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_INDEX_FILE")}
+    command = ["git", "-c", "core.fsmonitor=false", *arguments]
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True)
+    return None if done.returncode else os.fsdecode(done.stdout).split("\0")[:-1]

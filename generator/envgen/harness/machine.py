@@ -1,0 +1,45 @@
+"""The engine's cores, memory and GPUs, shared among the environments that run on it."""
+
+import queue
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from envgen.engine.connection import Engine
+from envgen.harness.gpus import Gpu
+
+GIB = 2**30
+_PER_ENVIRONMENT = 2 * GIB
+_PER_JOB = GIB
+
+
+class Machine:
+    def __init__(
+        self, engine: Engine, count: int, *, parallel: int | None = None, gpus: Sequence[Gpu] = ()
+    ) -> None:
+        """`count` is the number of environments to come."""
+        self._engine = engine
+        self._unfinished = count
+        self._guard = threading.Lock()
+        self._idle: queue.SimpleQueue[Gpu | None] = queue.SimpleQueue()
+        bearable = min(engine.cpus, engine.memory // _PER_ENVIRONMENT)
+        self.parallel = max(1, min(parallel or bearable, len(gpus) or count, count))
+        for number in range(self.parallel):
+            self._idle.put(gpus[number] if gpus else None)
+
+    @contextmanager
+    def place(self) -> Iterator[Gpu | None]:
+        """One of `parallel` places to run in, with a GPU of its own if there are any."""
+        gpu = self._idle.get()
+        try:
+            yield gpu
+        finally:
+            self._idle.put(gpu)
+            with self._guard:
+                self._unfinished -= 1
+
+    def jobs(self, memory: int | None = None) -> int:
+        """The share for a step that starts now. It grows as the last environments end."""
+        running = max(1, min(self.parallel, self._unfinished))
+        cores = -(-self._engine.cpus // running)
+        return max(1, min(cores, (memory or self._engine.memory // running) // _PER_JOB))

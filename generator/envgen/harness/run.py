@@ -1,0 +1,140 @@
+"""Testing a selection of environments side by side."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+
+from envgen import results
+from envgen.buildsystems import detect
+from envgen.concurrency import parallel
+from envgen.engine.connection import Engine
+from envgen.engine.containers import reap
+from envgen.harness import git, gpus, source
+from envgen.harness.environment import blank_result, last_duration, output_folder, test_environment
+from envgen.harness.jobs import Job, Options
+from envgen.harness.machine import Machine
+from envgen.harness.sandbox import require_mounts
+from envgen.harness.steps import require_steps
+from envgen.image.provide import provide_images
+from envgen.model import Finding, Progress, Project, Rejected, Result, Run, Selection
+
+
+def run_tests(
+    selections: Sequence[Selection], engine: Engine, options: Options, progress: Progress
+) -> Run:
+    """Make the images that are missing, and test in each. Results are stored as they land."""
+    projects = dict.fromkeys(env.project for each in selections for env in each.environments)
+    for project in projects:
+        require_steps(project)
+        require_mounts(engine, project)
+    for notice in dict.fromkeys(text for p in projects for text in _notices(p, options)):
+        progress.say(notice)
+    reap(engine)
+    jobs = [
+        Job(matrix=selection.matrix, environment=environment, image=image)
+        for selection in selections
+        if selection.environments
+        for environment, image in zip(
+            selection.environments,
+            provide_images(selection, engine, progress, locked=options.locked),
+            strict=True,
+        )
+    ]
+    ready = [job for job in jobs if job.image.status not in ("rejected", "error")]
+    devices = gpus.discover(engine, ready[0].tag) if options.gpus and ready else []
+    record = _Record(selections, jobs, options, devices[0] if devices else None)
+    machine = Machine(engine, len(ready), parallel=options.parallel, gpus=devices)
+    places = {(job.project.source, job.project.build_dir): job.project for job in ready}
+    trees = {place: source.scan(project, engine.settings.home) for place, project in places.items()}
+
+    def test(job: Job) -> None:
+        tree = trees[job.project.source, job.project.build_dir]
+        record.add(test_environment(job, engine, options, progress, machine=machine, tree=tree))
+
+    try:
+        longest_first = sorted(ready, key=lambda job: -last_duration(job, engine))
+        parallel(test, longest_first, machine.parallel)
+    finally:
+        record.store()
+    return record.run
+
+
+def exit_status(run: Run, selections: Sequence[Selection], *, strict: bool = False) -> int:
+    """3 if an environment could not be made or run, else 1 if the project failed, else 0."""
+    untested = {e.name for each in selections for e in each.environments if e.project.test == ()}
+    counted = [result for result in run.results if not result.allowed]
+    if any(result.status == "error" for result in run.results):
+        return 3
+    if any(result.status in ("failed", "timeout") for result in counted):
+        return 1
+    built = any(result.status == "built" and result.name not in untested for result in counted)
+    if not run.results and run.rejected:
+        return 2
+    return int(strict and (built or bool(run.rejected)))
+
+
+class _Record:
+    """The run so far, in the matrix's order, and its copy in `results.json`."""
+
+    def __init__(
+        self,
+        selections: Sequence[Selection],
+        jobs: Sequence[Job],
+        options: Options,
+        gpu: gpus.Gpu | None,
+    ) -> None:
+        self._guard = threading.Lock()
+        self._folders = {output_folder(job.matrix, job.project, options) for job in jobs}
+        self._expected = {job.name: blank_result(job, gpu).toolchain for job in jobs}
+        self._results = {
+            job.name: _without_image(job, gpu) for job in jobs if job.image.status == "error"
+        }
+        self._rejected = (
+            *(each for selection in selections for each in selection.rejected),
+            *(
+                Rejected(name=j.name, toolchain=j.environment.toolchain, reason=j.image.problem)
+                for j in jobs
+                if j.image.status == "rejected"
+            ),
+        )
+        self.store()
+
+    @property
+    def run(self) -> Run:
+        ended = tuple(self._results[name] for name in self._expected if name in self._results)
+        return Run(expected=dict(self._expected), results=ended, rejected=self._rejected)
+
+    def add(self, result: Result) -> None:
+        with self._guard:
+            self._results[result.name] = result
+            self._expected[result.name] = result.toolchain
+            if not result.cached:  # those land too fast to be worth a write each
+                self.store()
+
+    def store(self) -> None:
+        for folder in self._folders:
+            results.write(folder / "results.json", self.run)
+
+
+def _without_image(job: Job, gpu: gpus.Gpu | None) -> Result:
+    cause, _, evidence = job.image.problem.partition("\n")
+    finding = Finding(cause=cause, evidence=evidence, fix="")
+    return replace(blank_result(job, gpu), step="image", log=job.image.log, findings=(finding,))
+
+
+def _notices(project: Project, options: Options) -> list[str]:
+    notices = []
+    if missing := git.missing_submodules(project.source):
+        names = ", ".join(str(path.relative_to(project.source)) for path in missing)
+        notices.append(
+            f"warning: submodules that are not initialised: {names}."
+            " Run `git submodule update --init --recursive` if the build needs them."
+        )
+    system = detect(project)
+    detected = project.test is None and system and system.filters
+    if options.filter and not detected and "ENVGEN_FILTER" not in " ".join(project.test or ()):
+        notices.append("warning: --filter has no effect unless project.test reads $ENVGEN_FILTER.")
+    given = project.options + options.configure_options
+    if given and project.configure and "$@" not in " ".join(project.configure):
+        notices.append('warning: options reach project.configure only where it says "$@".')
+    return notices

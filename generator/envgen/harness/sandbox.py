@@ -1,0 +1,181 @@
+"""What a container for a project's code is given. Images hold nothing of the harness."""
+
+import functools
+import io
+import os
+import re
+import shlex
+import tarfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from docker.types import Mount
+from requests.utils import DEFAULT_CA_BUNDLE_PATH
+
+from envgen.engine.connection import Engine
+from envgen.errors import InputError
+from envgen.harness import gpus
+from envgen.harness.jobs import Job, Options
+from envgen.harness.steps import steps_script
+from envgen.model import CUDA_STUB_CONF, Project
+
+WORK = "/work"
+SOURCE = f"{WORK}/source"
+STATE = f"{WORK}/.envgen"
+HOME = f"{STATE}/home"
+ROOT = "0:0"
+
+_ON_PATH = ("step", "make-target")
+_CERTIFICATES = "/envgen/certificates.pem"
+_TRUST = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT")
+_PROXIES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
+_DEFAULTS = {
+    "HOME": HOME,
+    "ENVGEN_STATE": STATE,
+    "ENVGEN_PREFIX": f"{STATE}/prefix",
+    "CCACHE_DIR": f"{STATE}/ccache",
+    **{f"CMAKE_{language}_COMPILER_LAUNCHER": "ccache" for language in ("C", "CXX", "CUDA")},
+    "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+    # Open MPI 4 and 5: more ranks than cores, and a root shell.
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+}
+_SEALED = {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0"}  # pip reads 0 as "do not isolate"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sandbox:
+    engine: Engine
+    job: Job
+    options: Options
+    user: str  # UID:GID
+    volumes: Mapping[str, str]  # by the folder that each is mounted on
+    device: str | None = None
+
+    def volume_mounts(self) -> list[Mount]:
+        return [Mount(target, name) for target, name in self.volumes.items()]
+
+    def host_config(self) -> dict[str, Any]:
+        engine, project = self.engine, self.job.project
+        config: dict[str, Any] = {
+            "mounts": [
+                *self.volume_mounts(),
+                *(bind(each.source, each.target, each.writable) for each in project.mounts),
+            ],
+            "shm_size": project.shm_size,
+            "cap_add": ["SYS_PTRACE"],  # lets gdb, LeakSanitizer and MPI's copies through seccomp
+            "security_opt": ["no-new-privileges", "label=disable"],
+            "init": not engine.podman,  # Podman may be installed without its init program
+            "oom_score_adj": 500,
+        }
+        return config | (gpus.request(engine, self.device) if self.device else {})
+
+    def variables(self, network: bool) -> dict[str, str]:
+        """In rising order of precedence: the matrix's own come last."""
+        job = self.job
+        return {
+            **_DEFAULTS,
+            "USER": "root" if self.user == ROOT else "user",
+            "CCACHE_COMPILERCHECK": f"string:{job.tag}",  # a wrapper's date says nothing
+            **(self._network_variables() if network else _SEALED),
+            **{
+                "ENVGEN_" + re.sub(r"\W", "_", axis, flags=re.ASCII).upper(): value
+                for axis, value in job.environment.toolchain.items()
+            },
+            "ENVGEN_NAME": job.name,
+            "ENVGEN_BUILD_DIR": job.project.build_dir,
+            "ENVGEN_FILTER": self.options.filter or "",
+            **job.environment.env,
+            **passed_variables(job.project),
+        }
+
+    def files(self, network: bool, **more_variables: str) -> io.BytesIO:
+        """A tar of /envgen: the scripts, the steps, the variables and the host's trust."""
+        variables = self.variables(network) | more_variables
+        exports = (f"export {shlex.quote(f'{k}={v}')}\n" for k, v in variables.items())
+        files = {
+            **scripts(),
+            "variables": os.fsencode("".join(exports)),
+            "steps": os.fsencode(steps_script(self.job.project, self.options)),
+        }
+        if network:
+            files[Path(_CERTIFICATES).name] = _certificates()
+        if self.device:
+            files["cuda-stub"] = CUDA_STUB_CONF.encode()
+        if self.job.environment.toolchain.get("python", "none") != "none":
+            files["python"] = b""
+        archive = io.BytesIO()
+        with tarfile.open(fileobj=archive, mode="w") as tar:
+            for name, data in files.items():
+                member = tarfile.TarInfo(f"envgen/{name}")
+                member.size, member.mode = len(data), 0o755
+                tar.addfile(member, io.BytesIO(data))
+        archive.seek(0)
+        return archive
+
+    def secrets(self) -> set[bytes]:
+        """What must stay out of a log: addresses' credentials, and passed tokens and keys."""
+        passed = passed_variables(self.job.project)
+        found = [v for k, v in passed.items() if re.search("TOKEN|SECRET|PASSW|KEY", k.upper())]
+        for value in (self._network_variables() | passed).values():
+            for credentials in re.findall(r"(?:^|://)([^/\s]+)@", value):
+                found += [credentials, credentials.partition(":")[2]]
+        return {os.fsencode(secret) for secret in found if len(secret) >= 4}
+
+    def _network_variables(self) -> dict[str, str]:
+        names = (*_PROXIES, *map(str.upper, _PROXIES))
+        variables = {name: os.environ[name] for name in names if name in os.environ}
+        if index := self.engine.settings.mirror("pypi"):
+            variables["PIP_INDEX_URL"] = index
+        return variables | dict.fromkeys(_TRUST, _CERTIFICATES)
+
+
+@functools.cache
+def scripts() -> Mapping[str, bytes]:
+    """By their paths below /envgen."""
+    found = {path.stem: path.read_bytes() for path in Path(__file__).parent.glob("scripts/*.sh")}
+    return {f"bin/{name}" if name in _ON_PATH else name: text for name, text in found.items()}
+
+
+def bind(source: Path, target: str, writable: bool) -> Mount:
+    return Mount(target, str(source), type="bind", read_only=not writable)
+
+
+def passed_variables(project: Project) -> dict[str, str]:
+    return {
+        name: value
+        for name, value in sorted(os.environ.items())
+        if any(fnmatchcase(name, pattern) for pattern in project.pass_env)
+    }
+
+
+def caller(engine: Engine) -> str:
+    """The user in a container whose files belong to the caller outside."""
+    return ROOT if engine.rootless else f"{os.getuid()}:{os.getgid()}"
+
+
+def tester(engine: Engine, project: Project) -> str:
+    """The user of `test`. It is root, without root's powers, only to reach root's own mounts."""
+    private = any(
+        mount.writable or not (engine.remote or mount.source.stat().st_mode & 0o004)
+        for mount in project.mounts
+    )
+    return caller(engine) if private or not caller(engine).startswith("0:") else "1000:1000"
+
+
+def require_mounts(engine: Engine, project: Project) -> None:
+    for mount in project.mounts:
+        if not engine.remote and not mount.source.exists():
+            raise InputError(f"project.mounts names {mount.source}, which does not exist.")
+
+
+def _certificates() -> bytes:
+    names = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
+    path = Path(next(filter(None, map(os.environ.get, names)), None) or DEFAULT_CA_BUNDLE_PATH)
+    files = sorted(path.iterdir()) if path.is_dir() else [path]
+    return b"\n".join(file.read_bytes() for file in files if file.is_file())

@@ -1,0 +1,24 @@
+#!/bin/bash
+# enter UID:GID [FOLDER...]
+# As root, makes a new container fit for that user, who gets the work volume and each FOLDER.
+set -e
+user=$1 uid=${1%:*} gid=${1#*:}
+shift
+state=/work/.envgen
+
+if [ "$uid" != 0 ]; then
+  accounts=$(</etc/passwd)
+  printf 'user:x:%s::%s:/bin/bash\n%s\n' "$user" $state/home "$accounts" >/etc/passwd
+fi
+[[ $(</etc/group) == *":x:$gid:"* ]] || echo "user:x:$gid:" >>/etc/group
+printf '[safe]\n\tdirectory = *\n' >>/etc/gitconfig
+echo "127.0.0.1 $HOSTNAME" >>/etc/hosts || true # MPI looks its own host up
+echo '. /envgen/paths' >/etc/profile.d/zz-envgen.sh
+
+[ -d $state/home ] || mkdir -p $state/home
+chown "$user" /work $state $state/home "$@"
+
+if [ -e /envgen/cuda-stub ]; then
+  rm -f "$(</envgen/cuda-stub)"
+  ldconfig
+fi

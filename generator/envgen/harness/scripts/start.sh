@@ -1,0 +1,36 @@
+#!/bin/bash
+# start COMMAND...
+# Runs a command in the source folder, with the environment's variables.
+venv=/work/.envgen/venv
+
+# The image's Python packages are read-only, so a writable environment is laid over them.
+make_venv() {
+  python3 - $venv <<'PYTHON'
+import glob, os, re, site, sys, venv
+
+target = sys.argv[1]
+venv.create(target, clear=True, symlinks=True)
+with open(glob.glob(target + "/lib/*/site-packages")[0] + "/zz-image.pth", "w") as pth:
+    for folder in site.getsitepackages():
+        pth.write("import site; site.addsitedir(%r)\n" % folder)
+for script in glob.glob(os.path.dirname(sys.executable) + "/*"):
+    copy = target + "/bin/" + os.path.basename(script)
+    if script.startswith("/opt/") and os.path.isfile(script) and not os.path.lexists(copy):
+        with open(script, "rb") as old:
+            if re.match(rb"#!/opt/\S+/python[\d.]*$", old.readline(200)):
+                with open(copy, "wb") as new:
+                    new.write(b"#!" + target.encode() + b"/bin/python\n" + old.read())
+                os.chmod(copy, 0o755)
+open(target + "/ready", "w").close()
+PYTHON
+}
+
+if [ -e /envgen/python ] || [ -d /opt/venv ]; then
+  [ -e $venv/ready ] || (flock 9 && { [ -e $venv/ready ] || make_venv; }) 9</work || exit
+  export VIRTUAL_ENV=$venv
+fi
+. /envgen/variables
+export LANG=${LANG:-C.UTF-8} CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$ENVGEN_JOBS}
+. /envgen/paths
+[ -d "$ENVGEN_PREFIX" ] || mkdir -p "$ENVGEN_PREFIX"/{bin,include,lib}
+cd /work/source && exec -- "$@"

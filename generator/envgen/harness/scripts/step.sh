@@ -1,0 +1,22 @@
+#!/bin/bash
+# step [NAME...]
+# Runs the project's steps: all of them up to `test`, or those named.
+
+run() {
+  printf '$ %s\n' "$1"
+  (cd /work/source && exec bash -e -o pipefail -c "$1" "$step" "${options[@]}") || exit
+}
+
+step_clean() {
+  run 'if test -d "$ENVGEN_BUILD_DIR"; then find "$ENVGEN_BUILD_DIR" -mindepth 1 -delete; fi'
+}
+
+. /envgen/steps # sets `options`, and defines step_NAME for each step
+[ $# -gt 0 ] || set -- setup configure build test
+for step; do
+  if ! declare -F "step_$step" >/dev/null; then
+    echo "usage: step [setup|configure|build|test|gpu_test|clean]..." >&2
+    exit 2
+  fi
+done
+for step; do "step_$step"; done

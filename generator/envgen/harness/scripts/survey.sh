@@ -1,0 +1,10 @@
+#!/bin/bash
+# survey UID:GID
+# As root, prints the last copy's token, then the folders and the files unchanged since.
+/envgen/enter "$1" || exit
+stamp=/work/.envgen/copied
+if [ -f $stamp ] && cd /work/source; then
+  printf '%s\0' "$(<$stamp)"
+  find . -type d -printf '%P/\0' -o ! -cnewer $stamp -printf '%P\0' 2>/dev/null
+fi
+exit 0

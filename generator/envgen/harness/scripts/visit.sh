@@ -1,0 +1,18 @@
+#!/bin/bash
+# visit UID:GID GROUPS ROOT BUILD COMMAND...
+# The first process of `shell` and `run`. With ROOT set, the command keeps root's rights.
+user=$1 groups=$2 root=$3 build=$4
+shift 4
+/envgen/enter "$user" ${build:+"$build"} || exit
+
+if [ "$user" = 0:0 ]; then
+  exec /envgen/start "$@"
+elif [ -z "$root" ]; then
+  chown "$user" /proc/$$/fd/{0,1,2} 2>/dev/null # or /dev/stderr could not be opened
+  exec chroot --userspec="$user" --groups="$groups" --skip-chdir / /envgen/start "$@"
+fi
+touch /envgen/began
+/envgen/start "$@"
+status=$?
+find /work -user 0 -cnewer /envgen/began -exec chown -h "$user" {} +
+exit $status

@@ -1,0 +1,144 @@
+"""A shell or one command in an environment, as the caller, in the source folder."""
+
+import fcntl
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from envgen.engine import terminal, volumes
+from envgen.engine.connection import Engine
+from envgen.engine.containers import reap
+from envgen.errors import BuildError, InputError
+from envgen.files import digest, write_text
+from envgen.harness import git, gpus, source, worktree
+from envgen.harness.attempt import bare
+from envgen.harness.environment import work_volume
+from envgen.harness.jobs import Job, Options
+from envgen.harness.machine import Machine
+from envgen.harness.sandbox import HOME, SOURCE, WORK, Sandbox, bind, caller, require_mounts, tester
+from envgen.image.provide import provide_images
+from envgen.model import Progress, Project, Selection
+
+INTERACTIVE = ("bash", "--rcfile", "/envgen/bashrc")
+_SPARE_BUILD = f"{WORK}/build"
+
+
+def prepare(selection: Selection, engine: Engine, options: Options, progress: Progress) -> Job:
+    """The job for a selection of one environment, whose image is made if it is missing."""
+    (environment,) = selection.environments
+    require_mounts(engine, environment.project)
+    reap(engine)
+    (image,) = provide_images(selection, engine, progress, locked=options.locked)
+    if image.status in ("rejected", "error"):
+        log = f"\nIts log is {image.log}" if image.log else ""
+        kind = InputError if image.status == "rejected" else BuildError
+        raise kind(f"{image.name}: {image.problem}{log}")
+    return Job(matrix=selection.matrix, environment=environment, image=image)
+
+
+def visit(
+    job: Job,
+    engine: Engine,
+    options: Options,
+    progress: Progress,
+    command: Sequence[str] = INTERACTIVE,
+    *,
+    failed: bool = False,
+    root: bool = False,
+) -> int:
+    """Run a command on this process's terminal or streams, and give its exit status."""
+    project, network = job.project, not engine.settings.offline
+    user = tester(engine, project) if failed else caller(engine)
+    device = gpus.ALL if options.gpus else None
+    sandbox = Sandbox(engine=engine, job=job, options=options, user=user, volumes={}, device=device)
+    variables = {name: os.environ[name] for name in ("TERM", "COLORTERM") if name in os.environ}
+    if "ENVGEN_JOBS" not in sandbox.variables(network):
+        variables["ENVGEN_JOBS"] = str(Machine(engine, 1).jobs())
+    binds, build = [], ""
+    with ExitStack() as stack:
+        if failed:
+            mounted = {WORK: _last_test(job, engine, progress, stack)}
+        else:
+            mounted = {WORK: job.volume(engine, "shell", job.tag), HOME: job.volume(engine, "home")}
+            if not engine.remote:
+                binds = [bind(project.source, SOURCE, True), *_repository(project.source)]
+                if project.build_dir == "." or project.build_dir.startswith("../"):
+                    pass  # the checkout itself, or a folder that is in the work volume anyway
+                elif stack.enter_context(_mount_point(engine, project)):
+                    build = f"{SOURCE}/{project.build_dir}"
+                    mounted[build] = job.volume(engine, "build", job.tag, project.build_dir)
+                else:
+                    variables["ENVGEN_BUILD_DIR"] = _SPARE_BUILD
+            for name in mounted.values():
+                stack.enter_context(volumes.held(engine, name, shared=True))
+                volumes.create(engine, name, project.source)
+            if engine.remote:
+                progress.say(
+                    "The engine cannot see this machine's files, so this is a copy of the source."
+                    " Edit here: changes to the copy do not come back."
+                )
+                _copy_source(replace(sandbox, volumes={WORK: mounted[WORK]}))
+        sandbox = replace(sandbox, volumes=mounted)
+        config = sandbox.host_config()
+        config["mounts"] += binds
+        groups = ",".join(map(str, os.getgroups()))
+        return terminal.attach(
+            engine,
+            job.tag,
+            ["/envgen/visit", user, groups, "root" if root else "", build, *command],
+            sandbox.files(network, **variables),
+            **config | ({} if network else {"network_mode": "none"}),
+        )
+
+
+def _last_test(job: Job, engine: Engine, progress: Progress, stack: ExitStack) -> str:
+    name = work_volume(job, engine)
+    notice = f"Waiting for another run or shell of {job.name} to end."
+    stack.enter_context(volumes.held(engine, name, waiting=lambda: progress.say(notice)))
+    if not volumes.exists(engine, name):
+        raise InputError(f"No test has left a build tree for {job.name}. Run `envgen test` first.")
+    worktree.Copy.take(volumes.records(engine, name))  # the next test must not trust this tree
+    return name
+
+
+def _copy_source(sandbox: Sandbox) -> None:
+    engine, project, name = sandbox.engine, sandbox.job.project, sandbox.volumes[WORK]
+    records = volumes.records(engine, name)
+    with volumes.held(engine, f"{name}-copying"), bare(sandbox) as box:
+        tree = source.scan(project, engine.settings.home)
+        tree |= source.repositories(project.source, tree)
+        old = worktree.Copy.take(records)
+        worktree.update(box, sandbox.user, project.source, tree, "", old).copy.keep(records)
+
+
+def _repository(checkout: Path) -> list[object]:
+    """A worktree's `.git` file names its repository by a path of the host."""
+    folders = git.folders(checkout)
+    return [bind(folders[0], str(folders[0]), True)] if len(folders) > 1 else []
+
+
+@contextmanager
+def _mount_point(engine: Engine, project: Project) -> Iterator[bool]:
+    """Whether a volume can go over the build folder. The last one out removes what was made."""
+    folder = project.source / project.build_dir
+    name = f"mount-{digest(str(folder))}"
+    record = volumes.records(engine, name).with_suffix(".json")
+    with volumes.held(engine, name, shared=True) as lock:
+        chain = [folder, *folder.parents]
+        if missing := [str(path) for path in chain if not os.path.lexists(path)]:
+            write_text(record, json.dumps(missing))
+            with suppress(OSError):  # a checkout that is read-only
+                folder.mkdir(parents=True, exist_ok=True)
+        try:
+            own = folder.is_symlink() or source.build_folder_is_source(project)
+            yield folder.is_dir() and not own
+        finally:
+            fcntl.flock(lock, fcntl.LOCK_UN)
+            if volumes.try_lock(lock) and record.exists():
+                with suppress(OSError):
+                    for path in json.loads(record.read_bytes()):
+                        Path(path).rmdir()
+                record.unlink()
