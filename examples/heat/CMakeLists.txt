@@ -1,0 +1,3 @@
+cmake_minimum_required(VERSION 3.10)
+project(heat CXX)
+add_executable(heat src/heat.cpp)

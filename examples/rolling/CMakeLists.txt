@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.18)
+project(rolling CXX)
+set(PYBIND11_FINDPYTHON ON)
+find_package(pybind11 CONFIG REQUIRED)
+pybind11_add_module(_core NO_EXTRAS src/core.cpp)
+install(TARGETS _core DESTINATION rolling)
