@@ -9,10 +9,10 @@ traits:
   "<20": {gcc: 14}
   "<19": {gcc: 13}
   "<17": {std: 2023, gcc: 12}
-  "<15": {gcc: 11}
+  "<15": {gcc: 11.3} # Later builds keep their headers where clang 14 does not look.
   "<13": {gcc: 10}
   "<12": {std: 2020}
-  "<11": {gcc: 9}
+  "<11": {gcc: 9.4} # Clang rejects the <valarray> of 9.5.
   "<9": {gcc: 8}
 providers:
   apt:
@@ -51,13 +51,11 @@ providers:
       /etc/clang.cfg: |
         --target=@arch@-conda-linux-gnu --gcc-toolchain=/opt/conda --sysroot=/
         -isystem /opt/conda/include -idirafter /usr/include/@arch@-linux-gnu
-        -B/usr/local/libexec/clang -B/usr/lib/@arch@-linux-gnu
-        -L/opt/conda/lib -L/usr/lib/@arch@-linux-gnu
-      /usr/local/libexec/clang/ld: |
-        #!/bin/sh
-        exec /opt/conda/bin/@arch@-conda-linux-gnu-ld "$@" -rpath /opt/conda/lib
+        -L/opt/conda/lib -Wl,-rpath,/opt/conda/lib
+        -L/usr/lib/@arch@-linux-gnu -B/usr/lib/@arch@-linux-gnu
       /usr/local/bin/clang: |
         #!/bin/sh
+        [ "$*" = -v ] && exec /opt/conda/bin/clang-@major@ -v
         case "$0" in *++) mode=g++ ;; *) mode=gcc ;; esac
         exec /opt/conda/bin/clang-@major@ --driver-mode=$mode --config /etc/clang.cfg "$@"
     setup: [ln -s clang /usr/local/bin/clang++]
@@ -65,6 +63,12 @@ providers:
       - {when: {version: "<11"}, packages: [clang@pin@]}
       - {when: {version: ">=11"}, packages: [clang-@major@@pin@]}
       - {when: {version: ["9", "14", ">=17"]}, packages: [compiler-rt=@major@]}
+      # These borrow the runtimes of clang 21, which do not fit two of their checks.
+      - when: {version: ["8", ">=10,<=13", "15", "16"]}
+        packages: [compiler-rt21_linux-@conda_arch@]
+        setup:
+          - ln -s ../21/lib "$(/opt/conda/bin/clang-@major@ -print-resource-dir)"
+          - sed -i '$s/$/ -fno-sanitize=function,vptr/' /usr/local/bin/clang
 env: {CC: clang, CXX: clang++}
 setup:
   - ln -s clang /usr/local/bin/cc

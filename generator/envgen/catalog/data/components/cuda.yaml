@@ -43,7 +43,7 @@ traits:
 
 providers:
   conda:
-    versions: [12.0, 12.1, 12.2, 12.4, 12.6, 12.8, 12.9, 13.0, 13.1, 13.2, 13.3]
+    versions: [12.0, 12.1, 12.2, 12.4, 12.6, 12.8, 12.9, 13.0, 13.1, 13.2]
     default: {debian:13: 13.0, any: 12.9}
     prefix: /opt/cuda
     packages: [cuda-version=@major@.@minor@, cuda-nvcc-impl, cuda-cudart-dev]
@@ -125,12 +125,13 @@ cases:
   - when: {cuda.provider: [conda, nvidia]}
     env: {CUDA_HOME: /usr/local/cuda, CUDA_PATH: /usr/local/cuda}
     paths: {PATH: /usr/local/cuda/bin, LIBRARY_PATH: /usr/local/cuda/lib64}
-  - when: {cuda.provider: [conda, nvidia], clang: any}
-    # nvcc runs `gcc` and `g++`, and looks for them in this folder first.
+  # nvcc runs `gcc` and `g++` unless told otherwise, and before 11.5 it reads no such variable.
+  - when: {cuda.provider: [conda, nvidia], clang: any, version: ">=11.5"}
+    env: {NVCC_PREPEND_FLAGS: -ccbin=/usr/local/bin/c++}
+  - when: {cuda.provider: nvidia, clang: any, version: "<11.5"}
     setup:
-      - mkdir -p /usr/local/cuda/nvvm/bin
-      - ln -s /usr/local/bin/cc /usr/local/cuda/nvvm/bin/gcc
-      - ln -s /usr/local/bin/c++ /usr/local/cuda/nvvm/bin/g++
+      - ln -s /usr/local/bin/cc /usr/local/cuda/bin/gcc
+      - ln -s /usr/local/bin/c++ /usr/local/cuda/bin/g++
   - when: {cuda.provider: [conda, nvidia], driver: stub}
     paths: {LIBRARY_PATH: /usr/local/cuda/lib64/stubs}
     setup:

@@ -43,6 +43,17 @@ providers:
       - >-
         for tool in gcov gcc-ar gcc-nm gcc-ranlib;
         do ln -s "/opt/conda/bin/@arch@-conda-linux-gnu-$tool" "/usr/local/bin/$tool"; done
+    cases:
+      # This one is built as a cross compiler, and so does not read LIBRARY_PATH itself.
+      - when: {version: "7"}
+        files:
+          /usr/local/bin/gcc: |
+            #!/bin/bash
+            case "$0" in *++) tool=g++ ;; *cpp) tool=cpp ;; *) tool=gcc ;; esac
+            IFS=: read -ra folders <<<"/opt/conda/lib:$LIBRARY_PATH"
+            exec "/opt/conda/bin/@arch@-conda-linux-gnu-$tool" "$@" --sysroot=/ \
+              -isystem /opt/conda/include -idirafter /usr/local/include \
+              -idirafter /usr/include/@arch@-linux-gnu "${folders[@]/#/-L}" -B/usr/lib/@arch@-linux-gnu
 env: {CC: gcc, CXX: g++}
 setup:
   - ln -s gcc /usr/local/bin/cc
