@@ -19,6 +19,7 @@ _VALUE = re.compile(rf"(?:([a-z].*?)[-:]?)?({_VERSION})")
 _BOUND = re.compile(rf"([a-z][^<>=!]*)?({'|'.join(_OPERATORS)})(.+)")
 
 
+@lru_cache(maxsize=2**12)
 def version_key(text: str) -> tuple[int, ...]:
     """The version in a value, for sorting: (12, 4) for `12.4@conda`, and () where it has none."""
     value = text.lower().partition("@")[0]

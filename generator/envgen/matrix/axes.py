@@ -9,7 +9,7 @@ from envgen.catalog import Catalog
 from envgen.errors import InputError
 from envgen.matrix.faults import listing, quote, suggest
 from envgen.matrix.values import means_none
-from envgen.model import Toolchain
+from envgen.model import Recipe, Toolchain
 from envgen.patterns import is_glob, is_range, matches, version_key
 
 Condition = Mapping[str, tuple[str, ...]]
@@ -62,8 +62,7 @@ class Vocabulary:
             bounds = re.sub(r"(?<=\d)[, ]+(?=[<>=!])", ",", pattern).replace(" ", "").split(",")
             return ",".join(self._bound(axis, bound, known) for bound in bounds)
         if is_glob(pattern):
-            self._check_family(pattern, known)
-            return pattern
+            return self._in_family(axis, pattern, known)
         if any(matches(pattern, value) for value in known) and not version_key(pattern):
             return pattern
         try:
@@ -99,19 +98,35 @@ class Vocabulary:
     def _bound(self, axis: str, bound: str, known: Sequence[str]) -> str:
         if found := _BOUND.fullmatch(bound):
             family, sign, limit = found.groups("")
-            if not family and not limit[0].isdigit():
-                with suppress(InputError):
-                    limit = self.pattern(axis, limit)
-            if version_key(limit) or sign in ("=", "==", "!="):
-                if name := re.sub(r"[-:]?[\d.]+$", "", family + limit):
-                    self._check_family(name, [*known, "none"])
-                return family + sign + limit
+            if family:
+                return self._in_family(axis, family, known) + self._bound(axis, sign + limit, known)
+            if version_key(limit) and limit[0].isdigit():
+                return bound
+            with suppress(InputError):
+                limit = self.pattern(axis, limit)
+                if version_key(limit) or sign in ("=", "==", "!="):
+                    return sign + limit
         raise InputError(f"{quote(bound)} is not a range such as '>=12' or '>=11,<12.4'")
 
-    def _check_family(self, pattern: str, known: Sequence[str]) -> None:
-        name = pattern.partition("@")[0]
-        if known and name[:1].isalpha() and not any(matches(name, value) for value in known):
-            raise InputError(
-                f"{quote(pattern)} matches none of this axis's values: "
-                f"{listing(dict.fromkeys(known))}"
-            )
+    def _in_family(self, axis: str, pattern: str, known: Sequence[str]) -> str:
+        """A glob or a family's name, with that name as the values spell it: `g++-*` is `gcc-*`."""
+        found = re.fullmatch(r"([a-z+]+)[-:@_]?(.*)", pattern)
+        if not known or not found:
+            return pattern
+        name, rest = found.groups()
+        with suppress(InputError):
+            name = self.catalog.normalize(axis, name)
+        for spelling in (pattern, *([f"{name}-{rest}", f"{name}:{rest}"] if rest else [name])):
+            if any(matches(spelling.partition("@")[0], value) for value in known):
+                return spelling
+        raise InputError(
+            f"{quote(pattern)} matches none of this axis's values: {listing(dict.fromkeys(known))}"
+        )
+
+
+def with_provider(toolchain: Toolchain, recipe: Recipe) -> Toolchain:
+    """The toolchain as conditions see it: `provider` is where its compiler comes from."""
+    for part in recipe.parts:
+        if re.match(rf"{re.escape(part.name)}\b", toolchain["compiler"]):
+            return {**toolchain, "provider": part.provider}
+    return toolchain

@@ -13,6 +13,7 @@ from typing import Any
 from envgen import buildsystems
 from envgen.catalog import Extras, Refusal
 from envgen.files import digest
+from envgen.matrix.axes import with_provider
 from envgen.matrix.definition import Definition, Include, Settings, merge
 from envgen.matrix.faults import Faults, Place
 from envgen.matrix.pairwise import cover
@@ -103,6 +104,7 @@ class _Expansion:
         self.platform = platform
         self.source = source.resolve() if source else None
         self.folder = Path.cwd() if definition.shipped else definition.place.path.parent.resolve()
+        self.has_project = bool(source) or not definition.shipped
         self.choices = definition.choices
         self.varying = [axis for axis, values in self.choices.items() if len(values) > 1]
         self.fixed = {axis: values[0] for axis, values in self.choices.items() if not values[1:]}
@@ -113,13 +115,16 @@ class _Expansion:
         self.need_cuda = [
             axis for axis in self.left_out if axis != "cuda" and without_cuda[axis] == "none"
         ]
+        conditions = (*definition.exclude, *(condition for condition, _ in definition.overrides))
+        self.asks_for_provider = any("provider" in condition for condition in conditions)
         # A rule that some combination may ignore must not rule out a part of that combination.
-        ignored = merge(
+        everywhere = merge(
             definition.settings,
             *(settings for _, settings in definition.overrides),
             *(one for choices in definition.variants.values() for one in choices.values()),
-        ).get("ignore_rules", ())
-        self.conflict_of = cache(lambda axes: self.catalog.conflict(dict(axes), ignored))
+        )
+        self.ignored = tuple(everywhere.get("ignore_rules", ()))
+        self.conflict_of = cache(lambda axes: self.catalog.conflict(dict(axes), self.ignored))
         self.resolve = cache(lambda axes, extras: self.catalog.resolve(dict(axes), extras))
         self.needs = cache(lambda project: buildsystems.needs(project, {}))
 
@@ -210,12 +215,17 @@ class _Expansion:
         completed = self.catalog.complete(axes, self.platform)
         variants = {axis: chosen.get(axis, "none") for axis in self.definition.variants}
         toolchain = {**completed, **variants}
+        seen: Toolchain = toolchain
+        if self.asks_for_provider:
+            resolved = self.resolve(tuple(completed.items()), Extras(ignore_rules=self.ignored))
+            if not isinstance(resolved, Refusal):
+                seen = with_provider(toolchain, resolved.recipe)
         exclude = entry.unless if entry else self.definition.exclude
-        if any(self.holds(condition, toolchain) for condition in exclude):
+        if any(self.holds(condition, seen) for condition in exclude):
             return None
-        settings = merge(*self.layers(toolchain), entry.settings if entry else {})
+        settings = merge(*self.layers(seen), entry.settings if entry else {})
         project = self.project(settings.get("project", {}))
-        needs = self.needs(project)
+        needs = self.needs(project) if self.has_project else buildsystems.Needs()
         extras = _extras(settings, needs.packages)
         needed = (*needs.axes, *(["python"] if extras.packages.pip else []))
         if missing := {axis: "any" for axis in needed if axes.get(axis, "none") == "none"}:

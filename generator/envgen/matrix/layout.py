@@ -30,6 +30,8 @@ def _spelled(parse: Callable[[str], str], pattern: str) -> Scalar:
 def _some(found: list[str], node: Node) -> tuple[str, ...]:
     if isinstance(node, Items) and not node:
         raise InputError("the list is empty; give a value, or remove the key")
+    if isinstance(node, Items) and "" in node:
+        raise InputError("an entry of the list is empty; remove it, or write none")
     return tuple(dict.fromkeys(found))
 
 

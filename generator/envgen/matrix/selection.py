@@ -9,12 +9,12 @@ from functools import cache
 from pathlib import Path
 
 from envgen.errors import InputError
-from envgen.matrix.axes import Condition, Vocabulary, read_value
+from envgen.matrix.axes import Condition, Vocabulary, read_value, with_provider
 from envgen.matrix.definition import read, shipped_files
 from envgen.matrix.expand import Outcome, expand
 from envgen.matrix.faults import Faults, listing, nearest, quote, suggest
 from envgen.matrix.shapes import folded
-from envgen.model import Matrix, Rejected, Selection
+from envgen.model import Environment, Matrix, Rejected, Selection
 from envgen.patterns import is_glob
 
 DEFAULT_FILE = "envgen.yaml"
@@ -38,9 +38,14 @@ def select(
     *,
     platform: str | None = None,
     source: Path | None = None,
+    project_here: bool = False,
 ) -> list[Selection]:
-    """What the names and filters pick: one Selection for each matrix that they touch."""
-    finder = _Finder(file, platform, source)
+    """What the names and filters pick: one Selection for each matrix that they touch.
+
+    A shipped matrix gains what a project needs only from `source` or, with `project_here`, from
+    the current folder. Otherwise it is the same in every folder.
+    """
+    finder = _Finder(file, platform, source, project_here)
     picked: dict[Path, set[str]] = {}
     for found in map(finder.find, names) if names else [finder.everything()]:
         for path, found_names in found.items():
@@ -69,9 +74,17 @@ def select_one(
     *,
     platform: str | None = None,
     source: Path | None = None,
+    project_here: bool = False,
 ) -> Selection:
     """Like `select`, for a command that needs exactly one environment."""
-    selections = select([name] if name else [], file, where, platform=platform, source=source)
+    selections = select(
+        [name] if name else [],
+        file,
+        where,
+        platform=platform,
+        source=source,
+        project_here=project_here,
+    )
     found = [(selection, one) for selection in selections for one in selection.environments]
     found = [(selection, one) for selection, one in found if one.name == name] or found
     if len(found) > 1:
@@ -112,7 +125,7 @@ def vary(
 
 def names(file: Path | None = None) -> list[str]:
     """Every name that `select` knows, the project's first. A broken file adds none."""
-    finder = _Finder(file, None, None)
+    finder = _Finder(file, None, None, project_here=False)
     found: list[str] = []
     for path in [*filter(None, [finder.own]), *shipped_files().values()]:
         with suppress(InputError):
@@ -140,9 +153,12 @@ class _Loaded:
 
     def narrow(self, conditions: Sequence[Condition], wanted: set[str] | None = None) -> Selection:
         def keeps(one: Outcome) -> bool:
-            return (wanted is None or one.name in wanted) and all(
-                self.vocabulary.holds(condition, one.toolchain) for condition in conditions
-            )
+            if wanted is not None and one.name not in wanted:
+                return False
+            seen = one.toolchain
+            if isinstance(one, Environment):
+                seen = with_provider(seen, one.recipe)
+            return all(self.vocabulary.holds(condition, seen) for condition in conditions)
 
         return Selection(
             matrix=self.matrix,
@@ -151,9 +167,13 @@ class _Loaded:
         )
 
 
-def _load(path: Path, platform: str | None, source: Path | None) -> _Loaded:
+def _load(
+    path: Path, platform: str | None, source: Path | None, project_here: bool = False
+) -> _Loaded:
     faults = Faults()
     definition = read(path, faults)
+    if definition.shipped and project_here:
+        source = source or Path()
     matrix = expand(definition, faults, platform=platform, source=source)
     return _Loaded(matrix=matrix, vocabulary=definition.vocabulary)
 
@@ -161,8 +181,10 @@ def _load(path: Path, platform: str | None, source: Path | None) -> _Loaded:
 class _Finder:
     """Looks names up, and loads no matrix before it must, nor twice."""
 
-    def __init__(self, file: Path | None, platform: str | None, source: Path | None) -> None:
-        self.load = cache(lambda path: _load(path, platform, source))
+    def __init__(
+        self, file: Path | None, platform: str | None, source: Path | None, project_here: bool
+    ) -> None:
+        self.load = cache(lambda path: _load(path, platform, source, project_here))
         self.own = file or _file_in(Path())
         self.beside_source = _file_in(source) if source and not self.own else None
 

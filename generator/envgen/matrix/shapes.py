@@ -44,7 +44,7 @@ class Scalar(Shape):
         if isinstance(node, Items):
             raise InputError("expected one value, not a list; put text starting with '[' in quotes")
         if isinstance(node, Table):
-            raise InputError("expected one value, not a mapping; put text with ': ' in quotes")
+            raise InputError("expected one value, not a mapping; put text with { or ': ' in quotes")
         if "\0" in node:
             raise InputError("a value cannot hold a NUL character")
         return self.parse(node)

@@ -117,6 +117,8 @@ def test_axes_with_no_effect_make_no_duplicates(load):
         ("{compiler: 'gcc >= 12', cuda: 12}", ["gcc-12-cuda-12.4"]),
         ("{compiler: '<g++-12', cuda: '>=12 <13'}", ["gcc-11-cuda-12.4"]),
         ("{base: bookworm, opencv: none, compiler: 11, driver: stub}", ["gcc-11-cuda-12.4"]),
+        ("{compiler: G++-*1, cuda: none}", ["gcc-11-cuda-none"]),
+        ("{compiler: 'g++>11', base: debian-*, cuda: none}", ["gcc-12-cuda-none"]),
         ("{cuda: 12.40}", []),
     ],
 )
@@ -124,6 +126,13 @@ def test_exclude(load, condition, dropped):
     text = "matrix: {compiler: [gcc-11, gcc-12, clang-14], cuda: [none, 12.4]}\n"
     kept = names(load(f"{text}exclude: [{condition}]"))
     assert [name.removeprefix("demo-") for name in names(load(text)) if name not in kept] == dropped
+
+
+def test_a_condition_sees_the_provider_that_was_chosen(load):
+    text = "matrix: {compiler: [gcc-12, gcc-13]}\n"
+    assert names(load(text + "exclude: [{provider: apt}]")) == ["demo-gcc-13"]
+    matrix = load(text + "overrides: [{when: {provider: conda}, env: {A: 1}}]")
+    assert [one.env for one in matrix.environments] == [{}, {"A": "1"}]
 
 
 def test_a_variant_is_matched_by_its_whole_name(load):

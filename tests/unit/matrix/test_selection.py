@@ -44,6 +44,17 @@ def test_a_shipped_environment_loads_only_its_own_matrix(write, tmp_path, monkey
     assert matrix.select_one("b", None, []).environments[0].name == "b"
 
 
+def test_a_shipped_matrix_reads_a_project_only_when_one_is_meant(write):
+    def recipe(**options):
+        return matrix.select_one("cuda10-stub", None, [], **options).environments[0].recipe
+
+    bare = recipe()
+    write_files(Path(), {"pyproject.toml": '[build-system]\nrequires = ["flit_core"]'})
+    assert recipe() == bare
+    assert recipe(project_here=True) == recipe(source=Path())
+    assert "flit_core" in recipe(project_here=True).parts[-1].packages.pip
+
+
 def test_the_source_folder_has_the_matrix_when_this_one_has_none(write, tmp_path):
     other = write_files(tmp_path / "other", {"envgen.yaml": "matrix: {}"})
     assert picked(source=other) == picked("other", source=other) == ["other"]
@@ -61,6 +72,7 @@ def test_the_source_folder_has_the_matrix_when_this_one_has_none(write, tmp_path
         (["compiler=gcc-9", "compiler=gcc-14"], ["gcc-14-cuda-none", "old"]),
         (["compiler=gcc-9,gcc-14"], ["gcc-14-cuda-none", "old"]),
         (["compiler=gcc<12"], ["old"]),
+        (["provider=conda"], ["gcc-14-cuda-none", "old"]),
         (["compiler>9", "compiler<14", "cuda=none"], ["gcc-12-cuda-none"]),
     ],
 )
