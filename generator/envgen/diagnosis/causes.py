@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-RANKS = ("root", "known", "test", "error", "vague", "last")
+RANKS = ("root", "known", "test", "error", "tool", "vague", "last")
 
 _TOKENS = re.compile(r"(\{\w+(?::[^{}]+)?\}|…|\s+|'|^\^)")
 _QUOTES = "'`\"\u2018\u2019"

@@ -6,7 +6,7 @@
 #             {_:REGEX} captures nothing.
 # needs       header, library, program or module: the fix is whatever needs.yaml gives for {name}.
 # rank        root: it explains other errors. known (the default). test: a test's own complaint.
-#             error, vague, last: no cause is known, so the earliest line of the best rank is shown.
+#             error, tool, vague, last: no cause is known, so the earliest line of the best rank is shown.
 # warning     The message counts even as a warning.
 # survivable  Builds often print it and carry on, so it counts only just before one gives up.
 # sealed      It applies only if the step had no network (true), or only if it had one (false).
@@ -170,9 +170,8 @@ missing-cstdint:
   fix: "Add `#include <cstdint>` (<stdint.h> in C) to that file, or set `compiler` to gcc-12 or older."
 missing-include:
   messages:
-    - is defined in header '<{header:[\w./]+}>'; {_:did you forget|this is probably fixable}
+    - is defined in header '<{header:(?!c?stdint)[\w./]+}>'; {_:did you forget|this is probably fixable}
   warning: true
-  rank: error
   cause: The file relies on <{header}> without including it.
   fix: "Add `#include <{header}>` to that file."
 standard-too-old:
@@ -340,7 +339,7 @@ out-of-memory:
   cause: The build ran out of memory.
   fix: >-
     Give the engine more memory (8 GB suits most builds), or run fewer jobs at once: lower
-    `--jobs`, and use $ENVGEN_JOBS in your own build commands.
+    `--parallel`, or ENVGEN_JOBS under `env`, and use it for -j in your own build commands.
 disk-full:
   rank: root
   messages: [No space left on device]
@@ -434,12 +433,12 @@ apt-unknown-package:
 release-archived:
   rank: root
   messages:
-    - "E: The repository '…' {_:does not have|no longer has} a Release file"
+    - "The repository '…' {_:does not have|no longer has} a Release file"
   cause: The release is past its end of life, and has moved from the mirrors to an archive.
   fix: Choose a newer `base`, or point the mirror at the distribution's archive of retired releases.
 release-expired:
   rank: root
-  messages: ["E: Release file for {_:\\S+} is expired"]
+  messages: ["Release file for {_:\\S+} is expired"]
   cause: Support for the release has ended, so its Release file has expired.
   fix: >-
     Choose a newer `base`, or point the mirror at a snapshot from before the end (2026-08-31 for
@@ -472,7 +471,7 @@ failed-assertion:
   fix: &mend-test Mend the test or the code. `envgen shell NAME --failed` opens the tree to run it again.
 failed-expectation:
   rank: test
-  lines: 4
+  lines: 5
   messages:
     - ": Failure{_:$}"
     - ": FAILED:{_:$}"
@@ -490,21 +489,19 @@ first-error:
     - "{_:\\(\\d+\\)}: {_:(?:catastrophic )?}error{_:[: ]}"
     - "{_:undefined reference to|multiple definition of} "
     - "error: {_:undefined|duplicate} symbol"
-    - "configure: error:"
-    - "meson.build:{_:[\\d:]+} ERROR:"
     - "nvcc fatal"
     - "*** No rule to make target"
     - "ninja: error:"
-  cause: This is the first error. Its cause is not one that envgen knows.
-  fix: &look Start there, since later errors often follow from it. If other versions pass, `envgen bisect` finds the first that fails.
-cmake-error:
-  rank: error
+  cause: &unknown This is the first error. Its cause is not one that envgen knows.
+  fix: &look Start here, since later errors often follow from the first.
+configure-error:
+  rank: tool
   lines: 3
-  messages: [CMake Error]
-  cause: This is CMake's first error. Its cause is not one that envgen knows.
+  messages: [CMake Error, "configure: error:", "meson.build:{_:[\\d:]+} ERROR:"]
+  cause: *unknown
   fix: *look
 failed-test:
-  rank: vague
+  rank: tool
   lines: 4
   messages:
     - "Test {_: *#\\d+}: {name} …***{_:Failed|Exception|Timeout|Not Run}"
@@ -522,7 +519,7 @@ some-error:
     - "^E: "
     - Segmentation fault
     - terminate called
-  cause: This is the first error. Its cause is not one that envgen knows.
+  cause: *unknown
   fix: *look
 failed-command:
   rank: last

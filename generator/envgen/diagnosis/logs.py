@@ -14,7 +14,7 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\ufff
 
 def plain(text: str) -> str:
     """`text` less its colour codes, and all else that a terminal obeys or XML forbids."""
-    return _UNPRINTABLE.sub("", _ESCAPES.sub("", text))
+    return _UNPRINTABLE.sub("", _ESCAPES.sub("", text.replace("\0", "")))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,6 +6,8 @@ from functools import cache
 
 from envgen.diagnosis.causes import load
 
+KINDS = ("header", "library", "program", "module", "debian")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Provider:
@@ -15,21 +17,25 @@ class Provider:
     value: str = "any"
     cuda_lib: str = ""
     apt: str = ""
-    conda: str = ""
     pip: str = ""
+    large: bool = False
 
 
 def provider(kind: str, name: str) -> Provider | None:
-    """`kind` is header, library (as CMake, pkg-config or the linker name it), program or module."""
-    index, name = _index(), name.lower()
-    if kind == "header":
-        names = [name, name.partition("/")[0] + "/", "/".join(name.split("/")[:2]) + "/"]
-    elif kind == "library":
+    """`kind` is one of KINDS. A library goes by its name in CMake, pkg-config or the linker."""
+    name = name.lower()
+    if kind == "library":
         name = name.partition(".so")[0]
-        names = [name, name.removeprefix("lib"), name.removeprefix("lib").partition("_")[0] + "_*"]
-    else:
-        names = [name.rpartition("/")[2] if kind == "program" else name.partition(".")[0]]
-    return next((index[kind, each] for each in names if (kind, each) in index), None)
+    elif kind == "program":
+        name = name.rpartition("/")[2]
+    elif kind == "module":
+        name = name.partition(".")[0]
+    index, starts = _index(), [name[:length] + "*" for length in range(len(name), 0, -1)]
+    if found := next(
+        (index[kind, each] for each in (name, *starts) if (kind, each) in index), None
+    ):
+        return found
+    return provider(kind, name[3:]) if kind == "library" and name.startswith("lib") else None
 
 
 def advice(kind: str, name: str) -> str:
@@ -42,12 +48,9 @@ def advice(kind: str, name: str) -> str:
         return f"Add `cuda_libs: [{found.cuda_lib}]` to envgen.yaml, beside a `cuda` axis."
     if found.pip:
         return _pip(found.pip)
-    if not found.apt:
-        return f"Every envgen environment has {name}: build with `envgen test`."
-    fix = f"Add `packages: {{apt: [{', '.join(found.apt.split())}]}}` to envgen.yaml"
-    if not found.conda:
-        return f"{fix}."
-    return f"{fix}, or `conda: [{', '.join(found.conda.split())}]` where the provider is conda."
+    if found.apt:
+        return f"Add `packages: {{apt: [{', '.join(found.apt.split())}]}}` to envgen.yaml."
+    return f"Every envgen environment has {name}: build with `envgen test`."
 
 
 def _guess(kind: str, name: str) -> str:
@@ -71,7 +74,7 @@ def _pip(package: str) -> str:
 def _index() -> dict[tuple[str, str], Provider]:
     index: dict[tuple[str, str], Provider] = {}
     for key, entry in load("needs.yaml").items():
-        names = {kind: entry.pop(kind, "") for kind in ("header", "library", "program", "module")}
+        names = {kind: entry.pop(kind, "") for kind in KINDS}
         names["library"] += f" {key}"
         for kind, words in names.items():
             index |= {(kind, word.lower()): Provider(**entry) for word in words.split()}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from envgen.diagnosis.causes import RANKS, Cause, causes
@@ -12,6 +13,7 @@ from envgen.model import Finding
 
 MOST = 5
 WIDEST = 600
+NEAR = 500  # characters within which two messages are taken for one complaint
 
 # What builds print on their way to success: probes, quoted source, and tests that pass.
 _CHATTER = re.compile(
@@ -20,14 +22,16 @@ _CHATTER = re.compile(
 )
 _WARNING = re.compile(r"(?<![\w-])(warning( #\S+)? ?:|WARNING:|note:)")
 _CMAKE_HEADING = re.compile(r"^(?:CMake (\w+)|\S)", re.MULTILINE)
+_PROBE_ENDS = re.compile(r"(?:.*\n){1,8}?configure:\d+: \$\? = ")
 _GAVE_UP = re.compile(
-    r"\*\*\* |build stopped|\b(error|Error|ERROR)\b|FAIL|exit(ed)? (status|code|with)"
+    r"\*\*\* |build stopped|\b(?i:errors?|fail(ed|ure)?)\b|exit(ed)? (status|code)"
 )
+_CARRIED_ON = re.compile(r"-- [A-Z]|checking |\[[ \d/%]+\] |\[ +OK \]|ok \d|PASS: |Successfully ")
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Hit:
-    rank: int
+    cause: Cause
     start: int
     end: int
     finding: Finding
@@ -47,16 +51,23 @@ def diagnose(log: Path, *, sealed: bool = False) -> list[Finding]:
 
 
 def _decisive(hits: list[_Hit]) -> list[Finding]:
-    """Known causes and failed tests; then the first error, unless a cause came before it."""
+    """The known causes and the tests' complaints, or else the first error."""
     kept: list[_Hit] = []
-    for hit in sorted(hits, key=lambda hit: (hit.rank, hit.start)):
-        if any(hit.start < other.end and other.start < hit.end for other in kept):
+    for hit in sorted(hits, key=lambda hit: (RANKS.index(hit.cause.rank), hit.start)):
+        if any(_same_complaint(hit, other) for other in kept):
             continue
-        rank = RANKS[hit.rank]
-        first = all(hit.start < other.start and hit.rank > other.rank for other in kept)
-        if not kept or rank in ("root", "known", "test") or (rank == "error" and first):
+        if not kept or hit.cause.rank in ("root", "known", "test"):
             kept.append(hit)
+        elif hit.cause.rank == "error" and all(
+            other.cause.rank == "known" and hit.start < other.start for other in kept
+        ):
+            kept.insert(0, hit)  # those may be no more than its consequences
     return [hit.finding for hit in kept[:MOST]]
+
+
+def _same_complaint(hit: _Hit, other: _Hit) -> bool:
+    gap = max(hit.start - other.end, other.start - hit.end)
+    return gap < (0 if hit.cause.rank == other.cause.rank else NEAR)
 
 
 def _hits(cause: Cause, window: Window) -> Iterator[_Hit]:
@@ -76,7 +87,7 @@ def _hits(cause: Cause, window: Window) -> Iterator[_Hit]:
         fields = {name: " ".join(text.split()) for name, text in match.groupdict("").items()}
         fix = advice(cause.needs, fields["name"]) if cause.needs else cause.fix.format_map(fields)
         yield _Hit(
-            rank=RANKS.index(cause.rank),
+            cause=cause,
             start=window.offset + start,
             end=window.offset + end,
             finding=Finding(
@@ -89,12 +100,25 @@ def _hits(cause: Cause, window: Window) -> Iterator[_Hit]:
 
 def _harmless(cause: Cause, window: Window, start: int, end: int) -> bool:
     line = window.text[start:end]
-    if _CHATTER.search(line) or (not cause.warning and _in_warning(window, start, line)):
+    if _CHATTER.search(line) or _PROBE_ENDS.match(window.text, end, end + 2000):
         return True
-    if not cause.survivable:
+    if not cause.warning and _in_warning(window, start, line):
+        return True
+    return cause.survivable and _survived(window, start, window.line_end(end))
+
+
+def _survived(window: Window, start: int, end: int) -> bool:
+    """Whether the build made progress, or went a long way, with no failure beside this line."""
+    before = window.text[max(start - 2000, 0) : start].splitlines()[:-4:-1]
+    if any(map(_GAVE_UP.search, takewhile(lambda line: not _CARRIED_ON.match(line), before))):
         return False
-    following = window.text[window.line_end(end) :][:4000].strip().split("\n")
-    return len(following) > 3 and not _GAVE_UP.search("\n".join(following[:6]))
+    after = window.text[end : end + 6000].split("\n", 30)
+    for line in after[:30]:
+        if _CARRIED_ON.match(line) and "errors occurred" not in line:
+            return True
+        if _GAVE_UP.search(line):
+            return False
+    return len(after) > 30
 
 
 def _in_warning(window: Window, start: int, line: str) -> bool:

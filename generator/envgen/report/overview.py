@@ -9,7 +9,7 @@ from envgen.model import Result, Run, Toolchain
 from envgen.results import STATUSES, missing
 
 FAILURES = ("failed", "timeout", "error")
-_WORDS = {"built": "built with no test run", "timeout": "timed out", "error": "not made"}
+WORDS = {"built": "built with no test run", "timeout": "timed out", "error": "not made"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +66,7 @@ def value_of(toolchain: Toolchain, axis: str) -> str:
 def totals(run: Run) -> str:
     counts = Counter(entry.status for entry in entries(run))
     parts = [
-        f"{counts[status]} {_WORDS.get(status, status)}"
+        f"{counts[status]} {WORDS.get(status, status)}"
         for status in (*STATUSES, "rejected", "missing")
         if counts[status]
     ]
@@ -117,7 +117,7 @@ def _pivot(found: list[Entry], axes: Mapping[str, list[str]], column: str) -> li
     rows: dict[tuple[str, ...], dict[str, Cell]] = {}
     for entry in found:
         row = rows.setdefault(tuple(value_of(entry.toolchain, axis) for axis in others), {})
-        row[value_of(entry.toolchain, column)] = Cell(text=_brief(entry), status=entry.status)
+        row[value_of(entry.toolchain, column)] = Cell(text=brief(entry), status=entry.status)
     if not others or sum(map(len, rows.values())) < len(found):
         return []
     return [
@@ -152,7 +152,7 @@ def _status(entry: Entry) -> str:
     return f"{entry.status} ({', '.join(notes)})" if notes else entry.status
 
 
-def _brief(entry: Entry) -> str:
+def brief(entry: Entry) -> str:
     if not entry.result or entry.status in FAILURES:
         return _status(entry)
     count = (

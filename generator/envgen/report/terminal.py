@@ -2,7 +2,7 @@
 
 import shutil
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import click
 
@@ -26,7 +26,10 @@ def summary(run: Run) -> str:
     explained: dict[tuple[Finding, ...], str] = {}
     sections = [
         _grid(run),
-        *("\n".join(_failure(result, explained)) for result in overview.failures(run)),
+        *(
+            failure(result, explained.setdefault(result.findings, result.name))
+            for result in overview.failures(run)
+        ),
         "\n".join(plain(f"rejected {each.name}: {each.reason}") for each in run.rejected),
         plain(f"missing: {', '.join(names)}") if (names := missing(run)) else "",
         "\n".join(
@@ -61,19 +64,19 @@ def _grid(run: Run) -> str:
     )
 
 
-def _failure(result: Result, explained: dict[tuple[Finding, ...], str]) -> Iterator[str]:
-    title = plain(f"{result.name} {overview.headline(result)}")
-    yield click.style(title, fg=_COLOURS[result.status], bold=True)
+def failure(result: Result, first: str = "") -> str:
+    """`first` names the environment under which the same findings were shown."""
+    lines = []
     if failed := [case.name for case in result.cases if case.status == "failed"]:
         more = f" and {len(failed) - 5} more" if len(failed) > 5 else ""
-        yield plain(f"  failed tests: {', '.join(failed[:5])}{more}")
+        lines.append(plain(f"failed tests: {', '.join(failed[:5])}{more}"))
     if result.findings:
-        first = explained.setdefault(result.findings, result.name)
-        shown = (
-            findings(result.findings) if first == result.name else plain(f"The same as {first}.")
-        )
-        yield textwrap.indent(shown, "  ")
+        repeated = first not in ("", result.name)
+        lines.append(plain(f"The same as {first}.") if repeated else findings(result.findings))
     if result.log:
-        yield plain(f"  log: {result.log}")
+        lines.append(plain(f"log: {result.log}"))
     if result.reproduce:
-        yield plain(f"  reproduce: {result.reproduce}")
+        lines.append(plain(f"reproduce: {result.reproduce}"))
+    title = plain(f"{result.name} {overview.headline(result)}")
+    details = textwrap.indent("\n".join(lines), "  ")
+    return f"{click.style(title, fg=_COLOURS[result.status], bold=True)}\n{details}".rstrip()

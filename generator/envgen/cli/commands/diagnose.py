@@ -1,3 +1,5 @@
+"""envgen diagnose"""
+
 from dataclasses import asdict
 from pathlib import Path
 

@@ -1,0 +1,84 @@
+"""The HTML report: one file that needs no network."""
+
+from collections import Counter
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup, escape
+
+from envgen.diagnosis.logs import excerpt, plain
+from envgen.files import write_text
+from envgen.model import Result, Run
+from envgen.report import charts, overview
+from envgen.report.shared import in_common
+
+LOGS_LIMIT = 6_000_000  # characters, shared among the failures
+LOG_LIMIT = 200_000
+_MARKS = {
+    "passed": "✓",
+    "built": "○",
+    "failed": "✕",
+    "timeout": "◷",
+    "error": "!",
+    "rejected": "/",
+    "missing": "?",
+}
+
+
+def write(run: Run, path: Path) -> None:
+    entries = overview.entries(run)
+    failures = overview.failures(run)
+    axes = overview.varying(entry.toolchain for entry in entries)
+    limit = min(LOG_LIMIT, LOGS_LIMIT // max(len(failures), 1))
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: plain(value) if type(value) is str else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"duration": overview.duration, "prose": _prose}
+    page = templates.get_template("page.html.j2").render(
+        overview=overview,
+        marks=_MARKS,
+        run=run,
+        entries=entries,
+        places={entry.name: place for place, entry in enumerate(entries)},
+        counts=Counter(entry.status for entry in entries),
+        in_common=in_common(run),
+        causes=Counter(r.findings[0].cause for r in failures if r.findings).most_common(5),
+        logs={result.name: _log(result, limit) for result in failures},
+        timeline=charts.timeline(run.results),
+        layers=charts.layers(run.results),
+        grid={
+            "axes": list(axes.items()),
+            "marks": _MARKS,
+            "entries": [
+                {
+                    "name": entry.name,
+                    "status": entry.status,
+                    "brief": overview.brief(entry),
+                    "values": [overview.value_of(entry.toolchain, axis) for axis in axes],
+                }
+                for entry in entries
+            ],
+        },
+    )
+    write_text(path, page)
+
+
+def _log(result: Result, limit: int) -> tuple[str, str, str] | None:
+    """The log in three parts, of which the middle one is the decisive evidence."""
+    evidence = result.findings[0].evidence if result.findings else ""
+    text = excerpt(result.log, limit, evidence)
+    if text is None:
+        return None
+    return text.partition(evidence) if evidence else (text, "", "")
+
+
+def _prose(text: str) -> Markup:
+    parts = plain(text).split("`")
+    if len(parts) % 2 == 0:
+        return escape(plain(text))
+    return Markup().join(Markup("<code>%s</code>") % p if n % 2 else p for n, p in enumerate(parts))

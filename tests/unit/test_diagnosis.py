@@ -1,0 +1,166 @@
+"""A log in tests/logs is named after the entry of causes.yaml that must explain it."""
+
+import re
+import tracemalloc
+
+import pytest
+
+from envgen import catalog
+from envgen.diagnosis import diagnose, logs
+from envgen.diagnosis.causes import RANKS, causes, load
+from envgen.diagnosis.needs import advice
+from support import ROOT, envgen, envgen_json
+
+LOGS = {path.stem: path for path in sorted((ROOT / "tests" / "logs").glob("*/*.log"))}
+CAUSES = {cause.name: cause for cause in causes()}
+HEADER = "m.c:1:10: fatal error: zlib.h: No such file or directory"
+
+
+@pytest.fixture
+def findings(tmp_path):
+    def of(text, **options):
+        (tmp_path / "log").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return diagnose(tmp_path / "log", **options)
+
+    return of
+
+
+def test_every_cause_has_a_log_and_a_fix():
+    assert {name.partition(".")[0] for name in LOGS} == {*CAUSES, "harmless"}
+    assert all(cause.rank in RANKS and (cause.fix or cause.needs) for cause in causes())
+
+
+@pytest.mark.parametrize("name", [name for name in LOGS if not name.startswith("harmless")])
+def test_a_log_gets_its_cause_and_nothing_else(name):
+    cause = CAUSES[name.partition(".")[0]]
+    (finding,) = diagnose(LOGS[name], sealed=bool(cause.sealed))
+    assert re.fullmatch(re.sub(r"\\\{\w+\\\}", ".+", re.escape(cause.cause)), finding.cause)
+    assert any(message.pattern.search(finding.evidence) for message in cause.messages)
+    assert finding.evidence in re.sub(r"\x1b\[[\d;]*[mK]", "", LOGS[name].read_text("utf-8"))
+
+
+@pytest.mark.parametrize("name", [name for name in LOGS if name.startswith("harmless")])
+def test_probes_and_warnings_raise_no_alarm(name, findings):
+    assert diagnose(LOGS[name]) == []
+    (finding,) = findings(LOGS[name].read_bytes() + LOGS["first-error.link"].read_bytes())
+    assert "undefined reference to `area()'" in finding.evidence
+
+
+@pytest.mark.parametrize(
+    ("name", "evidence", "fix"),
+    [
+        ("missing-header", "sndfile.h", "`packages: {apt: [libsndfile1-dev]}`"),
+        ("missing-header.clang", "opencv2/core.hpp", "`opencv: any`"),
+        ("missing-library", "-lfftw3", "`fftw: any`"),
+        ("missing-cmake-package", "find Protobuf", "`protobuf: any`"),
+        ("missing-cmake-package.config", "Eigen3", "[libeigen3-dev]"),
+        ("missing-pkg-config", "libevent", "[libevent-dev]"),
+        ("missing-pkg-config.meson", "libusb-1.0", "[libusb-1.0-0-dev]"),
+        ("missing-pkg-config.autoconf", "'ogg'", "[libogg-dev]"),
+        ("missing-program", "ragel", "[ragel]"),
+        ("missing-module", "numpy", "`packages: {pip: [numpy]}`"),
+        ("nvcc-gcc-too-new.cmake", "later than 12", "gcc-12 or older"),
+        ("cuda-arch-too-old", "compute_35", "Drop 35"),
+        ("cuda-arch-too-new", "compute_120", "newer `cuda`"),
+        ("cuda-driver-not-linked", "warning: libcuda.so.1", "`driver: stub`"),
+        ("missing-cstdint", "sum.cpp:2:1", "#include <cstdint>"),
+        ("cmake-too-old", "4.9.1", "`cmake: 4.9`"),
+        ("first-error", "widht", "Start here"),
+        ("failed-expectation", "Which is: 2", "Mend the test"),
+        ("failed-test", "wanted 3, got 2", "Mend the test"),
+    ],
+)
+def test_the_evidence_and_the_fix_are_exact(name, evidence, fix):
+    (finding,) = diagnose(LOGS[name])
+    assert evidence in finding.evidence
+    assert fix in finding.fix
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "fix"),
+    [
+        ("header", "cublas_v2.h", "`cuda_libs: [cublas]`"),
+        ("header", "boost/filesystem.hpp", "[libboost-filesystem-dev]"),
+        ("header", "boost/optional.hpp", "[libboost-dev]"),
+        ("header", "glimmer.h", "apt-file search"),
+        ("library", "libopenblas.so.0", "`blas: openblas`"),
+        ("library", "LibXml2", "[libxml2-dev]"),
+        ("program", "/usr/bin/python3", "`python: any`"),
+        ("module", "yaml.loader", "[pyyaml]"),
+        ("module", "tomllib", "the `python` axis"),
+    ],
+)
+def test_advice_says_what_to_add(kind, name, fix):
+    assert fix in advice(kind, name)
+
+
+def test_advice_names_only_what_the_catalog_has():
+    known = catalog.load()
+    for entry in load("needs.yaml").values():
+        if "cuda_lib" in entry:
+            assert entry["cuda_lib"] in known.cuda_libs
+        if "axis" in entry:
+            assert entry.get("value", "any") in ("any", *known.values(entry["axis"]))
+
+
+def test_a_root_cause_comes_before_the_errors_that_it_explains(findings):
+    page = "k.cu:1:1: error: expected a type\n" * 100
+    found = findings(page + LOGS["out-of-memory"].read_text())
+    assert [finding.cause for finding in found] == ["The build ran out of memory."]
+
+
+def test_an_earlier_error_comes_before_a_known_cause(findings):
+    found = findings("a.c:1:1: error: stray token\n" + "compiling\n" * 100 + HEADER)
+    assert [finding.evidence for finding in found] == ["a.c:1:1: error: stray token", HEADER]
+
+
+def test_each_missing_thing_is_named_once(findings):
+    found = findings("\n".join([HEADER, HEADER, HEADER.replace("zlib", "png")]))
+    assert [finding.cause.split()[2] for finding in found] == ["zlib.h", "png.h"]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_log_reads_the_same_however_it_was_saved(findings, newline, encoding):
+    text = f"building café\n\x1b[1;31m{HEADER}\x1b[0m\nstop\n".replace("\n", newline)
+    assert [finding.evidence for finding in findings(text.encode(encoding))] == [HEADER]
+
+
+@pytest.mark.parametrize("filler", ["x", "line\n"])
+def test_a_message_is_found_across_the_edge_of_a_window(findings, filler):
+    for edge in (logs.CHUNK, logs.CHUNK + logs.MARGIN):
+        for shift in range(0, len(HEADER), 7):
+            before = (filler * edge)[: edge - shift]
+            (finding,) = findings(f"{before} {HEADER} {filler * 20000}")
+            assert finding.cause == "The header zlib.h is not installed."
+            assert HEADER in finding.evidence
+            assert len(finding.evidence) <= 600
+
+
+@pytest.mark.parametrize("unit", [b"x" * 64, b"a.c:1:1: warning: an error may follow \xff\n"])
+def test_memory_does_not_grow_with_the_log(tmp_path, unit):
+    (tmp_path / "log").write_bytes(unit * 400_000 + f"\n{HEADER}\n".encode())
+    tracemalloc.start()
+    (finding,) = diagnose(tmp_path / "log")
+    shown = logs.excerpt(tmp_path / "log", 1000)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert finding.evidence == HEADER
+    assert HEADER in shown
+    assert peak < 8 * 2**20
+
+
+def test_an_excerpt_keeps_the_evidence_and_the_end(tmp_path):
+    (tmp_path / "log").write_text("early\n" * 9000 + f"{HEADER}\n" + "late\n" * 9000 + "end\n")
+    shown = logs.excerpt(tmp_path / "log", 1000, HEADER)
+    assert f"early\n{HEADER}\nlate" in shown
+    assert shown.endswith("late\nend\n")
+    assert len(shown) < 1020
+
+
+def test_the_command(tmp_path):
+    (finding,) = envgen_json("diagnose", LOGS["opencl-cl-hpp"])["findings"]
+    assert list(finding) == ["cause", "evidence", "fix"]
+    assert "CL/opencl.hpp" in envgen("diagnose", LOGS["opencl-cl-hpp"]).stdout
+    assert "no error" in envgen("diagnose", "-").stdout
+    assert "does not exist" in envgen("diagnose", tmp_path / "absent", status=2).stderr
