@@ -10,6 +10,9 @@ os.environ["ENVGEN_HOME"] = os.environ.get(
     "ENVGEN_TEST_HOME", str(Path(tempfile.gettempdir()) / f"envgen-tests-{os.getuid()}")
 )
 os.environ["ENVGEN_BASES"] = "bootstrap"
+for repository in ("DEBIAN", "DEBIAN_SECURITY", "UBUNTU"):
+    os.environ[f"ENVGEN_MIRROR_{repository}_SNAPSHOT"] = "none"
+    os.environ[f"ENVGEN_MIRROR_{repository}_ARCHIVE"] = "none"
 for name in ("ENVGEN_REGISTRY", "GITHUB_STEP_SUMMARY"):
     os.environ.pop(name, None)
 

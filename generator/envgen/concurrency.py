@@ -1,10 +1,12 @@
 """Work on threads that Ctrl-C can end: whatever blocks registers a way to cancel it."""
 
+import fcntl
 import subprocess
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -78,3 +80,35 @@ def run_program(command: Sequence[str], **options: Any) -> subprocess.CompletedP
             process.terminate()
             raise
     return subprocess.CompletedProcess(command, process.returncode, output, errors)
+
+
+def abandonable(function: Callable[[], R]) -> R:
+    """Call something that cannot be cancelled, such as a stalled read. An interrupt walks away."""
+    outcome: Future[R] = Future()
+    ended = threading.Event()
+
+    def call() -> None:
+        try:
+            outcome.set_result(function())
+        except BaseException as error:
+            outcome.set_exception(error)
+        ended.set()
+
+    with cancellable(ended.set):
+        threading.Thread(target=call, daemon=True).start()
+        ended.wait()
+    return outcome.result()
+
+
+@contextmanager
+def exclusive(home: Path, name: str) -> Iterator[None]:
+    """Let one thread of one process at a time work on `name`."""
+    (home / "mutexes").mkdir(parents=True, exist_ok=True)
+    with (home / "mutexes" / name).open("w") as file:
+        while True:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                sleep(0.05)
+        yield

@@ -1,5 +1,7 @@
 """The errors that envgen reports to its user. Each carries the exit status it ends a run with."""
 
+from pathlib import Path
+
 
 class EnvgenError(Exception):
     """The root of envgen's errors. Its text names the cause and says what to do next."""
@@ -23,3 +25,13 @@ class DownloadError(EnvgenError):
 
 class BuildError(EnvgenError):
     """An image could not be built, or failed its check."""
+
+    def __init__(self, message: str, log: Path | None = None) -> None:
+        super().__init__(message)
+        self.log = log
+
+
+class Unsolvable(EnvgenError):
+    """A solver found that some packages do not exist, or cannot be had together."""
+
+    exit_status = 2

@@ -15,20 +15,24 @@ _MIRROR = "ENVGEN_MIRROR_"
 class Settings:
     home: Path
     bases: str = "auto"
+    engine: str = "auto"
     registry: str | None = None
     mirrors: Mapping[str, str] = field(default_factory=dict)
+    timeout: float = 30  # seconds that a server may stay silent
     offline: bool = False
 
     @classmethod
     def from_environment(cls, *, offline: bool = False) -> "Settings":
-        bases = os.environ.get("ENVGEN_BASES") or "auto"
-        if bases not in ("auto", "registry", "bootstrap"):
-            raise InputError(f"ENVGEN_BASES is {bases!r}. Use auto, registry or bootstrap.")
+        timeout = os.environ.get("ENVGEN_TIMEOUT") or "30"
+        if not re.fullmatch(r"[1-9]\d*", timeout):
+            raise InputError(f"ENVGEN_TIMEOUT is {timeout!r}. Give whole seconds, such as 30.")
         return cls(
             home=Path(os.environ.get("ENVGEN_HOME") or _default_home()).expanduser().absolute(),
-            bases=bases,
+            bases=_choice("ENVGEN_BASES", "registry", "bootstrap"),
+            engine=_choice("ENVGEN_ENGINE", "docker", "podman", "private"),
             registry=os.environ.get("ENVGEN_REGISTRY", "").rstrip("/") or None,
             mirrors={k: v for k, v in os.environ.items() if k.startswith(_MIRROR) and v},
+            timeout=int(timeout),
             offline=offline,
         )
 
@@ -39,6 +43,20 @@ class Settings:
 
 def mirror_variable(repository: str) -> str:
     return _MIRROR + re.sub(r"\W", "_", repository).upper()
+
+
+def redact(text: str) -> str:
+    """Take the user, password, conda token and query out of every address in a text."""
+    text = re.sub(r"(?<=://)[^/\s]*@", "", text)
+    text = re.sub(r"/t/[\w-]+(?=/)", "", text)
+    return re.sub(r"(?<=[\w/])\?[\w-]+=[^\s'\"]*", "", text)
+
+
+def _choice(variable: str, *choices: str) -> str:
+    value = os.environ.get(variable) or "auto"
+    if value not in ("auto", *choices):
+        raise InputError(f"{variable} is {value!r}. Use one of auto, {', '.join(choices)}.")
+    return value
 
 
 def _default_home() -> Path:

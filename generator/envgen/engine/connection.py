@@ -2,20 +2,29 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import docker
 import requests
 import urllib3
+from docker.context.config import get_current_context_name
 
+from envgen.engine import podman
 from envgen.engine.owners import Owner
 from envgen.errors import EngineError
+from envgen.fetch.store import Store
+from envgen.fetch.web import cause_of
 from envgen.model import Progress
-from envgen.settings import Settings
+from envgen.settings import Settings, redact
 
+_DEFAULT_SOCKET = "unix:///var/run/docker.sock"
+_CLIENT: dict[str, Any] = {"timeout": 600, "max_pool_size": 32}
 _PLATFORMS = {"x86_64": "linux/amd64", "aarch64": "linux/arm64"}
 _FAILURES = (
     docker.errors.DockerException,
@@ -37,8 +46,9 @@ class Engine:
     cpus: int
     memory: int
     rootless: bool  # root in a container is the caller outside
-    remote: bool  # it cannot see this machine's files
     info: Mapping[str, Any]
+    remote: bool = False  # it cannot see this machine's files
+    context: str = "default"  # Docker's name for it
 
 
 @contextmanager
@@ -52,21 +62,120 @@ def engine_errors(doing: str) -> Iterator[None]:
 
 
 def connect(settings: Settings, progress: Progress) -> Engine:
-    """The engine that DOCKER_HOST or the current context names."""
-    api = docker.from_env(timeout=600, max_pool_size=32).api
+    """The engine that is set, or else Docker, an installed Podman, or a private one."""
+    owner = Owner.of(settings.home)
+    if settings.engine != "private":
+        context, address = _docker_address()
+        try:
+            if settings.engine == "podman" and not os.environ.get("DOCKER_HOST"):
+                raise EngineError("ENVGEN_ENGINE asks for Podman, which is not on PATH.")
+            return _through_docker_settings(settings, owner, context, address, progress)
+        except EngineError as error:
+            if context != "default" or address != _DEFAULT_SOCKET or sys.platform != "linux":
+                raise
+            if settings.engine != "docker" and (installed := shutil.which("podman")):
+                return _through_podman(
+                    settings, owner, podman.Podman([installed], dict(os.environ))
+                )
+            if settings.engine != "auto":
+                raise
+            if _docker_is_installed() and not podman.is_set_up(settings.home):
+                raise EngineError(
+                    f"{error}\nOr run `envgen doctor --setup` for a private Podman under ENVGEN_HOME."
+                ) from None
+            progress.say(
+                f"No Docker engine answers, so envgen uses its own Podman in {settings.home}"
+            )
+    return _through_podman(settings, owner, podman.private(settings, owner.scratch, progress))
+
+
+def _docker_address() -> tuple[str, str]:
+    """The current context's name, and its engine's address."""
+    if address := os.environ.get("DOCKER_HOST"):
+        return "default", address
+    name = os.environ.get("DOCKER_CONTEXT") or get_current_context_name()
+    found = docker.ContextAPI.get_context(name)
+    if found is None:
+        raise EngineError(f"There is no Docker context {name}. See `docker context ls`.")
+    return name, _DEFAULT_SOCKET if name == "default" else str(found.Host)
+
+
+def _docker_is_installed() -> bool:
+    folders = f"{os.environ.get('PATH', '')}:/usr/sbin:/usr/bin"
+    return Path(urlsplit(_DEFAULT_SOCKET).path).exists() or bool(
+        shutil.which("dockerd", path=folders)
+    )
+
+
+def _through_docker_settings(
+    settings: Settings, owner: Owner, context: str, address: str, progress: Progress
+) -> Engine:
+    try:
+        api = docker.from_env(**_CLIENT, use_ssh_client=address.startswith("ssh:")).api
+        components = str(api.version().get("Components"))
+    except (*_FAILURES, OSError) as error:
+        raise EngineError(_why_silent(address, error)) from None
+    cli: tuple[str, ...]
+    if "Podman" in components:
+        program = shutil.which("podman") or podman.install(settings, owner.scratch, progress)
+        cli = (program, "--remote", f"--url={address}")
+    else:
+        cli = (shutil.which("docker") or _docker_client(settings, owner, progress),)
+    engine = _describe(settings, owner, api, cli, os.environ, is_podman="Podman" in components)
+    return replace(engine, context=context, remote=not address.startswith("unix:"))
+
+
+def _docker_client(settings: Settings, owner: Owner, progress: Progress) -> str:
+    from envgen.fetch import tools
+
+    prefix = tools.install(Store(settings, owner.scratch), "docker-cli", ["docker-cli"], progress)
+    return str(prefix / "bin" / "docker")
+
+
+def _through_podman(settings: Settings, owner: Owner, program: podman.Podman) -> Engine:
+    with engine_errors("start"):
+        api = docker.APIClient(program.serve(settings.home), **_CLIENT)
+    return _describe(settings, owner, api, program.command, program.env, is_podman=True)
+
+
+def _describe(
+    settings: Settings,
+    owner: Owner,
+    api: docker.APIClient,
+    cli: Sequence[str],
+    cli_env: Mapping[str, str],
+    *,
+    is_podman: bool,
+) -> Engine:
     with engine_errors("describe itself"):
         info = api.info()
+    if info["OSType"] != "linux":
+        raise EngineError("The engine runs Windows containers. Switch it to Linux containers.")
     return Engine(
         settings=settings,
         api=api,
-        cli=(shutil.which("docker") or "docker",),
-        cli_env=dict(os.environ),
-        owner=Owner.of(settings.home),
-        podman=False,
+        cli=tuple(cli),
+        cli_env=dict(cli_env),
+        owner=owner,
+        podman=is_podman,
         platform=_PLATFORMS.get(info["Architecture"], f"linux/{info['Architecture']}"),
         cpus=info["NCPU"],
         memory=info["MemTotal"],
         rootless=any("rootless" in option for option in info.get("SecurityOptions") or ()),
-        remote=False,
         info=info,
+    )
+
+
+def _why_silent(address: str, error: BaseException) -> str:
+    shown = redact(address)
+    if "Permission denied" in str(error):
+        return (
+            f"You may not use the container engine at {shown}. Join the group `docker` "
+            "(sudo usermod -aG docker $USER) and log in again, or use a rootless engine."
+        )
+    if address == _DEFAULT_SOCKET and not _docker_is_installed():
+        return "No container engine is installed. Install Docker or Podman, or set DOCKER_HOST."
+    return (
+        f"The container engine at {shown} is not running ({redact(cause_of(error))}). Start it "
+        "(sudo systemctl start docker, or open Docker Desktop), or correct DOCKER_HOST or the context."
     )

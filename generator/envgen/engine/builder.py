@@ -1,0 +1,86 @@
+"""Building images through the engine's client: buildx for Docker, and Podman's own."""
+
+import re
+import subprocess
+import threading
+from pathlib import Path
+
+from envgen.concurrency import run_program
+from envgen.engine.connection import Engine, engine_errors
+from envgen.errors import BuildError
+from envgen.fetch.store import Store
+from envgen.model import Progress
+
+BUILDX = "docker-buildx"
+_BUILDX_SPEC = "docker-buildx 0.19.*"  # the newest that still talks to Docker 20.10
+
+
+class Builder:
+    def __init__(self, engine: Engine, store: Store, progress: Progress) -> None:
+        self._engine = engine
+        self._store = store
+        self._progress = progress
+        self._program: list[str] = []
+        self._guard = threading.Lock()
+
+    def program(self) -> list[str]:
+        """The client's own builder, or else a buildx that envgen installs for itself."""
+        with self._guard:
+            self._program = self._program or self._find()
+        return self._program
+
+    def build(
+        self, context: Path, tag: str, *, platform: str, date: int, log: Path, cache: bool = True
+    ) -> None:
+        """Build a context with no network. `date` stands for the time in all that is made."""
+        engine = self._engine
+        command = [*self.program(), "build", "--network=none", f"--tag={tag}"]
+        env = dict(engine.cli_env)
+        if engine.podman:
+            command += ["--pull=never", "--layers=false", "--force-rm", "--http-proxy=false"]
+            command += ["--identity-label=false"]
+            if can_rewrite_timestamps(engine):
+                command += [f"--source-date-epoch={date}", "--rewrite-timestamp"]
+        else:
+            command += ["--progress=plain", "--provenance=false"]
+            # The engine's own builder, since another would not see the layers built before.
+            env |= {"BUILDX_BUILDER": engine.context, "BUILDX_GIT_INFO": "false"}
+        if platform != engine.platform:
+            command.append(f"--platform={platform}")
+        if not cache:
+            command.append("--no-cache")
+        log.parent.mkdir(parents=True, exist_ok=True)
+        with log.open("w") as output:
+            done = run_program(
+                [*command, str(context)], env=env, stdout=output, stderr=subprocess.STDOUT
+            )
+        if done.returncode:
+            with engine_errors("build an image"):
+                engine.api.ping()
+            raise BuildError(f"The image could not be built:\n{_cause(log, platform)}", log)
+
+    def _find(self) -> list[str]:
+        engine = self._engine
+        if engine.podman:
+            return list(engine.cli)
+        if not run_program([*engine.cli, "buildx", "version"], env=engine.cli_env).returncode:
+            return [*engine.cli, "buildx"]
+        from envgen.fetch import tools
+
+        prefix = tools.install(self._store, BUILDX, [_BUILDX_SPEC], self._progress)
+        return [str(prefix / "bin" / BUILDX)]
+
+
+def can_rewrite_timestamps(engine: Engine) -> bool:
+    version = tuple(map(int, re.findall(r"\d+", engine.info["ServerVersion"])[:2]))
+    return engine.podman and version >= (5, 6)
+
+
+def _cause(log: Path, platform: str) -> str:
+    with log.open("rb") as file:
+        file.seek(max(0, log.stat().st_size - 2**16))
+        text = file.read().decode(errors="replace")
+    if re.search("(?i)exec format error", text):
+        return f"The engine cannot run {platform} programs. Install QEMU with binfmt support."
+    printed = re.findall(r"(?m)^#\d+ \d+\.\d+ (.*\S)", text) or text.strip().splitlines()
+    return "\n".join(f"  {line[:300]}" for line in printed[-8:])

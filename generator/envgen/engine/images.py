@@ -1,0 +1,102 @@
+"""The engine's images."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import docker
+from docker.utils import parse_repository_tag
+
+from envgen.concurrency import abandonable
+from envgen.engine.connection import Engine, engine_errors
+from envgen.engine.owners import LABEL
+from envgen.errors import DownloadError, EngineError
+from envgen.files import replacing
+from envgen.settings import redact
+
+IMAGE_LABEL = f"{LABEL}.image"
+
+
+def inspect(engine: Engine, reference: str) -> Mapping[str, Any] | None:
+    with engine_errors(f"look for the image {reference}"):
+        try:
+            return dict(engine.api.inspect_image(reference))
+        except docker.errors.NotFound:
+            return None
+
+
+def describe(engine: Engine, reference: str) -> Mapping[str, Any]:
+    found = inspect(engine, reference)
+    if found is None:
+        raise EngineError(f"The image {reference} is gone from the engine. Run the command again.")
+    return found
+
+
+def tag(engine: Engine, reference: str, name: str) -> None:
+    repository, _, label = name.rpartition(":")
+    with engine_errors(f"tag {reference}"):
+        engine.api.tag(reference, repository, label)
+
+
+def remove(engine: Engine, name: str) -> bool:
+    """Drop a tag, and with the last one the image. False if it is in use or not there."""
+    with engine_errors(f"remove the image {name}"):
+        try:
+            engine.api.remove_image(name)
+        except docker.errors.APIError:
+            return False
+    return True
+
+
+def import_tar(engine: Engine, root: Path, name: str) -> None:
+    repository, _, label = name.rpartition(":")
+    with engine_errors(f"import {root}"), root.open("rb") as data:
+        engine.api.import_image_from_data(data, repository, label, [f"LABEL {IMAGE_LABEL}=seed"])
+    describe(engine, name)
+
+
+def save(engine: Engine, name: str, path: Path) -> None:
+    with engine_errors(f"save {name}"), replacing(path) as partial, partial.open("wb") as file:
+        file.writelines(engine.api.get_image(name))
+
+
+def load(engine: Engine, path: Path) -> str:
+    """Load a saved image, and return its name."""
+    with engine_errors(f"load {path}"), path.open("rb") as data:
+        said = str(list(engine.api.load_image(data)))
+    if found := re.search(r"Loaded image(?: ID|\(s\))?: ([\w.:/-]+)", said):
+        return found[1]
+    raise EngineError(f"The engine could not load {path}: {said}")
+
+
+def pull(engine: Engine, reference: str, platform: str) -> str:
+    """Pull an image, and return its manifest's digest."""
+    _transfer(
+        f"pull {reference}",
+        lambda: engine.api.pull(reference, platform=platform, stream=True, decode=True),
+    )
+    described = describe(engine, reference)
+    if f"linux/{described['Architecture']}" != platform:
+        raise DownloadError(f"{reference} has no image for {platform}.")
+    name = parse_repository_tag(reference)[0]
+    digests = [entry.partition("@") for entry in described["RepoDigests"]]
+    return str(max(digests, key=lambda entry: entry[0].endswith(name))[2])
+
+
+def push(engine: Engine, reference: str) -> None:
+    _transfer(f"push {reference}", lambda: engine.api.push(reference, stream=True, decode=True))
+
+
+def _transfer(doing: str, start: Callable[[], Iterable[Mapping[str, Any]]]) -> None:
+    """A registry's refusal comes as an error from the engine, or as a line of its progress."""
+
+    def problem() -> str | None:
+        with engine_errors(doing):
+            try:
+                return next((event["error"] for event in start() if "error" in event), None)
+            except docker.errors.APIError as error:
+                return str(error.explanation)
+
+    if cause := abandonable(problem):
+        raise DownloadError(redact(f"Could not {doing}: {cause}"))

@@ -1,0 +1,181 @@
+"""Podman: its Docker-compatible service, and a private installation for a machine with no engine.
+
+The private one keeps its programs, settings and storage under ENVGEN_HOME, and changes nothing of
+the system's. For that reason it makes no bridge: a container with a network uses the host's.
+"""
+
+import getpass
+import json
+import os
+import resource
+import shutil
+import socket
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from envgen.concurrency import exclusive, sleep
+from envgen.errors import EngineError
+from envgen.fetch.store import Store
+from envgen.files import digest, write_text
+from envgen.model import Progress
+from envgen.settings import Settings
+
+PODMAN = "podman"
+_IDLE = 20  # seconds after which a service that nobody uses exits
+
+
+@dataclass(frozen=True)
+class Podman:
+    command: Sequence[str]
+    env: Mapping[str, str]
+
+    def serve(self, home: Path) -> str:
+        """The address of this Podman's API. Processes share one service, and keep it awake."""
+        name = digest(list(self.command))[:8]
+        path = _runtime_folder(home) / f"{name}.sock"
+        with exclusive(home, f"podman-{name}"):
+            if not _ping(path):
+                self._start(path)
+        threading.Thread(target=_keep_awake, args=[path], daemon=True).start()
+        return f"unix://{path}"
+
+    def _start(self, path: Path) -> None:
+        log = path.with_suffix(".log")
+        with log.open("w") as output:
+            service = subprocess.Popen(
+                [*self.command, "system", "service", f"--time={_IDLE}", f"unix://{path}"],
+                env=self.env,
+                cwd="/",
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+        deadline = time.monotonic() + 60
+        while not _ping(path):
+            if service.poll() is not None or time.monotonic() > deadline:
+                service.kill()
+                raise EngineError(f"Podman does not start:\n{log.read_text(errors='replace')}")
+            sleep(0.05)
+
+
+def is_set_up(home: Path) -> bool:
+    return (home / "podman" / "containers.conf").exists()
+
+
+def install(settings: Settings, scratch: Path, progress: Progress) -> str:
+    from envgen.fetch import tools
+
+    prefix = tools.install(Store(settings, scratch), PODMAN, ["podman >=5.6,<6"], progress)
+    return str(prefix / "bin" / "podman")
+
+
+def private(settings: Settings, scratch: Path, progress: Progress) -> Podman:
+    _require_user_namespaces()
+    program = Path(install(settings, scratch, progress))
+    folder, runtime = settings.home / "podman", _runtime_folder(settings.home)
+    helpers = [str(program.parents[1] / name) for name in ("bin", "lib/podman", "libexec/podman")]
+    limits = {"nofile": resource.RLIMIT_NOFILE, "nproc": resource.RLIMIT_NPROC}
+    hard = {name: resource.getrlimit(limit)[1] for name, limit in limits.items()}
+    policy = folder / "config" / "containers" / "policy.json"
+    write_text(policy, json.dumps({"default": [{"type": "insecureAcceptAnything"}]}))
+    _write_toml(
+        folder / "storage.conf",
+        storage={
+            "driver": "overlay",
+            "graphroot": f"{folder}/storage",
+            "runroot": f"{runtime}/run",
+        },
+    )
+    write_text(folder / "registries.conf", _REGISTRIES)
+    _write_toml(
+        folder / "containers.conf",
+        containers={
+            "netns": "host",
+            "cgroups": "disabled",
+            "default_ulimits": [f"{name}={limit}:{limit}" for name, limit in hard.items()],
+        },
+        engine={
+            "cgroup_manager": "cgroupfs",
+            "events_logger": "file",
+            "lock_type": "file",
+            "helper_binaries_dir": helpers,
+            "tmp_dir": f"{runtime}/libpod",
+            "signature_policy_path": str(policy),
+        },
+        network={"network_config_dir": f"{folder}/networks"},
+    )
+    variables = {
+        "PATH": f"{program.parent}:{os.environ.get('PATH', '')}",
+        "CONTAINERS_CONF": f"{folder}/containers.conf",
+        "CONTAINERS_STORAGE_CONF": f"{folder}/storage.conf",
+        "CONTAINERS_REGISTRIES_CONF": f"{folder}/registries.conf",
+        "XDG_RUNTIME_DIR": str(runtime),
+    }
+    return Podman([str(program)], os.environ | variables)
+
+
+_REGISTRIES = """unqualified-search-registries = ["docker.io"]
+
+[[registry]]
+location = "127.0.0.1"
+insecure = true
+
+[[registry]]
+location = "localhost"
+insecure = true
+"""
+
+
+def _write_toml(path: Path, **tables: Mapping[str, object]) -> None:
+    lines = []
+    for name, table in tables.items():
+        lines += [f"[{name}]", *(f"{key} = {json.dumps(value)}" for key, value in table.items())]
+    write_text(path, "\n".join(lines) + "\n")
+
+
+def _require_user_namespaces() -> None:
+    if os.getuid() == 0:
+        return
+    if not shutil.which("newuidmap"):
+        raise EngineError("Podman needs newuidmap to run without root. Install the package uidmap.")
+    user = getpass.getuser()
+    for table in map(Path, ("/etc/subuid", "/etc/subgid")):
+        owners = (
+            {line.split(":")[0] for line in table.read_text().split()} if table.exists() else ()
+        )
+        if user not in owners and str(os.getuid()) not in owners:
+            raise EngineError(
+                f"Podman needs a range of ids for {user} in {table}. Ask an administrator to run: "
+                f"usermod --add-subuids 100000-165535 --add-subgids 100000-165535 {user}"
+            )
+
+
+def _runtime_folder(home: Path) -> Path:
+    """Outside ENVGEN_HOME, since a socket's path must be short."""
+    folder = Path(tempfile.gettempdir()) / f"envgen-{digest(os.getuid(), str(home))[:10]}"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if folder.lstat().st_uid != os.getuid():
+        raise EngineError(f"{folder} belongs to another user. Remove it, or set TMPDIR.")
+    return folder
+
+
+def _ping(path: Path) -> bool:
+    try:
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.settimeout(30)
+            connection.connect(str(path))
+            connection.sendall(b"GET /_ping HTTP/1.0\r\n\r\n")
+            return b" 200 " in connection.recv(64)
+    except OSError:
+        return False
+
+
+def _keep_awake(path: Path) -> None:
+    while _ping(path):
+        time.sleep(_IDLE / 4)

@@ -1,0 +1,127 @@
+"""conda-forge: its index, fetched by our own HTTP client, and py-rattler's solver."""
+
+import asyncio
+import functools
+import threading
+import time
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+import rattler
+import zstandard
+from rattler.exceptions import InvalidMatchSpecError, SolverError
+from rattler.package_streaming import extract
+
+from envgen.errors import Unsolvable
+from envgen.fetch import web
+from envgen.fetch.store import File, Store
+from envgen.files import digest
+
+REPOSITORY = "conda-forge"
+_INDEX_LIFE = 30 * 60
+
+
+def channel_url(store: Store) -> str:
+    return store.settings.mirror(REPOSITORY) or str(rattler.Channel(REPOSITORY).base_url)[:-1]
+
+
+def fetch(store: Store, file: File) -> Path:
+    return store.fetch(file, lambda: [f"{channel_url(store)}/{file.path}"])
+
+
+@functools.cache
+def unpack(store: Store, file: File) -> Path:
+    """A scratch folder that holds the package's files."""
+    folder = store.temporary()
+    named = folder.with_name(f"{folder.name}-{file.filename}")  # its ending tells its format
+    named.hardlink_to(fetch(store, file))
+    extract(named, folder)
+    return folder
+
+
+class Channel:
+    def __init__(self, store: Store, *, fresh: bool = False) -> None:
+        self._store = store
+        self._life = 0 if fresh else _INDEX_LIFE
+        self._indexes: dict[str, rattler.SparseRepoData] = {}
+        self._guard = threading.Lock()
+
+    def solve(
+        self,
+        specs: Sequence[str],
+        subdir: str,
+        system: Mapping[str, str],
+        prefer: Collection[File] = (),
+    ) -> list[File]:
+        """`system` gives the versions of virtual packages such as `__glibc`."""
+        virtual = [
+            rattler.GenericVirtualPackage(
+                rattler.PackageName(name), rattler.Version(version), _build_of(name, subdir)
+            )
+            for name, version in ({"__unix": "0"} | dict(system)).items()
+        ]
+        with self._guard:
+            indexes = {name: self._index(name) for name in (subdir, "noarch")}
+            locked = [
+                record
+                for file in prefer
+                if (index := indexes.get(file.path.partition("/")[0]))
+                for record in index.load_records(rattler.PackageName(file.name))
+                if record.file_name == file.filename
+            ]
+            try:
+                records = asyncio.run(
+                    rattler.solve_with_sparse_repodata(
+                        specs, [*indexes.values()], locked, virtual_packages=virtual
+                    )
+                )
+            except (SolverError, InvalidMatchSpecError) as error:
+                raise Unsolvable(_explain(specs, str(error))) from None
+        return [self._file(record) for record in records]
+
+    def installer(self, subdir: str, system: Mapping[str, str]) -> File:
+        """micromamba, one static program that installs exact files with no network."""
+        files = self.solve(["micromamba >=2,<3"], subdir, system)
+        return next(file for file in files if file.name == "micromamba")
+
+    def _file(self, record: rattler.RepoDataRecord) -> File:
+        if record.sha256 is None or record.size is None:
+            raise Unsolvable(f"{REPOSITORY} lists no SHA-256 for {record.file_name}")
+        needs = {spec.split()[0].partition("[")[0] for spec in record.depends}
+        return File(
+            name=record.name.normalized,
+            version=str(record.version),
+            repository=REPOSITORY,
+            path=f"{record.subdir}/{record.file_name}",
+            size=record.size,
+            sha256=record.sha256.hex(),
+            needs=tuple(sorted(name for name in needs if not name.startswith("__"))),
+        )
+
+    def _index(self, subdir: str) -> rattler.SparseRepoData:
+        if subdir not in self._indexes:
+            store = self._store
+            url = f"{channel_url(store)}/{subdir}/repodata.json.zst"
+            path = store.settings.home / "indexes" / f"conda-{subdir}-{digest(url)}.json"
+            if not path.exists() or time.time() - path.stat().st_mtime > self._life:
+                packed, plain = store.temporary(), store.temporary()
+                web.download(store.settings, url, packed)
+                with packed.open("rb") as source, plain.open("wb") as target:
+                    zstandard.ZstdDecompressor().copy_stream(source, target)
+                path.parent.mkdir(exist_ok=True)
+                plain.replace(path)
+            self._indexes[subdir] = rattler.SparseRepoData(
+                rattler.Channel(REPOSITORY), subdir, path
+            )
+        return self._indexes[subdir]
+
+
+def _build_of(virtual_package: str, subdir: str) -> rattler.BuildString:
+    machine = "x86_64" if subdir.endswith("-64") else "aarch64"
+    return rattler.BuildString(machine if virtual_package == "__archspec" else "0")
+
+
+def _explain(specs: Sequence[str], tree: str) -> str:
+    lines = [line[:160] for line in tree.strip().splitlines()]
+    shown = lines if len(lines) <= 12 else [*lines[:12], "..."]
+    return f"{REPOSITORY} cannot give {', '.join(specs)} together:\n" + "\n".join(shown)

@@ -1,0 +1,104 @@
+"""An image for each environment: found, pulled or built, with whatever that takes."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Literal
+
+from envgen.concurrency import parallel
+from envgen.engine import images
+from envgen.engine.connection import Engine
+from envgen.engine.containers import reap
+from envgen.errors import BuildError, DownloadError, EnvgenError, Unsolvable
+from envgen.image import checks
+from envgen.image.steps import Step, Steps
+from envgen.lock.locking import Locked, obtain
+from envgen.lock.supply import Supply
+from envgen.model import Environment, Image, Progress, Selection
+
+
+def provide_images(
+    selection: Selection,
+    engine: Engine,
+    progress: Progress,
+    *,
+    locked: bool = False,
+    check: bool = True,
+) -> list[Image]:
+    """One Image for each of the selection's environments. A failure does not stop the others."""
+    reap(engine)
+    supply = Supply(engine, progress)
+    finals = final_steps(obtain(selection, supply, locked=locked), selection.environments)
+    users: dict[Step, list[Environment]] = defaultdict(list)
+    for environment, final in zip(selection.environments, finals, strict=True):
+        if isinstance(final, Step):
+            users[final].append(environment)
+
+    def finish(step: Step) -> None:
+        for recipe in [environment.recipe for environment in users[step]] if check else []:
+            checks.check(engine, step.tag, recipe)
+
+    def find(step: Step) -> Image | EnvgenError | None:
+        try:
+            there = images.inspect(engine, step.tag)
+            if there or _pull(engine, step):
+                finish(step)
+                return _image(step, "cached" if there else "pulled")
+        except EnvgenError as error:
+            return error
+        return None
+
+    outcomes = dict(zip(users, parallel(find, users, engine.cpus), strict=True))
+    if missing := [step for step, outcome in outcomes.items() if outcome is None]:
+        from envgen.image.building import build_tree
+
+        failures = build_tree(missing, supply, finish)
+        outcomes |= {step: failures.get(step) or _image(step, "built") for step in missing}
+    return [
+        _named(environment.name, outcomes[final] if isinstance(final, Step) else final)
+        for environment, final in zip(selection.environments, finals, strict=True)
+    ]
+
+
+def final_steps(locked: Locked, environments: Iterable[Environment]) -> list[Step | EnvgenError]:
+    """Each environment's last step, or the reason why it has none."""
+    steps = Steps(locked.lock)
+
+    def final(environment: Environment) -> Step | EnvgenError:
+        try:
+            return steps.final(environment.recipe, locked.solved(environment))
+        except EnvgenError as error:
+            return error
+
+    return [final(environment) for environment in environments]
+
+
+def published_name(registry: str, image: str) -> str:
+    return f"{registry}:{image.partition(':')[2]}"
+
+
+def _pull(engine: Engine, step: Step) -> bool:
+    if engine.settings.offline or not engine.settings.registry:
+        return False
+    name = published_name(engine.settings.registry, step.tag)
+    try:
+        images.pull(engine, name, step.recipe.platform)
+    except DownloadError:
+        return False
+    images.tag(engine, name, step.tag)
+    images.remove(engine, name)
+    return True
+
+
+def _image(step: Step, status: Literal["built", "cached", "pulled"]) -> Image:
+    layers = tuple((link.tag.partition(":")[2], link.size) for link in step.chain())
+    return Image(name="", status=status, image=step.tag, layers=layers)
+
+
+def _named(name: str, outcome: Image | EnvgenError | None) -> Image:
+    if isinstance(outcome, Image):
+        return replace(outcome, name=name)
+    if isinstance(outcome, Unsolvable):
+        return Image(name=name, status="rejected", problem=str(outcome))
+    log = outcome.log if isinstance(outcome, BuildError) else None
+    return Image(name=name, status="error", problem=str(outcome), log=log)

@@ -1,0 +1,1 @@
+"""From what environments ask for to exact files and shared layers: the lock."""

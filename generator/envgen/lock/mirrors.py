@@ -1,0 +1,79 @@
+"""Where each repository is today. A lock names repositories, and never their addresses."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+
+from envgen.errors import DownloadError
+from envgen.fetch.store import File
+from envgen.model import Base
+from envgen.settings import Settings, mirror_variable
+
+# Where files and whole releases go when the mirrors drop them. Each is a repository like any
+# other: a mirror setting moves it, and `none` switches it off.
+_FALLBACKS = {
+    "debian-snapshot": "https://snapshot.debian.org/archive/debian",
+    "debian-security-snapshot": "https://snapshot.debian.org/archive/debian-security",
+    "debian-archive": "https://archive.debian.org/debian",
+    "debian-security-archive": "https://archive.debian.org/debian-security",
+    "ubuntu-snapshot": "https://snapshot.ubuntu.com/ubuntu",
+    "ubuntu-archive": "https://old-releases.ubuntu.com/ubuntu",
+    "ubuntu-ports-archive": "https://old-releases.ubuntu.com/ubuntu",
+}
+_DAY = 24 * 60 * 60
+
+
+def suites_of(base: Base, platform: str) -> dict[str, str]:
+    """A distribution's suites, each with the name of its repository."""
+    main = base.distribution
+    if main == "ubuntu" and platform != "linux/amd64":
+        main = "ubuntu-ports"
+    security = "debian-security" if main == "debian" else main
+    return {
+        base.codename: main,
+        f"{base.codename}-updates": main,
+        f"{base.codename}-security": security,
+    }
+
+
+class AptMirrors:
+    """The user's settings, then the addresses in a recipe, then the base image's own sources."""
+
+    def __init__(
+        self, settings: Settings, given: Mapping[str, str], of_base: Callable[[], Mapping[str, str]]
+    ) -> None:
+        self._settings = settings
+        self._given = given
+        self._of_base = cache(of_base)
+
+    def address(self, repository: str) -> str | None:
+        url = (
+            self._settings.mirror(repository)
+            or self._given.get(repository)
+            or _FALLBACKS.get(repository)
+            or (None if _is_fallback(repository) else self._of_base().get(repository))
+        )
+        return None if url in (None, "none") else str(url).rstrip("/")
+
+    def roots(self, repository: str) -> list[str]:
+        """The mirror, and then the archive of retired releases."""
+        return list(filter(None, map(self.address, (repository, f"{repository}-archive"))))
+
+    def addresses_of(self, file: File) -> Iterator[str]:
+        mirror = self.address(file.repository)
+        if mirror is None:
+            raise DownloadError(
+                f"{file.filename} comes from {file.repository}, whose address is not known. "
+                f"Set {mirror_variable(file.repository)}."
+            )
+        yield f"{mirror}/{file.path}"
+        if file.date and (snapshot := self.address(f"{file.repository}-snapshot")):
+            # A snapshot is taken some hours after the index that it holds.
+            for date in (file.date + _DAY, file.date):
+                yield f"{snapshot}/{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime(date))}/{file.path}"
+        if archive := self.address(f"{file.repository}-archive"):
+            yield f"{archive}/{file.path}"
+
+
+def _is_fallback(repository: str) -> bool:
+    return repository.endswith(("-snapshot", "-archive"))

@@ -1,0 +1,39 @@
+"""Programs that tests need, installed on first use."""
+
+import functools
+import os
+import shutil
+import subprocess
+
+from envgen.engine.owners import Owner
+from envgen.fetch import tools
+from envgen.fetch.store import Store
+from envgen.model import Silence
+from envgen.settings import Settings
+
+
+def conda_tool(package):
+    """The `bin` folder of a conda-forge package, which may have a version: `cmake 3.31.*`."""
+    settings = Settings.from_environment()
+    store = Store(settings, Owner.of(settings.home).scratch)
+    name = "-".join(package.replace("*", "").split())
+    return tools.install(store, name, [package], Silence()) / "bin"
+
+
+def debian_tool(package, program):
+    """The path of a program from a Debian package."""
+    folders = f"{os.environ['PATH']}:/usr/sbin"
+    if not shutil.which(program, path=folders):
+        _update()
+        _apt("install", "--yes", "--no-install-recommends", package)
+    return shutil.which(program, path=folders)
+
+
+@functools.cache
+def _update():
+    _apt("update", check=False)  # an unreachable source of something else is no reason to stop
+
+
+def _apt(*arguments, check=True):
+    command = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", *arguments]
+    subprocess.run(command if os.getuid() == 0 else ["sudo", *command], check=check)
