@@ -23,13 +23,15 @@ def cover(
     `valid` judges a whole combination. `possible` judges a part, and may say no only if no
     valid combination holds that part.
     """
-    return _Cover(axes, possible, valid).run()
+    fixed = {axis: values[0] for axis, values in axes.items() if len(values) == 1}
+    return _Cover(axes, fixed, possible, valid).run() if possible(fixed) else ([], [fixed])
 
 
 class _Cover:
-    def __init__(self, axes: Mapping[str, Sequence[str]], possible: Judge, valid: Judge) -> None:
-        self.axes, self.possible, self.valid = axes, possible, valid
-        self.fixed = {axis: values[0] for axis, values in axes.items() if len(values) == 1}
+    def __init__(
+        self, axes: Mapping[str, Sequence[str]], fixed: Combination, possible: Judge, valid: Judge
+    ) -> None:
+        self.axes, self.fixed, self.possible, self.valid = axes, fixed, possible, valid
         self.free = sorted(axes.keys() - self.fixed, key=lambda axis: (-len(axes[axis]), axis))
         self.impossible: list[Combination] = []
         self.choices = {

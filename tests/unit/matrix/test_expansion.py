@@ -231,6 +231,19 @@ def test_extends(load, tmp_path, monkeypatch):
     assert requested(clang, "apt")[-2:] == ["gdb", "strace"]
 
 
+def test_a_component_of_the_project_is_an_axis(load, faults, tmp_path):
+    component = """
+        providers:
+          apt: {versions: 1.5, packages: [libzstd-dev]}
+        check: pkg-config --exists libzstd
+    """
+    write_files(tmp_path / "demo", {"parts/zstd.yaml": component})
+    matrix = load("matrix: {zstd: [off, 1.5]}\ncomponents: parts")
+    assert names(matrix) == ["demo-zstd-none", "demo-zstd-1.5"]
+    assert ["libzstd-dev" in requested(one, "apt") for one in matrix.environments] == [False, True]
+    assert "unknown axis 'zstd'" in faults("matrix: {zstd: 1.5}")[0][1]
+
+
 def test_a_matrix_survives_pickling(load):
     matrix = load("matrix: {cuda: [none, 12.4]}\nvariants: {m: {a: {env: {A: b}}}}")
     data = pickle.dumps(matrix)

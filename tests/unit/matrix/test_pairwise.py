@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+from envgen.errors import InputError
 from envgen.matrix.pairwise import cover
 from support import envgen
 
@@ -81,6 +82,15 @@ def test_a_real_matrix_keeps_its_pairs_with_few_environments(load):
 def test_the_answer_is_the_same_in_every_process(write):
     write(f"{MATRIX}select: pairwise")
     assert len({envgen("list", env={"PYTHONHASHSEED": seed}).stdout for seed in (1, 2, 3)}) == 1
+
+
+def test_single_values_that_conflict_are_rejected_once(load):
+    with pytest.raises(InputError, match=r"rejected:\n  demo: .*nvcc-gcc.*$"):
+        load("""
+            select: pairwise
+            matrix: {compiler: gcc-14, cuda: 12.4}
+            variants: {a: &both {on: , off: }, b: *both, c: *both}
+        """)
 
 
 def test_one_axis_keeps_every_value(load):
