@@ -47,6 +47,10 @@ def variables(facts: Facts) -> dict[str, str]:
         for name in ("CFLAGS", "CXXFLAGS"):
             flags.setdefault(name, []).append(march)
     env = {name: " ".join(values) for name, values in flags.items()}
+    if facts["bazel"] != "none" and flags:  # Its toolchain reads neither CFLAGS nor CXXFLAGS.
+        default = "-std=c++17 " if standard == "none" else ""
+        env["BAZEL_CXXOPTS"] = (default + env["CXXFLAGS"]).replace(" ", ":")
+        env["BAZEL_CONLYOPTS"] = env.get("CFLAGS", "").replace(" ", ":")
     if facts["cuda_arch"] != "none":
         env["CUDAARCHS"] = facts["cuda_arch"]
         if numbers := architectures(facts["cuda_arch"]):

@@ -12,9 +12,12 @@ providers:
     platforms: linux/amd64
     packages: [mkl-devel@pin@]
     env: {MKLROOT: /opt/conda}
+files:
+  /usr/local/include/cblas.h: |
+    #include <mkl_cblas.h>
 check: |
   cat >main.c <<'END'
-  #include <mkl_cblas.h>
+  #include <cblas.h>
   #include <mkl_service.h>
   #include <stdio.h>
   int main(void) {
