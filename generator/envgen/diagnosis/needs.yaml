@@ -1,7 +1,7 @@
 # What provides a header, library, program or Python module. `diagnose` and `init` both read it.
 #
 # What is asked for:  header, library (to CMake, pkg-config or the linker; the key counts as one),
-#                     program, module, debian (a package that an axis replaces). Each is a list of
+#                     program, module, debian (the packages that it replaces). Each is a list of
 #                     words, in which case does not count and a final * stands for any ending.
 # What provides it:   axis (with value), cuda_lib, apt or pip. With none, every environment has it.
 # large:              `init` leaves it out unless the project requires it.
@@ -131,10 +131,11 @@ config: {apt: libconfig-dev, header: libconfig.h}
 cppunit: {apt: libcppunit-dev, header: cppunit/*}
 crypt: {apt: libcrypt-dev, header: crypt.h}
 cunit: {apt: libcunit1-dev, header: CUnit/*}
-curl: {apt: libcurl4-openssl-dev, header: curl/*}
+curl: {apt: libcurl4-openssl-dev, header: curl/*, debian: libcurl4-*}
 curses: {apt: libncurses-dev, library: ncurses* tinfo, header: curses.h ncurses* term.h}
 cxxopts: {apt: libcxxopts-dev, header: cxxopts.hpp}
 dbus-1: {apt: libdbus-1-dev, library: dbus1, header: dbus/*}
+deflate: {apt: libdeflate-dev, header: libdeflate.h}
 doctest: {apt: doctest-dev, header: doctest/*}
 double-conversion: {apt: libdouble-conversion-dev, header: double-conversion/*}
 edit: {apt: libedit-dev, header: histedit.h editline/*}
@@ -269,6 +270,7 @@ gtk-doc: {apt: gtk-doc-tools, program: gtkdocize, large: true}
 help2man: {apt: help2man, program: help2man}
 java: {apt: default-jdk-headless, library: jni, header: jni.h, program: java javac, large: true}
 libtool: {apt: libtool libtool-bin, program: libtool libtoolize}
+jq: {apt: jq, program: jq}
 m4: {apt: m4, program: m4}
 meson: {apt: meson, program: meson}
 nasm: {apt: nasm, program: nasm}

@@ -1,0 +1,171 @@
+"""Reads the build files that need no more than patterns, and the sources' own includes."""
+
+import os
+import re
+from pathlib import Path
+
+from debian.deb822 import Deb822, PkgRelation
+
+from envgen.buildsystems.base import text_of
+from envgen.scaffold.survey import Survey, wanted_setting
+
+_MESON_KINDS = {
+    "dependency": "library",
+    "find_library": "library",
+    "find_program": "program",
+    "has_header": "header",
+}
+_MESON_CALL = re.compile(
+    rf"\b({'|'.join(_MESON_KINDS)})\s*\(\s*\[?\s*'([^']+)'((?:[^()]|\([^()]*\)){{0,600}})"
+)
+_MESON_PROGRAMS = {
+    r"import\('python3?'\)": "python3",
+    r"import\('i18n'\)": "msgfmt",
+    r"\bproject\([^)]*'cuda'": "nvcc",
+    r"\bproject\([^)]*'fortran'": "gfortran",
+}
+_MACRO_PROGRAMS = {
+    "AC_PROG_YACC": "bison",
+    "A[CM]_PROG_LEX": "flex",
+    "AM_PATH_PYTHON": "python3",
+    "AC_PROG_F(C|77)": "gfortran",
+    "AM_GNU_GETTEXT": "msgfmt",
+    "GTK_DOC_CHECK": "gtkdocize",
+}
+_MACRO = re.compile(r"\b((?:AC|PKG)_[A-Z_]+)\(([^,)]*),?([^,)]*)(,?)")
+_DIRECTIVE = re.compile(r'^[ \t]*#[ \t]*(if|endif|include)(\w*)[ \t]*[<"]?([^\s>"]*)', re.MULTILINE)
+
+
+def meson(survey: Survey) -> None:
+    for file, text in survey.files(r"meson\.build"):
+        text = _uncommented(text)
+        for found in _MESON_CALL.finditer(text):
+            call, name, rest = found.groups()
+            nested = text[text.rfind("\n", 0, found.start()) + 1].isspace()  # most often in an if
+            optional = call == "has_header" or re.search(
+                r"required\s*:\s*(?!\s|true)|fallback", rest
+            )
+            survey.want(_MESON_KINDS[call], name, file, required=not (optional or nested))
+            for part in re.findall(r"'([a-z_]+)'", rest) if name == "boost" else ():
+                survey.want("library", f"boost_{part}", file, required=False)
+        for pattern, program in _MESON_PROGRAMS.items():
+            if re.search(pattern, text):
+                survey.want("program", program, file, required=True)
+        if version := re.search(r"meson_version\s*:\s*'\s*>=?\s*(1\.[1-9]\d*|[2-9]\.\d+)", text):
+            survey.pip[f"meson>={version[1]}"] = survey.name(file)  # newer than Debian 12's
+    options = text_of(survey.root / "meson.options") or text_of(survey.root / "meson_options.txt")
+    for option in re.split(r"\boption\s*\(", _uncommented(options))[1:]:
+        name = re.match(r"\s*'([^']+)'", option)
+        default = re.search(r"value\s*:\s*'?(true|false|enabled|disabled)\b", option)
+        if name and default and (on := wanted_setting(name[1])) is not None:
+            values = (
+                ("false", "true") if default[1] in ("false", "true") else ("disabled", "enabled")
+            )
+            if values[on] != default[1]:
+                survey.switch(f"-D{name[1]}={values[on]}", on=on)
+    for file in sorted(survey.root.glob("subprojects/*.wrap"))[:1]:
+        survey.network["configure"] = f"{survey.name(file)} downloads"
+
+
+def autotools(survey: Survey) -> None:
+    for file, text in survey.files(r"configure\.(ac|in)"):
+        text = re.sub(r"[][\"]|\bdnl\b.*|\\\n", "", _uncommented(text))
+        for macro, first, second, more in _MACRO.findall(text):
+            first = first.strip()
+            if macro == "PKG_CHECK_MODULES":
+                survey.want_modules(second, file, required=not more)
+            elif macro == "AC_CHECK_LIB":
+                survey.want("library", first, file, required=False)
+            elif macro == "AC_SEARCH_LIBS":
+                survey.want_modules(second, file, required=False)
+            elif macro.startswith("AC_CHECK_HEADER"):
+                for header in first.split():
+                    survey.want("header", header, file, required=False)
+            elif re.fullmatch("AC_(CHECK|PATH)_PROGS?", macro):
+                survey.want("program", second.strip().partition(" ")[0], file, required=False)
+            elif macro == "AC_ARG_ENABLE" and wanted_setting(first) and "--enable-" in second:
+                survey.switch(f"--enable-{first.replace('_', '-')}", on=True)
+        for pattern, program in _MACRO_PROGRAMS.items():
+            if re.search(pattern, text):
+                survey.want("program", program, file, required=True)
+    _makefiles(survey, r"Makefile\.am")
+
+
+def make(survey: Survey) -> None:
+    _makefiles(survey, r"(GNUm|[Mm])akefile|.*\.mk")
+
+
+def _makefiles(survey: Survey, names: str) -> None:
+    for file, text in survey.files(names):
+        text = _uncommented(text.replace("\\\n", " "))
+        for name in re.findall(r"(?<![\w-])-l([\w+.-]+)", text):
+            survey.want("library", name, file, required=False)
+        for words in re.findall(r"(?:pkg-config|PKG_?CONFIG[)}]) +((?:[\w+.-]+ *)+)", text):
+            survey.want_modules(re.sub(r"(?<!\S)(-\S+|\d)\b", "", words), file, required=True)
+        for program in re.findall(r"(?m)(?:^\t[@-]?|=[ \t]*)(nvcc|[a-z][\w+-]*)(?:[ \t]|$)", text):
+            survey.want("program", program, file, required=program in ("nvcc", "mpicc", "mpicxx"))
+        for recipe in re.findall(r"(?m)^\t.*", text):
+            survey.note_downloads(recipe, "build", file)
+
+
+def python(survey: Survey) -> None:
+    """The harness reads a package's own requirements at every run, so they are not copied."""
+    survey.want("program", "python3", survey.root / "pyproject.toml", required=True)
+    for name in ("setup.py", "setup.cfg", "pyproject.toml"):
+        text = text_of(survey.root / name)
+        if found := re.search(r"""(?:requires-python|python_requires) *= *["']?([^"'\n]+)""", text):
+            wanted = found[1].strip(" ,")
+            survey.axes["python"] = (wanted, f"{name} asks for {wanted}")
+        if "CUDAExtension" in text:
+            survey.want("program", "nvcc", survey.root / name, required=False)
+        for libraries in re.findall(r"\blibraries *= *\[([^]]*)", text):
+            survey.want_modules(re.sub("[\"']", "", libraries), survey.root / name, required=True)
+    for file, text in survey.files(r"(tests?[-_])?requirements([-_]tests?)?\.txt"):
+        if file.parent == survey.root or file.parent.name in ("test", "tests"):
+            for line in map(str.strip, _uncommented(text).splitlines()):
+                if re.fullmatch(r"[A-Za-z][^@:\\/]*", line):
+                    survey.pip[line] = survey.name(file)
+
+
+def bazel(survey: Survey) -> None:
+    survey.want("program", "bazel", survey.root / "MODULE.bazel", required=True)
+    survey.network["configure"] = "Bazel fetches its dependencies"
+    if found := re.match(r"\s*(\d+)\.", text_of(survey.root / ".bazelversion")):
+        survey.axes["bazel"] = (f"=={found[1]}.*", ".bazelversion names this major version")
+    for file, text in survey.files(r"BUILD(\.bazel)?"):
+        for name in re.findall(r'"-l([\w+.-]+)"', text):
+            survey.want("library", name, file, required=True)
+        if re.search(r"\bpy_(test|binary)\(", text):
+            survey.want("program", "python3", file, required=True)
+
+
+def debian(survey: Survey) -> None:
+    file = survey.root / "debian" / "control"
+    source = Deb822(text_of(file))
+    for field in ("Build-Depends", "Build-Depends-Arch"):
+        for entry in filter(str.strip, source.get(field, "").split(",")):
+            package = PkgRelation.parse_relations(entry)[0][0]
+            architectures = package["arch"] or []
+            here = [
+                each for each in architectures if each.arch in ("amd64", "any-amd64", "linux-any")
+            ]
+            wanted = here[0].enabled if here else not any(each.enabled for each in architectures)
+            if wanted and not re.search(r"<(!nodoc|[^!<=])", entry):
+                survey.want("debian", package["name"], file, required=True)
+
+
+def includes(survey: Survey) -> None:
+    """The headers that sources include outside any #if, and that the project does not hold."""
+    own = {name.removesuffix(".in") for _, _, names in os.walk(survey.root) for name in names}
+    for file, text in survey.files(r".*\.(c|cc|cpp|cxx|cu|h|hh|hpp|cuh)"):
+        depth = 0
+        for number, (directive, variety, name) in enumerate(_DIRECTIVE.findall(text)):
+            guard = number == 0 and variety == "ndef"
+            if directive != "include":
+                depth += -1 if directive == "endif" else not guard
+            elif depth <= 0 and Path(name).name not in own:
+                survey.want("header", name, file, required=False)
+
+
+def _uncommented(text: str) -> str:
+    return re.sub(r"(?m)(^|\s)#.*", "", text)

@@ -1,0 +1,88 @@
+"""What the readers of build files find out about a project."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from envgen.buildsystems.base import text_of
+
+LARGEST_FILE = 2**21
+_NOT_BUILT = re.compile(
+    r"\..*|_?build.*|cmake-build-.*|.*third.?party|3rd.?party|vendor.*|extern(al)?s?|deps"
+    r"|subprojects|node_modules|v?env|contrib|docs?|examples?|samples?|bench.*|fuzz.*|debian",
+    re.IGNORECASE,
+)
+_TEST_SWITCH = re.compile(
+    r"([\w-]+[_-])?((build|enable|with|compile)[_-]?)?(unit[_-]?)?test(s|ing)?([_-]enabled?)?",
+    re.IGNORECASE,
+)
+_NOT_PLAIN = re.compile(
+    r"disable|skip|(^|[_-])no[_-]|install|cuda|gpu|mpi(?!l)|fuzz|bench|perf|network|online|slow"
+    r"|long|extra|integration|coverage|valgrind|stress|download|external|system|python|java",
+    re.IGNORECASE,
+)
+_DOCS_SWITCH = re.compile(
+    r"([\w-]+[_-])?(gtk[_-]?doc|docs?|documentation|doxygen|man(pages)?|introspection)",
+    re.IGNORECASE,
+)
+_DOWNLOAD = re.compile(r"\b(wget|curl) .*(://|\$)|\bgit clone\b|\bpip3? install\b")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Want:
+    kind: str  # as diagnosis.needs.provider takes it
+    name: str
+    required: bool
+    origin: str  # the file that asks for it
+
+
+@dataclass(kw_only=True)
+class Survey:
+    root: Path
+    wants: list[Want] = field(default_factory=list)
+    axes: dict[str, tuple[str, str]] = field(default_factory=dict)  # a range, and why
+    pip: dict[str, str] = field(default_factory=dict)  # each requirement's origin
+    options: dict[str, str] = field(default_factory=dict)  # why each is given
+    network: dict[str, str] = field(default_factory=dict)  # why each step needs it
+
+    def want(self, kind: str, name: str, file: Path, *, required: bool) -> None:
+        """A name that holds a variable is passed over."""
+        if re.fullmatch(r"[\w/][\w./+-]*", name, re.ASCII):
+            self.wants.append(Want(kind=kind, name=name, required=required, origin=self.name(file)))
+
+    def want_modules(self, text: str, file: Path, *, required: bool) -> None:
+        """pkg-config's modules, as in `glib-2.0 >= 2.56 zlib`."""
+        for name in re.sub(r"[<>=!]+\s*\S+", " ", text).replace(",", " ").split():
+            self.want("library", name, file, required=required)
+
+    def switch(self, option: str, *, on: bool) -> None:
+        self.options[option] = "builds the tests" if on else "leaves out what no test needs"
+
+    def note_downloads(self, command: str, step: str, file: Path) -> None:
+        if found := _DOWNLOAD.search(command):
+            self.network.setdefault(step, f"{self.name(file)} downloads")
+            self.want("program", found[0].split()[0], file, required=True)
+
+    def name(self, file: Path) -> str:
+        return os.path.relpath(file, self.root)
+
+    def files(self, pattern: str) -> Iterator[tuple[Path, str]]:
+        """The project's own files with such a name, and their text. Vendored ones are left out."""
+        for folder, folders, names in os.walk(self.root):
+            folders[:] = sorted(name for name in folders if not _NOT_BUILT.fullmatch(name))
+            for path in (
+                Path(folder, name) for name in sorted(names) if re.fullmatch(pattern, name)
+            ):
+                if path.is_file() and path.stat().st_size < LARGEST_FILE:
+                    yield path, text_of(path)
+
+
+def wanted_setting(option: str) -> bool | None:
+    """On for an option that builds the ordinary tests, and off for one that builds the docs."""
+    if _NOT_PLAIN.search(option):
+        return None
+    if _TEST_SWITCH.fullmatch(option):
+        return True
+    return False if _DOCS_SWITCH.fullmatch(option) else None

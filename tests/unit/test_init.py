@@ -1,0 +1,211 @@
+import pytest
+import yaml
+
+from envgen import matrix
+from envgen.scaffold import draft
+from envgen.scaffold.conditions import PLATFORM, evaluate
+from support import envgen, write_files
+
+
+@pytest.fixture
+def drafted(tmp_path):
+    """The file that `init` writes, as data. It must load as a matrix of one environment."""
+
+    def of(files):
+        text = draft(write_files(tmp_path, files)).text
+        (tmp_path / "envgen.yaml").write_text(text, encoding="utf-8")
+        assert len(matrix.load(tmp_path / "envgen.yaml").environments) == 1
+        data = yaml.load(text, Loader=yaml.BaseLoader)
+        del data["version"], data["matrix"]["base"], data["matrix"]["compiler"]
+        return data
+
+    return of
+
+
+def test_cmake(drafted, tmp_path):
+    files = {
+        "CMakeLists.txt": """
+            cmake_minimum_required(VERSION 3.18...3.28)
+            project(demo CXX)
+            option(DEMO_BUILD_TESTS "Build the tests (slow)" OFF)
+            option(DEMO_BUILD_DOCS "Build the manual" ON)
+            option(WITH_GPU "Use CUDA")
+            FIND_PACKAGE (Protobuf REQUIRED)
+            find_package(OpenCV)
+            # find_package(CURL REQUIRED)
+            #[[ find_package(PNG REQUIRED) ]]
+            if(WITH_GPU)
+              enable_language(CUDA)
+            elseif(WIN32 OR APPLE)
+              find_package(Glimmer REQUIRED)
+            else()
+              include(Audio)
+            endif()
+            if(${DEMO_BUILD_TESTS})
+              add_subdirectory(tests)
+            endif()
+            """,
+        "cmake/Audio.cmake": 'pkg_check_modules(AUDIO REQUIRED IMPORTED_TARGET "sndfile >= 1" ogg)',
+        "tests/CMakeLists.txt": "find_package(GTest REQUIRED)",
+        "unused/CMakeLists.txt": "find_package(Qt5 REQUIRED)",
+    }
+    assert drafted(files) == {
+        "matrix": {"protobuf": "any", "googletest": "any", "cmake": "3.18"},
+        "packages": {"apt": ["libsndfile1-dev", "libogg-dev"]},
+        "project": {"options": ["-DDEMO_BUILD_TESTS=ON", "-DDEMO_BUILD_DOCS=OFF"]},
+    }
+    assert "# opencv: [none, any]" in (tmp_path / "envgen.yaml").read_text()
+    assert draft(tmp_path).notes == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "lowest"),
+    [
+        ("cmake_minimum_required(VERSION 2.8.12)", "3.5"),
+        ("cmake_minimum_required(VERSION 3.10)", "3.10"),
+        ("cmake_minimum_required(VERSION 3.13.4 FATAL_ERROR)", "3.14"),
+        ("cmake_minimum_required(VERSION 3.5)\nadd_compile_definitions(A)", "3.12"),
+        ("\ufeffcmake_minimum_required(\r\n  VERSION 3.28\r\n)\r\n", "3.28"),
+    ],
+)
+def test_the_lowest_cmake(drafted, text, lowest):
+    assert drafted({"CMakeLists.txt": text})["matrix"] == {"cmake": lowest}
+
+
+def test_cuda_with_its_libraries(drafted):
+    text = "project(k LANGUAGES CXX CUDA)\ntarget_link_libraries(k CUDA::cublas CUDA::cudart)"
+    assert drafted({"CMakeLists.txt": text}) == {
+        "matrix": {"cuda": "12.4", "cmake": "3.25"},
+        "cuda_libs": ["cublas"],
+    }
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "steps"),
+    [
+        ("CMakeLists.txt", "FetchContent_Declare(a URL b)", ["setup", "configure"]),
+        ("CMakeLists.txt", "ExternalProject_Add(a URL b)", ["setup", "configure", "build"]),
+        ("Makefile", "all:\n\twget $(ADDRESS)\n", ["setup", "configure", "build"]),
+    ],
+)
+def test_steps_that_download_get_the_network(drafted, file, text, steps):
+    assert drafted({file: text})["project"] == {"network": steps}
+
+
+@pytest.mark.parametrize(
+    ("condition", "truth"),
+    [
+        ("UNIX AND NOT APPLE", True),
+        ("WIN32 AND UNKNOWN", False),
+        ("NOT ( MSVC OR UNKNOWN )", None),
+        ("UNKNOWN OR ( UNIX AND NOT WIN32 )", True),
+        ("CMAKE_SYSTEM_NAME STREQUAL Darwin", False),
+        ("CMAKE_SYSTEM_NAME MATCHES Linux|BSD", True),
+        (") ) AND", None),
+    ],
+)
+def test_conditions(condition, truth):
+    assert evaluate(condition.split(), PLATFORM) is truth
+
+
+def test_meson(drafted):
+    files = {
+        "meson.build": """
+            project('demo', 'c', meson_version: '>= 1.3')
+            deps = [dependency('zlib', version: '>=1.2'), dependency('threads')]
+            gui = dependency('gtk+-3.0', required : false)
+            find_program('bison')
+            """,
+        "meson_options.txt": """
+            option('tests', type: 'feature', value: 'disabled')
+            option('gtk_doc', type: 'boolean', value: true)
+            option('network_tests', type: 'boolean', value: false)
+            """,
+    }
+    assert drafted(files) == {
+        "matrix": {},
+        "packages": {"apt": ["zlib1g-dev", "bison"], "pip": ["meson>=1.3"]},
+        "project": {"options": ["-Dtests=enabled", "-Dgtk_doc=false"]},
+    }
+
+
+def test_autotools(drafted):
+    text = """
+        AC_INIT([demo], [1])
+        PKG_CHECK_MODULES([XML], [libxml-2.0 >= 2.9 libcurl])
+        AC_CHECK_LIB(lzma, lzma_code)
+        AC_CHECK_HEADERS([unistd.h \\
+                          bzlib.h])
+        dnl AC_CHECK_LIB([png], [png_free])
+        AC_ARG_ENABLE([unit-tests], [AS_HELP_STRING([--enable-unit-tests], [build them])])
+        """
+    assert drafted({"configure.ac": text}) == {
+        "matrix": {},
+        "packages": {"apt": ["libxml2-dev", "libcurl4-openssl-dev", "liblzma-dev", "libbz2-dev"]},
+        "project": {"options": ["--enable-unit-tests"]},
+    }
+
+
+def test_make_and_the_sources_own_includes(drafted):
+    files = {
+        "Makefile": "LIBS = -lm -lz $(shell pkg-config --libs jansson)\nall:\n\tflex a.l\n",
+        "a.h": """
+            #ifndef A_H
+            #include <sqlite3.h>
+            #include "png.h"
+            #ifdef WITH_TLS
+            #include <openssl/ssl.h>
+            #endif
+            #endif
+            """,
+        "png.h.in": "",
+        "third_party/b.c": "#include <gmp.h>",
+    }
+    apt = ["libjansson-dev", "zlib1g-dev", "flex", "libfl-dev", "libsqlite3-dev"]
+    assert drafted(files) == {"matrix": {}, "packages": {"apt": apt}}
+
+
+@pytest.mark.parametrize(("wanted", "python"), [(">=3.8", "3.11"), (">=3.8,<3.11", "3.10")])
+def test_python(drafted, wanted, python):
+    files = {
+        "pyproject.toml": f'[project]\nname = "demo"\nrequires-python = "{wanted}"\n',
+        "requirements-test.txt": '-e .\nhypothesis>=6 ; os_name != "nt"  # why\n',
+    }
+    assert drafted(files) == {
+        "matrix": {"python": python},
+        "packages": {"pip": ['hypothesis>=6 ; os_name != "nt"']},
+    }
+
+
+def test_bazel(drafted):
+    data = drafted({"MODULE.bazel": "", ".bazelversion": "6.5.0\n", "BUILD": 'linkopts = ["-lz"]'})
+    assert data["matrix"]["bazel"].partition(".")[0] == "6"
+    assert data["packages"] == {"apt": ["zlib1g-dev"]}
+
+
+def test_debian_control(drafted):
+    control = """
+        Source: demo
+        Build-Depends: debhelper-compat (= 13), cmake, libprotobuf-dev,
+        # a comment
+         libglimmer-dev (>= 2) | libother-dev, libkvm-dev [kfreebsd-any], libcap-dev [linux-any],
+         pandoc <!nodoc>, jq:native <!nocheck>, libcurl4-gnutls-dev,
+
+        Package: demo
+        Depends: unrelated
+        """
+    assert drafted({"Makefile": "LIBS = -lcurl", "debian/control": control}) == {
+        "matrix": {"protobuf": "any"},
+        "packages": {"apt": ["libglimmer-dev", "libcap-dev", "jq", "libcurl4-openssl-dev"]},
+    }
+
+
+def test_the_command_names_what_it_cannot_map_and_overwrites_nothing(tmp_path):
+    assert "CMakeLists.txt" in envgen("init", cwd=tmp_path, status=2).stderr
+    write_files(tmp_path, {"CMakeLists.txt": "find_package(Glimmer REQUIRED)"})
+    assert "asks for Glimmer" in envgen("init", cwd=tmp_path).stderr
+    (tmp_path / "envgen.yaml").write_text("mine")
+    assert "--force" in envgen("init", cwd=tmp_path, status=2).stderr
+    assert (tmp_path / "envgen.yaml").read_text() == "mine"
+    envgen("init", tmp_path, "--force")
+    assert "TO DO: CMakeLists.txt asks for Glimmer" in (tmp_path / "envgen.yaml").read_text()
