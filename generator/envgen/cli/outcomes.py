@@ -1,7 +1,8 @@
 """Showing what became of images, for the commands that make them."""
 
 import textwrap
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 import click
 
@@ -11,19 +12,23 @@ from envgen.model import Image, Rejected
 _COLOURS = {"error": "red", "rejected": "yellow"}
 
 
+def show_problems(problems: Iterable[tuple[str, str, str]]) -> None:
+    """Print each name's status and problem. Those with the same problem go together."""
+    sharing: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for name, status, problem in problems:
+        sharing[status, problem].append(name)
+    for (status, problem), names in sharing.items():
+        click.echo(f"{status}: {', '.join(names)}\n{textwrap.indent(problem, '  ')}", err=True)
+
+
 def show_images(images: Sequence[Image], rejected: Sequence[Rejected], *, as_json: bool) -> int:
     """Print the outcomes, and return the exit status."""
-    problems: dict[tuple[str, object], list[str]] = {}
-    for refusal in rejected:
-        problems.setdefault((refusal.reason, None), []).append(f"{refusal.name} (rejected)")
-    for image in images:
-        if image.problem:
-            problems.setdefault((image.problem, image.log), []).append(
-                f"{image.name} ({image.status})"
-            )
-    for (problem, log), names in problems.items():
-        text = f"{problem}\nLog: {log}" if log else problem
-        click.echo(f"{', '.join(names)}:\n{textwrap.indent(text, '  ')}", err=True)
+    show_problems((one.name, "rejected", one.reason) for one in rejected)
+    show_problems(
+        (image.name, image.status, image.problem + (f"\nLog: {image.log}" if image.log else ""))
+        for image in images
+        if image.problem
+    )
     if as_json:
         rows = [
             {"name": i.name, "image": i.image, "status": i.status, "problem": i.problem or None}

@@ -12,7 +12,7 @@ from envgen.fetch.store import Store
 from envgen.model import Progress
 
 BUILDX = "docker-buildx"
-_BUILDX_SPEC = "docker-buildx 0.19.*"  # the newest that still talks to Docker 20.10
+BUILDX_SPEC = "docker-buildx 0.19.*"  # the newest that still talks to Docker 20.10
 
 
 class Builder:
@@ -38,7 +38,7 @@ class Builder:
         env = dict(engine.cli_env)
         if engine.podman:
             command += ["--pull=never", "--layers=false", "--force-rm", "--http-proxy=false"]
-            command += ["--identity-label=false"]
+            command += ["--identity-label=false", "--omit-history"]
             if can_rewrite_timestamps(engine):
                 command += [f"--source-date-epoch={date}", "--rewrite-timestamp"]
         else:
@@ -67,7 +67,7 @@ class Builder:
             return [*engine.cli, "buildx"]
         from envgen.fetch import tools
 
-        prefix = tools.install(self._store, BUILDX, [_BUILDX_SPEC], self._progress)
+        prefix = tools.install(self._store, BUILDX, [BUILDX_SPEC], self._progress)
         return [str(prefix / "bin" / BUILDX)]
 
 

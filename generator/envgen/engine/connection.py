@@ -81,7 +81,7 @@ def connect(settings: Settings, progress: Progress) -> Engine:
                 raise
             if _docker_is_installed() and not podman.is_set_up(settings.home):
                 raise EngineError(
-                    f"{error}\nOr run `envgen doctor --setup` for a private Podman under ENVGEN_HOME."
+                    f"{error}\nOr run `envgen doctor --setup`, which installs a private Podman."
                 ) from None
             progress.say(
                 f"No Docker engine answers, so envgen uses its own Podman in {settings.home}"
@@ -177,5 +177,6 @@ def _why_silent(address: str, error: BaseException) -> str:
         return "No container engine is installed. Install Docker or Podman, or set DOCKER_HOST."
     return (
         f"The container engine at {shown} is not running ({redact(cause_of(error))}). Start it "
-        "(sudo systemctl start docker, or open Docker Desktop), or correct DOCKER_HOST or the context."
+        "(sudo systemctl start docker, or open Docker Desktop), or correct DOCKER_HOST or "
+        "the context."
     )

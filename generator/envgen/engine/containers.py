@@ -89,10 +89,22 @@ def container(
         _remove(engine, created)
 
 
+def export_files(engine: Engine, image: str, archive: IO[bytes]) -> None:
+    """Write all of an image's files to `archive` as a tar, and rewind it. Nothing runs."""
+    with engine_errors(f"read the files of {image}"):
+        created = engine.api.create_container(image, ["true"], labels=engine.owner.labels)["Id"]
+        try:
+            for chunk in engine.api.export(created):
+                archive.write(chunk)
+        finally:
+            _remove(engine, created)
+    archive.seek(0)
+
+
 def reap(engine: Engine) -> None:
     """Remove the containers and scratch folders that dead users of this home left behind."""
     owner = engine.owner
-    owner.others()
+    owner.sweep()
     with engine_errors("list containers"):
         found = engine.api.containers(all=True, filters={"label": f"{HOME_LABEL}={owner.home_id}"})
     for entry in found:

@@ -84,6 +84,14 @@ def pull(engine: Engine, reference: str, platform: str) -> str:
     return str(max(digests, key=lambda entry: entry[0].endswith(name))[2])
 
 
+def find_in_registry(engine: Engine, reference: str) -> None:
+    """Ask a registry for an image. Only Docker can do that without pulling it."""
+    if engine.podman:
+        pull(engine, reference, engine.platform)
+    else:
+        _transfer(f"find {reference}", lambda: [engine.api.inspect_distribution(reference)])
+
+
 def push(engine: Engine, reference: str) -> None:
     _transfer(f"push {reference}", lambda: engine.api.push(reference, stream=True, decode=True))
 

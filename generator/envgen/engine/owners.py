@@ -21,6 +21,8 @@ class Owner:
         self._folder = home / "running"
         self._folder.mkdir(parents=True, exist_ok=True)
         self.home_id = _home_id(home)
+        self._in_use = (home / "in-use").open("w")
+        fcntl.flock(self._in_use, fcntl.LOCK_SH)
         self.id = os.urandom(8).hex()
         # Locked before it has its name, so that nobody takes it for a dead process's.
         unnamed = self._folder / f".{self.id}"
@@ -52,15 +54,20 @@ class Owner:
             pass
         return False
 
-    def others(self) -> list[str]:
-        """The other live processes that use this home. Dead ones' scratch folders are removed."""
-        alive = []
+    def sweep(self) -> None:
+        """Remove dead processes' scratch folders."""
         for lock in self._folder.glob("*.lock"):
             if not self.is_alive(lock.stem):
                 self._remove(lock.stem)
-            elif lock.stem != self.id:
-                alive.append(lock.stem)
-        return alive
+
+    def take_home(self) -> bool:
+        """If no other process uses this home, make new ones wait until this one has ended."""
+        try:
+            fcntl.flock(self._in_use, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            fcntl.flock(self._in_use, fcntl.LOCK_SH)
+            return False
+        return True
 
     def _remove(self, owner_id: str) -> None:
         shutil.rmtree(self._folder / owner_id, ignore_errors=True)

@@ -26,6 +26,7 @@ from envgen.model import Progress
 from envgen.settings import Settings
 
 PODMAN = "podman"
+PODMAN_SPEC = "podman >=5.6,<6"
 _IDLE = 20  # seconds after which a service that nobody uses exits
 
 
@@ -71,7 +72,7 @@ def is_set_up(home: Path) -> bool:
 def install(settings: Settings, scratch: Path, progress: Progress) -> str:
     from envgen.fetch import tools
 
-    prefix = tools.install(Store(settings, scratch), PODMAN, ["podman >=5.6,<6"], progress)
+    prefix = tools.install(Store(settings, scratch), PODMAN, [PODMAN_SPEC], progress)
     return str(prefix / "bin" / "podman")
 
 

@@ -1,6 +1,7 @@
 """Volumes that outlive their containers, each with a folder of records under ENVGEN_HOME."""
 
 import fcntl
+import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -38,7 +39,13 @@ def held(
             waiting()
             while not try_lock(lock, shared=shared):
                 sleep(0.1)
+        os.utime(lock.fileno())
         yield lock
+
+
+def last_used(engine: Engine, name: str) -> float:
+    with _lock_file(engine, name) as lock:
+        return os.fstat(lock.fileno()).st_mtime
 
 
 def create(engine: Engine, name: str, source: Path) -> None:

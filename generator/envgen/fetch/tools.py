@@ -22,6 +22,10 @@ def pins_of(home: Path, name: str) -> Path:
     return home / "tools" / f"{name}-{rattler.Subdir.current()}.json"
 
 
+def all_pins(home: Path) -> list[Path]:
+    return sorted((home / "tools").glob("*.json"))
+
+
 def read_pins(path: Path) -> list[File]:
     return [File(**entry) for entry in json.loads(path.read_bytes())]
 
@@ -35,7 +39,7 @@ def install(store: Store, name: str, specs: list[str], progress: Progress) -> Pa
         if complete.exists():
             return prefix
         progress.say(f"Installing {', '.join(specs)} from conda-forge in {prefix}")
-        *files, installer = _solve(store, name, specs)
+        *files, installer = files_of(store, name, specs)
         explicit = store.temporary()
         explicit.mkdir()
         paths = parallel(lambda file: conda.fetch(store, file), files, web.CONNECTIONS)
@@ -56,7 +60,7 @@ def install(store: Store, name: str, specs: list[str], progress: Progress) -> Pa
     return prefix
 
 
-def _solve(store: Store, name: str, specs: list[str]) -> list[File]:
+def files_of(store: Store, name: str, specs: list[str]) -> list[File]:
     """The tool's packages, and last the installer."""
     pins = pins_of(store.settings.home, name)
     if not pins.exists():

@@ -2,9 +2,8 @@
 
 import shutil
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import contextmanager
 
 from envgen.concurrency import exclusive, threads
 from envgen.engine import images
@@ -71,31 +70,41 @@ def _build(step: Step, supply: Supply, builder: Builder, feed: Feed) -> None:
         bases.registry_image(engine, step.base, step.recipe.platform)
         return
     with exclusive(engine.settings.home, step.tag):
-        if images.inspect(engine, step.tag):  # another process was quicker
-            return
-        folder = supply.store.temporary()
-        with _shown(step, supply):
-            context.write(step, folder, supply.store, feed.path_of)
-            (folder / "Dockerfile").write_text(step.dockerfile())
-            log = engine.settings.home / "logs" / f"{step.tag.replace(':', '-')}.log"
-            builder.build(
-                folder, step.tag, platform=step.recipe.platform, date=step.base.date, log=log
-            )
-        shutil.rmtree(folder)
+        if not images.inspect(engine, step.tag):  # unless another process was quicker
+            parent = step.parent.tag if step.parent else None
+            build_step(step, supply, builder, feed, parent=parent, tag=step.tag)
 
 
-@contextmanager
-def _shown(step: Step, supply: Supply) -> Iterator[None]:
+def build_step(
+    step: Step,
+    supply: Supply,
+    builder: Builder,
+    feed: Feed,
+    *,
+    parent: str | None,
+    tag: str,
+    cache: bool = True,
+) -> None:
+    """Build one step on top of the image `parent`."""
     name = f"{step.kind} {step.tag.partition(':')[2][:8]}"
-    largest = sorted(step.files.values(), key=lambda file: -file.size)[:3]
-    contents = f"{len(step.files)} files, {step.size / 2**20:.0f} MiB"
-    what = (
-        f"installing {contents} ({', '.join(f.name for f in largest)})" if largest else "setting up"
-    )
-    supply.progress.doing(name, what)
+    supply.progress.doing(name, _activity(step))
+    folder = supply.store.temporary()
+    log = supply.engine.settings.home / "logs" / f"{step.tag.replace(':', '-')}.log"
     outcome = "failed"
     try:
-        yield
+        context.write(step, folder, supply.store, feed.path_of)
+        text = f"FROM {parent}\n{step.body}" if parent else step.body
+        (folder / "Dockerfile").write_text(text, encoding="utf-8")
+        platform = step.recipe.platform
+        builder.build(folder, tag, platform=platform, date=step.base.date, log=log, cache=cache)
         outcome = "built"
     finally:
+        shutil.rmtree(folder, ignore_errors=True)
         supply.progress.done(name, outcome)
+
+
+def _activity(step: Step) -> str:
+    if not step.files:
+        return "setting up"
+    largest = ", ".join(f.name for f in sorted(step.files.values(), key=lambda f: -f.size)[:3])
+    return f"installing {len(step.files)} packages, {step.size / 2**20:.0f} MiB ({largest})"

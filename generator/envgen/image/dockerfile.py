@@ -13,6 +13,7 @@ from envgen.lock.request import Request, repositories_of
 from envgen.model import VENV, Environment, Part, Recipe
 from envgen.settings import mirror_variable, redact
 
+MARK = "rendered by envgen"
 _TEMPLATES = Path(__file__).parent / "templates"
 _SYSTEM_PATH = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin")
 
@@ -77,7 +78,7 @@ def _templates() -> jinja2.Environment:
     )
     templates.filters |= {"word": _word, "words": _words, "chain": _chain, "commands": _commands}
     templates.filters |= {"assignments": _assignments, "redact": redact}
-    templates.globals["VENV"] = VENV
+    templates.globals |= {"VENV": VENV, "MARK": MARK}
     return templates
 
 

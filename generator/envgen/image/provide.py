@@ -9,8 +9,8 @@ from envgen.concurrency import parallel
 from envgen.engine import images
 from envgen.engine.connection import Engine
 from envgen.engine.containers import reap
-from envgen.errors import BuildError, DownloadError, EnvgenError, Unsolvable
-from envgen.image import checks
+from envgen.errors import BuildError, EnvgenError, Unsolvable
+from envgen.image import checks, inventory, registry
 from envgen.image.steps import Step, Steps
 from envgen.lock.locking import Locked, obtain
 from envgen.lock.supply import Supply
@@ -33,6 +33,9 @@ def provide_images(
     for environment, final in zip(selection.environments, finals, strict=True):
         if isinstance(final, Step):
             users[final].append(environment)
+            inventory.record(engine.settings.home, final.entry, [s.tag for s in final.chain()])
+        for warning in environment.warnings:
+            progress.say(f"warning: {environment.name}: {warning}")
 
     def finish(step: Step) -> None:
         for recipe in [environment.recipe for environment in users[step]] if check else []:
@@ -41,7 +44,7 @@ def provide_images(
     def find(step: Step) -> Image | EnvgenError | None:
         try:
             there = images.inspect(engine, step.tag)
-            if there or _pull(engine, step):
+            if there or registry.pull(engine, step.tag, step.recipe.platform):
                 finish(step)
                 return _image(step, "cached" if there else "pulled")
         except EnvgenError as error:
@@ -71,23 +74,6 @@ def final_steps(locked: Locked, environments: Iterable[Environment]) -> list[Ste
             return error
 
     return [final(environment) for environment in environments]
-
-
-def published_name(registry: str, image: str) -> str:
-    return f"{registry}:{image.partition(':')[2]}"
-
-
-def _pull(engine: Engine, step: Step) -> bool:
-    if engine.settings.offline or not engine.settings.registry:
-        return False
-    name = published_name(engine.settings.registry, step.tag)
-    try:
-        images.pull(engine, name, step.recipe.platform)
-    except DownloadError:
-        return False
-    images.tag(engine, name, step.tag)
-    images.remove(engine, name)
-    return True
 
 
 def _image(step: Step, status: Literal["built", "cached", "pulled"]) -> Image:

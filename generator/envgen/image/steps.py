@@ -1,7 +1,7 @@
-"""A locked image as a chain of steps. Each is an image, tagged with the hash of its inputs. Pure."""
+"""A locked image as a chain of steps, each an image tagged with the hash of its inputs. Pure."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 
@@ -24,6 +24,7 @@ class Step:
     installer: File | None = None
     recipe: Recipe  # of any environment that has this step
     base: LockedBase
+    entry: str = ""  # the id of the lock's entry, for a last step
 
     @cached_property
     def tag(self) -> str:
@@ -41,10 +42,6 @@ class Step:
     def chain(self) -> list["Step"]:
         return [*(self.parent.chain() if self.parent else ()), self]
 
-    def dockerfile(self) -> str:
-        """This step alone, on top of its parent's image."""
-        return f"FROM {self.parent.tag}\n{self.body}" if self.parent else self.body
-
 
 class Steps:
     """The steps of one lock's environments. A shared step is one object."""
@@ -60,7 +57,7 @@ class Steps:
             if layer.id not in self._made:
                 self._made[layer.id] = _layer(step, layer, recipe, self._installer(layer, entry))
             step = self._made[layer.id]
-        step = _finish(step, recipe, entry)
+        step = replace(_finish(step, recipe, entry), entry=self._lock.id_of(entry))
         return self._made.setdefault(step.tag, step)
 
     @staticmethod

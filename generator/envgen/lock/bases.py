@@ -39,7 +39,7 @@ def lock_from_registry(
     web.require_network(engine.settings, base.image)
     progress.doing(base.name, f"pulling {base.image}")
     try:
-        reference = _through_mirror(engine.settings, base.image)
+        reference = through_mirror(engine.settings, base.image)
         manifest = images.pull(engine, reference, platform)
     except DownloadError as error:
         if mode == "registry" or not can_bootstrap:
@@ -74,7 +74,7 @@ def registry_image(engine: Engine, locked: LockedBase, platform: str) -> str:
         else:
             web.require_network(engine.settings, locked.image)
             by_digest = re.sub(r":[\w.-]+@", "@", locked.image)
-            reference = _through_mirror(engine.settings, by_digest)
+            reference = through_mirror(engine.settings, by_digest)
             images.pull(engine, reference, platform)
         if digest(images.describe(engine, reference)["RootFS"]["Layers"]) != locked.contents:
             images.remove(engine, tag)
@@ -100,7 +100,7 @@ def default_mirrors(
     return {repository: addresses[suite] for suite, repository in suites if suite in addresses}
 
 
-def _through_mirror(settings: Settings, reference: str) -> str:
+def through_mirror(settings: Settings, reference: str) -> str:
     """A reference with no registry in it goes to the `images` mirror, if one is set."""
     first, slash, _ = reference.partition("/")
     names_registry = slash and (first == "localhost" or re.search("[.:]", first))

@@ -57,7 +57,8 @@ def loads(data: bytes, origin: object) -> Lock:
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         cause = "it has merge conflicts" if b"\n<<<<<<< " in data else f"{error!r}"
         raise InputError(
-            f"{origin} is not a valid lock: {cause}. Restore it, or delete it and run `envgen lock`."
+            f"{origin} is not a valid lock: {cause}. "
+            "Restore it, or delete it and run `envgen lock`."
         ) from None
 
 

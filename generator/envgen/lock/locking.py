@@ -37,9 +37,11 @@ class Locked:
 
 
 def lock_path(matrix: Matrix, home: Path) -> Path:
-    if matrix.shipped:
-        return home / "locks" / f"{matrix.path.stem}-{digest(str(matrix.path))[:8]}.lock"
-    return matrix.path.with_suffix(".lock")
+    if not matrix.shipped:
+        return matrix.path.with_suffix(".lock")
+    if matrix.path.parent.samefile(Path(__file__).parents[1] / "shipped"):
+        return home / "locks" / f"{matrix.path.stem}.lock"
+    return home / "locks" / f"{digest(str(matrix.path))}.lock"  # a user's, varied for one run
 
 
 def remember(path: Path, home: Path) -> None:
@@ -49,9 +51,21 @@ def remember(path: Path, home: Path) -> None:
         write_text(note, str(path.absolute()))
 
 
+def known_locks(home: Path) -> Iterator[Lock]:
+    """The locks that have been used with this home and are still there."""
+    for note in sorted((home / "known-locks").glob("[!.]*")):
+        yield lock_format.read(Path(note.read_text("utf-8")))
+
+
 def obtain(selection: Selection, supply: Supply, *, locked: bool = False) -> Locked:
     """A lock that holds the selection. With `locked`, only the one that is there will do."""
-    matrix, home = selection.matrix, supply.engine.settings.home
+    home = supply.engine.settings.home
+    return existing(selection, home, locked=locked) or relock(selection, supply)
+
+
+def existing(selection: Selection, home: Path, *, locked: bool) -> Locked | None:
+    """The lock as it stands, if it holds the selection."""
+    matrix = selection.matrix
     path = lock_path(matrix, home)
     lock = lock_format.read(path)
     if locked and not path.exists():
@@ -60,7 +74,7 @@ def obtain(selection: Selection, supply: Supply, *, locked: bool = False) -> Loc
         listed = "".join(f"\n  {change}" for change in changes)
         raise InputError(f"{path} is stale:{listed}\nRun `envgen lock`, and commit the result.")
     if any(Request.of(e.recipe).key not in lock.entries for e in selection.environments):
-        return relock(selection, supply)
+        return None
     check_forbidden(lock, selection.environments)
     remember(path, home)
     return Locked(lock)

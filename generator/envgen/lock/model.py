@@ -87,6 +87,11 @@ class Lock:
     def base_of(self, entry: Entry) -> LockedBase:
         return self.bases[entry.request.base_key]
 
+    def id_of(self, entry: Entry) -> str:
+        """A hash of all that the lock puts in an entry's image."""
+        last = entry.layers[-1].id if entry.layers else self.base_of(entry).id
+        return digest(last, [f.sha256 for f in (*entry.pip, *entry.pip_build, *entry.sources)])
+
     def files(self) -> set[File]:
         return {
             *(file for base in self.bases.values() for file in base.packages),

@@ -104,13 +104,13 @@ def solve(
     return needed, sorted(build, key=lambda file: file.path)
 
 
-def _index(store: Store) -> str:
+def index_url(store: Store) -> str:
     variables = (os.environ.get(name) for name in ("UV_DEFAULT_INDEX", "PIP_INDEX_URL"))
     return store.settings.mirror(REPOSITORY) or next(filter(None, variables), PYPI_SIMPLE_ENDPOINT)
 
 
 def _published(store: Store, name: str) -> list[DistributionPackage]:
-    client = PyPISimple(_index(store), session=web.session())
+    client = PyPISimple(index_url(store), session=web.session())
     try:
         page = abandonable(lambda: client.get_project_page(name, timeout=store.settings.timeout))
     except NoSuchProjectError:
@@ -129,7 +129,7 @@ def _compile(
     (work / "wanted.in").write_text("\n".join(specs))
     (work / "pins.txt").write_text("".join(f"{file.name}=={file.version}\n" for file in prefer))
     variables = {
-        "UV_DEFAULT_INDEX": _index(store),
+        "UV_DEFAULT_INDEX": index_url(store),
         "UV_HTTP_TIMEOUT": f"{store.settings.timeout:.0f}",
     }
     if authorities := web.authorities():

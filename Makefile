@@ -1,0 +1,57 @@
+# Each target sets up what it needs: the virtual environment, an engine, mmdebstrap.
+PYTHON ?= python3
+MATRIX ?= default
+EXAMPLE ?= examples/vision
+BIN := .venv/bin
+SELECT := $(if $(wildcard $(MATRIX)),-f $(MATRIX),$(MATRIX))
+
+.PHONY: build-matrix test test-all lint bench generated constraints bootstrap-tools
+
+build-matrix: .venv/.ready bootstrap-tools  ## Build a matrix, and test an example in each image
+	-$(BIN)/envgen doctor --setup
+	$(BIN)/envgen test $(SELECT) --source $(EXAMPLE)
+
+test: lint bootstrap-tools  ## Lint, types, and the tests that take minutes
+	$(BIN)/pytest tests/unit tests/container
+
+test-all: test  ## Also every component, engine, export and fault
+	$(BIN)/pytest tests/heavy
+
+lint: .venv/.ready-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+bench: .venv/.ready-dev bootstrap-tools  ## Compare with HPCCM; needs root and dockerd
+	PYTHONPATH=tests $(BIN)/python -m benchmarks $(BENCH)
+
+generated: .venv/.ready  ## Write images/ and the JSON Schema again
+	$(BIN)/python -m envgen.image.shipped images
+	$(BIN)/python -m envgen.matrix.schema >docs/envgen.schema.json
+
+constraints: .venv/.ready  ## Move the pinned development tools to their newest versions
+	$(BIN)/uv pip compile --quiet --system-certs --extra dev --no-header --no-annotate --universal \
+		--python-version 3.11 pyproject.toml >constraints.txt
+
+# mmdebstrap makes Debian bases where no registry answers. Without apt, a registry must answer.
+bootstrap-tools:
+	@if ! command -v mmdebstrap >/dev/null && command -v apt-get >/dev/null; then \
+		echo "Installing mmdebstrap and debian-archive-keyring with apt-get"; \
+		sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); \
+		$$sudo apt-get -qq update; \
+		$$sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends \
+			mmdebstrap debian-archive-keyring >/dev/null \
+		|| echo "mmdebstrap is not installed, so bases must come from a registry"; \
+	fi
+
+.venv/.ready: pyproject.toml constraints.txt
+	@echo "Installing envgen and its libraries in .venv"
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/.ready-dev: .venv/.ready
+	@echo "Installing the development tools in .venv"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@

@@ -1,0 +1,78 @@
+from pathlib import Path
+
+import click
+
+from envgen.cli import options
+from envgen.cli.progress import showing_progress
+from envgen.errors import InputError
+from envgen.files import write_text
+from envgen.matrix import select
+from envgen.model import Selection
+from envgen.settings import Settings
+
+
+@click.command("bundle")
+@options.selection_options
+@options.source_option
+@options.locked_option
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The archive to write.  [default: NAME.bundle.tar]",
+)
+@click.option(
+    "--load",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Load this archive instead, for the matrix that is named.",
+)
+def command(
+    names: tuple[str, ...],
+    file: Path | None,
+    where: tuple[str, ...],
+    source: Path | None,
+    locked: bool,
+    out: Path | None,
+    load: Path | None,
+) -> int:
+    """Write a lock and all its files to one archive, or load one."""
+    from envgen.cli.session import open_selections
+    from envgen.lock import bundle
+    from envgen.lock.locking import obtain
+    from envgen.lock.supply import Supply
+
+    settings = Settings.from_environment()
+    if load:
+        return _load(load, _one(select(names, file, where, source=source)), settings)
+    with showing_progress() as progress:
+        engine, selections = open_selections(settings, progress, names, file, where, source)
+        selection, supply = _one(selections), Supply(engine, progress)
+        out = out or Path(f"{selection.matrix.name}.bundle.tar")
+        count = bundle.write(
+            obtain(selection, supply, locked=locked), selection.environments, supply, out
+        )
+    click.echo(f"{out}: {count} files, {out.stat().st_size / 2**20:.0f} MiB")
+    return 0
+
+
+def _one(selections: list[Selection]) -> Selection:
+    if len(selections) > 1:
+        raise InputError("A bundle holds one matrix's lock. Name environments of one matrix.")
+    return selections[0]
+
+
+def _load(archive: Path, selection: Selection, settings: Settings) -> int:
+    from envgen.engine.owners import Owner
+    from envgen.fetch.store import Store
+    from envgen.lock import bundle
+    from envgen.lock import format as lock_format
+    from envgen.lock.locking import lock_path, remember
+
+    lock = bundle.load(archive, Store(settings, Owner.of(settings.home).scratch))
+    path = lock_path(selection.matrix, settings.home)
+    if path.exists() and lock_format.dumps(lock_format.read(path)) != lock_format.dumps(lock):
+        own, path = path, path.with_suffix(".bundled.lock")
+        click.echo(f"{own} differs from the bundle's lock, and is kept.", err=True)
+    write_text(path, lock_format.dumps(lock))
+    remember(path, settings.home)
+    click.echo(f"Loaded {archive}. Its lock is {path}")
+    return 0

@@ -1,0 +1,67 @@
+from pathlib import Path
+
+import click
+
+from envgen.cli import options
+from envgen.errors import InputError
+from envgen.matrix import select_one
+
+Versions = dict[str, dict[str, str]]
+"""For each environment, the version of each package."""
+
+
+@click.command("diff")
+@click.argument("old", shell_complete=options.complete_name)
+@click.argument("new", shell_complete=options.complete_name)
+@options.file_option
+@options.json_option
+def command(old: str, new: str, file: Path | None, as_json: bool) -> int:
+    """Show the version changes between two lock files or two environments."""
+    from envgen.lock.inspection import differences
+
+    are_files = [Path(name).exists() and not Path(name).is_dir() for name in (old, new)]
+    if all(are_files):
+        before, after = _of_lock(Path(old)), _of_lock(Path(new))
+    elif any(are_files) or old.endswith(".lock"):
+        missing = new if are_files[0] else old
+        raise InputError(f"{missing} is not a file. Give two lock files, or two environments.")
+    else:
+        before, after = ({f"{old} -> {new}": _of_environment(name, file)} for name in (old, new))
+    sharing: dict[str, tuple[list[str], list[dict[str, str | None]]]] = {}
+    for name in sorted(before.keys() & after.keys()):
+        if changes := differences(before[name], after[name]):
+            sharing.setdefault(str(changes), ([], changes))[0].append(name)
+    added, removed = sorted(after.keys() - before.keys()), sorted(before.keys() - after.keys())
+    if as_json:
+        changed = [{"names": names, "changes": changes} for names, changes in sharing.values()]
+        options.print_json({"changed": changed, "added": added, "removed": removed})
+        return 0
+    lines = [*(f"added {name}" for name in added), *(f"removed {name}" for name in removed)]
+    for names, changes in sharing.values():
+        lines.append(f"{', '.join(names)}:")
+        lines += [
+            f"  {c['package']}: {c['old'] or 'none'} -> {c['new'] or 'none'}" for c in changes
+        ]
+    click.echo("\n".join(lines) or "No version differs.")
+    return 0
+
+
+def _of_lock(path: Path) -> Versions:
+    from envgen.lock.format import read
+    from envgen.lock.inspection import versions
+
+    lock = read(path)
+    return {
+        f"{name} ({entry.request.platform})": versions(lock, entry)
+        for entry in lock.entries.values()
+        for name in entry.names
+    }
+
+
+def _of_environment(name: str, file: Path | None) -> dict[str, str]:
+    from envgen.cli.session import lock_of
+    from envgen.lock.inspection import versions
+
+    selection = select_one(name, file, (), project_here=True)
+    locked = lock_of(selection)
+    return versions(locked.lock, locked.solved(selection.environments[0]))

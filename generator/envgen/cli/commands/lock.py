@@ -1,0 +1,69 @@
+from pathlib import Path
+
+import click
+
+from envgen.cli import options
+from envgen.cli.outcomes import show_problems
+from envgen.cli.progress import showing_progress
+from envgen.errors import EnvgenError, Unsolvable
+from envgen.settings import Settings
+
+
+@click.command("lock")
+@options.selection_options
+@options.source_option
+@click.option(
+    "--update",
+    multiple=True,
+    is_flag=False,
+    flag_value="*",
+    metavar="[PACKAGE]",
+    help="Move one package, or all, to the newest version that fits.",
+)
+@click.option("--replan", is_flag=True, help="Arrange the layers afresh, with the same versions.")
+@options.locked_option
+def command(
+    names: tuple[str, ...],
+    file: Path | None,
+    where: tuple[str, ...],
+    source: Path | None,
+    update: tuple[str, ...],
+    replan: bool,
+    locked: bool,
+) -> int:
+    """Lock every package of the matrix by its hash."""
+    from envgen.cli.session import open_selections
+    from envgen.lock.locking import lock_path, obtain, relock
+    from envgen.lock.supply import Supply
+
+    if locked and (update or replan):
+        raise click.UsageError("--locked leaves the lock as it is, so it cannot go with a change.")
+    settings = Settings.from_environment()
+    problems: dict[str, EnvgenError] = {}
+    lines, solved = [], 0
+    with showing_progress() as progress:
+        engine, selections = open_selections(settings, progress, names, file, where, source)
+        supply = Supply(engine, progress)
+        for selection in selections:
+            if locked:
+                result = obtain(selection, supply, locked=True)
+            else:
+                result = relock(selection, supply, update=update, replan=replan)
+            problems |= {one.name: Unsolvable(one.reason) for one in selection.rejected}
+            for environment in selection.environments:
+                try:
+                    result.solved(environment)
+                    solved += 1
+                except EnvgenError as error:
+                    problems[environment.name] = error
+            if files := result.lock.files():
+                size = sum(file.size for file in files) / 2**20
+                path = lock_path(selection.matrix, settings.home)
+                lines.append(f"{path}: {len(files)} files, {size:.0f} MiB")
+    rejected = {name for name, error in problems.items() if isinstance(error, Unsolvable)}
+    show_problems(
+        (n, "rejected" if n in rejected else "error", str(e)) for n, e in problems.items()
+    )
+    for line in lines:
+        click.echo(line)
+    return 3 if problems.keys() - rejected else 0 if solved else 2

@@ -1,0 +1,63 @@
+from pathlib import Path
+
+import click
+
+from envgen.cli import options
+from envgen.cli.outcomes import show_images
+from envgen.cli.progress import showing_progress
+from envgen.settings import Settings
+
+_SHOWN = 50
+
+
+@click.command("verify")
+@options.selection_options
+@options.source_option
+@options.locked_option
+@options.offline_option
+@options.json_option
+def command(
+    names: tuple[str, ...],
+    file: Path | None,
+    where: tuple[str, ...],
+    source: Path | None,
+    locked: bool,
+    offline: bool,
+    as_json: bool,
+) -> int:
+    """Rebuild images from the lock with no cache, and compare every file."""
+    from envgen.cli.session import open_selections
+    from envgen.image.provide import final_steps, provide_images
+    from envgen.image.steps import Step
+    from envgen.image.verify import Comparison, verify
+    from envgen.lock.locking import obtain
+    from envgen.lock.supply import Supply
+
+    compared: dict[str, Comparison] = {}
+    by_image: dict[str, Comparison] = {}
+    with showing_progress() as progress:
+        settings = Settings.from_environment(offline=offline)
+        engine, selections = open_selections(settings, progress, names, file, where, source)
+        supply = Supply(engine, progress)
+        for selection in selections:
+            images = provide_images(selection, engine, progress, locked=locked, check=False)
+            if status := any(image.problem for image in images) and show_images(
+                images, (), as_json=False
+            ):
+                return status
+            finals = final_steps(obtain(selection, supply), selection.environments)
+            for environment, final in zip(selection.environments, finals, strict=True):
+                if isinstance(final, Step):
+                    by_image[final.tag] = by_image.get(final.tag) or verify(final, supply)
+                    compared[environment.name] = by_image[final.tag]
+    if as_json:
+        options.print_json({"images": [{"name": n} | vars(c) for n, c in compared.items()]})
+    else:
+        for name, found in compared.items():
+            ids = {True: ", and so is the image id", False: ", but not the image id", None: ""}
+            if found.differences:
+                click.echo(f"{name}: {len(found.differences)} of {found.files} files differ")
+                click.echo("\n".join(f"  {line}" for line in found.differences[:_SHOWN]))
+            else:
+                click.echo(f"{name}: all {found.files} files are the same{ids[found.same_id]}")
+    return int(any(found.differences for found in compared.values()))

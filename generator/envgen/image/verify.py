@@ -1,0 +1,87 @@
+"""Building an image again from its lock, and comparing every file with the first."""
+
+import hashlib
+import io
+import tarfile
+import tempfile
+from dataclasses import dataclass
+from typing import Any
+
+from envgen.concurrency import parallel
+from envgen.engine import images
+from envgen.engine.builder import Builder, can_rewrite_timestamps
+from envgen.engine.connection import Engine
+from envgen.engine.containers import export_files
+from envgen.image import inventory
+from envgen.image.building import build_step
+from envgen.image.feed import feeding
+from envgen.image.steps import Step
+from envgen.lock import bases
+from envgen.lock.supply import Supply
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    files: int
+    differences: list[str]
+    same_id: bool | None  # None on an engine that stamps each build with its time
+
+
+def verify(final: Step, supply: Supply) -> Comparison:
+    """Compare the engine's image of a step with one that is built anew, base and all."""
+    engine = supply.engine
+    builder = Builder(engine, supply.store, supply.progress)
+    parent = (
+        bases.registry_image(engine, final.base, final.recipe.platform)
+        if final.base.image
+        else None
+    )
+    steps = final.chain()[1:] if parent else final.chain()
+    tags = [f"envgen-verify:{engine.owner.id}-{number}" for number in range(len(steps))]
+    inventory.record(engine.settings.home, "", tags)
+    try:
+        with feeding(steps, supply) as feed:
+            for step, tag in zip(steps, tags, strict=True):
+                build_step(step, supply, builder, feed, parent=parent, tag=tag, cache=False)
+                parent = tag
+        pair = [final.tag, tags[-1]]
+        first, second = parallel(lambda image: _files(engine, image), pair, 2)
+        ids = {images.describe(engine, image)["Id"] for image in pair}
+    finally:
+        for tag in reversed(tags):
+            images.remove(engine, tag)
+    differences = [
+        f"/{path}: {_difference(first.get(path), second.get(path))}"
+        for path in sorted(first.keys() | second.keys())
+        if first.get(path) != second.get(path)
+    ]
+    same_id = len(ids) == 1 if can_rewrite_timestamps(engine) else None
+    return Comparison(files=len(first), differences=differences, same_id=same_id)
+
+
+def _files(engine: Engine, image: str) -> dict[str, dict[str, str]]:
+    found: dict[str, dict[str, str]] = {}
+    with tempfile.TemporaryFile(dir=engine.owner.scratch) as archive:
+        export_files(engine, image, archive)
+        with tarfile.open(fileobj=archive) as tar:
+            for entry in tar:
+                if entry.islnk():  # the same file as an earlier one
+                    found[entry.name] = found[entry.linkname]
+                    continue
+                data: Any = tar.extractfile(entry) if entry.isfile() else io.BytesIO()
+                found[entry.name] = {
+                    "kind": entry.type.decode(),
+                    "contents": hashlib.file_digest(data, "sha256").hexdigest()[:16],
+                    "mode": f"{entry.mode:o}",
+                    "owner": f"{entry.uid}:{entry.gid}",
+                    "link target": entry.linkname,
+                }
+    return found
+
+
+def _difference(first: dict[str, str] | None, second: dict[str, str] | None) -> str:
+    if first is None or second is None:
+        return "only in the rebuild" if second else "missing from the rebuild"
+    return ", ".join(
+        f"{key} {first[key]} -> {second[key]}" for key in first if first[key] != second[key]
+    )

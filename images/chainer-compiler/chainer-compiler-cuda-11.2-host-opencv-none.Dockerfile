@@ -1,0 +1,93 @@
+# chainer-compiler-cuda-11.2-host-opencv-none, rendered by envgen:
+#   base: debian:11
+#   platform: linux/amd64
+#   compiler: gcc-10
+#   cuda: 11.2
+#   driver: host
+#   python: 3.8
+#   protobuf: any
+#   blas: openblas
+#   cudnn: 8
+#
+# Each build takes the newest packages that fit. `envgen render --locked` pins every file.
+# hadolint global ignore=DL3003,DL3006,DL3008,DL3013,DL3059,SC2016
+ARG BASE=debian:11
+ARG MICROMAMBA=mambaorg/micromamba:2.3.3
+FROM ${MICROMAMBA} AS micromamba
+FROM ${BASE}
+SHELL ["/bin/bash", "-o", "pipefail", "-c"]
+ARG DEBIAN_FRONTEND=noninteractive
+
+# This release is retired, so its indexes are no longer renewed.
+RUN echo 'Acquire::Check-Valid-Until "false";' >/etc/apt/apt.conf.d/90retired
+
+RUN find /etc/apt -type f \( -name '*.list' -o -name '*.sources' \) \
+        -exec sed -i -E 's/^((deb|Components:) .*main)$/\1 contrib non-free/' {} +
+
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends \
+        ca-certificates \
+        ccache \
+        cmake \
+        g++-10 \
+        git \
+        libopenblas-dev \
+        libprotobuf-dev \
+        make \
+        ninja-build \
+        nvidia-cuda-toolkit \
+        pkg-config \
+        protobuf-compiler \
+    && rm -rf /var/lib/apt/lists/*
+
+RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/micromamba \
+    /tmp/micromamba create --yes --root-prefix /tmp/mamba --prefix /opt/cudnn \
+        --override-channels --channel conda-forge \
+        cuda-version=11.2 \
+        cudnn=8 \
+    && rm -rf /tmp/mamba
+
+RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/micromamba \
+    /tmp/micromamba create --yes --root-prefix /tmp/mamba --prefix /opt/python \
+        --override-channels --channel conda-forge \
+        pip \
+        python=3.8 \
+    && rm -rf /tmp/mamba
+
+ENV LANG="C.UTF-8" \
+    CC="gcc" \
+    CXX="g++" \
+    CUDA_HOME="/usr" \
+    CUDA_PATH="/usr" \
+    CUDAARCHS="61" \
+    CUDAHOSTCXX="/usr/local/bin/c++" \
+    TORCH_CUDA_ARCH_LIST="6.1" \
+    NVIDIA_DRIVER_CAPABILITIES="compute,utility" \
+    CUDNN_ROOT="/opt/cudnn" \
+    PATH="/opt/venv/bin:/usr/local/bin:/opt/python/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+# gcc 10.2
+RUN for tool in gcc g++ cpp gcov gcc-ar gcc-nm gcc-ranlib; do ln -s "/usr/bin/$tool-10" "/usr/local/bin/$tool"; done \
+    && ln -s gcc /usr/local/bin/cc \
+    && ln -s g++ /usr/local/bin/c++
+
+# cuda 11.2
+RUN rm -f /usr/lib/x86_64-linux-gnu/libcuda.so /usr/lib/x86_64-linux-gnu/libcuda.so.1 \
+    && ln -sf /usr/local/bin/cc /usr/lib/nvidia-cuda-toolkit/bin/gcc \
+    && ln -sf /usr/local/bin/c++ /usr/lib/nvidia-cuda-toolkit/bin/g++
+
+# cudnn 8
+RUN ln -s /opt/cudnn/include/cudnn*.h /usr/local/include \
+    && ln -s /opt/cudnn/lib/libcudnn*.so* /usr/local/lib
+
+RUN python3 -m venv --system-site-packages /opt/venv \
+    && pip install --no-cache-dir --upgrade pip \
+    && pip install --no-cache-dir \
+        gast==0.3.2 \
+        numpy \
+        onnx \
+        packaging \
+        pytest
+
+RUN echo PATH=/opt/venv/bin:/usr/local/bin:/opt/python/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin >/etc/profile.d/envgen.sh \
+    && ldconfig

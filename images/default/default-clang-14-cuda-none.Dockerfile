@@ -1,0 +1,42 @@
+# default-clang-14-cuda-none, rendered by envgen:
+#   base: debian:12
+#   platform: linux/amd64
+#   compiler: clang-14
+#   protobuf: 3.21
+#
+# Each build takes the newest packages that fit. `envgen render --locked` pins every file.
+# hadolint global ignore=DL3003,DL3006,DL3008,DL3013,DL3059,SC2016
+ARG BASE=debian:12
+FROM ${BASE}
+SHELL ["/bin/bash", "-o", "pipefail", "-c"]
+ARG DEBIAN_FRONTEND=noninteractive
+
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends \
+        ca-certificates \
+        ccache \
+        clang-14 \
+        cmake \
+        git \
+        libclang-rt-14-dev \
+        libomp-14-dev \
+        libprotobuf-dev \
+        make \
+        ninja-build \
+        pkg-config \
+        protobuf-compiler \
+    && rm -rf /var/lib/apt/lists/*
+
+ENV LANG="C.UTF-8" \
+    CC="clang" \
+    CXX="clang++" \
+    PATH="/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+# clang 14.0
+RUN ln -s /usr/bin/clang-14 /usr/local/bin/clang \
+    && ln -s /usr/bin/clang++-14 /usr/local/bin/clang++ \
+    && ln -s clang /usr/local/bin/cc \
+    && ln -s clang++ /usr/local/bin/c++
+
+RUN echo PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin >/etc/profile.d/envgen.sh \
+    && ldconfig

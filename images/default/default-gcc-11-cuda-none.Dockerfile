@@ -1,0 +1,39 @@
+# default-gcc-11-cuda-none, rendered by envgen:
+#   base: debian:12
+#   platform: linux/amd64
+#   compiler: gcc-11
+#   protobuf: 3.21
+#
+# Each build takes the newest packages that fit. `envgen render --locked` pins every file.
+# hadolint global ignore=DL3003,DL3006,DL3008,DL3013,DL3059,SC2016
+ARG BASE=debian:12
+FROM ${BASE}
+SHELL ["/bin/bash", "-o", "pipefail", "-c"]
+ARG DEBIAN_FRONTEND=noninteractive
+
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends \
+        ca-certificates \
+        ccache \
+        cmake \
+        g++-11 \
+        git \
+        libprotobuf-dev \
+        make \
+        ninja-build \
+        pkg-config \
+        protobuf-compiler \
+    && rm -rf /var/lib/apt/lists/*
+
+ENV LANG="C.UTF-8" \
+    CC="gcc" \
+    CXX="g++" \
+    PATH="/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+# gcc 11.3
+RUN for tool in gcc g++ cpp gcov gcc-ar gcc-nm gcc-ranlib; do ln -s "/usr/bin/$tool-11" "/usr/local/bin/$tool"; done \
+    && ln -s gcc /usr/local/bin/cc \
+    && ln -s g++ /usr/local/bin/c++
+
+RUN echo PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin >/etc/profile.d/envgen.sh \
+    && ldconfig

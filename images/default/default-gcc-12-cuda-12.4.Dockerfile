@@ -1,0 +1,68 @@
+# default-gcc-12-cuda-12.4, rendered by envgen:
+#   base: debian:12
+#   platform: linux/amd64
+#   compiler: gcc-12
+#   cuda: 12.4
+#   driver: stub
+#   protobuf: 3.21
+#
+# Each build takes the newest packages that fit. `envgen render --locked` pins every file.
+# hadolint global ignore=DL3003,DL3006,DL3008,DL3013,DL3059,SC2016
+ARG BASE=debian:12
+ARG MICROMAMBA=mambaorg/micromamba:2.3.3
+FROM ${MICROMAMBA} AS micromamba
+FROM ${BASE}
+SHELL ["/bin/bash", "-o", "pipefail", "-c"]
+ARG DEBIAN_FRONTEND=noninteractive
+
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends \
+        ca-certificates \
+        ccache \
+        cmake \
+        g++-12 \
+        git \
+        libprotobuf-dev \
+        make \
+        ninja-build \
+        pkg-config \
+        protobuf-compiler \
+    && rm -rf /var/lib/apt/lists/*
+
+RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/micromamba \
+    /tmp/micromamba create --yes --root-prefix /tmp/mamba --prefix /opt/cuda \
+        --override-channels --channel conda-forge \
+        cuda-cudart-dev \
+        cuda-driver-dev \
+        cuda-nvcc-impl \
+        cuda-version=12.4 \
+    && rm -rf /tmp/mamba
+
+ENV LANG="C.UTF-8" \
+    CC="gcc" \
+    CXX="g++" \
+    CUDAARCHS="61" \
+    CUDAHOSTCXX="/usr/local/bin/c++" \
+    TORCH_CUDA_ARCH_LIST="6.1" \
+    NVIDIA_DRIVER_CAPABILITIES="compute,utility" \
+    CUDA_HOME="/usr/local/cuda" \
+    CUDA_PATH="/usr/local/cuda" \
+    PATH="/usr/local/cuda/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin" \
+    LIBRARY_PATH="/usr/local/cuda/lib64:/usr/local/cuda/lib64/stubs"
+
+# gcc 12.2
+RUN for tool in gcc g++ cpp gcov gcc-ar gcc-nm gcc-ranlib; do ln -s "/usr/bin/$tool-12" "/usr/local/bin/$tool"; done \
+    && ln -s gcc /usr/local/bin/cc \
+    && ln -s g++ /usr/local/bin/c++
+
+# cuda 12.4
+RUN printf '%s\n' /usr/local/cuda/lib64 >/etc/ld.so.conf.d/cuda.conf \
+    && printf '%s\n' /usr/local/lib/cuda-stub >/etc/ld.so.conf.d/zz-envgen-cuda-stub.conf \
+    && mkdir /usr/local/cuda \
+    && ln -s /opt/cuda/{bin,nvvm,targets} /opt/cuda/targets/x86_64-linux/include /usr/local/cuda \
+    && ln -s targets/x86_64-linux/lib /usr/local/cuda/lib64 \
+    && mkdir /usr/local/lib/cuda-stub \
+    && ln -s /usr/local/cuda/lib64/stubs/libcuda.so /usr/local/lib/cuda-stub/libcuda.so.1
+
+RUN echo PATH=/usr/local/cuda/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin >/etc/profile.d/envgen.sh \
+    && ldconfig

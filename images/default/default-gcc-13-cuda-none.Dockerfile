@@ -1,0 +1,62 @@
+# default-gcc-13-cuda-none, rendered by envgen:
+#   base: debian:12
+#   platform: linux/amd64
+#   compiler: gcc-13
+#   protobuf: 3.21
+#
+# Each build takes the newest packages that fit. `envgen render --locked` pins every file.
+# hadolint global ignore=DL3003,DL3006,DL3008,DL3013,DL3059,SC2016
+ARG BASE=debian:12
+ARG MICROMAMBA=mambaorg/micromamba:2.3.3
+FROM ${MICROMAMBA} AS micromamba
+FROM ${BASE}
+SHELL ["/bin/bash", "-o", "pipefail", "-c"]
+ARG DEBIAN_FRONTEND=noninteractive
+
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends \
+        binutils \
+        ca-certificates \
+        ccache \
+        cmake \
+        git \
+        libc6-dev \
+        make \
+        ninja-build \
+        pkg-config \
+    && rm -rf /var/lib/apt/lists/*
+
+RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/micromamba \
+    /tmp/micromamba create --yes --root-prefix /tmp/mamba --prefix /opt/conda \
+        --override-channels --channel conda-forge \
+        gxx_impl_linux-64=13.4 \
+        libprotobuf=3.21 \
+        zlib \
+    && rm -rf /tmp/mamba
+
+ENV LANG="C.UTF-8" \
+    CC="gcc" \
+    CXX="g++" \
+    PATH="/usr/local/bin:/opt/conda/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin" \
+    CMAKE_PREFIX_PATH="/opt/conda" \
+    PKG_CONFIG_PATH="/opt/conda/lib/pkgconfig:/opt/conda/share/pkgconfig"
+
+# gcc 13.4
+RUN printf '%s\n' \
+        '#!/bin/sh' \
+        'case "$0" in *++) tool=g++ ;; *cpp) tool=cpp ;; *) tool=gcc ;; esac' \
+        'exec "/opt/conda/bin/x86_64-conda-linux-gnu-$tool" "$@" --sysroot=/ \' \
+        '  -isystem /opt/conda/include -idirafter /usr/local/include \' \
+        '  -idirafter /usr/include/x86_64-linux-gnu -L/opt/conda/lib -B/usr/lib/x86_64-linux-gnu' >/usr/local/bin/gcc \
+    && chmod 755 /usr/local/bin/gcc \
+    && ln -s gcc /usr/local/bin/g++ \
+    && ln -s gcc /usr/local/bin/cpp \
+    && for tool in gcov gcc-ar gcc-nm gcc-ranlib; do ln -s "/opt/conda/bin/x86_64-conda-linux-gnu-$tool" "/usr/local/bin/$tool"; done \
+    && ln -s gcc /usr/local/bin/cc \
+    && ln -s g++ /usr/local/bin/c++
+
+# cmake 3.25.1
+RUN ln -s /usr/bin/cmake /usr/bin/cpack /usr/bin/ctest /usr/local/bin
+
+RUN echo PATH=/usr/local/bin:/opt/conda/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin >/etc/profile.d/envgen.sh \
+    && ldconfig

@@ -1,0 +1,71 @@
+# larq-compute-engine-gcc-12, rendered by envgen:
+#   base: debian:12
+#   platform: linux/amd64
+#   compiler: gcc-12
+#   cpu: x86-64-v2
+#   python: any
+#   bazel: any
+#
+# Each build takes the newest packages that fit. `envgen render --locked` pins every file.
+# hadolint global ignore=DL3003,DL3006,DL3008,DL3013,DL3059,SC2016
+ARG BASE=debian:12
+ARG MICROMAMBA=mambaorg/micromamba:2.3.3
+FROM ${MICROMAMBA} AS micromamba
+FROM ${BASE}
+SHELL ["/bin/bash", "-o", "pipefail", "-c"]
+ARG DEBIAN_FRONTEND=noninteractive
+
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends \
+        ca-certificates \
+        ccache \
+        cmake \
+        g++-12 \
+        git \
+        make \
+        ninja-build \
+        pkg-config \
+        python3 \
+        python3-dev \
+        python3-pip \
+        python3-venv \
+    && rm -rf /var/lib/apt/lists/*
+
+RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/micromamba \
+    /tmp/micromamba create --yes --root-prefix /tmp/mamba --prefix /opt/bazel \
+        --override-channels --channel conda-forge \
+        bazel=7.7 \
+    && rm -rf /tmp/mamba
+
+ENV LANG="C.UTF-8" \
+    CC="gcc" \
+    CXX="g++" \
+    PATH="/opt/venv/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+# gcc 12.2
+RUN for tool in gcc g++ cpp gcov gcc-ar gcc-nm gcc-ranlib; do ln -s "/usr/bin/$tool-12" "/usr/local/bin/$tool"; done \
+    && ln -s gcc /usr/local/bin/cc \
+    && ln -s g++ /usr/local/bin/c++
+
+# python 3.11
+RUN ln -s /usr/bin/python3 /usr/local/bin/python
+
+# bazel 7.7
+RUN printf '%s\n' \
+        '#!/bin/sh' \
+        'export JAVA_HOME="${JAVA_HOME:-/opt/bazel/lib/jvm}"' \
+        'exec /opt/bazel/bin/bazel "$@"' >/usr/local/bin/bazel \
+    && chmod 755 /usr/local/bin/bazel
+
+RUN python3 -m venv --system-site-packages /opt/venv \
+    && pip install --no-cache-dir --upgrade pip \
+    && pip install --no-cache-dir \
+        numpy
+
+RUN echo PATH=/opt/venv/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin >/etc/profile.d/envgen.sh \
+    && ldconfig
+
+ENV CFLAGS="-march=x86-64-v2" \
+    CXXFLAGS="-march=x86-64-v2" \
+    BAZEL_CXXOPTS="-std=c++17:-march=x86-64-v2" \
+    BAZEL_CONLYOPTS="-march=x86-64-v2"

@@ -1,0 +1,80 @@
+# onnxruntime-clang-12, rendered by envgen:
+#   base: debian:12
+#   platform: linux/amd64
+#   compiler: clang-12
+#   python: 3.11
+#   protobuf: 3.21
+#
+# Each build takes the newest packages that fit. `envgen render --locked` pins every file.
+# hadolint global ignore=DL3003,DL3006,DL3008,DL3013,DL3059,SC2016
+ARG BASE=debian:12
+ARG MICROMAMBA=mambaorg/micromamba:2.3.3
+FROM ${MICROMAMBA} AS micromamba
+FROM ${BASE}
+SHELL ["/bin/bash", "-o", "pipefail", "-c"]
+ARG DEBIAN_FRONTEND=noninteractive
+
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends \
+        binutils \
+        ca-certificates \
+        ccache \
+        cmake \
+        git \
+        libc6-dev \
+        make \
+        ninja-build \
+        pkg-config \
+        python3 \
+        python3-dev \
+        python3-pip \
+        python3-venv \
+    && rm -rf /var/lib/apt/lists/*
+
+RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/micromamba \
+    /tmp/micromamba create --yes --root-prefix /tmp/mamba --prefix /opt/conda \
+        --override-channels --channel conda-forge \
+        binutils_impl_linux-64 \
+        clang-12=12.0 \
+        compiler-rt21_linux-64 \
+        libgcc-devel_linux-64=10 \
+        libprotobuf=3.21 \
+        libstdcxx-devel_linux-64=10 \
+        llvm-openmp \
+        zlib \
+    && rm -rf /tmp/mamba
+
+ENV LANG="C.UTF-8" \
+    CC="clang" \
+    CXX="clang++" \
+    PATH="/usr/local/bin:/opt/conda/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin" \
+    CMAKE_PREFIX_PATH="/opt/conda" \
+    PKG_CONFIG_PATH="/opt/conda/lib/pkgconfig:/opt/conda/share/pkgconfig"
+
+# clang 12.0
+RUN printf '%s\n' \
+        '--target=x86_64-conda-linux-gnu --gcc-toolchain=/opt/conda --sysroot=/' \
+        '-isystem /opt/conda/include -idirafter /usr/include/x86_64-linux-gnu' \
+        '-L/opt/conda/lib -Wl,-rpath,/opt/conda/lib' \
+        '-L/usr/lib/x86_64-linux-gnu -B/usr/lib/x86_64-linux-gnu' >/etc/clang.cfg \
+    && printf '%s\n' \
+        '#!/bin/sh' \
+        '[ "$*" = -v ] && exec /opt/conda/bin/clang-12 -v' \
+        'case "$0" in *++) mode=g++ ;; *) mode=gcc ;; esac' \
+        'exec /opt/conda/bin/clang-12 --driver-mode=$mode --config /etc/clang.cfg "$@"' >/usr/local/bin/clang \
+    && chmod 755 /usr/local/bin/clang \
+    && ln -s clang /usr/local/bin/clang++ \
+    && ln -s ../21/lib "$(/opt/conda/bin/clang-12 -print-resource-dir)" \
+    && sed -i '$s/$/ -fno-sanitize=function,vptr/' /usr/local/bin/clang \
+    && ln -s clang /usr/local/bin/cc \
+    && ln -s clang++ /usr/local/bin/c++
+
+# cmake 3.25.1
+RUN ln -s /usr/bin/cmake /usr/bin/cpack /usr/bin/ctest /usr/local/bin
+
+# python 3.11
+RUN ln -s /usr/bin/python3 /usr/local/bin/python \
+    && ln -s /usr/bin/python3 /usr/local/bin/python3
+
+RUN echo PATH=/usr/local/bin:/opt/conda/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin >/etc/profile.d/envgen.sh \
+    && ldconfig

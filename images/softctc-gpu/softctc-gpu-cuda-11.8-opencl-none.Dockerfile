@@ -1,0 +1,79 @@
+# softctc-gpu-cuda-11.8-opencl-none, rendered by envgen:
+#   base: debian:12
+#   platform: linux/amd64
+#   compiler: gcc-11
+#   cuda: 11.8
+#   driver: stub
+#   cuda_arch: 61;70;75;80;86
+#   cmake: 3.25
+#   python: 3.10
+#   pybind11: any
+#
+# Each build takes the newest packages that fit. `envgen render --locked` pins every file.
+# hadolint global ignore=DL3003,DL3006,DL3008,DL3013,DL3059,SC2016
+ARG BASE=debian:12
+ARG MICROMAMBA=mambaorg/micromamba:2.3.3
+FROM ${MICROMAMBA} AS micromamba
+FROM ${BASE}
+SHELL ["/bin/bash", "-o", "pipefail", "-c"]
+ARG DEBIAN_FRONTEND=noninteractive
+
+RUN find /etc/apt -type f \( -name '*.list' -o -name '*.sources' \) \
+        -exec sed -i -E 's/^((deb|Components:) .*main)$/\1 contrib non-free/' {} +
+
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends \
+        ca-certificates \
+        ccache \
+        cmake \
+        g++-11 \
+        git \
+        make \
+        ninja-build \
+        nvidia-cuda-toolkit \
+        pkg-config \
+        pybind11-dev \
+    && rm -rf /var/lib/apt/lists/*
+
+RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/micromamba \
+    /tmp/micromamba create --yes --root-prefix /tmp/mamba --prefix /opt/python \
+        --override-channels --channel conda-forge \
+        pip \
+        python=3.10 \
+    && rm -rf /tmp/mamba
+
+ENV LANG="C.UTF-8" \
+    CC="gcc" \
+    CXX="g++" \
+    CUDA_HOME="/usr" \
+    CUDA_PATH="/usr" \
+    CUDAARCHS="61" \
+    CUDAHOSTCXX="/usr/local/bin/c++" \
+    TORCH_CUDA_ARCH_LIST="6.1" \
+    NVIDIA_DRIVER_CAPABILITIES="compute,utility" \
+    PATH="/opt/venv/bin:/usr/local/bin:/opt/python/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin" \
+    LIBRARY_PATH="/usr/lib/x86_64-linux-gnu/stubs"
+
+# gcc 11.3
+RUN for tool in gcc g++ cpp gcov gcc-ar gcc-nm gcc-ranlib; do ln -s "/usr/bin/$tool-11" "/usr/local/bin/$tool"; done \
+    && ln -s gcc /usr/local/bin/cc \
+    && ln -s g++ /usr/local/bin/c++
+
+# cuda 11.8
+RUN printf '%s\n' /usr/local/lib/cuda-stub >/etc/ld.so.conf.d/zz-envgen-cuda-stub.conf \
+    && rm -f /usr/lib/x86_64-linux-gnu/libcuda.so /usr/lib/x86_64-linux-gnu/libcuda.so.1 \
+    && ln -sf /usr/local/bin/cc /usr/lib/nvidia-cuda-toolkit/bin/gcc \
+    && ln -sf /usr/local/bin/c++ /usr/lib/nvidia-cuda-toolkit/bin/g++ \
+    && mkdir /usr/local/lib/cuda-stub \
+    && ln -s /usr/lib/x86_64-linux-gnu/stubs/libcuda.so /usr/local/lib/cuda-stub/libcuda.so.1
+
+RUN python3 -m venv --system-site-packages /opt/venv \
+    && pip install --no-cache-dir --upgrade pip \
+    && pip install --no-cache-dir \
+        numpy
+
+RUN echo PATH=/opt/venv/bin:/usr/local/bin:/opt/python/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin >/etc/profile.d/envgen.sh \
+    && ldconfig
+
+ENV CUDAARCHS="61;70;75;80;86" \
+    TORCH_CUDA_ARCH_LIST="6.1;7.0;7.5;8.0;8.6"

@@ -1,0 +1,90 @@
+# softctc-gpu-cuda-12.0-pocl, rendered by envgen:
+#   base: debian:12
+#   platform: linux/amd64
+#   compiler: gcc-11
+#   cuda: 12.0
+#   driver: stub
+#   cuda_arch: 61;70;75;80;86
+#   cmake: 3.25
+#   python: 3.10
+#   opencl: pocl
+#   pybind11: any
+#
+# Each build takes the newest packages that fit. `envgen render --locked` pins every file.
+# hadolint global ignore=DL3003,DL3006,DL3008,DL3013,DL3059,SC2016
+ARG BASE=debian:12
+ARG MICROMAMBA=mambaorg/micromamba:2.3.3
+FROM ${MICROMAMBA} AS micromamba
+FROM ${BASE}
+SHELL ["/bin/bash", "-o", "pipefail", "-c"]
+ARG DEBIAN_FRONTEND=noninteractive
+
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends \
+        ca-certificates \
+        ccache \
+        cmake \
+        g++-11 \
+        git \
+        make \
+        ninja-build \
+        ocl-icd-opencl-dev \
+        opencl-clhpp-headers \
+        opencl-headers \
+        pkg-config \
+        pocl-opencl-icd \
+        pybind11-dev \
+    && rm -rf /var/lib/apt/lists/*
+
+RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/micromamba \
+    /tmp/micromamba create --yes --root-prefix /tmp/mamba --prefix /opt/cuda \
+        --override-channels --channel conda-forge \
+        cuda-cudart-dev \
+        cuda-driver-dev_linux-64 \
+        cuda-nvcc-impl \
+        cuda-version=12.0 \
+    && rm -rf /tmp/mamba
+
+RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/micromamba \
+    /tmp/micromamba create --yes --root-prefix /tmp/mamba --prefix /opt/python \
+        --override-channels --channel conda-forge \
+        pip \
+        python=3.10 \
+    && rm -rf /tmp/mamba
+
+ENV LANG="C.UTF-8" \
+    CC="gcc" \
+    CXX="g++" \
+    CUDAARCHS="61" \
+    CUDAHOSTCXX="/usr/local/bin/c++" \
+    TORCH_CUDA_ARCH_LIST="6.1" \
+    NVIDIA_DRIVER_CAPABILITIES="compute,utility" \
+    CUDA_HOME="/usr/local/cuda" \
+    CUDA_PATH="/usr/local/cuda" \
+    PATH="/opt/venv/bin:/usr/local/bin:/opt/python/bin:/usr/local/cuda/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin" \
+    LIBRARY_PATH="/usr/local/cuda/lib64:/usr/local/cuda/lib64/stubs"
+
+# gcc 11.3
+RUN for tool in gcc g++ cpp gcov gcc-ar gcc-nm gcc-ranlib; do ln -s "/usr/bin/$tool-11" "/usr/local/bin/$tool"; done \
+    && ln -s gcc /usr/local/bin/cc \
+    && ln -s g++ /usr/local/bin/c++
+
+# cuda 12.0
+RUN printf '%s\n' /usr/local/cuda/lib64 >/etc/ld.so.conf.d/cuda.conf \
+    && printf '%s\n' /usr/local/lib/cuda-stub >/etc/ld.so.conf.d/zz-envgen-cuda-stub.conf \
+    && mkdir /usr/local/cuda \
+    && ln -s /opt/cuda/{bin,nvvm,targets} /opt/cuda/targets/x86_64-linux/include /usr/local/cuda \
+    && ln -s targets/x86_64-linux/lib /usr/local/cuda/lib64 \
+    && mkdir /usr/local/lib/cuda-stub \
+    && ln -s /usr/local/cuda/lib64/stubs/libcuda.so /usr/local/lib/cuda-stub/libcuda.so.1
+
+RUN python3 -m venv --system-site-packages /opt/venv \
+    && pip install --no-cache-dir --upgrade pip \
+    && pip install --no-cache-dir \
+        numpy
+
+RUN echo PATH=/opt/venv/bin:/usr/local/bin:/opt/python/bin:/usr/local/cuda/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin >/etc/profile.d/envgen.sh \
+    && ldconfig
+
+ENV CUDAARCHS="61;70;75;80;86" \
+    TORCH_CUDA_ARCH_LIST="6.1;7.0;7.5;8.0;8.6"

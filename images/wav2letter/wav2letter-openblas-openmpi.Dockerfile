@@ -1,0 +1,60 @@
+# wav2letter-openblas-openmpi, rendered by envgen:
+#   base: debian:12
+#   platform: linux/amd64
+#   compiler: gcc-12
+#   blas: openblas
+#   mpi: openmpi
+#   fftw: any
+#   googletest: any
+#   onednn: any
+#
+# Each build takes the newest packages that fit. `envgen render --locked` pins every file.
+# hadolint global ignore=DL3003,DL3006,DL3008,DL3013,DL3059,SC2016
+ARG BASE=debian:12
+FROM ${BASE}
+SHELL ["/bin/bash", "-o", "pipefail", "-c"]
+ARG DEBIAN_FRONTEND=noninteractive
+
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends \
+        ca-certificates \
+        ccache \
+        cmake \
+        g++-12 \
+        git \
+        libdnnl-dev \
+        libfftw3-dev \
+        libgflags-dev \
+        libgmock-dev \
+        libgoogle-glog-dev \
+        libgtest-dev \
+        libopenblas-dev \
+        libopenmpi-dev \
+        libsndfile1-dev \
+        make \
+        ninja-build \
+        ocl-icd-opencl-dev \
+        openmpi-bin \
+        pkg-config \
+    && rm -rf /var/lib/apt/lists/*
+
+ENV LANG="C.UTF-8" \
+    CC="gcc" \
+    CXX="g++" \
+    OMPI_CC="cc" \
+    OMPI_CXX="c++" \
+    OMPI_ALLOW_RUN_AS_ROOT="1" \
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1" \
+    OMPI_MCA_btl_vader_single_copy_mechanism="none" \
+    OMPI_MCA_plm_rsh_agent="/bin/false" \
+    OMPI_MCA_rmaps_base_oversubscribe="1" \
+    PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe" \
+    PATH="/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+# gcc 12.2
+RUN for tool in gcc g++ cpp gcov gcc-ar gcc-nm gcc-ranlib; do ln -s "/usr/bin/$tool-12" "/usr/local/bin/$tool"; done \
+    && ln -s gcc /usr/local/bin/cc \
+    && ln -s g++ /usr/local/bin/c++
+
+RUN echo PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin >/etc/profile.d/envgen.sh \
+    && ldconfig
