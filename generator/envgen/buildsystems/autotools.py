@@ -29,7 +29,9 @@ def _commands(project: Project, pattern: str | None) -> Commands:
     return {
         "configure": (
             generate,
-            "if test -f config.status; then rm config.status; fi",  # or it refuses to go on
+            # It refuses a source that was configured in place. A copy of one can be cleaned.
+            "if test -f config.status && ! mountpoint -q .; then"
+            " make distclean || rm -f config.status; fi",
             f'mkdir -p {BUILD}; cd {BUILD}; {CCACHE} sh "$OLDPWD/configure" {options}',
         ),
         "build": (f"make -C {BUILD} -j{JOBS}",),

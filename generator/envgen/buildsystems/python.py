@@ -125,11 +125,13 @@ def _commands(project: Project, pattern: str | None) -> Commands:
     others = shlex.join(option for option in project.options if option not in defines)
     cmake = f'CMAKE_ARGS="${{CMAKE_ARGS:-}} "{shlex.quote(shlex.join(defines))} ' if defines else ""
     only = f" -k {shlex.quote(pattern)}" if pattern else ""
+    # setuptools would miss an edited header, and pack modules that were deleted since.
+    stale = f" {BUILD}/lib {BUILD}/lib.*" if project.build_dir == "build" else ""
     return {
         "build": (
-            # setuptools would pack the modules that were deleted since it last copied them.
-            f"rm -rf {BUILD}/*.whl {BUILD}/lib {BUILD}/lib.*",
-            f"{cmake}pip wheel -v --no-build-isolation --no-deps -w {BUILD} {others} .",
+            f"rm -rf {BUILD}/*.whl{stale}",
+            f"SKBUILD_BUILD_DIR={BUILD}/cmake {cmake}"
+            f"pip wheel -v --no-build-isolation --no-deps -w {BUILD} {others} .",
             f"pip install --no-index --no-deps --force-reinstall {BUILD}/*.whl",
         ),
         # `append` lets the installed package win over the folder of the same name.

@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import IO, Any
 
 from docker.types import LogConfig
@@ -19,9 +19,17 @@ def has_terminal() -> bool:
 
 
 def attach(
-    engine: Engine, image: str, command: Sequence[str], files: IO[bytes], **host_config: Any
+    engine: Engine,
+    image: str,
+    command: Sequence[str],
+    files: IO[bytes],
+    streams: Mapping[str, Any] | None,
+    **host_config: Any,
 ) -> int:
-    """Unpack the tar `files` in a new container, run a command as root, and give its status."""
+    """Unpack the tar `files` in a new container, run a command as root, and give its status.
+
+    `streams` are Popen's, in place of this process's own.
+    """
     api = engine.api
     with engine_errors(f"create a container from {image}"):
         created = api.create_container(
@@ -29,7 +37,7 @@ def attach(
             entrypoint=[command[0]],
             command=list(command[1:]),
             user="0:0",
-            tty=has_terminal(),
+            tty=has_terminal() and not streams,
             stdin_open=True,
             labels=engine.owner.labels,
             host_config=api.create_host_config(log_config=LogConfig(type="none"), **host_config),
@@ -38,7 +46,7 @@ def attach(
     try:
         Container(engine, created).put("/", files)
         start = [*engine.cli, "start", "-ai", f"--detach-keys={_DETACH_KEYS}", created]
-        with subprocess.Popen(start, env=engine.cli_env) as client:
+        with subprocess.Popen(start, env=engine.cli_env, **streams or {}) as client:
             try:
                 client.wait()
             except KeyboardInterrupt:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO, Any, Literal
 
 from envgen.diagnosis import diagnose
+from envgen.diagnosis.logs import plain
 from envgen.engine.containers import Container, container
 from envgen.errors import EngineError
 from envgen.harness import worktree
@@ -231,5 +232,5 @@ def _unexplained(step: str, status: int, ending: bytes) -> Finding:
 
 
 def _last_line(output: bytes) -> str:
-    text = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output.decode(errors="replace"))
+    text = plain(output.decode(errors="replace"))
     return text.strip().rpartition("\n")[2][-600:]

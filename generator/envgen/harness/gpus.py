@@ -23,8 +23,8 @@ class Gpu:
 def request(engine: Engine, device: str) -> dict[str, Any]:
     """The host configuration that attaches one device, or ALL."""
     if engine.podman:
-        name = f"nvidia.com/gpu={device}"
-        return {"devices": [f"{name}:{name}:rwm"]}
+        names = [f"nvidia.com/gpu={device}"]
+        return {"device_requests": [DeviceRequest(driver="cdi", device_ids=names)]}
     which: dict[str, Any] = {"count": -1} if device == ALL else {"device_ids": [device]}
     abilities = [["gpu", "compute", "utility"]]
     return {"device_requests": [DeviceRequest(capabilities=abilities, **which)]}

@@ -1,14 +1,13 @@
 """Testing a selection of environments side by side."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from envgen import results
 from envgen.buildsystems import detect
 from envgen.concurrency import parallel
 from envgen.engine.connection import Engine
-from envgen.engine.containers import reap
 from envgen.harness import git, gpus, source
 from envgen.harness.environment import blank_result, last_duration, output_folder, test_environment
 from envgen.harness.jobs import Job, Options
@@ -20,19 +19,23 @@ from envgen.model import Finding, Progress, Project, Rejected, Result, Run, Sele
 
 
 def run_tests(
-    selections: Sequence[Selection], engine: Engine, options: Options, progress: Progress
+    selections: Sequence[Selection],
+    engine: Engine,
+    options: Options,
+    progress: Progress,
+    *,
+    only: Collection[str] | None = None,
 ) -> Run:
-    """Make the images that are missing, and test in each. Results are stored as they land."""
-    projects = dict.fromkeys(env.project for each in selections for env in each.environments)
-    for project in projects:
-        require_steps(project)
+    """Make the images that are missing, and test in each. Results are stored as they land.
+
+    `only` names a shard's environments. The run still expects all the others.
+    """
+    mine = narrowed(selections, only)
+    for project in check_projects(mine, options, progress):
         require_mounts(engine, project)
-    for notice in dict.fromkeys(text for p in projects for text in _notices(p, options)):
-        progress.say(notice)
-    reap(engine)
     jobs = [
         Job(matrix=selection.matrix, environment=environment, image=image)
-        for selection in selections
+        for selection in mine
         if selection.environments
         for environment, image in zip(
             selection.environments,
@@ -42,7 +45,9 @@ def run_tests(
     ]
     ready = [job for job in jobs if job.image.status not in ("rejected", "error")]
     devices = gpus.discover(engine, ready[0].tag) if options.gpus and ready else []
-    record = _Record(selections, jobs, options, devices[0] if devices else None)
+    record = Record(selections, options)
+    for job in (job for job in jobs if not job.image.image):
+        record.add_without_image(job, devices[0] if devices else None)
     machine = Machine(engine, len(ready), parallel=options.parallel, gpus=devices)
     places = {(job.project.source, job.project.build_dir): job.project for job in ready}
     trees = {place: source.scan(project, engine.settings.home) for place, project in places.items()}
@@ -59,6 +64,25 @@ def run_tests(
     return record.run
 
 
+def narrowed(selections: Sequence[Selection], only: Collection[str] | None) -> list[Selection]:
+    return [
+        replace(s, environments=tuple(e for e in s.environments if only is None or e.name in only))
+        for s in selections
+    ]
+
+
+def check_projects(
+    selections: Sequence[Selection], options: Options, progress: Progress
+) -> Collection[Project]:
+    """The distinct projects, once each is known to have something to build."""
+    projects = dict.fromkeys(env.project for each in selections for env in each.environments)
+    for project in projects:
+        require_steps(project)
+    for notice in dict.fromkeys(text for p in projects for text in _notices(p, options)):
+        progress.say(notice)
+    return projects
+
+
 def exit_status(run: Run, selections: Sequence[Selection], *, strict: bool = False) -> int:
     """3 if an environment could not be made or run, else 1 if the project failed, else 0."""
     untested = {e.name for each in selections for e in each.environments if e.project.test == ()}
@@ -68,41 +92,35 @@ def exit_status(run: Run, selections: Sequence[Selection], *, strict: bool = Fal
     if any(result.status in ("failed", "timeout") for result in counted):
         return 1
     built = any(result.status == "built" and result.name not in untested for result in counted)
-    if not run.results and run.rejected:
+    if not run.results and run.rejected and not results.missing(run):
         return 2
     return int(strict and (built or bool(run.rejected)))
 
 
-class _Record:
+class Record:
     """The run so far, in the matrix's order, and its copy in `results.json`."""
 
-    def __init__(
-        self,
-        selections: Sequence[Selection],
-        jobs: Sequence[Job],
-        options: Options,
-        gpu: gpus.Gpu | None,
-    ) -> None:
+    def __init__(self, selections: Sequence[Selection], options: Options) -> None:
         self._guard = threading.Lock()
-        self._folders = {output_folder(job.matrix, job.project, options) for job in jobs}
-        self._expected = {job.name: blank_result(job, gpu).toolchain for job in jobs}
-        self._results = {
-            job.name: _without_image(job, gpu) for job in jobs if job.image.status == "error"
-        }
-        self._rejected = (
-            *(each for selection in selections for each in selection.rejected),
-            *(
-                Rejected(name=j.name, toolchain=j.environment.toolchain, reason=j.image.problem)
-                for j in jobs
-                if j.image.status == "rejected"
-            ),
-        )
+        chosen = [(each.matrix, env) for each in selections for env in each.environments]
+        self._folders = {output_folder(matrix, env.project, options) for matrix, env in chosen}
+        self._expected = {env.name: env.toolchain for _, env in chosen}
+        self._results: dict[str, Result] = {}
+        self._rejected = [each for selection in selections for each in selection.rejected]
         self.store()
 
     @property
     def run(self) -> Run:
         ended = tuple(self._results[name] for name in self._expected if name in self._results)
-        return Run(expected=dict(self._expected), results=ended, rejected=self._rejected)
+        return Run(expected=dict(self._expected), results=ended, rejected=tuple(self._rejected))
+
+    def add_without_image(self, job: Job, gpu: gpus.Gpu | None = None) -> None:
+        if job.image.status == "error":
+            self.add(_without_image(job, gpu))
+        else:
+            toolchain = job.environment.toolchain
+            self._rejected += [Rejected(name=job.name, toolchain=toolchain, reason=job.image.problem)]
+            self.store()
 
     def add(self, result: Result) -> None:
         with self._guard:

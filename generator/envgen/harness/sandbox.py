@@ -17,10 +17,12 @@ from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
 from envgen.engine.connection import Engine
 from envgen.errors import InputError
+from envgen.fetch.web import authorities
 from envgen.harness import gpus
 from envgen.harness.jobs import Job, Options
 from envgen.harness.steps import steps_script
-from envgen.model import CUDA_STUB_CONF, Project
+from envgen.model import CUDA_STUB_CONF, Project, Toolchain
+from envgen.settings import redact
 
 WORK = "/work"
 SOURCE = f"{WORK}/source"
@@ -79,14 +81,11 @@ class Sandbox:
         """In rising order of precedence: the matrix's own come last."""
         job = self.job
         return {
-            **_DEFAULTS,
             "USER": "root" if self.user == ROOT else "user",
             "CCACHE_COMPILERCHECK": f"string:{job.tag}",  # a wrapper's date says nothing
             **(self._network_variables() if network else _SEALED),
-            **{
-                "ENVGEN_" + re.sub(r"\W", "_", axis, flags=re.ASCII).upper(): value
-                for axis, value in job.environment.toolchain.items()
-            },
+            **axis_variables(job.environment.toolchain),
+            **_DEFAULTS,
             "ENVGEN_NAME": job.name,
             "ENVGEN_BUILD_DIR": job.project.build_dir,
             "ENVGEN_FILTER": self.options.filter or "",
@@ -131,7 +130,7 @@ class Sandbox:
         names = (*_PROXIES, *map(str.upper, _PROXIES))
         variables = {name: os.environ[name] for name in names if name in os.environ}
         if index := self.engine.settings.mirror("pypi"):
-            variables["PIP_INDEX_URL"] = index
+            variables["PIP_INDEX_URL"] = redact(index)
         return variables | dict.fromkeys(_TRUST, _CERTIFICATES)
 
 
@@ -144,6 +143,13 @@ def scripts() -> Mapping[str, bytes]:
 
 def bind(source: Path, target: str, writable: bool) -> Mount:
     return Mount(target, str(source), type="bind", read_only=not writable)
+
+
+def axis_variables(toolchain: Toolchain) -> dict[str, str]:
+    return {
+        "ENVGEN_" + re.sub(r"\W", "_", axis, flags=re.ASCII).upper(): value
+        for axis, value in toolchain.items()
+    }
 
 
 def passed_variables(project: Project) -> dict[str, str]:
@@ -175,7 +181,6 @@ def require_mounts(engine: Engine, project: Project) -> None:
 
 
 def _certificates() -> bytes:
-    names = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
-    path = Path(next(filter(None, map(os.environ.get, names)), None) or DEFAULT_CA_BUNDLE_PATH)
+    path = Path(authorities() or DEFAULT_CA_BUNDLE_PATH)
     files = sorted(path.iterdir()) if path.is_dir() else [path]
     return b"\n".join(file.read_bytes() for file in files if file.is_file())

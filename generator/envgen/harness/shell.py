@@ -3,14 +3,15 @@
 import fcntl
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from envgen.concurrency import exclusive
 from envgen.engine import terminal, volumes
 from envgen.engine.connection import Engine
-from envgen.engine.containers import reap
 from envgen.errors import BuildError, InputError
 from envgen.files import digest, write_text
 from envgen.harness import git, gpus, source, worktree
@@ -30,7 +31,6 @@ def prepare(selection: Selection, engine: Engine, options: Options, progress: Pr
     """The job for a selection of one environment, whose image is made if it is missing."""
     (environment,) = selection.environments
     require_mounts(engine, environment.project)
-    reap(engine)
     (image,) = provide_images(selection, engine, progress, locked=options.locked)
     if image.status in ("rejected", "error"):
         log = f"\nIts log is {image.log}" if image.log else ""
@@ -48,6 +48,7 @@ def visit(
     *,
     failed: bool = False,
     root: bool = False,
+    streams: Mapping[str, Any] | None = None,
 ) -> int:
     """Run a command on this process's terminal or streams, and give its exit status."""
     project, network = job.project, not engine.settings.offline
@@ -65,9 +66,8 @@ def visit(
             mounted = {WORK: job.volume(engine, "shell", job.tag), HOME: job.volume(engine, "home")}
             if not engine.remote:
                 binds = [bind(project.source, SOURCE, True), *_repository(project.source)]
-                if project.build_dir == "." or project.build_dir.startswith("../"):
-                    pass  # the checkout itself, or a folder that is in the work volume anyway
-                elif stack.enter_context(_mount_point(engine, project)):
+            if not engine.remote and source.builds_inside(project):
+                if stack.enter_context(_mount_point(engine, project)):
                     build = f"{SOURCE}/{project.build_dir}"
                     mounted[build] = job.volume(engine, "build", job.tag, project.build_dir)
                 else:
@@ -80,7 +80,7 @@ def visit(
                     "The engine cannot see this machine's files, so this is a copy of the source."
                     " Edit here: changes to the copy do not come back."
                 )
-                _copy_source(replace(sandbox, volumes={WORK: mounted[WORK]}))
+                copy_source(replace(sandbox, volumes={WORK: mounted[WORK]}))
         sandbox = replace(sandbox, volumes=mounted)
         config = sandbox.host_config()
         config["mounts"] += binds
@@ -90,6 +90,7 @@ def visit(
             job.tag,
             ["/envgen/visit", user, groups, "root" if root else "", build, *command],
             sandbox.files(network, **variables),
+            streams,
             **config | ({} if network else {"network_mode": "none"}),
         )
 
@@ -104,10 +105,10 @@ def _last_test(job: Job, engine: Engine, progress: Progress, stack: ExitStack) -
     return name
 
 
-def _copy_source(sandbox: Sandbox) -> None:
+def copy_source(sandbox: Sandbox) -> None:
     engine, project, name = sandbox.engine, sandbox.job.project, sandbox.volumes[WORK]
     records = volumes.records(engine, name)
-    with volumes.held(engine, f"{name}-copying"), bare(sandbox) as box:
+    with exclusive(engine.settings.home, name), bare(sandbox) as box:
         tree = source.scan(project, engine.settings.home)
         tree |= source.repositories(project.source, tree)
         old = worktree.Copy.take(records)

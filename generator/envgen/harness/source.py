@@ -100,6 +100,11 @@ def signature(status: os.stat_result) -> str:
     return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
+def builds_inside(project: Project) -> bool:
+    """Whether the build folder is in the source folder, and not that folder or one beside it."""
+    return Path(project.build_dir).parts[:1] not in ((), ("..",))
+
+
 def build_folder_is_source(project: Project) -> bool:
     """Some projects keep scripts of their own in `build`."""
     folder = project.source / project.build_dir
@@ -113,7 +118,7 @@ def build_folder_is_source(project: Project) -> bool:
 def _old_build(project: Project, *, in_git: bool) -> set[str]:
     build = os.path.normpath(project.build_dir)
     folder = project.source / build
-    if build == "." or build.startswith("../") or not folder.exists() or folder.is_file():
+    if not builds_inside(project) or not folder.exists() or folder.is_file():
         return set()
     if tracked := git.tracked(project.source, build) if in_git else []:
         kept = {str(path) for name in tracked for path in (name, *Path(name).parents)}

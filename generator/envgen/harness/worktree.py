@@ -74,11 +74,11 @@ def update(
     with tempfile.TemporaryFile(dir=box.engine.owner.scratch) as archive:
         with tarfile.open(fileobj=archive, mode="w", format=tarfile.GNU_FORMAT) as tar:
             remove = b"".join(os.fsencode(name) + b"\0" for name in sorted(send | gone))
-            _add(tar, f"{token}/remove", Entry("", "", data=remove), source)
-            _add(tar, f"{token}/source", Entry(str(source), FOLDER), source)
+            add(tar, f"{token}/remove", Entry("", "", data=remove), source)
+            add(tar, f"{token}/source", Entry(str(source), FOLDER), source)
             for name, entry in tree.items():
                 wanted = name in send or name in parents
-                if wanted and not _add(tar, f"{token}/source/{name}", entry, source):
+                if wanted and not add(tar, f"{token}/source/{name}", entry, source):
                     marks[name] = token  # it changed meanwhile, and so matches nothing
         archive.seek(0)
         box.put(STATE, archive)
@@ -93,7 +93,7 @@ def update(
     )
 
 
-def _add(tar: tarfile.TarFile, name: str, entry: Entry, source: Path) -> bool:
+def add(tar: tarfile.TarFile, name: str, entry: Entry, source: Path) -> bool:
     """False if the file is no longer the one that was marked."""
     stop_if_interrupted()
     member, path = tarfile.TarInfo(name), Path(entry.path)

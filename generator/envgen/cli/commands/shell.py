@@ -18,6 +18,7 @@ from envgen.cli.options import (
     where_option,
 )
 from envgen.cli.progress import showing_progress
+from envgen.errors import InputError
 from envgen.model import Selection
 
 
@@ -52,36 +53,42 @@ def visit(
     locked: bool,
     offline: bool,
 ) -> int:
-    from envgen import matrix
-    from envgen.engine.connection import connect
+    from envgen.cli.session import open_selections
     from envgen.harness import Options, shell
     from envgen.settings import Settings
 
     signal.signal(signal.SIGHUP, signal.default_int_handler)  # the terminal's window was closed
-    if sys.stdin.isatty() and sys.stderr.isatty():
-        name = _choose(matrix.select([name] if name else [], file, where, source=source), name)
-    selection = matrix.select_one(name, file, where, source=source)
+    settings, names = Settings.from_environment(offline=offline), [name] if name else []
     options = Options(gpus=gpus, locked=locked)
     with showing_progress() as progress:
-        engine = connect(Settings.from_environment(offline=offline), progress)
-        if selection.environments[0].recipe.platform != engine.platform:
-            selection = matrix.select_one(
-                name, file, where, platform=engine.platform, source=source
-            )
+        engine, selections = open_selections(settings, progress, names, file, where, source)
+    selection = _choose(selections, name)
+    with showing_progress() as progress:
         job = shell.prepare(selection, engine, options, progress)
     program = program or shell.INTERACTIVE
     return shell.visit(job, engine, options, progress, program, failed=failed, root=root)
 
 
-def _choose(selections: Sequence[Selection], given: str | None) -> str:
-    names = [each.name for selection in selections for each in selection.environments]
-    if given in names or len(names) == 1:
-        return given if given in names else names[0]
-    for number, name in enumerate(names, 1):
-        click.echo(f"{number:3}  {name}", err=True)
-    choices = {str(number): name for number, name in enumerate(names, 1)} | {n: n for n in names}
-    kind = click.Choice(list(choices))
-    return choices[click.prompt("Environment", "1", type=kind, show_choices=False, err=True)]
+def _choose(selections: Sequence[Selection], name: str | None) -> Selection:
+    """The one environment that is meant. Of several, a user at a terminal picks one."""
+    found = {
+        each.name: Selection(matrix=selection.matrix, environments=(each,), rejected=())
+        for selection in selections
+        for each in selection.environments
+    }
+    if name in found or len(found) == 1:
+        return found.get(name or "") or found.popitem()[1]
+    numbered = {str(number): each for number, each in enumerate(found, 1)}
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        raise InputError(
+            f"this needs one environment, and {len(found)} match. Name one, or narrow them with"
+            " --where:\n  " + "\n  ".join(found)
+        )
+    for number, each in numbered.items():
+        click.echo(f"{number:>3}  {each}", err=True)
+    choice = click.Choice([*numbered, *found])
+    answer = click.prompt("Environment", "1", type=choice, show_choices=False, err=True)
+    return found[numbered.get(answer, answer)]
 
 
 @click.command("shell")

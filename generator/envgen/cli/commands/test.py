@@ -1,11 +1,12 @@
 """envgen test"""
 
-import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
+from envgen.cli import machines
 from envgen.cli.options import (
     json_option,
     locked_option,
@@ -14,7 +15,6 @@ from envgen.cli.options import (
     selection_options,
     source_option,
 )
-from envgen.cli.progress import showing_progress
 from envgen.errors import InputError
 
 
@@ -51,6 +51,7 @@ def _size(text: str) -> int:
 @click.option("--clean", is_flag=True, help="Reuse no result and no build tree.")
 @click.option("--parallel", type=click.IntRange(1), metavar="N", help="Environments at a time.")
 @click.option("--memory", type=_size, metavar="SIZE", help="The limit for each, such as 8g.")
+@machines.options
 @locked_option
 @offline_option
 @json_option
@@ -64,15 +65,18 @@ def command(
     offline: bool,
     as_json: bool,
     trailing: tuple[str, ...],
+    shard: tuple[int, int],
+    durations: tuple[Path, ...],
+    budget: float | None,
+    cluster: str | None,
     **choices: Any,
 ) -> int:
     """Build the project in each environment, and run its tests.
 
     Arguments after -- are added to the options of the configure step.
     """
-    from envgen import harness, matrix, results
-    from envgen.engine.connection import connect
-    from envgen.report import terminal
+    from envgen import harness, results
+    from envgen.report import publish, terminal
     from envgen.settings import Settings
 
     options = harness.Options(
@@ -84,22 +88,12 @@ def command(
         ),
         **choices,
     )
-    selections = matrix.select(names, file, where, source=source)  # bad input needs no engine
-    with showing_progress() as progress:
-        engine = connect(Settings.from_environment(offline=offline), progress)
-        if any(e.recipe.platform != engine.platform for s in selections for e in s.environments):
-            selections = matrix.select(names, file, where, platform=engine.platform, source=source)
-        run = harness.run_tests(selections, engine, options, progress)
+    settings = Settings.from_environment(offline=offline)
+    plan = machines.Plan(shard=shard, durations=durations, budget=budget, cluster=cluster)
+    selections, run = plan.test(settings, options, names, file, where, source)
     if as_json:
         print_json(results.to_json(run))
-    click.echo(terminal.summary(run), err=as_json)
-    if junit:
-        from envgen.report.junit import write
-
-        write(run, junit)
-    if step_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
-        from envgen.report.markdown import summary
-
-        with Path(step_summary).open("a", encoding="utf-8") as page:
-            page.write(summary(run) + "\n")
+    own = replace(run, expected={result.name: result.toolchain for result in run.results})
+    click.echo(terminal.summary(own), err=as_json)  # what other shards test is not missing
+    publish(own, junit)
     return harness.exit_status(run, selections, strict=strict)

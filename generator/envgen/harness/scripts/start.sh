@@ -13,6 +13,10 @@ venv.create(target, clear=True, symlinks=True)
 with open(glob.glob(target + "/lib/*/site-packages")[0] + "/zz-image.pth", "w") as pth:
     for folder in site.getsitepackages():
         pth.write("import site; site.addsitedir(%r)\n" % folder)
+for name in ("pip", "pip3"):
+    with open(target + "/bin/" + name, "w") as pip:
+        pip.write('#!/bin/sh\nexec %s/bin/python -m pip "$@"\n' % target)
+    os.chmod(pip.name, 0o755)
 for script in glob.glob(os.path.dirname(sys.executable) + "/*"):
     copy = target + "/bin/" + os.path.basename(script)
     if script.startswith("/opt/") and os.path.isfile(script) and not os.path.lexists(copy):

@@ -8,6 +8,10 @@ run() {
 }
 
 step_clean() {
+  if [[ /work/source/ == "$(cd /work/source && realpath -m "$ENVGEN_BUILD_DIR")"/* ]]; then
+    echo "step clean: the build folder holds the source, so it is left alone" >&2
+    exit 2
+  fi
   run 'if test -d "$ENVGEN_BUILD_DIR"; then find "$ENVGEN_BUILD_DIR" -mindepth 1 -delete; fi'
 }
 

@@ -1,0 +1,262 @@
+"""Testing on Dask's workers. Dask schedules, and runs again what a lost worker had begun.
+
+The run reaches the workers as a plugin, which the scheduler also gives to those that join later.
+Each task starts `harness.consignment`, and so an ordinary local run of one environment.
+"""
+
+import json
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import distributed
+
+from envgen import results
+from envgen.errors import EngineError, EnvgenError, InputError, Unsolvable
+from envgen.files import replacing
+from envgen.harness import consignment
+from envgen.harness.environment import blank_result, output_folder
+from envgen.harness.jobs import Job, Options
+from envgen.harness.run import Record, check_projects, narrowed
+from envgen.lock.locking import Locked
+from envgen.model import Environment, Finding, Image, Progress, Result, Run, Selection
+from envgen.settings import Settings, redact
+
+_PREFIX = "envgen-"
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Answer:
+    """What a worker sends back: a result, or why there is none."""
+
+    result: Result | None = None
+    problem: str = ""
+    log: bytes | None = None
+    artifacts: Mapping[str, tuple[int, bytes]] = field(default_factory=dict)  # mode and contents
+
+
+@contextmanager
+def connected(address: str, settings: Settings) -> Iterator[Any]:
+    """A client of the scheduler at an address, or of the one that a scheduler file describes."""
+    address = address.strip()
+    try:
+        if Path(address).is_file():
+            address = json.loads(Path(address).read_bytes())["address"]
+        if not address:  # Dask would start a cluster of its own
+            raise ValueError("it is empty")
+        client = distributed.Client(address, timeout=settings.timeout, set_as_default=False)
+    except (ValueError, LookupError, TypeError) as error:
+        raise InputError(
+            f"--cluster {redact(address)}: {error}. Give a Dask scheduler's address, such as "
+            "tcp://HOST:8786, or its scheduler file."
+        ) from None
+    except (OSError, RuntimeError) as error:
+        raise EngineError(f"No Dask scheduler answers at {redact(address)}: {error}") from None
+    with client:
+        yield client
+
+
+def run_tests(
+    client: Any,
+    selections: Sequence[Selection],
+    locks: Sequence[Locked],
+    settings: Settings,
+    options: Options,
+    progress: Progress,
+    only: Collection[str],
+    durations: Mapping[str, float],
+) -> Run:
+    """Like `harness.run_tests`, with a lock for each selection. This machine needs no engine."""
+    mine = narrowed(selections, only)
+    check_projects(mine, options, progress)
+    record = Record(selections, options)
+    jobs = {}
+    for selection, locked in zip(mine, locks, strict=True):
+        for environment in selection.environments:
+            image = _image_so_far(environment, locked)
+            job = Job(matrix=selection.matrix, environment=environment, image=image)
+            if image.problem:
+                record.add_without_image(job)
+            else:
+                jobs[job.name] = job
+    if not jobs:
+        return record.run
+    parcel = consignment.pack(mine, [locked.lock for locked in locks], options, settings)
+    with _shipped(client, _Depot(parcel, len(jobs)), jobs, progress) as depot:
+        tasks = {
+            client.submit(
+                _test, depot, name, key=f"{depot}-{name}", priority=durations.get(name, 0)
+            ): name
+            for name in jobs
+        }
+        try:
+            for task in distributed.as_completed(tasks, loop=client.loop):
+                job = jobs.pop(tasks.pop(task))
+                progress.done(job.name, _receive(job, _answer_of(task), record, options))
+                task.release()  # or a lost worker's results would be computed again
+        finally:
+            record.store()
+    return record.run
+
+
+def _image_so_far(environment: Environment, locked: Locked) -> Image:
+    try:
+        locked.solved(environment)
+    except Unsolvable as error:
+        return Image(name=environment.name, status="rejected", problem=str(error))
+    except EnvgenError as error:
+        return Image(name=environment.name, status="error", problem=str(error))
+    return Image(name=environment.name, status="built")
+
+
+@contextmanager
+def _shipped(
+    client: Any, depot: "_Depot", unfinished: Collection[str], progress: Progress
+) -> Iterator[str]:
+    """Give the run to the workers, and hear their progress. Taking it back ends their tests."""
+    name, said = _PREFIX + client.id, set()
+
+    def hear(event: tuple[float, list[str]]) -> None:
+        environment, worker, kind, text = event[1]
+        if kind == "doing" and environment in unfinished:
+            progress.doing(environment, f"{text} (on {worker})")
+        elif kind == "say" and text not in said:
+            said.add(text)
+            progress.say(text)
+
+    try:
+        try:
+            for abandoned in client.run_on_scheduler(_abandoned):
+                with suppress(ValueError):  # another run was quicker
+                    client.unregister_worker_plugin(abandoned)
+            client.subscribe_topic(name, hear)
+            client.register_plugin(depot, name=name)
+        except (ImportError, AttributeError) as error:
+            raise EngineError(
+                f"The cluster cannot take the run ({error}). Install this version of envgen "
+                "beside Dask's scheduler and each of its workers."
+            ) from None
+        if not client.nthreads():
+            progress.say("The cluster has no worker yet. The tests start when one joins.")
+        yield name
+    finally:
+        with suppress(Exception):  # the scheduler may be gone, and that is reported already
+            client.unregister_worker_plugin(name)
+
+
+def _abandoned(dask_scheduler: Any) -> list[str]:
+    """The plugins of runs that were killed."""
+    live = {_PREFIX + client for client in dask_scheduler.clients}
+    ours = (name for name in dask_scheduler.worker_plugins if name.startswith(f"{_PREFIX}Client"))
+    return [name for name in ours if name not in live]
+
+
+def _answer_of(task: Any) -> _Answer:
+    try:
+        answer: _Answer = task.result()
+    except distributed.KilledWorker:
+        return _Answer(problem="Each worker that took this environment died.")
+    except (CancelledError, OSError) as error:
+        raise EngineError(f"The cluster's scheduler dropped the run: {error}") from None
+    return answer
+
+
+def _receive(job: Job, answer: _Answer, record: Record, options: Options) -> str:
+    """Put the log and the artifacts where a local run does, and give the status."""
+    if (result := answer.result) is None:
+        fix = "Run `envgen doctor` on the worker's machine, and read the worker's log."
+        finding = Finding(cause=answer.problem, evidence="", fix=fix)
+        record.add(replace(blank_result(job), step="image", findings=(finding,)))
+        return "error"
+    folder = output_folder(job.matrix, job.project, options)
+    log, artifacts = folder / "logs" / f"{job.name}.log", folder / "artifacts" / job.name
+    if answer.log is not None:
+        with replacing(log) as partial:
+            partial.write_bytes(answer.log)
+    shutil.rmtree(artifacts, ignore_errors=True)
+    for name, (mode, contents) in answer.artifacts.items():
+        with replacing(artifacts / name) as partial:
+            partial.write_bytes(contents)
+            partial.chmod(mode)
+    # The failed build tree stays on the worker, so a shell here would not find it.
+    again = ["envgen", "test", job.name, *["--gpus"] * options.gpus, *options.arguments]
+    reproduce = result.reproduce and shlex.join(again)
+    record.add(replace(result, log=None if answer.log is None else log, reproduce=reproduce))
+    return result.status + (" (cached)" if result.cached else "")
+
+
+class _Depot(distributed.WorkerPlugin):
+    """One run, on each worker. A task with its source as input would be drawn to one of them."""
+
+    def __init__(self, parcel: bytes, count: int) -> None:
+        self._parcel, self._count = parcel, count
+        self._version = version("envgen-toolchains")
+
+    def setup(self, worker: Any) -> None:
+        self._worker = worker
+        self._running: set[subprocess.Popen[bytes]] = set()
+        self._file = Path(tempfile.mkdtemp(dir=worker.local_directory)) / "consignment"
+        self._file.write_bytes(self._parcel)
+        self._parcel = b""
+
+    def teardown(self, worker: Any) -> None:
+        self._file.unlink()
+        for process in list(self._running):
+            assert process.stdin
+            process.stdin.close()
+
+    def test(self, topic: str, name: str) -> _Answer:
+        label = str(self._worker.name)
+        if (own := version("envgen-toolchains")) != self._version:
+            return _Answer(problem=f"The worker {label} has envgen {own}, not {self._version}.")
+        share = min(self._worker.state.nthreads, self._count)
+        with tempfile.TemporaryDirectory(dir=self._file.parent) as folder:
+            output, errors = Path(folder), Path(folder) / "errors"
+            program = [sys.executable, "-Pm", consignment.__name__, str(self._file)]
+            with (
+                errors.open("wb") as stderr,
+                subprocess.Popen(
+                    [*program, name, folder, str(share)],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=stderr,
+                ) as process,
+            ):
+                self._running.add(process)
+                for line in process.stdout or ():
+                    self._worker.log_event(topic, [name, label, *json.loads(line)])
+                process.wait()
+            self._running.discard(process)
+            if process.returncode:
+                cause = errors.read_text(errors="replace").strip()
+                return _Answer(problem=f"The worker {label} failed: {cause or 'it was killed'}")
+            return _collect(output, name)
+
+
+def _test(depot: str, name: str) -> _Answer:
+    plugin = distributed.get_worker().plugins[depot]
+    assert isinstance(plugin, _Depot)
+    return plugin.test(depot, name)
+
+
+def _collect(output: Path, name: str) -> _Answer:
+    (result,) = results.read(output / "results.json").results
+    folder = output / "artifacts" / name
+    return _Answer(
+        result=result,
+        log=result.log.read_bytes() if result.log else None,
+        artifacts={
+            str(path.relative_to(folder)): (path.stat().st_mode, path.read_bytes())
+            for path in folder.rglob("*")
+            if path.is_file()
+        },
+    )

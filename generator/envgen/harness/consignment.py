@@ -1,0 +1,167 @@
+"""A run as it travels to another machine, and the program that tests one environment of it there.
+
+`python -m envgen.harness.consignment FILE NAME OUTPUT SHARE` prints its progress as lines of JSON,
+and ends early when its standard input closes.
+"""
+
+import io
+import json
+import os
+import pickle
+import shutil
+import signal
+import socket
+import sys
+import tarfile
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from envgen.concurrency import sleep
+from envgen.engine import volumes
+from envgen.engine.connection import Engine, connect
+from envgen.errors import EnvgenError
+from envgen.files import digest, write_text
+from envgen.harness import source, worktree
+from envgen.harness.jobs import Options
+from envgen.harness.run import run_tests
+from envgen.harness.sandbox import passed_variables
+from envgen.lock import format as lock_format
+from envgen.lock.model import Lock
+from envgen.model import Environment, Selection
+from envgen.settings import Settings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Consignment:
+    id: str
+    origin: str  # the same for each run of a checkout, so that its build trees are found again
+    archive: bytes  # the locks and the sources
+    selections: Sequence[Selection]
+    sources: Mapping[tuple[Path, str], str]  # the archive's folder for a source and build folder
+    options: Options
+    offline: bool
+    variables: Mapping[str, str]  # those of project.pass_env
+
+
+def pack(
+    selections: Sequence[Selection], locks: Sequence[Lock], options: Options, settings: Settings
+) -> bytes:
+    projects = [env.project for selection in selections for env in selection.environments]
+    places = {(project.source, project.build_dir): project for project in projects}
+    folders = {place: f"source-{digest(*map(str, place))}" for place in places}
+    archive = io.BytesIO()
+    with tarfile.open(fileobj=archive, mode="w:gz", compresslevel=1) as tar:
+        for number, (selection, lock) in enumerate(zip(selections, locks, strict=True)):
+            text = source.Entry("", "", data=lock_format.dumps(lock).encode())
+            worktree.add(tar, f"{number}/{selection.matrix.path.stem}.lock", text, Path())
+        for place, project in places.items():
+            tree = source.scan(project, settings.home)
+            tree |= source.repositories(project.source, tree)
+            for name, entry in {"": source.Entry("", source.FOLDER), **tree}.items():
+                worktree.add(tar, f"{folders[place]}/{name}", entry, project.source)
+    consignment = Consignment(
+        id=os.urandom(8).hex(),
+        origin=digest(socket.gethostname(), str(settings.home), str(projects[0].source)),
+        archive=archive.getvalue(),
+        selections=selections,
+        sources=folders,
+        options=replace(options, written=tuple(path.resolve() for path in options.written)),
+        offline=settings.offline,
+        variables={k: v for project in projects for k, v in passed_variables(project).items()},
+    )
+    return pickle.dumps(consignment)
+
+
+def _test(consignment: Consignment, name: str, output: Path, share: int) -> None:
+    """`share` is the number of environments that this machine's cores are divided among."""
+    progress = _Relay(name)
+    engine = connect(Settings.from_environment(offline=consignment.offline), progress)
+    os.environ.update(consignment.variables)
+    with _unpacked(consignment, engine) as folder:
+        written = tuple(
+            folder / there / path.relative_to(here)
+            for (here, _), there in consignment.sources.items()
+            for path in consignment.options.written
+            if path.is_relative_to(here)
+        )
+        options = replace(consignment.options, locked=False, output=output, written=written)
+        engine = replace(engine, cpus=-(-engine.cpus // share))
+        run_tests([_selection(consignment, name, folder)], engine, options, progress)
+
+
+def _selection(consignment: Consignment, name: str, folder: Path) -> Selection:
+    """One environment, in a matrix whose lock and sources are the unpacked ones."""
+
+    def moved(environment: Environment) -> Environment:
+        project = environment.project
+        there = consignment.sources.get((project.source, project.build_dir), "")
+        return replace(environment, project=replace(project, source=folder / there))
+
+    number, matrix, wanted = next(
+        (number, selection.matrix, environment)
+        for number, selection in enumerate(consignment.selections)
+        for environment in selection.environments
+        if environment.name == name
+    )
+    matrix = replace(
+        matrix,
+        path=folder / str(number) / matrix.path.name,
+        shipped=False,
+        environments=tuple(map(moved, matrix.environments)),
+    )
+    return Selection(matrix=matrix, environments=(moved(wanted),), rejected=())
+
+
+@contextmanager
+def _unpacked(consignment: Consignment, engine: Engine) -> Iterator[Path]:
+    """The environments of one run share a folder. Another run of that checkout waits for them."""
+    folder = engine.settings.home / "consignments" / consignment.origin
+    stamp = folder / "id"
+    while True:
+        with volumes.held(engine, f"consignment-{consignment.origin}", shared=True) as lock:
+            if stamp.exists() and stamp.read_text() == consignment.id:
+                yield folder
+                return
+            if volumes.try_lock(lock):
+                shutil.rmtree(folder, ignore_errors=True)
+                with tarfile.open(fileobj=io.BytesIO(consignment.archive)) as tar:
+                    tar.extraction_filter = lambda member, _: member  # a link may point anywhere
+                    tar.extractall(folder)
+                write_text(stamp, consignment.id)
+        sleep(0.05)
+
+
+@dataclass(frozen=True)
+class _Relay:
+    """Tells of shared jobs, such as a layer's build, as of the environment that waits for them."""
+
+    name: str
+
+    def doing(self, name: str, activity: str) -> None:
+        self._tell("doing", activity if name == self.name else f"{name}: {activity}")
+
+    def done(self, name: str, outcome: str) -> None: ...
+
+    def say(self, message: str) -> None:
+        self._tell("say", message)
+
+    def _tell(self, *event: str) -> None:
+        os.write(1, json.dumps(event).encode() + b"\n")
+
+
+def _interrupt_when_input_ends() -> None:
+    os.read(0, 1)
+    os.kill(os.getpid(), signal.SIGINT)
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=_interrupt_when_input_ends, daemon=True).start()
+    file, name, output, share = sys.argv[1:]
+    try:
+        _test(pickle.loads(Path(file).read_bytes()), name, Path(output), int(share))
+    except (EnvgenError, OSError) as error:
+        sys.exit(str(error))

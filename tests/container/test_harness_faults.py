@@ -1,0 +1,113 @@
+"""Steps that hang, flood or run out of memory or disk, and runs that are cut short or collide."""
+
+import json
+import signal
+from pathlib import Path
+
+import pytest
+
+from envgen.engine.volumes import SOURCE_LABEL
+from envgen.harness.logs import HEAD, TAIL
+from support import write_files
+from support.projects import (
+    CMAKE,
+    containers_under,
+    lay_out,
+    log_of,
+    project_folder,
+    result_of,
+    results_of,
+    start,
+    volumes_under,
+    wait_for_line,
+)
+
+folder = pytest.fixture(project_folder)
+WAIT = "echo waiting; if test -f hold; then sleep 600; fi"
+
+
+def running(**commands):
+    return {name: {"project": {"test": command}} for name, command in commands.items()}
+
+
+def test_a_hang_a_flood_and_a_hog_are_named_and_the_rest_finish(folder):
+    variants = running(
+        hang="echo last words; trap '' TERM; sleep 600",
+        flood="echo first; head -c 200M /dev/zero | tr '\\0' x; echo; echo last",
+        hog="tail /dev/zero",
+        daemon="sleep 600 & echo started",
+    )
+    variants["hang"]["project"]["timeout"] = "3s"
+    lay_out(folder, variants=variants)
+    found = results_of(folder, "--memory", "128m", status=1)
+    statuses = {name: result["status"] for name, result in found.items()}
+    assert statuses == {"hang": "timeout", "flood": "passed", "hog": "failed", "daemon": "passed"}
+    assert "timeout of 3 s" in found["hang"]["findings"][0]["cause"]
+    assert "out of memory" in found["hog"]["findings"][0]["cause"]
+    assert "too much output" in found["flood"]["findings"][0]["cause"]
+    assert Path(found["flood"]["log"]).stat().st_size < HEAD + TAIL + 2**20
+    assert "\nfirst\n" in log_of(found["flood"]) and log_of(found["flood"]).endswith("\nlast\n")
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_keeps_finished_results_and_leaves_no_container(folder, engine, ending):
+    lay_out(folder, {"hold": ""}, variants=running(a="true", b=WAIT, c=WAIT))
+    process = start(folder, "test", "--parallel", "1")
+    wait_for_line(folder / ".envgen/logs/app-b.log", "waiting", process)
+    process.send_signal(ending)
+    assert process.wait(60) == 130
+    stored = json.loads((folder / ".envgen/results.json").read_text())["results"]
+    assert [(result["name"], result["status"]) for result in stored] == [("app-a", "passed")]
+    assert containers_under(engine, folder) == []
+
+
+def test_the_run_after_a_kill_cleans_up_and_trusts_nothing(folder, engine):
+    lay_out(folder, {"hold": ""}, build=["test ! -e half; touch half", WAIT], test="true")
+    process = start(folder, "test")
+    wait_for_line(folder / ".envgen/logs/app.log", "waiting", process)
+    process.kill()
+    process.wait()
+    assert len(containers_under(engine, folder)) == 1
+    (folder / "hold").unlink()
+    assert result_of(folder)["status"] == "passed"
+    assert containers_under(engine, folder) == []
+
+
+def test_a_container_stopped_from_outside_is_an_error_and_not_a_failure(folder, engine):
+    lay_out(folder, {"hold": ""}, test=WAIT, allow_failure=True)
+    process = start(folder, "test", "--json")
+    wait_for_line(folder / ".envgen/logs/app.log", "waiting", process)
+    (found,) = containers_under(engine, folder)
+    engine.api.kill(found["Id"])
+    (result,) = json.loads(process.communicate()[0])["results"]
+    assert (process.returncode, result["status"], result["step"]) == (3, "error", "test")
+
+
+def test_a_full_disk_is_an_error_and_the_next_run_recovers(folder, engine):
+    lay_out(folder, {"size": "1"}, test='head -c "$(<size)" /dev/zero >big')
+    result_of(folder)
+    (volume,) = volumes_under(engine, folder)
+    engine.api.remove_volume(volume["Name"])
+    small = {"type": "tmpfs", "device": "tmpfs", "o": "size=4m"}
+    engine.api.create_volume(volume["Name"], driver_opts=small, labels={SOURCE_LABEL: str(folder)})
+
+    write_files(folder, {"size": "8M"})
+    result = result_of(folder, status=3)
+    assert (result["status"], result["step"]) == ("error", "test")
+    assert result["findings"][0]["cause"] == "The engine's disk is full."
+
+    write_files(folder, {"size": "2", "large": "x" * 2**23})
+    result = result_of(folder, status=3)
+    assert (result["status"], result["step"]) == ("error", "source")
+
+    (folder / "large").unlink()
+    assert result_of(folder)["status"] == "passed"
+
+
+def test_two_runs_in_one_project_are_both_right(folder):
+    needs = "\nif(NOT GOOD)\n  add_test(NAME bad COMMAND false)\nendif()\n"
+    lay_out(folder, CMAKE | {"CMakeLists.txt": CMAKE["CMakeLists.txt"] + needs})
+    runs = [start(folder, "test", "--json", "--", f"-DGOOD={good}") for good in ("ON", "OFF")]
+    found = [json.loads(run.communicate()[0])["results"][0]["tests"] for run in runs]
+    assert [(tests["passed"], tests["failed"]) for tests in found] == [(1, 0), (1, 1)]
+    assert [run.returncode for run in runs] == [0, 1]

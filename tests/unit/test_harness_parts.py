@@ -1,0 +1,105 @@
+import io
+import os
+import random
+import subprocess
+from types import SimpleNamespace
+
+import pytest
+
+from envgen.harness import Options, exit_status, gpus, logs
+from envgen.harness.cases import read_cases
+from envgen.harness.machine import GIB, Machine
+from envgen.harness.steps import commands_for, steps_script
+from envgen.model import Project, Rejected, Result, Run
+
+ALPHABET = [*"ab '\"$`\\\n;&|(){}*?~#!é-", "{{ x }}", "$(false)"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_commands_and_options_reach_bash_unchanged(tmp_path, seed):
+    chance = random.Random(seed)
+    texts = tuple("".join(chance.choices(ALPHABET, k=chance.randrange(12))) for _ in range(40))
+    script = steps_script(Project(source=tmp_path, build=texts, options=texts), Options())
+    show = 'run() { printf "%s\\0" "$1"; }; step_build; printf "%s\\0" "${options[@]}"'
+    shown = subprocess.run(["bash", "-c", script + show], capture_output=True, check=True).stdout
+    assert tuple(os.fsdecode(shown).split("\0")[:-1]) == texts + texts
+
+
+def test_a_given_step_replaces_only_the_detected_one(tmp_path):
+    project = Project(source=tmp_path, system="cmake", build=("make",), test=(), options=("-DA=1",))
+    commands = commands_for(project, Options(configure_options=("-DB=x y",)))
+    assert list(commands) == ["configure", "build"]
+    assert commands["configure"][0].endswith(" -GNinja -DA=1 '-DB=x y'")
+    assert commands["build"] == ("make",)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        (
+            "any.xml",
+            "<testsuites><testsuite><testcase classname='s' name='a' time='1,5'/>"
+            "<testcase name='b'><error>\x1b[31mred</error></testcase>"
+            "<testcase name='c' status='notrun'/></testsuite></testsuites>",
+            "s.a passed, b failed, c skipped",
+        ),
+        ("t.trs", ":test-result: XFAIL\n:test-result: XPASS\n", "t 1 passed, t 2 failed"),
+        ("check.out", "PASS: a\n# PASS:  1\nSKIP: b\n", "a passed, b skipped"),
+        ("testlog.json", '{"name": "a", "result": "TIMEOUT", "duration": 2}\n', "a failed"),
+    ],
+)
+def test_reports(name, text, expected):
+    cases = read_cases(name, io.BytesIO(text.encode()))
+    assert ", ".join(f"{case.name} {case.status}" for case in cases) == expected
+
+
+@pytest.mark.parametrize("name", ["cut.xml", "testlog.json"])
+def test_a_report_cut_short_is_refused(name):
+    with pytest.raises(ValueError, match="line 1"):
+        read_cases(name, io.BytesIO(b"<testsuite><testc"))
+
+
+def test_a_secret_split_between_chunks_is_hidden():
+    file = io.BytesIO()
+    log = logs.StepLog(file, {b"hunter2", b"me:hunter2"})
+    for byte in b"a me:hunter2 b\nhunter2":
+        log.write(bytes([byte]))
+    log.close()
+    assert file.getvalue() == b"a *** b\n***\n"
+
+
+@pytest.mark.parametrize(
+    ("cpus", "gibs", "count", "parallel", "jobs"),
+    [(16, 64, 2, 2, 8), (16, 64, 40, 16, 1), (16, 4, 40, 2, 2), (8, 3, 1, 1, 3), (2, 1, 3, 1, 1)],
+)
+def test_shares_follow_the_engines_cores_and_memory(cpus, gibs, count, parallel, jobs):
+    machine = Machine(SimpleNamespace(cpus=cpus, memory=gibs * GIB), count)
+    assert (machine.parallel, machine.jobs()) == (parallel, jobs)
+
+
+def test_the_last_environment_gets_every_core_and_none_shares_a_gpu():
+    devices = gpus.visible("0, GPU-a, T4, 550\n1, GPU-b, T4, 550\n2, GPU-c, L4, 550\n", "2,GPU-a")
+    machine = Machine(SimpleNamespace(cpus=8, memory=64 * GIB), 3, gpus=devices)
+    with machine.place() as one, machine.place() as other:
+        assert (one.id, other.id, machine.jobs()) == ("GPU-a", "GPU-c", 4)
+    assert machine.jobs() == 8
+
+
+@pytest.mark.parametrize(
+    ("statuses", "rejected", "plain", "strict"),
+    [
+        (["passed"], False, 0, 0),
+        (["passed"], True, 0, 1),
+        (["built"], False, 0, 1),
+        (["passed", "timeout"], False, 1, 1),
+        (["failed", "error"], False, 3, 3),
+        ([], True, 2, 2),
+    ],
+)
+def test_exit_status(statuses, rejected, plain, strict):
+    run = Run(
+        expected={},
+        results=tuple(Result(name="a", toolchain={}, status=status) for status in statuses),
+        rejected=(Rejected(name="b", toolchain={}, reason=""),) * rejected,
+    )
+    assert (exit_status(run, []), exit_status(run, [], strict=True)) == (plain, strict)
