@@ -15,6 +15,10 @@ class InputError(EnvgenError):
     exit_status = 2
 
 
+class NothingSelected(InputError):
+    """The names and filters are sound, and leave no environment."""
+
+
 class EngineError(EnvgenError):
     """The container engine is missing, stopped or denied, or it failed."""
 

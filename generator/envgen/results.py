@@ -60,19 +60,25 @@ def read(path: Path) -> Run:
         ) from None
 
 
+def files_in(paths: Iterable[Path]) -> list[Path]:
+    """Results files, from paths that name them or folders that hold them."""
+    return [file for path in paths for file in _files_in(path)]
+
+
 def merge(runs: Iterable[Run]) -> Run:
     """One run from several, in the matrix's order. An environment's latest result wins."""
     expected: dict[str, Toolchain] = {}
     latest: dict[str, Result] = {}
     rejected: dict[str, Rejected] = {}
     for run in runs:
-        for name, toolchain in [
-            *run.expected.items(),
-            *((r.name, r.toolchain) for r in run.results),
-        ]:
-            if changed := set(expected.setdefault(name, toolchain).items()) ^ set(
-                toolchain.items()
-            ):
+        ended = {result.name: result.toolchain for result in run.results}
+        for name, toolchain in {**run.expected, **ended}.items():
+            known = expected.setdefault(name, toolchain)
+            expected[name] = {**known, **toolchain}
+            changed = known.items() ^ toolchain.items()
+            if name not in ended or name not in latest:  # a shard does not know another's GPU
+                changed = {(axis, value) for axis, value in changed if axis != "gpu"}
+            if changed:
                 values = " and ".join(f"{axis}={value}" for axis, value in sorted(changed))
                 raise InputError(
                     f"The results disagree on what {name} is ({values}). Report them apart, or "
@@ -93,6 +99,17 @@ def missing(run: Run) -> dict[str, Toolchain]:
     """The selected environments that have no result and were not rejected."""
     known = {each.name for each in run.results} | {each.name for each in run.rejected}
     return {name: toolchain for name, toolchain in run.expected.items() if name not in known}
+
+
+def _files_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    # Below a run's own file lie only its artifacts and the trials of `bisect`.
+    found = sorted(path.rglob("results.json"))
+    folders = {file.parent for file in found}
+    if not found:
+        raise InputError(f"{path} holds no results.json. Name the files, or a .envgen folder.")
+    return [file for file in found if folders.isdisjoint(file.parent.parents)]
 
 
 def _result_to_json(result: Result, folder: Path | None) -> dict[str, Any]:

@@ -119,7 +119,9 @@ class Record:
             self.add(_without_image(job, gpu))
         else:
             toolchain = job.environment.toolchain
-            self._rejected += [Rejected(name=job.name, toolchain=toolchain, reason=job.image.problem)]
+            self._rejected += [
+                Rejected(name=job.name, toolchain=toolchain, reason=job.image.problem)
+            ]
             self.store()
 
     def add(self, result: Result) -> None:

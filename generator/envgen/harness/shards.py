@@ -51,7 +51,9 @@ def over_budget(
     if seconds <= budget:
         return None
     what = f"shard {-number}/{count}" if count > 1 else "the run"
-    problem = f"{what} is expected to take {_spoken(seconds)}, over the budget of {_spoken(budget)}."
+    problem = (
+        f"{what} is expected to take {_spoken(seconds)}, over the budget of {_spoken(budget)}."
+    )
     items = _items(environments, durations)
     longest = max(items, key=lambda item: item.seconds)
     if longest.seconds > budget:

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
-from envgen.errors import InputError
+from envgen.errors import InputError, NothingSelected
 from envgen.matrix.axes import Condition, Vocabulary, read_value, with_provider
 from envgen.matrix.definition import read, shipped_files
 from envgen.matrix.expand import Outcome, expand
@@ -275,8 +275,8 @@ def _conditions(where: Sequence[str], vocabulary: Vocabulary) -> list[Condition]
 
 def _nothing_left(rejected: Sequence[Rejected], otherwise: str) -> InputError:
     if not rejected:
-        return InputError(otherwise)
+        return NothingSelected(otherwise)
     lines = [f"  {one.name}: {one.reason}" for one in rejected[:20]]
     if rejected[20:]:
         lines.append(f"  and {len(rejected) - 20} more")
-    return InputError("\n".join(["no environment is left, as each is rejected:", *lines]))
+    return NothingSelected("\n".join(["no environment is left, as each is rejected:", *lines]))

@@ -24,7 +24,7 @@ def command(paths: tuple[Path, ...], out: Path | None, junit: Path | None, stric
     from envgen.files import write_text
     from envgen.report import overview, page, publish, terminal
 
-    files = [file for path in paths or [_FOLDER / "results.json"] for file in _files_in(path)]
+    files = results.files_in(paths or [_FOLDER / "results.json"])
     run = results.merge(map(results.read, files))
     if not out:
         out = _FOLDER / "report.html"
@@ -37,14 +37,3 @@ def command(paths: tuple[Path, ...], out: Path | None, junit: Path | None, stric
     click.echo(f"{terminal.summary(run)}\nreport: {out}")
     failed = any(r.status == "error" or not r.allowed for r in overview.failures(run))
     return int(strict and (failed or bool(results.missing(run))))
-
-
-def _files_in(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    # Below a run's own file lie only its artifacts and the trials of `bisect`.
-    found = sorted(path.rglob("results.json"))
-    folders = {file.parent for file in found}
-    if not found:
-        raise InputError(f"{path} holds no results.json. Name the files, or a .envgen folder.")
-    return [file for file in found if folders.isdisjoint(file.parent.parents)]

@@ -1,0 +1,254 @@
+"""envgen export"""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from envgen.cli.options import (
+    F,
+    complete_name,
+    file_option,
+    locked_option,
+    offline_option,
+    selection_options,
+    where_option,
+)
+from envgen.cli.outcomes import show_images
+from envgen.cli.progress import showing_progress
+from envgen.errors import InputError
+from envgen.files import write_text
+from envgen.settings import Settings
+
+if TYPE_CHECKING:
+    from envgen.export.pipeline import Pipeline
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_SUBDIRS = ("linux-64", "linux-aarch64", "osx-64", "osx-arm64", "win-64")
+_force_option = click.option("--force", is_flag=True, help="Replace files that differ.")
+
+
+def _text_options(command: F) -> F:
+    out = click.option("--out", type=_FILE, help="The file to write.  [default: standard output]")
+    return out(_force_option(command))
+
+
+def _one_environment(command: F) -> F:
+    name = click.argument("name", required=False, shell_complete=complete_name)
+    return name(file_option(where_option(command)))
+
+
+def _pipeline_options(command: F) -> F:
+    install = click.option(
+        "--install",
+        metavar="PATH_OR_URL",
+        help="Where pip finds envgen.  [default: the CI's variable ENVGEN_INSTALL]",
+    )
+    shards = click.option(
+        "--shards",
+        type=click.IntRange(1, 200),  # GitLab's limit, and below GitHub's
+        metavar="N",
+        help="Jobs to split the matrix among.  [default: one for each image, up to 4]",
+    )
+    durations = click.option(
+        "--durations",
+        type=click.Path(exists=True, path_type=Path),
+        help="Committed results to balance the shards by.",
+    )
+    return selection_options(install(shards(durations(_text_options(command)))))
+
+
+@click.group("export")
+def command() -> None:
+    """Write the matrix for CI, editors, Apptainer or conda."""
+
+
+@command.command()
+@_pipeline_options
+@click.option("--runner", default="ubuntu-latest", show_default=True, help="The runner's label.")
+def github(runner: str, out: Path | None, force: bool, **options: Any) -> int:
+    """A GitHub Actions workflow that tests the matrix in shards."""
+    from envgen.export.github import workflow
+
+    return _deliver(workflow(_pipeline(**options), runner), out, force)
+
+
+@command.command()
+@_pipeline_options
+def gitlab(out: Path | None, force: bool, **options: Any) -> int:
+    """A GitLab pipeline that tests the matrix in shards."""
+    from envgen.export.gitlab import pipeline_file
+
+    return _deliver(pipeline_file(_pipeline(**options)), out, force)
+
+
+@command.command()
+@selection_options
+@click.option("--locked", is_flag=True, help="Use the lock's images, as `envgen build` makes them.")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=".devcontainer",
+    show_default=True,
+    help="The folder that gets a folder for each environment.",
+)
+@_force_option
+def devcontainer(
+    names: tuple[str, ...],
+    file: Path | None,
+    where: tuple[str, ...],
+    locked: bool,
+    out: Path,
+    force: bool,
+) -> int:
+    """A dev container for each environment."""
+    from envgen import matrix
+    from envgen.cli.session import open_selections
+    from envgen.export import devcontainer as target
+    from envgen.image.provide import provide_images
+
+    folders, status = {}, 0
+    if locked:
+        with showing_progress() as progress:
+            settings = Settings.from_environment()
+            engine, selections = open_selections(settings, progress, names, file, where)
+            images = {
+                image.name: image
+                for selection in selections
+                for image in provide_images(selection, engine, progress, locked=True)
+            }
+        if missing := [image for image in images.values() if not image.image]:
+            status = show_images(missing, (), as_json=False)
+    else:
+        selections = matrix.select(names, file, where)
+    for each in (environment for selection in selections for environment in selection.environments):
+        if not locked:
+            folders[each.name] = target.unlocked(each)
+        elif tag := images[each.name].image:
+            folders[each.name] = target.locked(each, tag, _arguments([each.name], file, ()))
+    _write({out / k / n: text for k, files in folders.items() for n, text in files.items()}, force)
+    return status
+
+
+@command.command()
+@_one_environment
+@click.option("--out", type=_FILE, help="The file to write.  [default: NAME.sif]")
+@_force_option
+@locked_option
+@offline_option
+def apptainer(
+    name: str | None,
+    file: Path | None,
+    where: tuple[str, ...],
+    out: Path | None,
+    force: bool,
+    locked: bool,
+    offline: bool,
+) -> int:
+    """One environment as an Apptainer image."""
+    from envgen import matrix
+    from envgen.engine.connection import connect
+    from envgen.export import apptainer as target
+    from envgen.harness import Options, shell
+
+    selection = matrix.select_one(name, file, where)
+    out = out or Path(f"{selection.environments[0].name}.sif")
+    _refuse_to_replace([out] if out.exists() else [], force)
+    with showing_progress() as progress:
+        engine = connect(Settings.from_environment(offline=offline), progress)
+        program = target.find_program(engine, progress)
+        selection = matrix.select_one(name, file, where, platform=engine.platform)
+        job = shell.prepare(selection, engine, Options(locked=locked), progress)
+        target.write(job, program, out, engine, progress)
+    click.echo(out)
+    return 0
+
+
+@command.command()
+@_one_environment
+@click.option("--platform", type=click.Choice(_SUBDIRS), help="[default: this machine's]")
+@_text_options
+def conda(
+    name: str | None,
+    file: Path | None,
+    where: tuple[str, ...],
+    platform: str | None,
+    out: Path | None,
+    force: bool,
+) -> int:
+    """One environment as a conda environment.yml, for a native build."""
+    import rattler
+
+    from envgen import matrix
+    from envgen.export.conda import carry_over
+
+    selection = matrix.select_one(name, file, where)
+    catalog = matrix.catalog_of(selection.matrix.path)
+    subdir = platform or str(rattler.Subdir.current())
+    native = carry_over(selection.environments[0], catalog, subdir)
+    for note in native.left_out:
+        click.echo(f"warning: not carried over: {note}", err=True)
+    return _deliver(native.text(), out, force)
+
+
+@command.command()
+@file_option
+@_text_options
+def schema(file: Path | None, out: Path | None, force: bool) -> int:
+    """The matrix file's JSON Schema, with the project's own components."""
+    import json
+
+    from envgen.matrix import catalog_of
+    from envgen.matrix.schema import json_schema
+
+    return _deliver(json.dumps(json_schema(catalog_of(file)), indent=2) + "\n", out, force)
+
+
+def _pipeline(
+    names: tuple[str, ...], file: Path | None, where: tuple[str, ...], **options: Any
+) -> "Pipeline":
+    from envgen.export import pipeline
+    from envgen.matrix import select
+
+    selections = select(names, file, where)
+    planned = pipeline.plan(selections, _arguments(names, file, where), **options)
+    if not (lock := selections[0].matrix.path.with_suffix(".lock")).exists():
+        click.echo(f"warning: CI needs {lock.name}. Run `envgen lock`, and commit it.", err=True)
+    if rejected := ", ".join(each.name for each in selections[0].rejected):
+        click.echo(
+            f"warning: CI fails until the matrix excludes the rejected {rejected}.", err=True
+        )
+    if not planned.install:
+        click.echo("Set the CI variable ENVGEN_INSTALL to envgen's path or git URL.", err=True)
+    return planned
+
+
+def _arguments(names: Sequence[str], file: Path | None, where: Sequence[str]) -> list[str]:
+    """Those that make the same selection in any clone of the repository."""
+    from envgen.export.pipeline import committed
+
+    filters = [word for condition in where for word in ("--where", condition)]
+    return [*names, *(["-f", str(committed(file))] if file else []), *filters]
+
+
+def _deliver(text: str, out: Path | None, force: bool) -> int:
+    if out:
+        _write({out: text}, force)
+    else:
+        click.echo(text, nl=False)
+    return 0
+
+
+def _write(files: Mapping[Path, str], force: bool) -> None:
+    old = {path: path.read_text("utf-8", errors="replace") for path in files if path.exists()}
+    _refuse_to_replace([path for path, text in old.items() if text != files[path]], force)
+    for path, text in files.items():
+        write_text(path, text)
+        click.echo(path)
+
+
+def _refuse_to_replace(paths: Sequence[Path], force: bool) -> None:
+    if paths and not force:
+        listed = ", ".join(map(str, paths))
+        raise InputError(f"This would replace {listed}. Allow that with --force, or change --out.")

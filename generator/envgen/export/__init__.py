@@ -1,0 +1,1 @@
+"""A matrix in the formats of other tools: one module for each target."""

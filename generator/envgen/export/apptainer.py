@@ -1,0 +1,58 @@
+"""An Apptainer image: one file that runs on a cluster with no container engine."""
+
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+from envgen.concurrency import run_program
+from envgen.engine import images
+from envgen.engine.connection import Engine
+from envgen.errors import BuildError, EngineError
+from envgen.fetch import tools
+from envgen.fetch.store import Store
+from envgen.files import replacing
+from envgen.harness.jobs import Job
+from envgen.harness.sandbox import axis_variables
+from envgen.model import Progress
+
+# The variables are in a file of their own, since a definition reads `%` and `{{` in any text.
+_DEFINITION = """\
+Bootstrap: docker-archive
+From: image.tar
+
+%files
+    variables.sh /.singularity.d/env/91-envgen.sh
+"""
+
+
+def find_program(engine: Engine, progress: Progress) -> str:
+    """The machine's own Apptainer, or else conda-forge's."""
+    if program := shutil.which("apptainer"):
+        return program
+    if sys.platform != "linux":
+        raise EngineError("Apptainer runs only on Linux. Export the image from a Linux machine.")
+    store = Store(engine.settings, engine.owner.scratch)
+    return str(tools.install(store, "apptainer", ["apptainer"], progress) / "bin" / "apptainer")
+
+
+def write(job: Job, program: str, target: Path, engine: Engine, progress: Progress) -> None:
+    folder = Store(engine.settings, engine.owner.scratch).temporary()
+    progress.doing(job.name, "save the image")
+    images.save(engine, job.tag, folder / "image.tar")
+    variables = {**axis_variables(job.environment.toolchain), **job.environment.env}
+    exports = (f"export {name}={shlex.quote(value)}\n" for name, value in variables.items())
+    (folder / "variables.sh").write_text("".join(exports), encoding="utf-8")
+    (folder / "image.def").write_text(_DEFINITION)
+    progress.doing(job.name, "convert it")
+    # Its helpers lie beside it, and the unpacked image may be too large for /tmp.
+    path = f"{Path(program).parent}:{os.environ.get('PATH', '')}"
+    env = {"APPTAINER_TMPDIR": str(folder), **os.environ, "PATH": path}
+    with replacing(target.absolute()) as partial:
+        command = [program, "--quiet", "build", "--disable-cache", str(partial), "image.def"]
+        done = run_program(command, cwd=folder, env=env)
+        if done.returncode:
+            raise BuildError(f"Apptainer could not convert {job.name}:\n{done.stderr.strip()}")
+    shutil.rmtree(folder)
+    progress.done(job.name, "converted")

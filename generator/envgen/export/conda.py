@@ -1,0 +1,115 @@
+"""A conda `environment.yml`, for a native build with no container."""
+
+import re
+from dataclasses import dataclass, field
+
+import yaml
+
+from envgen.catalog import Catalog, Extras, Resolved
+from envgen.catalog.planner import ALWAYS
+from envgen.model import Environment, Part
+
+# The catalog describes Linux images. These tables say how a native environment differs.
+_TOOLS = ("ccache", "git", "make", "ninja", "pkg-config")
+_ABSENT = {"osx": ("gcc", "cuda", "cudnn"), "win": ("gcc", "clang", "mpich", "openmpi")}
+_LINUX_ONLY = ("cuda-driver-dev", "cuda-gdb")
+
+
+@dataclass(kw_only=True)
+class Native:
+    name: str
+    subdir: str
+    specs: list[str] = field(default_factory=lambda: list(_TOOLS))
+    pip: list[str] = field(default_factory=list)
+    variables: dict[str, str] = field(default_factory=dict)
+    left_out: list[str] = field(default_factory=list)
+
+    def text(self) -> str:
+        pip = ["pip", {"pip": self.pip}] if self.pip else []
+        specs = [spec for spec in dict.fromkeys(self.specs) if spec not in pip]
+        document = {
+            "name": self.name,
+            "channels": ["conda-forge", "nodefaults"],
+            "dependencies": [*specs, *pip],
+            **({"variables": self.variables} if self.variables else {}),
+        }
+        notes = "".join(f"# Not carried over: {note}\n" for note in self.left_out)
+        body = yaml.safe_dump(document, sort_keys=False)
+        return f"# Written by `envgen export conda`, for {self.subdir}.\n{notes}{body}"
+
+
+def carry_over(environment: Environment, catalog: Catalog, subdir: str) -> Native:
+    native = Native(name=environment.name, subdir=subdir)
+    system = subdir.partition("-")[0]
+    offered = _from_conda(environment, catalog, subdir)
+    for own in (part for part in environment.recipe.parts if part.name != ALWAYS):
+        component = catalog.components.get(own.name)
+        is_compiler = component is not None and component.kind == "compiler"
+        part = None if own.name in _ABSENT.get(system, ()) else offered.get(own.name)
+        if component is None or own.provider == "pip":
+            native.specs += own.packages.conda
+            native.pip += own.packages.pip
+            native.left_out += [f"{name}, which is an apt package" for name in own.packages.apt]
+        elif part is None:
+            label = f"{own.name} {own.version}".strip()
+            instead = "; its default compiler stands in" if is_compiler else ""
+            native.left_out.append(f"{label}, which conda-forge lacks for {subdir}{instead}")
+            native.specs += ["c-compiler", "cxx-compiler"] if is_compiler else []
+        elif part.name in ("gcc", "clang"):
+            _add_compiler(native, part)
+        elif part.name == "cuda":
+            _add_cuda(native, own, part)
+        else:
+            native.specs += part.packages.conda
+            native.pip += part.packages.pip
+    for name, value in environment.env.items():
+        if system == "win" and name in ("CFLAGS", "CXXFLAGS"):
+            native.left_out.append(f"{name}, since Visual Studio spells its flags differently")
+        else:
+            native.variables[name] = value
+    return native
+
+
+def _from_conda(environment: Environment, catalog: Catalog, subdir: str) -> dict[str, Part]:
+    """The components that conda-forge has. One with no version asked for keeps the image's."""
+    platform = "linux/amd64" if subdir.endswith("-64") else "linux/arm64"
+    extras = Extras(ignore_rules=catalog.rule_names)  # the matrix has been judged already
+    asked = environment.toolchain
+    toolchain = {axis: asked[axis] for axis in ("base", "driver") if axis in asked}
+    toolchain["platform"] = platform
+    for own in environment.recipe.parts:
+        if own.name == ALWAYS or not (component := catalog.components.get(own.name)):
+            continue
+        value = asked.get(component.axis, "").partition("@")[0]
+        release = ".".join(own.version.split(".")[:2])
+        values = [value] if re.search(r"\d", value) else map(component.label, (release, ""))
+        trials = ({**toolchain, component.axis: f"{each}@conda"} for each in values)
+        toolchain = next(
+            (each for each in trials if catalog.works(catalog.complete(each, platform), extras)),
+            toolchain,
+        )
+    resolved = catalog.resolve(catalog.complete(toolchain, platform), extras)
+    parts = resolved.recipe.parts if isinstance(resolved, Resolved) else ()
+    return {part.name: part for part in parts if part.provider == "conda"}
+
+
+def _add_compiler(native: Native, part: Part) -> None:
+    """An image wraps the bare compiler itself. Here conda-forge's own wrappers are wanted."""
+    drivers = ("gcc", "gxx") if part.name == "gcc" else ("clang", "clangxx")
+    if native.subdir.startswith("osx"):
+        native.specs += [*(f"{n}_{native.subdir}={part.version}" for n in drivers), "llvm-openmp"]
+        return
+    runtime = [spec for spec in part.packages.conda if spec.startswith(("lib", "llvm-openmp"))]
+    native.specs += [f"{name}={part.version}" for name in drivers]
+    native.specs += ["conda-gcc-specs"] if part.name == "gcc" else runtime
+    native.variables |= part.env
+
+
+def _add_cuda(native: Native, own: Part, part: Part) -> None:
+    if own.provider != "conda" and "\ncheck_library " in own.check:
+        native.left_out.append("cuda_libs, since the image's CUDA is not conda-forge's")
+    libraries = own.packages.conda if own.provider == "conda" else ()
+    for spec in (*part.packages.conda, *(each for each in libraries if "_linux-" not in each)):
+        if native.subdir.startswith("linux") or not spec.startswith(_LINUX_ONLY):
+            native.specs.append("cuda-nvcc" if spec == "cuda-nvcc-impl" else spec)
+    native.variables |= {name: value for name, value in part.env.items() if "ARCH" in name}

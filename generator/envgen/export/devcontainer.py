@@ -1,0 +1,58 @@
+"""A dev container: `devcontainer.json` and the Dockerfile that it names."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from envgen.export.pipeline import committed, repository_root
+from envgen.harness.sandbox import axis_variables
+from envgen.image import dockerfile
+from envgen.model import Environment, Mount
+
+_USER = r"""
+# On Linux, the editor gives this user the ids of whoever owns the checkout.
+RUN sed -i '/^[^:]*:[^:]*:1000:/d' /etc/passwd /etc/group \
+    && echo 'dev:x:1000:1000::/home/dev:/bin/bash' >>/etc/passwd \
+    && echo 'dev:x:1000:' >>/etc/group \
+    && install -d -o dev -g dev /home/dev
+"""
+
+
+def unlocked(environment: Environment) -> dict[str, str]:
+    """Files by name, which need neither envgen nor a lock."""
+    return _files(environment, dockerfile.unlocked(environment), {})
+
+
+def locked(environment: Environment, image: str, arguments: Sequence[str]) -> dict[str, str]:
+    """Files for the very image that `envgen build` makes when it is given `arguments`."""
+    text = f"FROM {image}\n{dockerfile.run_time_variables(environment)}"
+    return _files(environment, text, {"initializeCommand": ["envgen", "build", *arguments]})
+
+
+def _files(environment: Environment, text: str, more: dict[str, Any]) -> dict[str, str]:
+    project, platform = environment.project, f"--platform={environment.recipe.platform}"
+    settings = {
+        "name": environment.name,
+        "build": {"dockerfile": "Dockerfile", "options": [platform]},
+        "remoteUser": "dev",
+        "capAdd": ["SYS_PTRACE"],
+        "runArgs": [f"--shm-size={project.shm_size}"],
+        "containerEnv": axis_variables(environment.toolchain),
+        **more,
+    }
+    if project.mounts:
+        settings["mounts"] = list(map(_mount, project.mounts))
+    if passed := [name for name in project.pass_env if name.isidentifier()]:
+        settings["remoteEnv"] = {name: f"${{localEnv:{name}}}" for name in passed}
+    if environment.toolchain.get("cuda", "none") != "none":
+        settings["hostRequirements"] = {"gpu": "optional"}
+    return {"Dockerfile": text + _USER, "devcontainer.json": json.dumps(settings, indent=2) + "\n"}
+
+
+def _mount(mount: Mount) -> str:
+    """Docker's --mount, which is a line of CSV."""
+    inside = mount.source.resolve().is_relative_to(repository_root())
+    source = f"${{localWorkspaceFolder}}/{committed(mount.source)}" if inside else mount.source
+    fields = ["type=bind", f"source={source}", f"target={mount.target}"]
+    fields += [] if mount.writable else ["readonly"]
+    return ",".join('"{}"'.format(f.replace('"', '""')) if set(f) & {*',"'} else f for f in fields)

@@ -1,0 +1,113 @@
+"""What the `toolchain` fixture gives a test: a container of testcontainers, ready to build in."""
+
+import os
+import shlex
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+from unittest import mock
+
+import docker
+from testcontainers.core import container as containers
+from testcontainers.core.config import testcontainers_config
+from testcontainers.core.docker_client import DockerClient
+
+from envgen.api import as_words, completed
+from envgen.engine import volumes
+from envgen.engine.connection import Engine, engine_errors
+from envgen.engine.containers import Container
+from envgen.errors import EngineError
+from envgen.harness.jobs import Job, Options
+from envgen.harness.machine import Machine
+from envgen.harness.sandbox import WORK, Sandbox, tester
+from envgen.harness.shell import copy_source
+from envgen.model import Toolchain
+
+
+class _Client(DockerClient):
+    """envgen's own connection, since testcontainers may find another engine, or none."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.client = docker.DockerClient.__new__(docker.DockerClient)
+        self.client.api = engine.api
+
+
+class ToolchainContainer(containers.DockerContainer):
+    """One environment, whose commands run in a copy of the source as `envgen test`'s do."""
+
+    name: str
+    axes: Toolchain
+
+    def __init__(self, sandbox: Sandbox) -> None:
+        engine, job = sandbox.engine, sandbox.job
+        with mock.patch.object(containers, "DockerClient", lambda: _Client(engine)):
+            super().__init__(job.tag, command="infinity")
+        self.with_kwargs(
+            entrypoint=["sleep"],
+            user="0:0",
+            labels=engine.owner.labels,
+            network="none" if engine.settings.offline else None,
+            use_config_proxy=False,
+            **sandbox.host_config(),
+        )
+        self.image = job.tag  # without the prefix that the user may have set for a registry
+        self.name, self.axes = job.name, job.environment.toolchain
+        self._user = sandbox.user
+
+    def run(
+        self, command: str | Sequence[str], *, check: bool = True
+    ) -> subprocess.CompletedProcess[str]:
+        """Text is a bash script. With `check`, a failure fails the test and shows the output."""
+        __tracebackhide__ = True
+        status, streams = self.get_wrapped_container().exec_run(
+            ["/envgen/start", *as_words(command)], user=self._user, demux=True
+        )
+        assert status is not None and isinstance(streams, tuple)
+        done = completed(command, status, *streams)
+        if check and status:
+            said = done.stdout + done.stderr
+            raise AssertionError(f"{self.name}: {command!r} exited with {status}\n{said}")
+        return done
+
+    def exec(self, command: Any) -> Any:
+        """testcontainers' own call, with the environment's variables, user and folder."""
+        config = containers.ExecConfig(command) if isinstance(command, str | list) else command
+        words = shlex.split(config.command) if isinstance(config.command, str) else config.command
+        folder = ["env", "-C", os.fspath(config.workdir)] if config.workdir else ["env"]
+        variables = [f"{name}={value}" for name, value in (config.environment or {}).items()]
+        wrapped = ["/envgen/start", *folder, *variables, *words]
+        return super().exec(containers.ExecConfig(wrapped, user=config.user or self._user))
+
+
+@contextmanager
+def started(job: Job, engine: Engine) -> Iterator[ToolchainContainer]:
+    """Ryuk, an image that would have to be pulled, is not used: envgen reaps its own leftovers."""
+    user, volume = tester(engine, job.project), job.volume(engine, "pytest", os.urandom(8).hex())
+    sandbox = Sandbox(engine=engine, job=job, options=Options(), user=user, volumes={WORK: volume})
+    container = ToolchainContainer(sandbox)
+    volumes.create(engine, volume, job.project.source)
+    try:
+        copy_source(sandbox)
+        with engine_errors(f"start a container from {job.tag}"), _without_ryuk():
+            container.start()
+        box, network = Container(engine, container.get_container_id()), not engine.settings.offline
+        jobs = sandbox.variables(network).get("ENVGEN_JOBS") or str(Machine(engine, 1).jobs())
+        box.put("/", sandbox.files(network, ENVGEN_JOBS=jobs))
+        status, output = box.run(["/envgen/enter", user])
+        if status:
+            raise EngineError(f"The container could not be prepared: {output.strip()}")
+        yield container
+    finally:
+        with suppress(docker.errors.NotFound):  # a test may have stopped it
+            container.stop()
+        volumes.remove(engine, volume)
+
+
+@contextmanager
+def _without_ryuk() -> Iterator[None]:
+    before, testcontainers_config.ryuk_disabled = testcontainers_config.ryuk_disabled, True
+    try:
+        yield
+    finally:
+        testcontainers_config.ryuk_disabled = before
