@@ -83,7 +83,7 @@ def private(settings: Settings, scratch: Path, progress: Progress) -> Podman:
     helpers = [str(program.parents[1] / name) for name in ("bin", "lib/podman", "libexec/podman")]
     limits = {"nofile": resource.RLIMIT_NOFILE, "nproc": resource.RLIMIT_NPROC}
     hard = {name: resource.getrlimit(limit)[1] for name, limit in limits.items()}
-    policy = folder / "config" / "containers" / "policy.json"
+    policy = folder / ".config" / "containers" / "policy.json"
     write_text(policy, json.dumps({"default": [{"type": "insecureAcceptAnything"}]}))
     _write_toml(
         folder / "storage.conf",
@@ -98,7 +98,6 @@ def private(settings: Settings, scratch: Path, progress: Progress) -> Podman:
         folder / "containers.conf",
         containers={
             "netns": "host",
-            "cgroups": "disabled",
             "default_ulimits": [f"{name}={limit}:{limit}" for name, limit in hard.items()],
         },
         engine={
@@ -107,12 +106,12 @@ def private(settings: Settings, scratch: Path, progress: Progress) -> Podman:
             "lock_type": "file",
             "helper_binaries_dir": helpers,
             "tmp_dir": f"{runtime}/libpod",
-            "signature_policy_path": str(policy),
         },
         network={"network_config_dir": f"{folder}/networks"},
     )
     variables = {
         "PATH": f"{program.parent}:{os.environ.get('PATH', '')}",
+        "HOME": str(folder),  # the only place but /etc where it looks for its policy
         "CONTAINERS_CONF": f"{folder}/containers.conf",
         "CONTAINERS_STORAGE_CONF": f"{folder}/storage.conf",
         "CONTAINERS_REGISTRIES_CONF": f"{folder}/registries.conf",
