@@ -1,11 +1,17 @@
-"""The build systems and examples that need images of their own."""
+"""The build systems, examples and faults that need an image or an engine of their own."""
 
+import json
+import os
+import signal
+
+import docker
 import pytest
 
 from envgen.harness import Options, run_tests
 from envgen.matrix import select
 from envgen.model import Silence
 from support import copy_example, envgen, envgen_json, write_files
+from support.engines import daemon_pid, private_docker
 from support.projects import (
     lay_out,
     log_of,
@@ -14,6 +20,8 @@ from support.projects import (
     result_of,
     results_of,
     snapshot,
+    start,
+    wait_for_line,
 )
 
 folder = pytest.fixture(project_folder)
@@ -114,3 +122,23 @@ def test_mpi_and_gdb_work_with_the_defaults(folder):
     write_files(folder, PROGRAMS | {"ranks.c": ranks, "envgen.yaml": matrix})
     log = log_of(result_of(folder))
     assert log.count("sum 5") == 5 and "Breakpoint 1, main" in log
+
+
+def test_an_engine_that_stops_gives_errors_and_the_next_run_recovers(tmp_path):
+    wait = "echo waiting; if test -f hold; then sleep 600; fi"
+    project = lay_out(tmp_path / "project", {"hold": ""}, variants={"a": {}, "b": {}}, test=wait)
+    with private_docker(tmp_path / "engine") as address:
+        env = os.environ | {"DOCKER_HOST": address}
+        process = start(project, "test", "--json", "--parallel", "1", env=env)
+        wait_for_line(project / ".envgen/logs/app-a.log", "waiting", process)
+        daemon = daemon_pid(address)
+        os.kill(daemon, signal.SIGTERM)
+        results = json.loads(process.communicate()[0])["results"]
+        assert (process.returncode, [each["status"] for each in results]) == (3, ["error"] * 2)
+
+        os.waitid(os.P_PID, daemon, os.WEXITED | os.WNOWAIT)
+        (project / "hold").unlink()
+        with private_docker(tmp_path / "engine") as address:
+            found = results_of(project, env={"DOCKER_HOST": address})
+            assert [each["status"] for each in found.values()] == ["passed"] * 2
+            assert docker.APIClient(address).containers(all=True) == []

@@ -5,7 +5,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from envgen.engine.volumes import SOURCE_LABEL
+from envgen.engine import volumes
 from envgen.harness import gpus
 from support import ENVGEN, envgen_json, write_files
 
@@ -29,12 +29,14 @@ def project_folder(tmp_path, engine):
     path.mkdir()
     yield path
     for volume in volumes_under(engine, tmp_path):
-        engine.api.remove_volume(volume["Name"], force=True)
+        volumes.remove(engine, volume["Name"])
 
 
 def volumes_under(engine, folder):
-    found = engine.api.volumes(filters={"label": SOURCE_LABEL})["Volumes"] or []
-    return [each for each in found if Path(each["Labels"][SOURCE_LABEL]).is_relative_to(folder)]
+    found = engine.api.volumes(filters={"label": volumes.SOURCE_LABEL})["Volumes"] or []
+    return [
+        each for each in found if Path(each["Labels"][volumes.SOURCE_LABEL]).is_relative_to(folder)
+    ]
 
 
 def containers_under(engine, folder):

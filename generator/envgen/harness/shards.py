@@ -80,7 +80,13 @@ def _image(recipe: Recipe) -> tuple[str, ...]:
 
 
 def _cut(items: Sequence[_Item], count: int) -> list[list[_Item]]:
-    """Stretches of neighbours, each as near as can be to its share of what is left."""
+    """Stretches of neighbours, each as near as can be to its share of what is left.
+
+    An environment that is longer than a share stands alone.
+    """
+    longest = max(items, key=lambda item: item.seconds, default=None)
+    if longest and count > 1 and longest.seconds * count > sum(item.seconds for item in items):
+        return [[longest], *_cut([item for item in items if item is not longest], count - 1)]
     shards, start = [], 0
     for left in range(count, 0, -1):
         room = sum(item.seconds for item in items[start:]) / left
