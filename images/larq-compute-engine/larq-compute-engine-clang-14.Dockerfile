@@ -4,10 +4,10 @@
 #   compiler: clang-14
 #   cpu: x86-64-v2
 #   python: any
-#   bazel: any
+#   bazel: 6
 #
 # Each build takes the newest packages that fit. `envgen render --locked` pins every file.
-# hadolint global ignore=DL3003,DL3006,DL3008,DL3013,DL3059,SC2016
+# hadolint global ignore=DL3003,DL3006,DL3008,DL3013,DL3059,SC1003,SC2016,SC3009
 ARG BASE=debian:12
 ARG MICROMAMBA=mambaorg/micromamba:2.3.3
 FROM ${MICROMAMBA} AS micromamba
@@ -36,7 +36,7 @@ RUN apt-get update \
 RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/micromamba \
     /tmp/micromamba create --yes --root-prefix /tmp/mamba --prefix /opt/bazel \
         --override-channels --channel conda-forge \
-        bazel=7.7 \
+        bazel=6.6 \
     && rm -rf /tmp/mamba
 
 ENV LANG="C.UTF-8" \
@@ -53,11 +53,14 @@ RUN ln -s /usr/bin/clang-14 /usr/local/bin/clang \
 # python 3.11
 RUN ln -s /usr/bin/python3 /usr/local/bin/python
 
-# bazel 7.7
+# bazel 6.6
 RUN printf '%s\n' \
         '#!/bin/sh' \
-        'export JAVA_HOME="${JAVA_HOME:-/opt/bazel/lib/jvm}"' \
-        'exec /opt/bazel/bin/bazel "$@"' >/usr/local/bin/bazel \
+        '[ "$*" = --version ] && exec /opt/bazel/bin/bazel-real --version' \
+        'root=${XDG_CACHE_HOME:-$HOME/.cache}/bazel' \
+        'mkdir -p "$root" && ln -sfn /opt/bazel/lib "$root/lib"' \
+        'exec /opt/bazel/bin/bazel-real --output_user_root="$root/share/bazel" \' \
+        '  --server_javabase=/opt/bazel/lib/jvm "$@"' >/usr/local/bin/bazel \
     && chmod 755 /usr/local/bin/bazel
 
 RUN python3 -m venv --system-site-packages /opt/venv \

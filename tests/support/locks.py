@@ -1,0 +1,61 @@
+"""Made-up packages and locks."""
+
+import hashlib
+
+from envgen.fetch.store import File
+from envgen.lock.model import Entry, Lock, LockedBase
+from envgen.lock.plan import Want, plan
+from envgen.lock.request import Request
+
+MIB = 2**20
+
+
+def package(name, size=MIB, needs=(), version="1.0", repository="debian", **more):
+    return File(
+        name=name,
+        version=version,
+        repository=repository,
+        path=f"pool/{name}_{version}_amd64.deb",
+        size=size,
+        sha256=hashlib.sha256(f"{name} {version}".encode()).hexdigest(),
+        needs=tuple(needs),
+        **more,
+    )
+
+
+BASE = LockedBase(date=1_700_000_000, glibc="2.36", packages=(package("libc6"),))
+
+
+def want(*files, **more):
+    return Want(base=BASE.id, items=frozenset(("apt", file) for file in files), **more)
+
+
+def random_wants(rng, count):
+    """Environments drawn from one pool of packages, with cycles and alternatives among them."""
+    names = [f"p{number}" for number in range(40)]
+    pool = {}
+    for name in names:
+        needs = {
+            "|".join(rng.sample(names, rng.choice([1, 1, 2])))
+            for _ in range(rng.choice([0, 0, 1, 2]))
+        }
+        pool[name] = package(name, rng.choice([1, 10**4, MIB, 30 * MIB]), sorted(needs))
+    wants = {}
+    for number in range(count):
+        roots = rng.sample(names, rng.randint(1, 8))
+        chosen, pending = set(), list(roots)
+        while pending:
+            if (name := pending.pop()) not in chosen:
+                chosen.add(name)
+                pending += [rng.choice(clause.split("|")) for clause in pool[name].needs]
+        components = [[("apt", root)] for root in roots]
+        wants[f"e{number}"] = want(*(pool[name] for name in chosen), components=components)
+    return wants
+
+
+def lock_of(environment, *files, **more):
+    """A lock in which an environment has these apt packages."""
+    request = Request.of(environment.recipe)
+    layers = plan({"only": want(*files)})["only"]
+    entry = Entry(request=request, names=(environment.name,), layers=layers, **more)
+    return Lock(bases={request.base_key: BASE}, entries={request.key: entry}), entry

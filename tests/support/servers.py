@@ -1,0 +1,80 @@
+"""Real servers on loopback."""
+
+import functools
+import socket
+import subprocess
+import threading
+import time
+from contextlib import contextmanager
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
+
+from support.tools import debian_tool
+
+
+class Handler(SimpleHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def do_GET(self):
+        self.server.requests.append(self)
+        self.asked = self.path
+        self.path = urlsplit(self.path).path  # a proxy is asked for a whole address
+        if not self.server.intercept(self):
+            super().do_GET()
+
+    def answer(self, status, body=b"", **headers):
+        self.send_response(status)
+        for name, value in ({"Content_Length": len(body)} | headers).items():
+            self.send_header(name.replace("_", "-"), str(value))
+        self.end_headers()
+        self.wfile.write(body)
+        return True
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def serving(folder, tls=None):
+    """Serve a folder. `server.intercept(request)` may answer instead, by returning True."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=folder))
+    if tls:
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
+    server.url = f"http{'s' if tls else ''}://127.0.0.1:{server.server_port}"
+    server.requests, server.intercept = [], lambda request: False
+    server.closing = threading.Event()
+    server.handle_error = lambda *_: None
+    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    try:
+        yield server
+    finally:
+        server.closing.set()
+        server.shutdown()
+        server.server_close()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@contextmanager
+def registry(folder):
+    """Debian's docker-registry. Yields its host and port."""
+    port = free_port()
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "config.yml").write_text(
+        f"version: 0.1\nlog: {{level: error, accesslog: {{disabled: true}}}}\n"
+        f"storage: {{filesystem: {{rootdirectory: {folder}/data}}}}\n"
+        f"http: {{addr: '127.0.0.1:{port}'}}\n"
+    )
+    program = debian_tool("docker-registry", "docker-registry")
+    process = subprocess.Popen([program, "serve", folder / "config.yml"], stderr=subprocess.DEVNULL)
+    try:
+        while socket.socket().connect_ex(("127.0.0.1", port)):
+            assert process.poll() is None
+            time.sleep(0.05)
+        yield f"127.0.0.1:{port}"
+    finally:
+        process.terminate()
+        process.wait()

@@ -1,0 +1,82 @@
+import random
+
+import pytest
+
+from envgen.lock.plan import MAX_DEPTH, plan
+from support.locks import BASE, MIB, package, random_wants, want
+
+
+def names(chain):
+    return [sorted(file.name for _, file in layer.items) for layer in chain]
+
+
+def stored_bytes(chains):
+    return sum({layer.id: layer.size for chain in chains.values() for layer in chain}.values())
+
+
+def assert_sound(wanted, chain):
+    placed, parent = set(), BASE.id
+    for layer in chain:
+        assert layer.parent == parent
+        assert layer.items and placed.isdisjoint(layer.items)
+        placed |= layer.items
+        parent = layer.id
+        there = {file.name for _, file in placed}
+        for _, file in layer.items:
+            assert all(there & set(clause.split("|")) for clause in file.needs)
+    assert placed == wanted.items
+    assert len(chain) <= MAX_DEPTH
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_each_chain_holds_its_packages_once_and_after_their_dependencies(seed):
+    wants = random_wants(random.Random(seed), 12)
+    for key, chain in plan(wants).items():
+        assert_sound(wants[key], chain)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_order_of_environments_does_not_matter(seed):
+    wants = random_wants(random.Random(seed), 12)
+    assert plan(wants) == plan(dict(reversed(wants.items())))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_later_environments_extend_existing_chains(seed):
+    wants = random_wants(random.Random(seed), 12)
+    first = plan(dict(list(wants.items())[:8]))
+    later = plan(wants, first.values())
+    for key, chain in later.items():
+        assert_sound(wants[key], chain)
+    assert {key: later[key] for key in first} == first
+
+
+def test_the_largest_saving_is_shared_first():
+    tools, opencv = package("tools", 20 * MIB), package("opencv", 200 * MIB)
+    compilers = [package(name, 50 * MIB) for name in ("gcc", "clang")]
+    wants = {c.name: want(tools, c) for c in compilers}
+    wants |= {f"{c.name}-opencv": want(tools, c, opencv) for c in compilers}
+    chains = plan(wants)
+    assert names(chains["gcc-opencv"]) == [["tools"], ["opencv"], ["gcc"]]
+    assert stored_bytes(chains) == (20 + 200 + 4 * 50) * MIB
+
+
+def test_a_shared_package_waits_for_a_dependency_that_differs():
+    user = package("user", 9 * MIB, ["libblas"])
+    one, two = (package(name, provides=("libblas",)) for name in ("openblas", "blis"))
+    chains = plan({"one": want(user, one), "two": want(user, two)})
+    assert names(chains["one"]) == [["openblas", "user"]]
+
+
+def test_upgrades_of_the_base_go_in_together_and_first():
+    libc, tool, other = package("libc6", 1), package("tool", 30 * MIB), package("other", 30 * MIB)
+    upgraded = frozenset({("apt", libc)})
+    chain = plan({"a": want(libc, tool, other, upgrades=upgraded, components=[[("apt", "tool")]])})
+    assert names(chain["a"]) == [["libc6", "tool"], ["other"]]
+
+
+def test_a_long_staircase_stays_within_the_limit_on_layers():
+    stairs = [package(f"p{number}", 2 * MIB) for number in range(90)]
+    wants = {f"e{number:02}": want(*stairs[: number + 1]) for number in range(90)}
+    for key, chain in plan(wants).items():
+        assert_sound(wants[key], chain)
