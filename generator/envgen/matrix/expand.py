@@ -43,7 +43,7 @@ def expand(
     """Raises if `faults` holds any, from reading the file or from here."""
     _check_size(definition, faults)
     faults.check()
-    expansion = _Expansion(definition, platform or _own_platform(), source)
+    expansion = _Expansion(definition, platform or own_platform(), source)
     outcomes, taken = [], dict[str, Place]()
     for place, outcome in expansion.outcomes():
         faults.claim(outcome.name, place, taken)
@@ -58,7 +58,8 @@ def expand(
     )
 
 
-def _own_platform() -> str:
+def own_platform() -> str:
+    """The platform of the containers that this machine runs without emulation."""
     return "linux/arm64" if host.machine().lower() in ("arm64", "aarch64") else "linux/amd64"
 
 

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
+from envgen import catalog as catalogs
 from envgen.errors import InputError, NothingSelected
 from envgen.matrix.axes import Condition, Vocabulary, read_value, with_provider
 from envgen.matrix.definition import read, shipped_files
@@ -132,6 +133,15 @@ def names(file: Path | None = None) -> list[str]:
             matrix = finder.load(path).matrix
             found += [matrix.name, *(one.name for one in matrix.environments)]
     return list(dict.fromkeys(found))
+
+
+def catalog_of(file: Path | None) -> catalogs.Catalog:
+    """The catalog with the components of `file`, or else of ./envgen.yaml if there is one.
+
+    A wrong axis or setting is no error here, since the catalog is where one looks to mend it.
+    """
+    path = file or _file_in(Path())
+    return read(path, Faults()).vocabulary.catalog if path else catalogs.load()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -138,6 +138,15 @@ def test_vary(write):
     assert [one.toolchain["compiler"] for one in varied.rejected] == ["gcc-14"]
 
 
+def test_the_catalog_has_the_components_of_the_file_even_if_an_axis_is_wrong(write):
+    assert "zstd" not in matrix.catalog_of(None).axes
+    component = "providers: {apt: {versions: 1.5, packages: [libzstd-dev]}}\ncheck: 'true'"
+    write_files(Path(), {"zstd.yaml": component})
+    path = write("matrix: {complier: gcc-12}\ncomponents: zstd.yaml")
+    assert matrix.catalog_of(None).values("zstd") == matrix.catalog_of(path).values("zstd")
+    assert matrix.catalog_of(None).values("zstd") == ("1.5",)
+
+
 def test_list_shows_values_providers_warnings_and_rejections(write):
     write(TEXT)
     lines = envgen("list", env={"DOCKER_HOST": "unix:///absent"}).stdout.splitlines()
