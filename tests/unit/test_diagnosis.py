@@ -114,6 +114,14 @@ def test_an_earlier_error_comes_before_a_known_cause(findings):
     assert [finding.evidence for finding in found] == ["a.c:1:1: error: stray token", HEADER]
 
 
+def test_a_message_that_the_build_survived_counts_only_when_nothing_else_does(findings):
+    log = "sh: 1: swig: not found\n[2/9] Building b.o\n"
+    stop = "make: *** [all] Error 2\n"
+    assert findings(log) == []
+    assert [each.evidence for each in findings(f"{log}{HEADER}\n{stop}")] == [HEADER]
+    assert findings(log + stop)[0].cause == "The program swig is not installed."
+
+
 def test_each_missing_thing_is_named_once(findings):
     found = findings("\n".join([HEADER, HEADER, HEADER.replace("zlib", "png")]))
     assert [finding.cause.split()[2] for finding in found] == ["zlib.h", "png.h"]

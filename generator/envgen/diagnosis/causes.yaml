@@ -8,7 +8,8 @@
 # rank        root: it explains other errors. known (the default). test: a test's own complaint.
 #             error, tool, vague, last: no cause is known, so the earliest line of the best rank is shown.
 # warning     The message counts even as a warning.
-# survivable  Builds often print it and carry on, so it counts only just before one gives up.
+# survivable  Builds often print it and carry on, so it counts only beside the place where one
+#             gives up, or when nothing else explains the failure.
 # sealed      It applies only if the step had no network (true), or only if it had one (false).
 # lines       So many following lines belong to the evidence.
 
@@ -463,10 +464,11 @@ sanitizer:
 failed-assertion:
   rank: test
   messages:
-    - "Assertion {_:`.*' |\\S.* }failed"
+    - Assertion '…' failed
+    - "Assertion failed: "
     - "^E   {_: *(?:assert |[\\w.]*(?:Error|Exception))}"
     - "^AssertionError"
-    - "^not ok {_:(?!.*# TODO)}"
+    - "^not ok {_:(?![^#\\n]*# TODO)}"
   cause: A check in a test failed.
   fix: &mend-test Mend the test or the code. `envgen shell NAME --failed` opens the tree to run it again.
 failed-expectation:
@@ -507,7 +509,7 @@ failed-test:
     - "Test {_: *#\\d+}: {name} …***{_:Failed|Exception|Timeout|Not Run}"
     - "^FAIL: {name}"
     - "^FAILED {name:\\S+::\\S+}"
-    - "/{_:\\d+} {name:\\S.*?} {_:(?:FAIL|TIMEOUT) +[\\d.]+s}"
+    - "^{_: *\\d+}/{_:\\d+} …{name} FAIL {_:[\\d.]+s}"
   cause: The test {name} failed.
   fix: *mend-test
 some-error:

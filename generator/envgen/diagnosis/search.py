@@ -35,25 +35,37 @@ class _Hit:
     start: int
     end: int
     finding: Finding
+    survived: bool
 
 
 def diagnose(log: Path, *, sealed: bool = False) -> list[Finding]:
     """Why the build failed, the most decisive first. `sealed`: its step had no network."""
     found: dict[Cause, dict[str, _Hit]] = {c: {} for c in causes() if c.sealed in (None, sealed)}
+    survived = None
     for window in windows(log):
         for cause, hits in found.items():
             room = MOST if cause.needs or cause.rank == "test" else 1
             for hit in _hits(cause, window) if len(hits) < room else ():
-                hits.setdefault(hit.finding.fix if cause.needs else hit.finding.evidence, hit)
+                if not hit.survived:
+                    hits.setdefault(hit.finding.fix if cause.needs else hit.finding.evidence, hit)
+                elif not survived or _rank(hit) <= _rank(survived):
+                    survived = hit
                 if len(hits) == room:
                     break
-    return _decisive([hit for hits in found.values() for hit in hits.values()])
+    kept = _decisive([hit for hits in found.values() for hit in hits.values()])
+    if survived and kept and kept[0].cause.rank == "last":
+        kept.insert(0, survived)  # the build did fail, and nothing else says why
+    return [hit.finding for hit in kept[:MOST]]
 
 
-def _decisive(hits: list[_Hit]) -> list[Finding]:
+def _rank(hit: _Hit) -> int:
+    return RANKS.index(hit.cause.rank)
+
+
+def _decisive(hits: list[_Hit]) -> list[_Hit]:
     """The known causes and the tests' complaints, or else the first error."""
     kept: list[_Hit] = []
-    for hit in sorted(hits, key=lambda hit: (RANKS.index(hit.cause.rank), hit.start)):
+    for hit in sorted(hits, key=lambda hit: (_rank(hit), hit.start)):
         if any(_same_complaint(hit, other) for other in kept):
             continue
         if not kept or hit.cause.rank in ("root", "known", "test"):
@@ -62,7 +74,7 @@ def _decisive(hits: list[_Hit]) -> list[Finding]:
             other.cause.rank == "known" and hit.start < other.start for other in kept
         ):
             kept.insert(0, hit)  # those may be no more than its consequences
-    return [hit.finding for hit in kept[:MOST]]
+    return kept
 
 
 def _same_complaint(hit: _Hit, other: _Hit) -> bool:
@@ -90,6 +102,7 @@ def _hits(cause: Cause, window: Window) -> Iterator[_Hit]:
             cause=cause,
             start=window.offset + start,
             end=window.offset + end,
+            survived=cause.survivable and _survived(window, start, end),
             finding=Finding(
                 cause=cause.cause.format_map(fields),
                 evidence=_evidence(window.text, start, end, match),
@@ -102,9 +115,7 @@ def _harmless(cause: Cause, window: Window, start: int, end: int) -> bool:
     line = window.text[start:end]
     if _CHATTER.search(line) or _PROBE_ENDS.match(window.text, end, end + 2000):
         return True
-    if not cause.warning and _in_warning(window, start, line):
-        return True
-    return cause.survivable and _survived(window, start, window.line_end(end))
+    return not cause.warning and _in_warning(window, start, line)
 
 
 def _survived(window: Window, start: int, end: int) -> bool:
