@@ -6,7 +6,7 @@ matrix:
   compiler: [gcc-12, clang-14]
   cpu: x86-64-v2
   python: any
-  bazel: any
+  bazel: 6
 packages:
   pip: [numpy]
 forbid: ["*mkl*"]

@@ -2,15 +2,13 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
-from pathlib import Path
 
 from envgen.catalog import cuda_libs, flags, values
-from envgen.catalog.definitions import Component, parse_bases, parse_component, parse_rules
+from envgen.catalog.definitions import Component, parse_bases, parse_rules
 from envgen.catalog.document import DATA, read, suggestion
 from envgen.catalog.nearest import nearest
 from envgen.catalog.parts import make_part
-from envgen.catalog.planner import ALWAYS, Plan, Planner
+from envgen.catalog.planner import Plan, Planner
 from envgen.errors import InputError
 from envgen.model import Packages, Part, Recipe, Repository, Toolchain
 from envgen.patterns import version_key
@@ -20,8 +18,6 @@ _AXES = (
     *("base", "platform", "provider", "compiler", "std", "cpu", "cuda", "driver", "cuda_arch"),
     *("cmake", "python", "protobuf", "opencv", "blas"),
 )
-_SETTINGS = ("base", "cuda_arch", *values.CHOICES)
-"""The axes that are not components."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -134,7 +130,7 @@ class Catalog:
         image, base = self._planner.base(toolchain["base"])
         recipe = Recipe(
             base=replace(base, image=image.partition(" ")[0]),
-            platform=toolchain["platform"],
+            platform=str(toolchain["platform"]),
             parts=_parts(planned, extras, libraries),
             forbid=extras.forbid,
         )
@@ -174,8 +170,8 @@ def _parts(plan: Plan, extras: Extras, libraries: Sequence[str]) -> tuple[Part, 
             packages, check = cuda_libs.additions(libraries, plan.facts)
             part = replace(part, packages=part.packages + packages, check=part.check + check)
         parts.append(part)
-    # One that stands for a component's repository is wanted only where that component is.
-    added = tuple(each for each in extras.repositories if each.name not in plan.repositories)
+    used = {repository.name for part in parts for repository in part.repositories}
+    added = tuple(each for each in extras.repositories if each.name not in used)
     if extras.packages != Packages() or added:
         own = extras.packages
         provider = "pip" if own.pip else "conda" if own.conda else "apt"
@@ -190,40 +186,3 @@ def _parts(plan: Plan, extras: Extras, libraries: Sequence[str]) -> tuple[Part, 
             )
         )
     return tuple(parts)
-
-
-def load(files: Sequence[Path] = ()) -> Catalog:
-    """The shipped catalog, as the user's component files, or folders of them, extend it."""
-    if not files:
-        return _shipped()
-    components = dict(_shipped().components)
-    roots = {}
-    for path in (file for given in files for file in _files_in(given)):
-        root = read(path)
-        component = parse_component(root, components)
-        if component.axis in _SETTINGS or component.name in (*_SETTINGS, "packages", "name"):
-            raise root.error(f"envgen uses the name {component.axis} itself. Choose another.")
-        components[component.name], roots[component.name] = component, root
-    for name, root in roots.items():
-        for provider in components[name].providers.values():
-            for need in (need.partition("@")[0] for need in provider.needs):
-                if need not in components:
-                    known = [each for each in components if each != ALWAYS]
-                    raise root.error(f"{name} needs {need!r}, unknown. {suggestion(need, known)}")
-    return Catalog(components)
-
-
-@cache
-def _shipped() -> Catalog:
-    components = (parse_component(read(path), {}) for path in _files_in(DATA / "components"))
-    return Catalog({component.name: component for component in components})
-
-
-def _files_in(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    return sorted(
-        file
-        for file in path.iterdir()
-        if file.suffix.lower() in (".yaml", ".yml") and not file.name.startswith(".")
-    )

@@ -53,7 +53,7 @@ class Provider:
     when: Condition = field(default_factory=dict)
     platforms: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()
-    versions: tuple[tuple[str, tuple[str, ...]], ...] = ()  # by a pattern of bases
+    versions: tuple[tuple[str, tuple[str, ...]], ...] = ()  # by bases; with none, it has any
     defaults: tuple[tuple[str, tuple[str, ...]], ...] = ()
     sources: Mapping[str, Source] = field(default_factory=dict)  # by version
     pieces: tuple[Piece, ...] = ()
@@ -197,8 +197,8 @@ def _provider(node: Node, old: Provider) -> Provider:
     if old.name == "source":
         sources = {k: _source(v) for k, v in keys["versions"].entries(*_VERSION).items()}
     versions = (("*", tuple(sources)),) if sources else _by_base(keys["versions"])
-    if not old.versions + versions:
-        raise node.error(f"{old.name} needs `versions`: the ones that it has.")
+    if old.name == "source" and not old.versions + versions:
+        raise node.error("source needs `versions`, each with `url` and `sha256` or `commit`.")
     platforms = keys["platforms"].texts("linux/(amd64|arm64)", "linux/amd64 or linux/arm64")
     return replace(
         old,

@@ -38,11 +38,15 @@ class Node:
     def is_mapping(self) -> bool:
         return isinstance(self.value, yaml.MappingNode)
 
+    @property
+    def is_text(self) -> bool:
+        return self.value is None or isinstance(self.value, yaml.ScalarNode)
+
     def error(self, message: str) -> InputError:
         return InputError(f"{self.path}:{self.line}: {message}")
 
     def text(self, pattern: str | None = None, expected: str = "text") -> str:
-        if self.value is not None and not isinstance(self.value, yaml.ScalarNode):
+        if not self.is_text:
             raise self.error(f"{self.name} must be {expected}, not a list or a mapping.")
         text: str = self.value.value if self.value is not None else ""
         if pattern and not re.fullmatch(pattern, text):
@@ -78,6 +82,8 @@ class Node:
             name = self._child(f"a key of {self.name}", key, key)
             if key.tag == _MERGE:
                 for source in self._child(self.name, key, value).items():
+                    if source.value and _holds(source.value, self.value):
+                        raise source.error(f"{self.name} refers to itself.")
                     merged = source.entries(pattern, expected) | merged
             elif (text := name.text(pattern, expected or "text")) in entries:
                 raise name.error(f"{text} is given twice. Keep one.")
@@ -96,6 +102,10 @@ class Node:
     def _child(self, name: str, place: yaml.Node, value: yaml.Node) -> "Node":
         line = place.start_mark.line + 1
         return Node(self.path, name, line, None if value.tag == _NULL else value)
+
+
+def _holds(outer: yaml.Node, inner: yaml.Node) -> bool:
+    return bool(outer.start_mark.index <= inner.start_mark.index < outer.end_mark.index)
 
 
 def read(path: Path) -> Node:

@@ -41,14 +41,14 @@ def _offers(provider: Provider, catalog: Catalog) -> dict[str, list[str]]:
     everywhere = provider.versions_on(None)
     by_base = {base: provider.versions_on(base) for base in catalog.bases}
     if all(versions == everywhere for versions in by_base.values()):
-        return {"any": everywhere}
+        return {"any": everywhere or ["any"]}
     return {base: versions for base, versions in by_base.items() if versions}
 
 
 def _rules(catalog: Catalog) -> list[dict[str, Any]]:
     rules: dict[str, dict[str, Any]] = {}
     for rule in catalog.rules:
-        entry = {
+        entry: dict[str, Any] = {
             "name": rule.name,
             "level": "warn" if rule.warns else "refuse",
             "when": [],

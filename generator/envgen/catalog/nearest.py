@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from envgen.catalog.planner import Plan
 from envgen.model import Toolchain
-from envgen.patterns import version_key
+from envgen.patterns import matches, version_key
 
 _MOST_CHANGES = 3
 _MOST_SHOWN = 3
@@ -48,5 +48,6 @@ def _by_distance(current: str, values: Sequence[str]) -> list[str]:
     family, version = plain.rstrip("0123456789.;"), version_key(plain.partition(";")[0])
     kin = [value for value in values if value.rstrip("0123456789.") == family]
     older = sum(version_key(value) < version for value in kin)
-    closest = sorted(kin, key=lambda value: abs(kin.index(value) - older + 0.25))
+    place = next((index for index, value in enumerate(kin) if matches(value, plain)), older)
+    closest = sorted(kin, key=lambda value: abs(kin.index(value) - place + 0.25))
     return [value for value in dict.fromkeys((plain, *closest, *values)) if value != current]

@@ -9,6 +9,9 @@ from envgen.catalog.facts import Facts, fill, judge
 from envgen.catalog.providers import Choice
 from envgen.model import CONDA_PREFIX, CUDA_STUB_CONF, VENV, Packages, Part, Repository
 
+LOCAL_FACTS = ("version", "major", "minor", "pin", "prefix", "venv", "cuda_stub_conf")
+"""The facts that each component has for itself."""
+
 _EXPECT_VERSION = """\
 expect_version() {{
   case "$1." in {pattern}) ;; *) echo "{name} is $1, not {version}" >&2; return 1 ;; esac

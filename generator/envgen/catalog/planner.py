@@ -14,6 +14,11 @@ from envgen.patterns import matches
 ALWAYS = "tools"
 """The component that every environment has, and that has no axis."""
 
+SETTINGS = ("base", "cuda_arch", *values.CHOICES)
+"""The axes that are not components."""
+
+SHARED_FACTS = ("conda", "arch", "conda_arch", "cuda_target")
+
 _PREFERRED = ("gcc", "clang", "cmake", "python", "cuda", "openblas", "openmpi")
 _NO_PACKAGES = Packages()
 
@@ -24,7 +29,6 @@ class Plan:
     choices: tuple[Choice, ...] = ()
     problems: tuple[Problem, ...] = ()
     warnings: tuple[Problem, ...] = ()
-    repositories: Collection[str] = ()
 
 
 class Planner:
@@ -40,15 +44,7 @@ class Planner:
         for component in (components[name] for name in ordered if name in components):
             if component.name != ALWAYS:
                 self.choices.setdefault(component.axis, []).append(component)
-        self._absent = dict.fromkeys((*components, *self.choices, *values.CHOICES), "none")
-        self._absent["cuda_arch"] = "none"
-        self._repositories = {
-            repository.name
-            for component in components.values()
-            for provider in component.providers.values()
-            for piece in provider.pieces
-            for repository in piece.repositories
-        }
+        self._absent = dict.fromkeys((*components, *self.choices, *SETTINGS), "none")
         self.base = cache(self._base)
         self._traits = cache(self._traits_of)
 
@@ -73,18 +69,16 @@ class Planner:
         """With `partial`, an axis that is not given is unknown; without, it is `none`."""
         facts = self._settings(toolchain, partial)
         requests = self._requests(toolchain, packages)
-        mix = "one-provider" in ignore
         while True:
-            chosen = choose(list(requests.values()), facts, mix=mix)
+            chosen = choose(list(requests.values()), facts, mix="one-provider" in ignore)
             if isinstance(chosen, Problem):
                 return Plan(facts=facts, problems=(chosen,))
-            if partial or not self._add_needs(chosen, requests):
+            if partial:
+                return self._judged(
+                    Plan(facts=facts | self._certain(chosen, requests, facts)), ignore
+                )
+            if not self._add_needs(chosen, requests):
                 break
-        if partial:  # The axes that are not given could change each choice.
-            for request in requests.values():
-                if request.version.count(".") >= (request.component.kind != "compiler"):
-                    facts |= self._traits(request.component.name, request.version)
-            return self._judged(Plan(facts=facts), ignore)
         for choice in chosen:
             facts |= self._traits(choice.component.name, choice.version)
             for name in (choice.component.name, choice.component.axis):
@@ -94,9 +88,8 @@ class Planner:
         plan = Plan(
             facts=facts,
             choices=_in_order(chosen),
-            problems=tuple(_platform_problems(chosen, facts)),
+            problems=(*_unmet_needs(chosen, facts), *_platform_problems(chosen, facts)),
             warnings=tuple(_emulation_warnings(toolchain)),
-            repositories=self._repositories,
         )
         return self._judged(plan, ignore)
 
@@ -151,11 +144,32 @@ class Planner:
         for choice in chosen:
             for need in choice.provider.needs:
                 name, _, provider = need.partition("@")
-                request = requests.setdefault(name, Request(component=self._components[name]))
+                choices = self.choices.get(name) or [self._components[name]]
+                needed = next((each for each in choices if each.name in requests), choices[0])
+                name = needed.name
+                request = requests.setdefault(name, Request(component=needed))
                 if provider and not request.provider:
                     why = f"{choice.component.name} from {choice.provider.name} needs that"
                     requests[name] = replace(request, provider=provider, why=why)
         return any(before.get(name) is not request for name, request in requests.items())
+
+    def _certain(
+        self, chosen: Sequence[Choice], requests: Mapping[str, Request], facts: Facts
+    ) -> dict[str, str]:
+        """The facts about the chosen components that no axis yet to be given can change."""
+        certain: dict[str, str] = {}
+        for choice in chosen:
+            name, version = choice.component.name, requests[choice.component.name].version
+            if name == "cuda" and "base" in facts:  # Nothing else has a say in its provider.
+                certain |= {
+                    **self._traits(name, choice.version),
+                    "cuda.provider": choice.provider.name,
+                }
+            elif "." in version or choice.component.kind == "compiler":
+                certain |= self._traits(name, version)
+            elif name in facts:
+                certain[name] = "any"
+        return certain
 
     def _traits_of(self, name: str, version: str) -> Facts:
         component = self._components[name]
@@ -202,14 +216,25 @@ def _in_order(chosen: Sequence[Choice]) -> tuple[Choice, ...]:
 
     def place(name: str) -> None:
         if choice := by_name.pop(name, None):
-            for need in choice.provider.needs:
-                place(need.partition("@")[0])
+            needs = {need.partition("@")[0] for need in choice.provider.needs}
+            for other in chosen:
+                if needs & {other.component.name, other.component.axis}:
+                    place(other.component.name)
             ordered[name] = choice
 
     place(ALWAYS)
     for choice in sorted(chosen, key=lambda choice: KINDS.index(choice.component.kind)):
         place(choice.component.name)
     return tuple(ordered.values())
+
+
+def _unmet_needs(chosen: Sequence[Choice], facts: Facts) -> Iterator[Problem]:
+    for choice in chosen:
+        for name, _, provider in (need.partition("@") for need in choice.provider.needs):
+            if provider not in ("", facts[f"{name}.provider"]):
+                what = f"{choice.component.name} from {choice.provider.name}"
+                reason = f"{what} needs {name} from {provider}"
+                yield Problem(rule="not-offered", reason=reason, axes=(name, choice.component.axis))
 
 
 def _platform_problems(chosen: Sequence[Choice], facts: Facts) -> Iterator[Problem]:

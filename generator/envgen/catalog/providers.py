@@ -87,7 +87,8 @@ def _offers(request: Request, facts: Facts) -> dict[str, str]:
     """The version that each provider would give, the preferred provider first."""
     offers = {}
     for name, provider in request.component.providers.items():
-        if request.provider in ("", name) and judge(provider.when, facts) is not False:
+        by_itself = not request.provider and judge(provider.when, facts) is not False
+        if by_itself or request.provider == name:
             version = _version(provider, request.version, facts.get("base"))
             if version is not None:
                 offers[name] = version
@@ -95,6 +96,8 @@ def _offers(request: Request, facts: Facts) -> dict[str, str]:
 
 
 def _version(provider: Provider, wanted: str, base: str | None) -> str | None:
+    if not provider.versions:
+        return wanted
     listed = provider.versions_on(base)
     default = provider.default_on(base or "")
     fitting = [version for version in listed if not wanted or matches(wanted, version)]
@@ -126,7 +129,7 @@ def _lack(provider: str, request: Request, facts: Facts) -> str:
     if request.provider not in ("", provider):
         return f"{request} is to come from {request.provider}"
     offered = request.component.providers.get(provider)
-    if offered and judge(offered.when, facts) is False:
+    if offered and not request.provider and judge(offered.when, facts) is False:
         setting = ", ".join(f"{name} {facts[name]}" for name in offered.when if name in facts)
         return f"{_holder(provider, facts)} has no {request} for {setting}"
     return f"{_holder(provider, facts)} has no {request}"

@@ -74,15 +74,14 @@ def base(text: str, bases: Collection[Base]) -> tuple[str, Base]:
     told = suffix.strip(" ()") or (_release_words(image) if image else "")
     for known in bases:
         release = known.release.replace(".", r"\.?")
-        telling = (
-            rf"(?<![a-z])({known.codename}(?![a-z])|{known.distribution}[-:_]?{release}(?!\d))"
-        )
+        numbered = rf"{known.distribution}[-:_]?{release}(?!\d)"
+        telling = rf"(?<![a-z])({known.codename}(?![a-z])|{numbered})"
         if image and re.search(telling, told.lower()):
             return f"{reference} ({known.name})" if suffix else reference, known
     raise InputError(
         f"base {text!r} does not tell which Debian or Ubuntu release it is. "
-        f"{suggestion(text, [known.name for known in bases])} For an image of your own, add its release to the tag, "
-        "or after it: `example.org/tools:2 (debian:12)`."
+        f"{suggestion(text, [known.name for known in bases])} For an image of your own, put its "
+        "release in the tag, or after it: `example.org/tools:2 (debian:12)`."
     )
 
 
@@ -132,7 +131,7 @@ def _fix(word: str, name: str, version: str, choices: Sequence[Component]) -> st
     if re.search(r"[,;]|\d \S", word):
         return "For several values, write a list: [first, second]."
     if choices[0].name == choices[0].axis:
-        return f"Write a version such as {choices[0].versions[-1]}, or any, or none."
+        return f"Write a version such as {['1.2', *choices[0].versions][-1]}, or any, or none."
     return suggestion(word, [each.label(version) for each in choices])
 
 

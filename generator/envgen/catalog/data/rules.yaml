@@ -86,7 +86,11 @@ cudnn-cuda:
   when:
     - {cudnn: "7", cuda: ">=11"}
     - {cudnn: "8", cuda: ["<10.2", ">=13"]}
+    - {cudnn: ["8.0", "8.1", "8.2", "8.3", "8.4"], cuda: ">=12"}
+    - {cudnn: "8.0", cuda: ">11.0"}
     - {cudnn: "9", cuda: "<11"}
+    - {cudnn: ["9.2", "9.7", "9.8", "9.9", "9.10"], cuda: ">=13"}
+    - {cudnn: ">=9.12", cuda: "<12"}
   reason: cuDNN @cudnn@ has no build for CUDA @cuda@
   source: the builds on conda-forge
 

@@ -6,10 +6,18 @@ providers:
     default: 7
     prefix: /opt/bazel
     packages: [bazel@pin@]
+    # conda-forge's own launcher writes under the prefix, and splits arguments at spaces. The
+    # helpers that Bazel unpacks look for their libraries in a `lib` that is four folders up.
     files:
       /usr/local/bin/bazel: |
         #!/bin/sh
-        export JAVA_HOME="${JAVA_HOME:-/opt/bazel/lib/jvm}"
-        exec /opt/bazel/bin/bazel "$@"
+        [ "$*" = --version ] && exec /opt/bazel/bin/bazel-real --version
+        root=${XDG_CACHE_HOME:-$HOME/.cache}/bazel
+        mkdir -p "$root" && ln -sfn /opt/bazel/lib "$root/lib"
+        exec /opt/bazel/bin/bazel-real --output_user_root="$root/share/bazel" \
+          --server_javabase=/opt/bazel/lib/jvm "$@"
+# Bazel downloads its rules for C++, so with no network this only starts it on its Java runtime.
 check: |
-  expect_version "$(bazel --version | grep -oE '[0-9]+(\.[0-9]+)+')"
+  touch WORKSPACE MODULE.bazel
+  bazel --batch version >version
+  expect_version "$(sed -n 's/^Build label: \([0-9.]*[0-9]\).*/\1/p' version)"

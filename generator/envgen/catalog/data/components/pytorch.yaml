@@ -7,6 +7,7 @@ traits:
   "2.1": {oldest_python: 3.8, newest_python: 3.11}
   ">=2.2,<=2.4": {oldest_python: 3.8, newest_python: 3.12}
   ">=2.9": {oldest_python: 3.10, newest_python: 3.14}
+# Without CUDA it is conda-forge's build for the CPU, which is far smaller.
 providers:
   conda:
     when: {cuda: none}
@@ -19,6 +20,7 @@ providers:
     cases:
       - {when: {version: ">=2.1"}, env: {Torch_DIR: /opt/conda/share/cmake/Torch}}
   pip:
+    when: {cuda: any}
     versions: [1.13, 2.0, 2.1, 2.2, 2.3, 2.4, 2.5, 2.6, 2.7, 2.8, 2.9, 2.10]
     default: 2.6
     needs: python

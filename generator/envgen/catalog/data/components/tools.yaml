@@ -2,7 +2,6 @@ summary: Ninja, Make, pkg-config, git and ccache, which every environment has
 kind: tool
 providers:
   apt:
-    versions: ["1"]
     packages: [ca-certificates, ccache, git, make, ninja-build, pkg-config]
 cases:
   # /usr/local/bin holds the programs that were asked for, so it goes before conda's.
