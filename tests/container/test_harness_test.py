@@ -250,3 +250,14 @@ def test_the_longest_environment_starts_first(folder, engine):
         record.write_text(seconds)
     found = results_of(folder, "--parallel", "1")
     assert found["slow"]["started"] < found["quick"]["started"]
+
+
+def test_a_writable_mount_gets_the_callers_files_and_is_never_emptied(folder, tmp_path):
+    shared = write_files(tmp_path / "shared", {"kept": ""})
+    steps = ["grep -q 'CapEff:.0*$' /proc/self/status", "echo run >>data/runs"]
+    lay_out(folder, {".git": "gitdir: gone"}, test=steps, mounts=[f"{shared}:/work/source/data:rw"])
+    assert "git cannot read" in envgen("test", cwd=folder).stderr
+    result_of(folder)
+    result_of(folder, "--clean")
+    assert snapshot(shared) == {"kept": b"", "runs": b"run\n" * 3}
+    assert (shared / "runs").stat().st_uid == os.getuid()

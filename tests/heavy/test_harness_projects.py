@@ -91,6 +91,10 @@ def test_vision_loads_the_stub_only_without_a_gpu(folder, engine, monkeypatch):
     assert (cases["cuda.driver"], cases["cuda.kernel"]) == ("passed", "skipped")
     assert cases["gpu_test"] == "skipped"
 
+    result_of(project, name, "--clean")
+    counters = envgen("run", name, "--failed", "--", "ccache", "--print-stats", cwd=project).stdout
+    assert "direct_cache_hit\t5\n" in counters  # every file, threshold.cu among them
+
     # A GPU's driver would now be the only libcuda.so.1, and here there is none.
     pretend_gpus(engine, monkeypatch, "GPU-0")
     selections = select([name], project / "envgen.yaml", ())

@@ -17,6 +17,11 @@ def ignored(folder: Path) -> set[str] | None:
     return None if listed is None else {path.rstrip("/") for path in listed}
 
 
+def is_unreadable(checkout: Path) -> bool:
+    """Whether it is a checkout that git refuses, or that there is no git to read."""
+    return (checkout / ".git").exists() and _git(checkout, "rev-parse") is None
+
+
 def tracked(folder: Path, path: str) -> list[str]:
     return _git(folder, "--literal-pathspecs", "ls-files", "-z", "--", path) or []
 

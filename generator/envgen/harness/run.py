@@ -150,6 +150,11 @@ def _notices(project: Project, options: Options) -> list[str]:
             f"warning: submodules that are not initialised: {names}."
             " Run `git submodule update --init --recursive` if the build needs them."
         )
+    if git.is_unreadable(project.source):
+        notices.append(
+            f"warning: git cannot read {project.source}, so ignored files are copied too."
+            " Run `git status` there to see why."
+        )
     system = detect(project)
     detected = project.test is None and system and system.filters
     if options.filter and not detected and "ENVGEN_FILTER" not in " ".join(project.test or ()):
