@@ -1,0 +1,62 @@
+"""`envgen catalog`: the axes, components and rules that exist."""
+
+import textwrap
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+from envgen.catalog.listing import describe
+from envgen.cli.options import file_option, json_option, print_json
+
+
+@click.command("catalog")
+@click.argument("topic", required=False, metavar="[AXIS|COMPONENT|rules]")
+@file_option
+@json_option
+def command(topic: str | None, file: Path | None, as_json: bool) -> int:
+    """Show the axes and their values, or one component's versions by provider, or the rules."""
+    from envgen.matrix import catalog_of
+
+    data = describe(catalog_of(file), topic)
+    if as_json:
+        print_json(data)
+    else:
+        click.echo("\n".join(_details(data) if topic else _overview(data)))
+    return 0
+
+
+def _overview(data: Mapping[str, Any]) -> Iterator[str]:
+    yield from (_row(axis, values) for axis, values in data["axes"].items())
+    yield _row("cuda_libs", data["cuda_libs"])
+    yield "\n`envgen catalog AXIS` shows who provides what, and `envgen catalog rules` the rules."
+
+
+def _details(data: Mapping[str, Any]) -> Iterator[str]:
+    yield from (_row(axis, values) for axis, values in data["axes"].items())
+    if data["cuda_libs"]:
+        yield _row("cuda_libs", data["cuda_libs"])
+    for component in data["components"]:
+        yield f"\n{click.style(component['name'], bold=True)}: {component['summary']}".rstrip(": ")
+        for provider, by_base in component["providers"].items():
+            for base, versions in by_base.items():
+                yield _row(f"  {provider} on {base}".removesuffix(" on any"), versions, width=26)
+    for rule in data["rules"]:
+        yield f"\n{click.style(rule['name'], bold=True)} ({rule['level']})"
+        yield _row("  when", [" or ".join(rule["when"])])
+        if rule["unless"]:
+            yield _row("  unless", [rule["unless"]])
+        yield _row("  reason", [rule["reason"]])
+        if rule["source"]:
+            yield _row("  source", [rule["source"]])
+
+
+def _row(label: str, words: list[str], width: int = 12) -> str:
+    return textwrap.fill(
+        " ".join(words),
+        width=100,
+        initial_indent=f"{label} ".ljust(width),
+        subsequent_indent=" " * width,
+        break_on_hyphens=False,
+    )

@@ -1,0 +1,73 @@
+"""`envgen explain`: whether one combination works, and where each part would come from."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from envgen.catalog import Catalog, Refusal, Resolved
+from envgen.cli.options import file_option, json_option, print_json
+from envgen.errors import InputError
+
+
+@click.command("explain")
+@click.argument("settings", nargs=-1, required=True, metavar="AXIS=VALUE...")
+@file_option
+@json_option
+def command(settings: tuple[str, ...], file: Path | None, as_json: bool) -> int:
+    """Say whether a combination works, and where each part would come from.
+
+    The exit status is 1 if it is refused. The matrix file adds only its own components.
+    """
+    from envgen.matrix import catalog_of, own_platform
+
+    catalog = catalog_of(file)
+    toolchain = catalog.complete(_read(settings, catalog), own_platform())
+    outcome = catalog.resolve(toolchain)
+    if as_json:
+        print_json({"toolchain": toolchain} | _data(outcome))
+    else:
+        click.echo(" ".join(f"{axis}={value}" for axis, value in toolchain.items()))
+        click.echo("\n".join(_lines(outcome)))
+    return int(isinstance(outcome, Refusal))
+
+
+def _read(settings: tuple[str, ...], catalog: Catalog) -> dict[str, str]:
+    toolchain: dict[str, str] = {}
+    for setting in settings:
+        name, sign, text = setting.partition("=")
+        if not sign or not text.strip():
+            raise InputError(f"{setting!r} is not AXIS=VALUE, such as compiler=gcc-12.")
+        name = name.strip().lower()
+        axis = name if name in catalog.axes else name.replace("-", "_")
+        value = catalog.normalize(axis, text)
+        if toolchain.setdefault(axis, value) != value:
+            raise InputError(f"{axis} is given twice. For several values, use `envgen list`.")
+    return toolchain
+
+
+def _data(outcome: Resolved | Refusal) -> dict[str, object]:
+    if isinstance(outcome, Refusal):
+        return {"works": False, "reason": outcome.reason}
+    parts = [
+        {key: asdict(part)[key] for key in ("name", "version", "provider", "reason", "packages")}
+        for part in outcome.recipe.parts
+    ]
+    return {"works": True, "parts": parts, "env": outcome.env, "warnings": outcome.warnings}
+
+
+def _lines(outcome: Resolved | Refusal) -> Iterator[str]:
+    if isinstance(outcome, Refusal):
+        yield f"{click.style('Refused:', fg='red')} {outcome.reason}"
+        return
+    yield f"{click.style('Works,', fg='green')} as far as the rules know."
+    for part in outcome.recipe.parts:
+        yield f"\n{part.name} {part.version}".rstrip() + f" from {part.provider}: {part.reason}"
+        for solver, packages in asdict(part.packages).items():
+            if packages:
+                yield f"  {solver}: {', '.join(packages)}"
+    if outcome.env or outcome.warnings:
+        yield ""
+    yield from (f"{name}={value}" for name, value in outcome.env.items())
+    yield from (f"{click.style('warning', fg='yellow')}: {text}" for text in outcome.warnings)
