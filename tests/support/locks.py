@@ -1,11 +1,14 @@
-"""Made-up packages and locks."""
+"""Made-up packages and locks, and looking into real ones."""
 
 import hashlib
 
 from envgen.fetch.store import File
+from envgen.image.steps import Steps
+from envgen.lock.format import read
 from envgen.lock.model import Entry, Lock, LockedBase
 from envgen.lock.plan import Want, plan
 from envgen.lock.request import Request
+from envgen.matrix import load
 
 MIB = 2**20
 
@@ -59,3 +62,16 @@ def lock_of(environment, *files, **more):
     layers = plan({"only": want(*files)})["only"]
     entry = Entry(request=request, names=(environment.name,), layers=layers, **more)
     return Lock(bases={request.base_key: BASE}, entries={request.key: entry}), entry
+
+
+def steps_of(folder):
+    """The chain of steps of each environment of a locked project."""
+    lock = read(folder / "envgen.lock")
+    return {
+        one.name: Steps(lock).final(one.recipe, lock.entries[Request.of(one.recipe).key]).chain()
+        for one in load(folder / "envgen.yaml").environments
+    }
+
+
+def base_image(folder):
+    return next(iter(steps_of(folder).values()))[0].tag

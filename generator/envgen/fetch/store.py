@@ -24,6 +24,7 @@ class File:
     size: int
     sha256: str
     needs: tuple[str, ...] = ()  # package names; `a|b` is either
+    needs_first: tuple[str, ...] = ()  # those that must be set up before it is unpacked
     provides: tuple[str, ...] = ()
     date: int = 0  # of the index that listed it, which tells a snapshot service where to look
 

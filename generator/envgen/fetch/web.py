@@ -5,8 +5,9 @@ requests itself honours the proxy variables, netrc and REQUESTS_CA_BUNDLE.
 
 import functools
 import os
+import shutil
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 import requests
 from urllib3.util import Retry
@@ -65,6 +66,8 @@ def require_network(settings: Settings, what: str) -> None:
 
 def download(settings: Settings, url: str, target: Path, *, limit: int | None = None) -> None:
     """Write what `url` holds to `target`, stopping once it is longer than `limit`."""
+    if url.startswith("file:"):
+        return _copy(Path(unquote(urlsplit(url).path)), target)
     require_network(settings, url)
     for attempt in range(1, ATTEMPTS + 1):
         try:
@@ -83,6 +86,12 @@ def cause_of(error: BaseException) -> str:
     while inner := error.__cause__ or error.__context__:
         error = inner
     return f"{error}{hint}"
+
+
+def _copy(source: Path, target: Path) -> None:
+    if not source.is_file():
+        raise NotFound(f"{source} does not exist")
+    shutil.copyfile(source, target)
 
 
 def _download(url: str, target: Path, limit: int | None, timeout: float) -> None:

@@ -8,6 +8,7 @@ from functools import cached_property
 from envgen.fetch.store import File
 from envgen.files import digest
 from envgen.image import dockerfile
+from envgen.image.order import conda_order, dpkg_rounds
 from envgen.lock.model import Entry, Layer, Lock, LockedBase
 from envgen.lock.request import APT
 from envgen.model import Recipe
@@ -55,14 +56,10 @@ class Steps:
         step = self._made.get(base.id) or self._made.setdefault(base.id, _base(recipe, base))
         for layer in entry.layers:
             if layer.id not in self._made:
-                self._made[layer.id] = _layer(step, layer, recipe, self._installer(layer, entry))
+                self._made[layer.id] = _layer(step, layer, recipe, entry.installer)
             step = self._made[layer.id]
         step = replace(_finish(step, recipe, entry), entry=self._lock.id_of(entry))
         return self._made.setdefault(step.tag, step)
-
-    @staticmethod
-    def _installer(layer: Layer, entry: Entry) -> File | None:
-        return entry.installer if any(place != APT for place, _ in layer.items) else None
 
 
 def _base(recipe: Recipe, base: LockedBase) -> Step:
@@ -84,40 +81,26 @@ def _base(recipe: Recipe, base: LockedBase) -> Step:
 def _layer(parent: Step, layer: Layer, recipe: Recipe, installer: File | None) -> Step:
     places = layer.by_place()
     folder = f"layer-{layer.id}"
-    lists = {
-        f"conda-{number}.txt": "\n".join(
-            ["@EXPLICIT", *(f"/files/{f.filename}" for f in _in_order(files)), ""]
-        )
-        for number, (place, files) in enumerate(places.items(), 1)
-        if place != APT
+    rounds = dpkg_rounds(places.pop(APT, []))
+    files = {
+        f"apt-{n}/{file.filename}": file for n, batch in enumerate(rounds, 1) for file in batch
     }
+    lists = {}
+    for number, packages in enumerate(places.values(), 1):
+        files |= {file.filename: file for file in packages}
+        lines = ["@EXPLICIT", *(f"/files/{file.filename}" for file in conda_order(packages))]
+        lists[f"conda-{number}.txt"] = "\n".join(lines) + "\n"
     return Step(
         kind="layer",
         parent=parent,
-        body=dockerfile.locked("layer", folder, parent.base.date, list(places)),
+        body=dockerfile.locked("layer", folder, parent.base.date, len(rounds), list(places)),
         folder=folder,
-        files={file.filename: file for _, file in layer.items},
+        files=files,
         texts=lists,
-        installer=installer,
+        installer=installer if places else None,
         recipe=recipe,
         base=parent.base,
     )
-
-
-def _in_order(files: list[File]) -> list[File]:
-    """Each package after those that it needs, since the installer takes a list as it stands."""
-    waiting = {file.name: file for file in files}
-    ordered: list[File] = []
-
-    def visit(name: str) -> None:
-        if file := waiting.pop(name, None):
-            for needed in file.needs:
-                visit(needed)
-            ordered.append(file)
-
-    for name in ("python", *waiting):
-        visit(name)
-    return ordered
 
 
 def _finish(parent: Step, recipe: Recipe, entry: Entry) -> Step:

@@ -132,6 +132,7 @@ class Apt:
             self._known[file.sha256] = replace(
                 file,
                 needs=_names(f"{stanza.get('Pre-Depends', '')},{stanza.get('Depends', '')}"),
+                needs_first=_names(stanza.get("Pre-Depends", "")),
                 provides=_names(stanza.get("Provides", "")),
             )
         return [self._known[checksum.removeprefix("SHA256:")] for *_, checksum in rows]

@@ -109,6 +109,7 @@ def load_file(row: Mapping[str, Any]) -> File:
         size=int(row.get("size", 0)),
         sha256=_valid(_SHA256, row["sha256"]),
         needs=tuple(row.get("needs", ())),
+        needs_first=tuple(row.get("needs_first", ())),
         provides=tuple(row.get("provides", ())),
         date=int(row.get("date", 0)),
     )

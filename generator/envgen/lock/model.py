@@ -48,9 +48,8 @@ class Layer:
         return sum(file.size for _, file in self.items)
 
     def by_place(self) -> dict[str, list[File]]:
-        """apt's packages first, since a conda package's scripts may need them."""
         places: dict[str, list[File]] = {}
-        for place, file in sorted(self.items, key=lambda i: (i[0][0] == "/", i[0], i[1].name)):
+        for place, file in sorted(self.items, key=lambda i: (i[0], i[1].name)):
             places.setdefault(place, []).append(file)
         return places
 

@@ -1,8 +1,8 @@
 """Arranging the packages of many environments in a tree of shared layers. Pure.
 
 A group of environments installs what all of them need. Then the subgroup whose sharing saves the
-most bytes splits off, and so on down. A layer holds no package before that package's
-dependencies, so each one is a consistent system.
+most bytes splits off, and so on down. A layer holds no package before those that its
+installation needs.
 """
 
 from collections import Counter, defaultdict
@@ -18,6 +18,7 @@ MAX_DEPTH = 60
 """Engines stop at about 125 layers, and the base and the last steps need some."""
 _WORTH_SHARING = 2**20
 _WORTH_A_CUT = 16 * 2**20
+_SPLITS_TRIED = 4
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -41,6 +42,10 @@ class Want:
         """Sets of which one member must be installed. The base meets the other dependencies."""
         place, file = item
         for clause in file.needs:
+            # An interchangeable library, such as libblas.so.3, is needed only to run programs.
+            # Not waiting for it lets all that uses it be shared between its providers.
+            if ".so." in clause and clause not in file.needs_first:
+                continue
             names = clause.split("|")
             if choice := frozenset(i for n in names for i in self.providers.get((place, n), ())):
                 yield choice
@@ -133,30 +138,38 @@ def _cut(
     yield items
 
 
-def _subgroups(group: Sequence[Want], placed: frozenset[Item]) -> Iterator[list[Want]]:
+def _subgroups(group: Sequence[Want], placed: frozenset[Item]) -> list[list[Want]]:
     """Divide a group. A set of its members is a number with one bit for each."""
     users: dict[Item, int] = defaultdict(int)
     for index, want in enumerate(group):
         for item in want.items - placed:
             users[item] |= 1 << index
-    everyone = left = (1 << len(group)) - 1
-    while left:
-        sizes: Counter[int] = Counter()
-        for (_, file), members in users.items():
+    sizes: Counter[int] = Counter()
+    for (_, file), members in users.items():
+        sizes[members] += file.size
+    everyone = (1 << len(group)) - 1
+
+    def splits(left: int) -> list[tuple[int, int]]:
+        """The bytes that each subgroup of `left` would save, with its members, the best first."""
+        shared: Counter[int] = Counter()
+        for members, size in sizes.items():
             if (members & left).bit_count() > 1:
-                sizes[members & left] += file.size
-        savings = [
-            (
-                (members.bit_count() - 1)
-                * sum(s for m, s in sizes.items() if m & members == members),
-                members,
-            )
-            for members in sizes
-            if members != everyone
-        ]
-        saving, best = max(savings, default=(0, 0))
-        if saving < _WORTH_SHARING:
-            yield from ([want] for index, want in enumerate(group) if left >> index & 1)
-            return
-        yield [want for index, want in enumerate(group) if best >> index & 1]
-        left &= ~best
+                shared[members & left] += size
+        savings = (
+            ((some.bit_count() - 1) * sum(s for m, s in shared.items() if m & some == some), some)
+            for some in shared.keys() - {everyone}
+        )
+        return sorted((split for split in savings if split[0] >= _WORTH_SHARING), reverse=True)
+
+    def division(first: tuple[int, int]) -> list[tuple[int, int]]:
+        chosen, left = [first], everyone & ~first[1]
+        while more := splits(left):
+            chosen.append(more[0])
+            left &= ~more[0][1]
+        return chosen
+
+    # The best first split may cut across several that are better together.
+    divisions = map(division, splits(everyone)[:_SPLITS_TRIED])
+    best = [some for _, some in max(divisions, key=lambda d: sum(s for s, _ in d), default=[])]
+    best += [1 << index for index in range(len(group)) if not sum(best) >> index & 1]
+    return [[want for index, want in enumerate(group) if some >> index & 1] for some in best]

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from envgen.image.order import dpkg_rounds
 from envgen.lock.plan import MAX_DEPTH, plan
 from support.locks import BASE, MIB, package, random_wants, want
 
@@ -66,6 +67,27 @@ def test_a_shared_package_waits_for_a_dependency_that_differs():
     one, two = (package(name, provides=("libblas",)) for name in ("openblas", "blis"))
     chains = plan({"one": want(user, one), "two": want(user, two)})
     assert names(chains["one"]) == [["openblas", "user"]]
+
+
+def test_users_of_an_interchangeable_library_are_shared_between_its_providers():
+    user = package("user", 9 * MIB, ["libblas3|libblas.so.3"])
+    one, two = (package(name, provides=("libblas.so.3",)) for name in ("openblas", "blis"))
+    chains = plan({"one": want(user, one), "two": want(user, two)})
+    assert names(chains["one"]) == [["user"], ["openblas"]]
+
+
+def test_dpkg_gets_a_package_only_after_what_it_pre_depends_on():
+    files = [
+        package("app", needs=["python"]),
+        package("libc"),
+        package("minimal", needs=["libc"]),
+        package("other"),
+        package("python", needs=["minimal"], needs_first=("minimal",)),
+    ]
+    rounds = [[file.name for file in batch] for batch in dpkg_rounds(files)]
+    assert rounds == [["libc", "minimal", "other"], ["app", "python"]]
+    cycle = [package("a", needs=["b"], needs_first=("b",)), package("b", needs=["a"])]
+    assert dpkg_rounds(cycle) == [[cycle[1]], [cycle[0]]]
 
 
 def test_upgrades_of_the_base_go_in_together_and_first():

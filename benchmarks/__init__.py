@@ -1,0 +1,1 @@
+"""envgen beside its peers, as ratios from one run. See docs/speed.md."""
