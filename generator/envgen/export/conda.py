@@ -56,7 +56,7 @@ def carry_over(environment: Environment, catalog: Catalog, subdir: str) -> Nativ
             native.left_out.append(f"{label}, which conda-forge lacks for {subdir}{instead}")
             native.specs += ["c-compiler", "cxx-compiler"] if is_compiler else []
         elif part.name in ("gcc", "clang"):
-            _add_compiler(native, part)
+            _add_compiler(native, part, environment.toolchain["compiler"])
         elif part.name == "cuda":
             _add_cuda(native, own, part)
         else:
@@ -93,14 +93,15 @@ def _from_conda(environment: Environment, catalog: Catalog, subdir: str) -> dict
     return {part.name: part for part in parts if part.provider == "conda"}
 
 
-def _add_compiler(native: Native, part: Part) -> None:
+def _add_compiler(native: Native, part: Part, asked: str) -> None:
     """An image wraps the bare compiler itself. Here conda-forge's own wrappers are wanted."""
+    version = asked.partition("@")[0].partition("-")[2] or part.version
     drivers = ("gcc", "gxx") if part.name == "gcc" else ("clang", "clangxx")
     if native.subdir.startswith("osx"):
-        native.specs += [*(f"{n}_{native.subdir}={part.version}" for n in drivers), "llvm-openmp"]
+        native.specs += [*(f"{n}_{native.subdir}={version}" for n in drivers), "llvm-openmp"]
         return
     runtime = [spec for spec in part.packages.conda if spec.startswith(("lib", "llvm-openmp"))]
-    native.specs += [f"{name}={part.version}" for name in drivers]
+    native.specs += [f"{name}={version}" for name in drivers]
     native.specs += ["conda-gcc-specs"] if part.name == "gcc" else runtime
     native.variables |= part.env
 

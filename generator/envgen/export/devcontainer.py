@@ -42,8 +42,8 @@ def _files(environment: Environment, text: str, more: dict[str, Any]) -> dict[st
     }
     if project.mounts:
         settings["mounts"] = list(map(_mount, project.mounts))
-    if passed := [name for name in project.pass_env if name.isidentifier()]:
-        settings["remoteEnv"] = {name: f"${{localEnv:{name}}}" for name in passed}
+    if project.pass_env:
+        settings["remoteEnv"] = {name: f"${{localEnv:{name}}}" for name in project.pass_env}
     if environment.toolchain.get("cuda", "none") != "none":
         settings["hostRequirements"] = {"gpu": "optional"}
     return {"Dockerfile": text + _USER, "devcontainer.json": json.dumps(settings, indent=2) + "\n"}

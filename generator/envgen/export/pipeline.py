@@ -1,6 +1,5 @@
 """What the CI exports share: the commands of a sharded run, and their templates."""
 
-import json
 import os
 import re
 import shlex
@@ -9,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import jinja2
+import yaml
 
 from envgen.errors import InputError
 from envgen.lock.request import Request
@@ -108,9 +108,11 @@ def _requirement(text: str) -> str:
         return text if is_archive or "git+" in text else f"git+{text}"
     if not Path(text).exists():
         raise InputError(f"--install {text}: there is no such path. Give a path or a git URL.")
-    return f"./{committed(Path(text).resolve())}"
+    path = committed(Path(text).resolve())
+    return str(path) if path.parts[:1] in ((), ("..",)) else f"./{path}"
 
 
 def _scalar(text: str) -> str:
-    plain = re.fullmatch(r"[a-z.][ -~]*[ /][ -~]*\w", text) and not re.search(": | #", text)
-    return text if plain else json.dumps(text, ensure_ascii=False)
+    """One line of YAML."""
+    style = None if text.isprintable() else '"'
+    return yaml.safe_dump(text, default_style=style, width=2**30).partition("\n")[0]
