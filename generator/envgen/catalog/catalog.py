@@ -10,7 +10,7 @@ from envgen.catalog.nearest import nearest
 from envgen.catalog.parts import make_part
 from envgen.catalog.planner import Plan, Planner
 from envgen.errors import InputError
-from envgen.model import Packages, Part, Recipe, Repository, Toolchain
+from envgen.model import VENV, Packages, Part, Recipe, Repository, Toolchain
 from envgen.patterns import version_key
 
 DEFAULT_BASE = "debian:12"
@@ -183,6 +183,7 @@ def _parts(plan: Plan, extras: Extras, libraries: Sequence[str]) -> tuple[Part, 
                 reason="listed in the matrix",
                 packages=own,
                 repositories=added,
+                env={"VIRTUAL_ENV": VENV} if own.pip else {},  # for CMake's FindPython
             )
         )
     return tuple(parts)

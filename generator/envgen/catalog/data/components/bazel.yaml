@@ -2,22 +2,24 @@ summary: Bazel, with a Java runtime of its own
 kind: tool
 providers:
   conda:
-    versions: [4.2, 5.4, 6.0, 6.5, 6.6, 7.3, 7.4, 7.5, 7.6, 7.7, 8.7, 9.0]
+    versions: [4.2, 5.4, 6.0, 6.5, 6.6, 7.3, 7.4, 7.5, 7.6, 7.7, 9.0]
     default: 7
     prefix: /opt/bazel
     packages: [bazel@pin@]
-    # conda-forge's own launcher writes under the prefix, and splits arguments at spaces. The
-    # helpers that Bazel unpacks look for their libraries in a `lib` that is four folders up.
+    # conda-forge's own launcher writes under the prefix, and splits arguments at spaces. Only
+    # its unpacked copy of Bazel's helpers finds their libraries, in a `lib` beside `share`.
     files:
       /usr/local/bin/bazel: |
         #!/bin/sh
         [ "$*" = --version ] && exec /opt/bazel/bin/bazel-real --version
         root=${XDG_CACHE_HOME:-$HOME/.cache}/bazel
-        mkdir -p "$root" && ln -sfn /opt/bazel/lib "$root/lib"
+        mkdir -p "$root/share" && ln -sfn /opt/bazel/lib "$root/lib"
+        cp -ru --preserve=timestamps /opt/bazel/share/bazel "$root/share"
         exec /opt/bazel/bin/bazel-real --output_user_root="$root/share/bazel" \
           --server_javabase=/opt/bazel/lib/jvm "$@"
-# Bazel downloads its rules for C++, so with no network this only starts it on its Java runtime.
+# Bazel downloads its rules for C++, so with no network this only starts it and its helper.
 check: |
   touch WORKSPACE MODULE.bazel
   bazel --batch version >version
+  "$HOME"/.cache/bazel/share/bazel/install/*/process-wrapper /bin/true
   expect_version "$(sed -n 's/^Build label: \([0-9.]*[0-9]\).*/\1/p' version)"

@@ -2,7 +2,13 @@ summary: BLIS, with CBLAS
 axis: blas
 providers:
   apt:
-    versions: {debian:11: 0.8, debian:12: 0.9, debian:13: 1.1, ubuntu>=20.04: 0}
+    versions:
+      debian:11: 0.8
+      debian:12: 0.9
+      debian:13: 1.1
+      ubuntu:20.04: 0.6
+      ubuntu:22.04: 0.8
+      ubuntu:24.04: 0.9
     packages: [libblis-dev]
   conda:
     versions: [0.7, 0.9, 2.0]

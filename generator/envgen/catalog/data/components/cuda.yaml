@@ -59,9 +59,10 @@ providers:
       - {when: {version: "12.0"}, packages: [cuda-driver-dev_linux-@conda_arch@]}
       - {when: {version: ">12.0"}, packages: [cuda-driver-dev]}
       - when: {driver: host}
-        packages: [cuda-libraries-dev, cuda-cuobjdump, cuda-nvdisasm, cuda-gdb, cuda-sanitizer-api]
+        packages: [cuda-libraries-dev, cuda-cuobjdump, cuda-nvdisasm]
+      # conda-forge's index has these for some releases only.
       - when: {driver: host, version: ["12.4", "12.8", "12.9", ">=13.1"]}
-        packages: [cuda-cupti-dev, cuda-nvml-dev, cuda-nvtx-dev]
+        packages: [cuda-cupti-dev, cuda-nvml-dev, cuda-nvtx-dev, cuda-sanitizer-api]
 
   apt:
     versions: {debian:11: 11.2, debian:12: 11.8, debian:13: 12.4}

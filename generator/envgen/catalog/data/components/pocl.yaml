@@ -8,8 +8,10 @@ providers:
       debian:11: 1.6
       debian:12: 3.1
       debian:13: 6.0
-      ubuntu<=22.04: 1
-      ubuntu:24.04: 5
+      ubuntu:18.04: 1.1
+      ubuntu:20.04: 1.4
+      ubuntu:22.04: 1.8
+      ubuntu:24.04: 5.0
     packages: [ocl-icd-opencl-dev, opencl-clhpp-headers, opencl-headers, pocl-opencl-icd]
 cases:
   - when: {conda: true}

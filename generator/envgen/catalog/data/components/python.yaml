@@ -17,7 +17,7 @@ providers:
         setup: [ln -s /usr/bin/python3 /usr/local/bin/python3]
   conda:
     versions: [3.6, 3.7, 3.8, 3.9, 3.10, 3.11, 3.12, 3.13, 3.14]
-    default: 3.12
+    default: 3.11
     packages: [python@pin@, pip]
     cases:
       # On its own, it stays out of the prefix that compilers and CMake search.

@@ -26,6 +26,7 @@ providers:
     needs: python
     packages: [torch@pin@]
     env:
+      VIRTUAL_ENV: "@venv@"
       Torch_DIR: "@venv@/lib/python3.@python.minor@/site-packages/torch/share/cmake/Torch"
     cases:
       - {when: {version: "<2.3"}, packages: [numpy<2]}
