@@ -161,8 +161,19 @@ def test_make_and_the_sources_own_includes(drafted):
         "png.h.in": "",
         "third_party/b.c": "#include <gmp.h>",
     }
-    apt = ["libjansson-dev", "zlib1g-dev", "flex", "libfl-dev", "libsqlite3-dev"]
+    apt = ["zlib1g-dev", "libjansson-dev", "flex", "libfl-dev", "libsqlite3-dev"]
     assert drafted(files) == {"matrix": {}, "packages": {"apt": apt}}
+
+
+@pytest.mark.parametrize(
+    ("text", "axes"),
+    [
+        ("NVCC ?= $(CUDA)/bin/nvcc\nLIBS = -lopencv_core", {"cuda": "12.4", "opencv": "any"}),
+        ("ifdef GPU\nNVCC = nvcc\nLIBS = -lopencv_core\nendif", {}),
+    ],
+)
+def test_a_makefile_requires_only_what_is_outside_its_conditionals(drafted, text, axes):
+    assert drafted({"Makefile": text}) == {"matrix": axes}
 
 
 @pytest.mark.parametrize(("wanted", "python"), [(">=3.8", "3.11"), (">=3.8,<3.11", "3.10")])
@@ -196,7 +207,7 @@ def test_debian_control(drafted):
         """
     assert drafted({"Makefile": "LIBS = -lcurl", "debian/control": control}) == {
         "matrix": {"protobuf": "any"},
-        "packages": {"apt": ["libglimmer-dev", "libcap-dev", "jq", "libcurl4-openssl-dev"]},
+        "packages": {"apt": ["libcurl4-openssl-dev", "libglimmer-dev", "libcap-dev", "jq"]},
     }
 
 

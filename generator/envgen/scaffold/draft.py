@@ -38,7 +38,7 @@ class Draft:
 
 @dataclass(kw_only=True)
 class _Choices:
-    """Each maps a line of the file to its comment."""
+    """What goes in the file, each with the comment that says who asked for it."""
 
     axes: dict[str, tuple[str, str]] = field(default_factory=dict)
     lists: dict[str, dict[str, str]] = field(
@@ -85,7 +85,7 @@ def _choose(survey: Survey) -> _Choices:
             found = Provider(apt=want.name)
         if found:
             _add(choices, want, found)
-        elif want.required and not any(survey.root.rglob(Path(want.name).name)):
+        elif want.required and not survey.holds(want.name):
             choices.unknown.setdefault(want.name, want.origin)
     if "cuda" not in choices.axes:
         choices.lists["cuda_libs"].clear()

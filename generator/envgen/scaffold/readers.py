@@ -1,8 +1,6 @@
 """Reads the build files that need no more than patterns, and the sources' own includes."""
 
-import os
 import re
-from pathlib import Path
 
 from debian.deb822 import Deb822, PkgRelation
 
@@ -33,6 +31,7 @@ _MACRO_PROGRAMS = {
     "GTK_DOC_CHECK": "gtkdocize",
 }
 _MACRO = re.compile(r"\b((?:AC|PKG)_[A-Z_]+)\(([^,)]*),?([^,)]*)(,?)")
+_CONDITIONAL = re.compile(r"^ *if(n?eq|n?def)?\b.*?(^ *endif|\Z)", re.MULTILINE | re.DOTALL)
 _DIRECTIVE = re.compile(r'^[ \t]*#[ \t]*(if|endif|include)(\w*)[ \t]*[<"]?([^\s>"]*)', re.MULTILINE)
 
 
@@ -98,12 +97,18 @@ def make(survey: Survey) -> None:
 def _makefiles(survey: Survey, names: str) -> None:
     for file, text in survey.files(names):
         text = _uncommented(text.replace("\\\n", " "))
+        always = _CONDITIONAL.sub("", text)
         for name in re.findall(r"(?<![\w-])-l([\w+.-]+)", text):
-            survey.want("library", name, file, required=False)
+            if not re.search(
+                rf"lib{re.escape(name)}\.(a|so)\b", text
+            ):  # else it builds that itself
+                survey.want("library", name, file, required=f"-l{name}" in always)
         for words in re.findall(r"(?:pkg-config|PKG_?CONFIG[)}]) +((?:[\w+.-]+ *)+)", text):
-            survey.want_modules(re.sub(r"(?<!\S)(-\S+|\d)\b", "", words), file, required=True)
-        for program in re.findall(r"(?m)(?:^\t[@-]?|=[ \t]*)(nvcc|[a-z][\w+-]*)(?:[ \t]|$)", text):
-            survey.want("program", program, file, required=program in ("nvcc", "mpicc", "mpicxx"))
+            modules = re.sub(r"(?<!\S)(-\S+|\d)\b", "", words)
+            survey.want_modules(modules, file, required=words in always)
+        for program in re.findall(r"(?m)(?:^\t[@-]?|=[ \t]*|/bin/)([a-z][\w+-]*)(?!\S)", text):
+            compiles = program in ("nvcc", "mpicc", "mpicxx", "gfortran")
+            survey.want("program", program, file, required=compiles and program in always)
         for recipe in re.findall(r"(?m)^\t.*", text):
             survey.note_downloads(recipe, "build", file)
 
@@ -156,14 +161,13 @@ def debian(survey: Survey) -> None:
 
 def includes(survey: Survey) -> None:
     """The headers that sources include outside any #if, and that the project does not hold."""
-    own = {name.removesuffix(".in") for _, _, names in os.walk(survey.root) for name in names}
     for file, text in survey.files(r".*\.(c|cc|cpp|cxx|cu|h|hh|hpp|cuh)"):
         depth = 0
         for number, (directive, variety, name) in enumerate(_DIRECTIVE.findall(text)):
             guard = number == 0 and variety == "ndef"
             if directive != "include":
                 depth += -1 if directive == "endif" else not guard
-            elif depth <= 0 and Path(name).name not in own:
+            elif depth <= 0 and not survey.holds(name):
                 survey.want("header", name, file, required=False)
 
 

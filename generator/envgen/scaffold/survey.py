@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from envgen.buildsystems.base import text_of
@@ -64,6 +65,14 @@ class Survey:
         if found := _DOWNLOAD.search(command):
             self.network.setdefault(step, f"{self.name(file)} downloads")
             self.want("program", found[0].split()[0], file, required=True)
+
+    def holds(self, name: str) -> bool:
+        """Whether the project has a file of this name anywhere, or a template for one."""
+        return Path(name).name in self._names
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {name.removesuffix(".in") for _, _, names in os.walk(self.root) for name in names}
 
     def name(self, file: Path) -> str:
         return os.path.relpath(file, self.root)
