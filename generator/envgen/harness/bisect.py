@@ -9,7 +9,7 @@ from envgen.errors import EngineError, InputError
 from envgen.harness.environment import output_folder
 from envgen.harness.jobs import Options
 from envgen.harness.run import run_tests
-from envgen.model import Environment, Matrix, Progress, Result, Selection
+from envgen.model import Environment, Matrix, Progress, Result, Selection, Toolchain
 from envgen.patterns import version_key
 
 _VERSIONED = re.compile(r"(.*?)(\d[\d.]*)(@\w+)?")
@@ -82,10 +82,10 @@ class Tester:
     ) -> None:
         self._matrix = replace(matrix, shipped=True)  # so that the project's lock is left alone
         self._axis, self._engine, self._options, self._progress = axis, engine, options, progress
-        self._held: dict[str, str] | None = None
+        self._held: dict[str, str] = {}
 
     def __call__(self, value: str) -> Trial:
-        wanted = {**(self._held or {}), self._axis: value}.items()
+        wanted = {**self._held, self._axis: value}.items()
         fitting = [e for e in self._matrix.environments if wanted <= e.toolchain.items()]
         reasons = (r.reason for r in self._matrix.rejected if wanted <= r.toolchain.items())
         trial = Trial(value=value, skipped=next(reasons, "`exclude` or --where leaves it out"))
@@ -93,7 +93,7 @@ class Tester:
             outcome = self._test(value, environment)
             trial = outcome if outcome.result or not trial.result else trial
             if trial.bad:
-                self._held = self._held or _distinctive(environment, fitting)
+                self._held = _distinctive(environment, self._axis, self._matrix.environments)
                 break
         verdict = (
             f"skipped: {trial.skipped}" if not trial.result else "bad" if trial.bad else "good"
@@ -118,12 +118,16 @@ class Tester:
         return Trial(value=value, result=replace(result, reproduce=""))
 
 
-def _distinctive(one: Environment, among: Sequence[Environment]) -> dict[str, str]:
-    return {
-        axis: value
-        for axis, value in one.toolchain.items()
-        if any(other.toolchain.get(axis) != value for other in among)
+def _distinctive(one: Environment, axis: str, among: Sequence[Environment]) -> dict[str, str]:
+    """Its values on the axes that vary on their own, not as a compiler does with its base."""
+    first: dict[str, Toolchain] = {}
+    free = {
+        other
+        for each in among
+        for other, value in first.setdefault(each.toolchain[axis], each.toolchain).items()
+        if each.toolchain.get(other) != value
     }
+    return {other: value for other, value in one.toolchain.items() if other in free}
 
 
 def _confirmed(trial: Trial, bad: bool) -> Trial:

@@ -46,13 +46,11 @@ def command(
     from envgen.engine.connection import connect
     from envgen.harness import Options, bisect
     from envgen.matrix.axes import read_value
-    from envgen.matrix.definition import read
-    from envgen.matrix.faults import Faults
     from envgen.report import terminal
     from envgen.settings import Settings
 
     path = matrix.select((), file, (), source=source)[0].matrix.path
-    catalog = read(path, Faults()).vocabulary.catalog
+    catalog = matrix.catalog_of(path)
     ends = [read_value(catalog, axis, text) for text in (good, bad)]
     between = bisect.versions(catalog.values(axis), *ends)
     values = list(dict.fromkeys(read_value(catalog, axis, value) for value in between))
