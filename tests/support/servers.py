@@ -69,12 +69,27 @@ def registry(folder):
         f"http: {{addr: '127.0.0.1:{port}'}}\n"
     )
     program = debian_tool("docker-registry", "docker-registry")
-    process = subprocess.Popen([program, "serve", folder / "config.yml"], stderr=subprocess.DEVNULL)
+    with _listening([program, "serve", folder / "config.yml"], port):
+        yield f"127.0.0.1:{port}"
+
+
+@contextmanager
+def forwarding(unix_socket):
+    """A TCP port on loopback that leads to a Unix socket."""
+    port = free_port()
+    listen = f"TCP-LISTEN:{port},bind=127.0.0.1,fork"
+    with _listening([debian_tool("socat", "socat"), "-t60", listen, f"UNIX:{unix_socket}"], port):
+        yield port
+
+
+@contextmanager
+def _listening(command, port):
+    process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
     try:
         while socket.socket().connect_ex(("127.0.0.1", port)):
             assert process.poll() is None
             time.sleep(0.05)
-        yield f"127.0.0.1:{port}"
+        yield
     finally:
         process.terminate()
         process.wait()

@@ -6,12 +6,13 @@ from functools import cached_property
 
 from envgen.fetch.store import File
 from envgen.files import digest
-from envgen.lock.request import Request
+from envgen.lock.request import APT, Request
 
 Item = tuple[str, File]
 """A package with where it goes: APT, or a conda prefix."""
 
 PIP = "pip"
+EVERYTHING = "*"  # as the name of a package to update
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,5 +100,5 @@ class Lock:
 
     def installed(self, entry: Entry) -> dict[tuple[str, str], File]:
         """Each package of an environment by place and name, with a bootstrapped base's own."""
-        items = [*(("apt", file) for file in self.base_of(entry).packages), *entry.items()]
+        items = [*((APT, file) for file in self.base_of(entry).packages), *entry.items()]
         return {(place, file.name): file for place, file in items}

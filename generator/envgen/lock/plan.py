@@ -132,7 +132,7 @@ def _cut(
             break
         names.extend(component)
         piece = _installable(items & group[0].closure(names), placed, group)
-        if _size(piece) >= _WORTH_A_CUT and _size(items - piece) >= _WORTH_SHARING:
+        if _size(piece) >= _WORTH_A_CUT and _size(items - piece) >= _WORTH_A_CUT / 4:
             yield piece
             items, placed, room = items - piece, placed | piece, room - 1
     yield items

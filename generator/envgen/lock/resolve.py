@@ -21,6 +21,7 @@ from envgen.lock.request import APT, Request, package_name, repositories_of
 from envgen.lock.supply import Supply
 from envgen.model import Recipe, Repository
 
+INSTALLER = "installer"
 _COMPONENTS = {
     "debian": ("main", "contrib", "non-free"),
     "ubuntu": ("main", "restricted", "universe", "multiverse"),
@@ -159,7 +160,7 @@ class Resolver:
                 files = apt.solve(specs, {name: file.version for name, file in prefer.items()})
             else:
                 files = self.channel.solve(specs, subdir, system, prefer.values())
-                installer = self._preferred("", question.own).get("micromamba")
+                installer = self._preferred(INSTALLER, question.own).get("micromamba")
                 entry = replace(
                     entry, installer=installer or self.channel.installer(subdir, system)
                 )
