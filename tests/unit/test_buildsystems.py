@@ -42,7 +42,7 @@ def test_the_user_can_name_the_system(tmp_path):
 
 
 def test_autotools_needs_follow_the_macros(tmp_path):
-    write_files(tmp_path, {"configure.ac": "AC_INIT\nAM_INIT_AUTOMAKE\nAC_PROG_LIBTOOL"})
+    write_files(tmp_path, {"configure.ac": "AC_INIT\nAC_PROG_LIBTOOL"})
     assert needs(Project(source=tmp_path), {}).packages.apt == ("autoconf", "automake", "libtool")
 
 

@@ -7,8 +7,6 @@ from envgen.buildsystems.make import run_tests
 from envgen.model import Packages, Project
 
 _PACKAGE_OF_MACRO = {
-    "AC_INIT": "autoconf",
-    "AM_INIT_AUTOMAKE": "automake",
     "LT_INIT": "libtool",
     "_PROG_LIBTOOL": "libtool",
     "AM_GNU_GETTEXT": "autopoint",
@@ -43,7 +41,8 @@ def _commands(project: Project, pattern: str | None) -> Commands:
 
 def _needs(project: Project) -> Needs:
     text = text_of(project.source / "configure.ac") or text_of(project.source / "configure.in")
-    wanted = (package for macro, package in _PACKAGE_OF_MACRO.items() if macro in text)
+    wanted = ["autoconf", "automake"] if text else []  # autoreconf always runs Automake's aclocal
+    wanted += [package for macro, package in _PACKAGE_OF_MACRO.items() if macro in text]
     return Needs(packages=Packages(apt=tuple(dict.fromkeys(wanted))))
 
 

@@ -165,8 +165,10 @@ def _answer_of(task: Any) -> _Answer:
         answer: _Answer = task.result()
     except distributed.KilledWorker:
         return _Answer(problem="Each worker that took this environment died.")
-    except (CancelledError, OSError) as error:
+    except CancelledError as error:
         raise EngineError(f"The cluster's scheduler dropped the run: {error}") from None
+    except OSError as error:
+        return _Answer(problem=f"The worker failed, or its answer was lost: {error}")
     return answer
 
 
