@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.24)
+project(logsumexp CXX CUDA)
+
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 REQUIRED)
+find_package(OpenCL)
+
+pybind11_add_module(logsumexp NO_EXTRAS module.cpp on_cuda.cu)
+if(OpenCL_FOUND)
+  target_sources(logsumexp PRIVATE on_opencl.cpp)
+  target_compile_definitions(logsumexp PRIVATE WITH_OPENCL)
+  target_link_libraries(logsumexp PRIVATE OpenCL::OpenCL)
+endif()
+
+enable_testing()
+function(test_backend name)
+  add_test(NAME ${name} COMMAND Python::Interpreter "${PROJECT_SOURCE_DIR}/check_backend.py" ${name})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}" SKIP_RETURN_CODE 77)
+endfunction()
+test_backend(on_cpu)
+test_backend(on_cuda)
+if(OpenCL_FOUND)
+  test_backend(on_opencl)
+endif()
