@@ -64,6 +64,7 @@ ENV LANG="C.UTF-8" \
     TORCH_CUDA_ARCH_LIST="6.1" \
     NVIDIA_DRIVER_CAPABILITIES="compute,utility" \
     CUDNN_ROOT="/opt/cudnn" \
+    VIRTUAL_ENV="/opt/venv" \
     PATH="/opt/venv/bin:/usr/local/bin:/opt/python/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 # gcc 10.2

@@ -45,6 +45,7 @@ RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/microma
 ENV LANG="C.UTF-8" \
     CC="gcc" \
     CXX="g++" \
+    VIRTUAL_ENV="/opt/venv" \
     PATH="/opt/venv/bin:/usr/local/bin:/opt/python/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 # gcc 10.2

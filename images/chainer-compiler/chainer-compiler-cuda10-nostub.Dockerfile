@@ -83,6 +83,7 @@ ENV LANG="C.UTF-8" \
     CUDA_HOME="/usr/local/cuda" \
     CUDA_PATH="/usr/local/cuda" \
     CUDNN_ROOT="/opt/cudnn" \
+    VIRTUAL_ENV="/opt/venv" \
     PATH="/opt/venv/bin:/usr/local/bin:/opt/python/bin:/usr/local/cuda/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin" \
     LIBRARY_PATH="/usr/local/cuda/lib64"
 

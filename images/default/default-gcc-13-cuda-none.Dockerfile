@@ -38,7 +38,7 @@ ENV LANG="C.UTF-8" \
     CC="gcc" \
     CXX="g++" \
     PATH="/usr/local/bin:/opt/conda/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin" \
-    CMAKE_PREFIX_PATH="/opt/conda" \
+    CMAKE_PREFIX_PATH="/usr/local:/opt/conda" \
     PKG_CONFIG_PATH="/opt/conda/lib/pkgconfig:/opt/conda/share/pkgconfig"
 
 # gcc 13.4

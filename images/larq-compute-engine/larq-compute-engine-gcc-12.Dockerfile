@@ -40,6 +40,7 @@ RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/microma
 ENV LANG="C.UTF-8" \
     CC="gcc" \
     CXX="g++" \
+    VIRTUAL_ENV="/opt/venv" \
     PATH="/opt/venv/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 # gcc 12.2
@@ -55,7 +56,8 @@ RUN printf '%s\n' \
         '#!/bin/sh' \
         '[ "$*" = --version ] && exec /opt/bazel/bin/bazel-real --version' \
         'root=${XDG_CACHE_HOME:-$HOME/.cache}/bazel' \
-        'mkdir -p "$root" && ln -sfn /opt/bazel/lib "$root/lib"' \
+        'mkdir -p "$root/share" && ln -sfn /opt/bazel/lib "$root/lib"' \
+        'cp -ru --preserve=timestamps /opt/bazel/share/bazel "$root/share"' \
         'exec /opt/bazel/bin/bazel-real --output_user_root="$root/share/bazel" \' \
         '  --server_javabase=/opt/bazel/lib/jvm "$@"' >/usr/local/bin/bazel \
     && chmod 755 /usr/local/bin/bazel

@@ -48,7 +48,7 @@ ENV LANG="C.UTF-8" \
     CC="clang" \
     CXX="clang++" \
     PATH="/usr/local/bin:/opt/conda/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin" \
-    CMAKE_PREFIX_PATH="/opt/conda" \
+    CMAKE_PREFIX_PATH="/usr/local:/opt/conda" \
     PKG_CONFIG_PATH="/opt/conda/lib/pkgconfig:/opt/conda/share/pkgconfig"
 
 # clang 9.0

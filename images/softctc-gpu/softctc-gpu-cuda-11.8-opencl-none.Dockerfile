@@ -51,6 +51,7 @@ ENV LANG="C.UTF-8" \
     CUDAHOSTCXX="/usr/local/bin/c++" \
     TORCH_CUDA_ARCH_LIST="6.1" \
     NVIDIA_DRIVER_CAPABILITIES="compute,utility" \
+    VIRTUAL_ENV="/opt/venv" \
     PATH="/opt/venv/bin:/usr/local/bin:/opt/python/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin" \
     LIBRARY_PATH="/usr/lib/x86_64-linux-gnu/stubs"
 

@@ -61,6 +61,7 @@ ENV LANG="C.UTF-8" \
     NVIDIA_DRIVER_CAPABILITIES="compute,utility" \
     CUDA_HOME="/usr/local/cuda" \
     CUDA_PATH="/usr/local/cuda" \
+    VIRTUAL_ENV="/opt/venv" \
     PATH="/opt/venv/bin:/usr/local/bin:/opt/python/bin:/usr/local/cuda/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin" \
     LIBRARY_PATH="/usr/local/cuda/lib64:/usr/local/cuda/lib64/stubs"
 

@@ -61,6 +61,7 @@ ENV LANG="C.UTF-8" \
     TORCH_CUDA_ARCH_LIST="6.1" \
     NVIDIA_DRIVER_CAPABILITIES="compute,utility" \
     CUDNN_ROOT="/opt/cudnn" \
+    VIRTUAL_ENV="/opt/venv" \
     Torch_DIR="/opt/venv/lib/python3.10/site-packages/torch/share/cmake/Torch" \
     PATH="/opt/venv/bin:/usr/local/bin:/opt/python/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin" \
     LIBRARY_PATH="/usr/lib/x86_64-linux-gnu/stubs"

@@ -47,7 +47,7 @@ class Piece:
     check: str
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Provider:
     name: str
     when: Condition = field(default_factory=dict)

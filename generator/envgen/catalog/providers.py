@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from envgen.catalog.definitions import Component, Provider
 from envgen.catalog.facts import Facts, judge
@@ -95,6 +96,7 @@ def _offers(request: Request, facts: Facts) -> dict[str, str]:
     return offers
 
 
+@lru_cache(maxsize=4096)
 def _version(provider: Provider, wanted: str, base: str | None) -> str | None:
     if not provider.versions:
         return wanted

@@ -51,6 +51,7 @@ def test_all_violations_are_shown_and_mended_together():
     ("rule", "text"),
     [
         ("cccl-std", "cuda=13.0 std=14"),
+        ("cuda-update", "cuda=12.4.1"),
         ("cuda-arch-cmake", "cuda=12.4 cuda_arch=75 cmake=3.18"),
         ("cuda-arch-native", "cuda=12.4 cuda_arch=native"),
         ("nvcc-pybind11", "cuda=12.0 pybind11=any"),

@@ -41,6 +41,12 @@ nvcc-std:
   reason: nvcc in CUDA @cuda@ knows no C++ standard after that of @cuda.std@, so not C++@std@
   source: CMake's compiler modules
 
+cuda-update:
+  when: {cuda: "*.*.*"}
+  level: warn
+  reason: CUDA @cuda@ is taken as @cuda.major@.@cuda.minor@, at its newest update
+  source: conda-forge numbers each of the toolkit's packages on its own
+
 cccl-std:
   when: {std.year: "<2017", cuda: ">=13"}
   level: warn

@@ -147,7 +147,8 @@ cases:
       c++ -I"$CUDA_HOME/include" driver.cpp -o driver -lcuda
       ./driver
 check: |
-  expect_version "$(nvcc --version | sed -n 's/.*release \([0-9.]*\),.*/\1/p')"
+  nvcc --version | tee version
+  grep -qF 'release @major@.@minor@,' version
   cat >main.cu <<'END'
   #include <string>
   __global__ void twice(int *number) { *number *= 2; }
