@@ -56,9 +56,10 @@ def _write_root(packages: Iterable[Path], target: Path, *, merged: bool) -> None
                     )
                     if is_own_link or re.match(r"\./usr/share/(locale|man|info)/.", name):
                         continue
-                    link = moved(entry.linkname) if entry.islnk() else entry.linkname
-                    contents = tar.extractfile(entry) if entry.isfile() else None
-                    root.addfile(entry.replace(name=name, linkname=link), contents)
+                    entry.name = name
+                    if entry.islnk():
+                        entry.linkname = moved(entry.linkname)
+                    root.addfile(entry, tar.extractfile(entry) if entry.isfile() else None)
         for name in sorted(links):
             entry = tarfile.TarInfo(f"./{name}")
             entry.type, entry.linkname, entry.mode = tarfile.SYMTYPE, f"usr/{name}", 0o777

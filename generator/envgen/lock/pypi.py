@@ -8,19 +8,15 @@ import os
 import re
 import shutil
 import sys
-import tarfile
-import tomllib
-import zipfile
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from importlib.metadata import PathDistribution
 from pathlib import Path
 
 import requests
 import uv
 from packaging import tags
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
-from packaging.utils import canonicalize_name, parse_wheel_filename
+from packaging.utils import parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 from pypi_simple import PYPI_SIMPLE_ENDPOINT, DistributionPackage, NoSuchProjectError, PyPISimple
 
@@ -28,10 +24,10 @@ from envgen.concurrency import abandonable, parallel, run_program
 from envgen.errors import DownloadError, Unsolvable
 from envgen.fetch import web
 from envgen.fetch.store import File, Store
+from envgen.lock import sdists
 from envgen.settings import redact
 
 REPOSITORY = "pypi"
-_LEGACY_BUILD = ("setuptools>=40.8", "wheel")
 _UV_GLIBCS = (17, 28, *range(31, 41))
 
 
@@ -84,7 +80,9 @@ def solve(
             file = _source_for(store, str(error), target, prefer, sources)
             if file is None:
                 raise
-            sources[file.name, file.version] = file, _stand_in(store, file, work / "stand-ins")
+            described = sdists.describe(fetch(store, file), file)
+            sdists.write_stand_in(described, file, work / "stand-ins")
+            sources[file.name, file.version] = file, described.build_requires
     files = parallel(
         lambda pin: sources[pin][0] if pin in sources else _wheel(store, *pin, target),
         pins,
@@ -229,33 +227,3 @@ def _supports(package: DistributionPackage, target: Target) -> bool:
         return target.python in SpecifierSet(package.requires_python or "")
     except InvalidSpecifier:
         return True
-
-
-def _stand_in(store: Store, file: File, folder: Path) -> tuple[str, ...]:
-    """Write a wheel that holds only a source distribution's metadata. Return what builds it."""
-    unpacked = store.temporary()
-    archive = fetch(store, file)
-    try:
-        if zipfile.is_zipfile(archive):
-            shutil.unpack_archive(archive, unpacked, "zip")
-        else:
-            shutil.unpack_archive(archive, unpacked, "tar", filter="data")
-        root = next(unpacked.glob("*/PKG-INFO")).parent
-        project = next(root.glob("pyproject.toml"), None)
-        build = tomllib.loads(project.read_text("utf-8")).get("build-system", {}) if project else {}
-    except (tarfile.TarError, shutil.ReadError, ValueError, StopIteration) as error:
-        raise Unsolvable(
-            f"{file.filename} is not a usable source distribution: {error!r}"
-        ) from None
-    described = [root, *root.glob("*.egg-info"), *root.glob("*/*.egg-info")]
-    requires = next(filter(None, (PathDistribution(path).requires for path in described)), [])
-    extras = {extra for text in requires for extra in re.findall(r"extra == ['\"](.+?)['\"]", text)}
-    stem = f"{canonicalize_name(file.name).replace('-', '_')}-{file.version}"
-    fields = [
-        *("Metadata-Version: 2.1", f"Name: {file.name}", f"Version: {file.version}"),
-        *(f"Provides-Extra: {extra}" for extra in sorted(extras)),
-        *(f"Requires-Dist: {text}" for text in requires),
-    ]
-    with zipfile.ZipFile(folder / f"{stem}-py3-none-any.whl", "w") as wheel:
-        wheel.writestr(f"{stem}.dist-info/METADATA", "\n".join(fields) + "\n")
-    return tuple(build.get("requires", _LEGACY_BUILD))

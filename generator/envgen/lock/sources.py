@@ -56,5 +56,6 @@ def _pack_commit(store: Store, url: str, commit: str) -> Path:
 def _without_traces(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
     if Path(entry.name).name == ".git":
         return None
-    mode = 0o755 if entry.mode & 0o100 else 0o644
-    return entry.replace(mode=mode, mtime=1_000_000_000, uid=0, gid=0, uname="", gname="")
+    entry.mode = 0o755 if entry.mode & 0o100 else 0o644
+    entry.mtime, entry.uid, entry.gid, entry.uname, entry.gname = 1_000_000_000, 0, 0, "", ""
+    return entry

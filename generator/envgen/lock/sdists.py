@@ -1,0 +1,69 @@
+"""What a source distribution needs, read from its metadata. Nothing is unpacked, or run."""
+
+import re
+import tarfile
+import tomllib
+import zipfile
+from dataclasses import dataclass
+from importlib.metadata import Distribution
+from pathlib import Path
+from typing import IO, Any, cast
+
+from envgen.errors import Unsolvable
+from envgen.fetch.store import File
+
+_LEGACY_BUILD = ("setuptools>=40.8", "wheel")
+_WANTED = re.compile(r"[^/]+/(PKG-INFO|pyproject\.toml|(?:src/)?[^/]+\.egg-info/requires\.txt)")
+_LARGEST = 2**22
+
+
+@dataclass(frozen=True)
+class Description:
+    requires: tuple[str, ...]
+    build_requires: tuple[str, ...]
+
+
+@dataclass
+class _Metadata(Distribution):
+    texts: dict[str, str]
+
+    def read_text(self, filename: str) -> str | None:
+        return self.texts.get(filename)
+
+    def locate_file(self, path: Any) -> Any:
+        raise FileNotFoundError(path)
+
+
+def describe(archive: Path, file: File) -> Description:
+    try:
+        texts = {Path(name).name: data.decode(errors="replace") for name, data in _read(archive)}
+        build = tomllib.loads(texts.get("pyproject.toml", "")).get("build-system", {})
+        if "PKG-INFO" not in texts:
+            raise ValueError("it has no PKG-INFO")
+    except (tarfile.TarError, ValueError) as error:
+        raise Unsolvable(f"{file.filename} is not a usable source distribution: {error}") from None
+    requires = _Metadata(texts).requires or ()
+    return Description(tuple(requires), tuple(build.get("requires", _LEGACY_BUILD)))
+
+
+def _read(archive: Path) -> list[tuple[str, bytes]]:
+    if zipfile.is_zipfile(archive):
+        with zipfile.ZipFile(archive) as zipped:
+            names = filter(_WANTED.fullmatch, zipped.namelist())
+            return [(name, zipped.open(name).read(_LARGEST)) for name in names]
+    with tarfile.open(archive) as tar:
+        entries = (entry for entry in tar if entry.isfile() and _WANTED.fullmatch(entry.name))
+        return [(e.name, cast(IO[bytes], tar.extractfile(e)).read(_LARGEST)) for e in entries]
+
+
+def write_stand_in(described: Description, file: File, folder: Path) -> None:
+    """A wheel that holds only the metadata, for a solver that must not build the real one."""
+    extras = re.findall(r"extra == ['\"](.+?)['\"]", " ".join(described.requires))
+    fields = [
+        *("Metadata-Version: 2.1", f"Name: {file.name}", f"Version: {file.version}"),
+        *(f"Provides-Extra: {extra}" for extra in sorted(set(extras))),
+        *(f"Requires-Dist: {text}" for text in described.requires),
+    ]
+    stem = f"{file.name.replace('-', '_')}-{file.version}"
+    with zipfile.ZipFile(folder / f"{stem}-py3-none-any.whl", "w") as wheel:
+        wheel.writestr(f"{stem}.dist-info/METADATA", "\n".join(fields) + "\n")
