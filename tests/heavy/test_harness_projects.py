@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 
 import docker
@@ -91,9 +92,10 @@ def test_vision_loads_the_stub_only_without_a_gpu(folder, engine, monkeypatch):
     assert (cases["cuda.driver"], cases["cuda.kernel"]) == ("passed", "skipped")
     assert cases["gpu_test"] == "skipped"
 
-    result_of(project, name, "--clean")
-    counters = envgen("run", name, "--failed", "--", "ccache", "--print-stats", cwd=project).stdout
-    assert "direct_cache_hit\t5\n" in counters  # every file, threshold.cu among them
+    rebuild = "step clean configure && ccache -z && step build && ccache --print-stats"
+    output = envgen("run", name, "--failed", "--", "sh", "-c", rebuild, cwd=project).stdout
+    counters = dict(re.findall(r"(?m)^(\w+)\t(\d+)$", output))
+    assert (counters["direct_cache_hit"], counters["cache_miss"]) == ("5", "0")  # nvcc's too
 
     # A GPU's driver would now be the only libcuda.so.1, and here there is none.
     pretend_gpus(engine, monkeypatch, "GPU-0")
