@@ -2,14 +2,17 @@
 # receive UID:GID TOKEN [afresh]
 # As root, takes /work/.envgen/TOKEN/source into the work tree. Only ccache outlasts `afresh`.
 set -e -o pipefail
-shopt -s dotglob extglob nullglob
 user=$1 token=$2 state=/work/.envgen
 incoming=$state/$token
 
+wipe() {
+  find /work $state -mindepth 1 -maxdepth 1 \
+    ! -path $state ! -path $state/ccache ! -path "$incoming" -exec rm -rf {} +
+}
+
 rm -f $state/copied
 if [ "$3" ]; then
-  old=(/work/!(.envgen) "$state"/!(ccache|"$token"))
-  rm -rf "${old[@]}" 2>/dev/null || { chmod -R u+rwX /work && rm -rf "${old[@]}"; }
+  wipe 2>/dev/null || { chmod -R u+rwX /work && wipe; }
   mkdir $state/home
   chown -hR "$user" $state/home "$incoming"
   mv "$incoming/source" /work/source
