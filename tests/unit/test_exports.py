@@ -146,7 +146,7 @@ def test_conda_keeps_the_images_versions_and_names_what_it_lacks(export):
 @pytest.mark.parametrize(
     ("name", "platform", "present", "lacking"),
     [
-        ("app-clang-14", "linux-aarch64", "libstdcxx-devel_linux-aarch64=11.3", []),
+        ("app-clang-14", "linux-aarch64", "libstdcxx-devel_linux-aarch64=11.3", ["clang"]),
         ("app-clang-14", "osx-arm64", "clangxx_osx-arm64=14", ["cuda"]),
         ("app-gcc-12", "osx-64", "cxx-compiler", ["gcc", "cuda"]),
         ("app-clang-14", "win-64", "cuda-nvcc", ["clang", "CXXFLAGS,"]),

@@ -109,6 +109,8 @@ def _add_compiler(native: Native, part: Part, asked: str) -> None:
 def _add_cuda(native: Native, own: Part, part: Part) -> None:
     if own.provider != "conda" and "\ncheck_library " in own.check:
         native.left_out.append("cuda_libs, since the image's CUDA is not conda-forge's")
+    if native.variables.get("CC") == "clang":
+        native.left_out.append("clang as CC and CXX, since conda-forge's nvcc sets them to its gcc")
     libraries = own.packages.conda if own.provider == "conda" else ()
     for spec in (*part.packages.conda, *(each for each in libraries if "_linux-" not in each)):
         if native.subdir.startswith("linux") or not spec.startswith(_LINUX_ONLY):
