@@ -18,12 +18,18 @@ folder = pytest.fixture(project_folder)
 USER = os.getuid() or 4321
 
 # Root's tests must call as somebody else too, who may not be allowed to use the engine. So the
-# process stays root, and only what it says of itself changes.
+# process stays root, and only what it says of itself changes, once it has its engine and image.
 AS_USER = f"""
 import os
 from envgen.cli import main
-if not os.getuid():
+from envgen.harness import shell
+
+def visit(*arguments, visit=shell.visit, **options):
     os.getuid = os.getgid = lambda: {USER}
+    return visit(*arguments, **options)
+
+if not os.getuid():
+    shell.visit = visit
 main()
 """
 

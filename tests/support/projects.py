@@ -1,6 +1,7 @@
 """Small projects for the harness's tests, and ways to look at what it did with them."""
 
 import json
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -77,6 +78,8 @@ def log_of(result):
 
 def start(folder, *arguments, **options):
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    # A suite that runs in the background would hand down a SIGINT that is ignored.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     return subprocess.Popen([*ENVGEN, *arguments], cwd=folder, text=True, **streams | options)
 
 
