@@ -34,7 +34,7 @@ def test_the_fixture_serves_each_environment_and_leaves_nothing(folder, engine):
 
         def test_builds(toolchain):
             assert isinstance(toolchain, DockerContainer)
-            toolchain.run("cc main.c answer.c -o answer; ./answer")
+            toolchain.run("step configure build; build/answer")
             word = {"a": "one", "b": "two"}[toolchain.axes["kind"]]
             assert toolchain.run(["printenv", "WORD"]).stdout == word + "\\n"
             assert toolchain.exec("printenv WORD").output == word.encode() + b"\\n"
