@@ -11,6 +11,7 @@
 #   cudnn: 8
 #
 # Each build takes the newest packages that fit. `envgen render --locked` pins every file.
+# With Podman, pass `--format docker`, or it ignores SHELL.
 # hadolint global ignore=DL3003,DL3006,DL3008,DL3013,DL3059,SC1003,SC2016,SC3009
 ARG BASE=debian:11
 ARG MICROMAMBA=mambaorg/micromamba:2.3.3
@@ -32,6 +33,8 @@ RUN apt-get update \
         cmake \
         g++-10 \
         git \
+        libnvidia-tesla-470-cuda1 \
+        libnvidia-tesla-470-ml1 \
         libopenblas-dev \
         libopencv-dev \
         libprotobuf-dev \

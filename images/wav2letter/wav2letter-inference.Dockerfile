@@ -6,6 +6,7 @@
 #   googletest: any
 #
 # Each build takes the newest packages that fit. `envgen render --locked` pins every file.
+# With Podman, pass `--format docker`, or it ignores SHELL.
 # hadolint global ignore=DL3003,DL3006,DL3008,DL3013,DL3059,SC1003,SC2016,SC3009
 ARG BASE=debian:12
 FROM ${BASE}

@@ -76,6 +76,9 @@ providers:
       - ln -sf /usr/local/bin/cc /usr/lib/nvidia-cuda-toolkit/bin/gcc
       - ln -sf /usr/local/bin/c++ /usr/lib/nvidia-cuda-toolkit/bin/g++
     cases:
+      # The default driver is in the security suite, which has lost its files since the release ended.
+      - when: {base: debian:11}
+        packages: [libnvidia-tesla-470-cuda1, libnvidia-tesla-470-ml1]
       - when: {driver: stub}
         paths: {LIBRARY_PATH: /usr/lib/x86_64-linux-gnu/stubs}
         setup:
@@ -163,6 +166,6 @@ check: |
   check_library() {
     echo "#include <$1>" >library.cpp
     echo "void *volatile used = (void *)${3:-0}; int main() {}" >>library.cpp
-    c++ -I"$CUDA_HOME"/{,include/cccl,include} library.cpp -o library ${2:+"-l$2"}
+    c++ -I"$CUDA_HOME"/{,include/cccl,include} library.cpp -o library ${2:+"-l$2"} -ldl
     ./library
   }
