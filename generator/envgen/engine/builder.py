@@ -39,6 +39,7 @@ class Builder:
         if engine.podman:
             command += ["--pull=never", "--layers=false", "--force-rm", "--http-proxy=false"]
             command += ["--identity-label=false", "--omit-history"]
+            command.append("--format=docker")  # in its own format, it ignores SHELL
             if can_rewrite_timestamps(engine):
                 command += [f"--source-date-epoch={date}", "--rewrite-timestamp"]
         else:

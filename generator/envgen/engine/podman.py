@@ -115,6 +115,7 @@ def private(settings: Settings, scratch: Path, progress: Progress) -> Podman:
         "CONTAINERS_CONF": f"{folder}/containers.conf",
         "CONTAINERS_STORAGE_CONF": f"{folder}/storage.conf",
         "CONTAINERS_REGISTRIES_CONF": f"{folder}/registries.conf",
+        "PODMAN_IGNORE_CGROUPSV1_WARNING": "1",
         "XDG_RUNTIME_DIR": str(runtime),
     }
     return Podman([str(program)], os.environ | variables)

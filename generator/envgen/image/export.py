@@ -13,6 +13,7 @@ def locked_dockerfile(final: Step, environment: Environment) -> str:
     head = (
         f"# {environment.name}, {dockerfile.MARK} from its lock. It needs no network, only the\n"
         "# files that `envgen render --locked --out DIR` writes beside it.\n"
+        "# With Podman, pass `--format docker`, or it ignores SHELL.\n"
     )
     steps = "\n".join(step.body for step in final.chain())
     return head + steps + dockerfile.run_time_variables(environment)

@@ -38,6 +38,7 @@ def survey(engine: Engine, disk: usage.Usage, *, everything: bool) -> list[Thing
     return [
         *_volumes(engine, disk, everything),
         *_images(engine, disk, entries),
+        *_files("build trees", home.glob("consignments/*"), lambda _: False),
         *_files("store", store.folder.glob("*/*"), lambda path: path.name in files),
         *_files("store", home.glob("bases/*"), copies.__contains__),
         *_files(
