@@ -45,10 +45,14 @@ def mirror_variable(repository: str) -> str:
     return _MIRROR + re.sub(r"\W", "_", repository).upper()
 
 
+def without_credentials(text: str) -> str:
+    """Take the user and password out of every address in a text. SSH keeps its user's name."""
+    return re.sub(r"(https?://)[^/\s]*@|(://)[^/\s:]*:[^/\s]*@", r"\1\2", text)
+
+
 def redact(text: str) -> str:
-    """Take the user, password, conda token and query out of every address in a text."""
-    text = re.sub(r"(?<=://)[^/\s]*@", "", text)
-    text = re.sub(r"/t/[\w-]+(?=/)", "", text)
+    """For a message: also take out a conda token and a query, which may be a signature."""
+    text = re.sub(r"(://[^/\s]+)/t/[\w-]+(?=/)", r"\1", without_credentials(text))
     return re.sub(r"(?<=[\w/])\?[\w-]+=[^\s'\"]*", "", text)
 
 

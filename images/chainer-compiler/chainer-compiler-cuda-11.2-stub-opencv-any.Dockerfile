@@ -23,6 +23,10 @@ ARG DEBIAN_FRONTEND=noninteractive
 # This release is retired, so its indexes are no longer renewed.
 RUN echo 'Acquire::Check-Valid-Until "false";' >/etc/apt/apt.conf.d/90retired
 
+# Its security updates have left the mirrors. This is a snapshot of their last day.
+ARG MIRROR_DEBIAN_SECURITY=http://snapshot.debian.org/archive/debian-security/20260831T000000Z
+RUN sed -i -E "s|^deb \S+ (bullseye-security)|deb ${MIRROR_DEBIAN_SECURITY} \1|" /etc/apt/sources.list
+
 RUN find /etc/apt -type f \( -name '*.list' -o -name '*.sources' \) \
         -exec sed -i -E 's/^((deb|Components:) .*main)$/\1 contrib non-free/' {} +
 

@@ -1,10 +1,14 @@
 """Bases from, and images through, Debian's docker-registry on loopback."""
 
 import json
+import subprocess
 
 import pytest
 
 from envgen.engine import images
+from envgen.engine.builder import Builder
+from envgen.fetch.store import Store
+from envgen.model import Silence
 from support import envgen, envgen_json, write_files
 from support.engines import private_podman
 from support.locks import base_image
@@ -62,3 +66,21 @@ def test_a_pushed_image_is_pulled_by_a_second_engine(bootstrapped, tmp_path):
         (pulled,) = envgen_json("build", "--locked", cwd=project, env=settings | second)["images"]
         assert (pulled["status"], pulled["image"]) == ("pulled", image)
         assert not list((tmp_path / "second").glob("logs/envgen-*"))
+
+
+def test_another_platform_is_pulled_by_its_own_digest(engine, tmp_path):
+    builder = Builder(engine, Store(engine.settings, engine.owner.scratch), Silence())
+    context = write_files(tmp_path / "context", {"Dockerfile": "FROM scratch\nCOPY Dockerfile /"})
+    with registry(tmp_path / "registry") as host:
+        names = {f"linux/{name}": f"{host}/both:{name}" for name in ("amd64", "arm64")}
+        for platform, name in names.items():
+            builder.build(context, name, platform=platform, date=0, log=tmp_path / "log")
+            images.push(engine, name)
+            images.remove(engine, name)
+        index = [*builder.program(), "imagetools", "create", f"--tag={host}/both:1"]
+        subprocess.run([*index, *names.values()], check=True, capture_output=True)
+        pulled = {p: builder.for_platform(f"{host}/both:1", p) for p in names}
+        assert len({images.pull(engine, name, p) for p, name in pulled.items()}) == 2
+    for platform, name in pulled.items():
+        assert f"linux/{images.describe(engine, name)['Architecture']}" == platform
+        images.remove(engine, name)

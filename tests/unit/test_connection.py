@@ -3,7 +3,7 @@ import pytest
 from envgen.engine import connection
 from envgen.errors import EngineError
 from envgen.model import Silence
-from envgen.settings import Settings
+from envgen.settings import Settings, redact
 from support import envgen, envgen_json
 
 
@@ -49,3 +49,17 @@ def test_denied_stopped_and_missing_are_told_apart(
 @pytest.mark.parametrize("variable", ["ENVGEN_BASES", "ENVGEN_ENGINE", "ENVGEN_TIMEOUT"])
 def test_a_bad_setting_is_named(variable):
     assert variable in envgen("build", "cuda10-stub", env={variable: "soon"}, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("address", "shown"),
+    [
+        ("https://ci:p@ss@host/a", "https://host/a"),
+        ("https://token@host/t/secret/conda-forge/a?signature=b", "https://host/conda-forge/a"),
+        ("http://host/pool/main/t/tzdata/a.deb", "http://host/pool/main/t/tzdata/a.deb"),
+        ("ssh://git@host/a.git", "ssh://git@host/a.git"),
+        ("socks5://ci:secret@host", "socks5://host"),
+    ],
+)
+def test_a_message_loses_credentials_and_nothing_else(address, shown):
+    assert redact(f"at {address} now") == f"at {shown} now"

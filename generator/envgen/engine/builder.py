@@ -1,5 +1,6 @@
 """Building images through the engine's client: buildx for Docker, and Podman's own."""
 
+import json
 import re
 import subprocess
 import threading
@@ -7,9 +8,10 @@ from pathlib import Path
 
 from envgen.concurrency import run_program
 from envgen.engine.connection import Engine, engine_errors
-from envgen.errors import BuildError
+from envgen.errors import BuildError, DownloadError
 from envgen.fetch.store import Store
 from envgen.model import Progress
+from envgen.settings import redact
 
 BUILDX = "docker-buildx"
 BUILDX_SPEC = "docker-buildx 0.19.*"  # the newest that still talks to Docker 20.10
@@ -35,6 +37,7 @@ class Builder:
         """Build a context with no network. `date` stands for the time in all that is made."""
         engine = self._engine
         command = [*self.program(), "build", "--network=none", f"--tag={tag}"]
+        command.append(f"--platform={platform}")
         env = dict(engine.cli_env)
         if engine.podman:
             command += ["--pull=never", "--layers=false", "--force-rm", "--http-proxy=false"]
@@ -46,8 +49,6 @@ class Builder:
             command += ["--progress=plain", "--provenance=false"]
             # The engine's own builder, since another would not see the layers built before.
             env |= {"BUILDX_BUILDER": engine.context, "BUILDX_GIT_INFO": "false"}
-        if platform != engine.platform:
-            command.append(f"--platform={platform}")
         if not cache:
             command.append("--no-cache")
         log.parent.mkdir(parents=True, exist_ok=True)
@@ -59,6 +60,24 @@ class Builder:
             with engine_errors("build an image"):
                 engine.api.ping()
             raise BuildError(f"The image could not be built:\n{_cause(log, platform)}", log)
+
+    def for_platform(self, reference: str, platform: str) -> str:
+        """A reference to one platform's image in a registry.
+
+        Docker cannot hold another platform's image under the name or digest of an index.
+        """
+        engine = self._engine
+        if engine.podman or platform == engine.platform:
+            return reference
+        command = [*self.program(), "imagetools", "inspect", "--raw", reference]
+        done = run_program(command, env=engine.cli_env)
+        if done.returncode:
+            raise DownloadError(redact(f"Could not find {reference}: {done.stderr.strip()}"))
+        for entry in json.loads(done.stdout).get("manifests", ()):
+            if "{os}/{architecture}".format_map(entry["platform"]) == platform:
+                name = re.sub(r"(:[\w.-]+)?(@sha256:\w+)?$", "", reference, count=1)
+                return f"{name}@{entry['digest']}"
+        return reference
 
     def _find(self) -> list[str]:
         engine = self._engine

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -14,6 +15,7 @@ import docker
 import requests
 import urllib3
 from docker.context.config import get_current_context_name
+from docker.utils import version_lt
 
 from envgen.engine import podman
 from envgen.engine.owners import Owner
@@ -25,6 +27,7 @@ from envgen.settings import Settings, redact
 
 _DEFAULT_SOCKET = "unix:///var/run/docker.sock"
 _CLIENT: dict[str, Any] = {"timeout": 600, "max_pool_size": 32}
+_NEWEST_API = "1.51"  # later ones report disk usage in another shape
 _PLATFORMS = {"x86_64": "linux/amd64", "aarch64": "linux/arm64"}
 _FAILURES = (
     docker.errors.DockerException,
@@ -73,16 +76,18 @@ def connect(settings: Settings, progress: Progress) -> Engine:
         except EngineError as error:
             if context != "default" or address != _DEFAULT_SOCKET or sys.platform != "linux":
                 raise
-            if settings.engine != "docker" and (installed := shutil.which("podman")):
-                return _through_podman(
-                    settings, owner, podman.Podman([installed], dict(os.environ))
-                )
-            if settings.engine != "auto":
+            if settings.engine == "docker":
                 raise
-            if _docker_is_installed() and not podman.is_set_up(settings.home):
-                raise EngineError(
-                    f"{error}\nOr run `envgen doctor --setup`, which installs a private Podman."
-                ) from None
+            installed = shutil.which("podman")
+            stopped = settings.engine == "auto" and _docker_is_installed()
+            if stopped and not podman.is_set_up(settings.home):
+                offer = "Or run `envgen doctor --setup`, which installs a private Podman"
+                other = ", or use the system's with ENVGEN_ENGINE=podman" if installed else ""
+                raise EngineError(f"{error}\n{offer}{other}.") from None
+            if installed and not stopped:
+                return _through_podman(settings, owner, podman.Podman([installed], os.environ))
+            if settings.engine == "podman":
+                raise
             progress.say(
                 f"No Docker engine answers, so envgen uses its own Podman in {settings.home}"
             )
@@ -111,7 +116,10 @@ def _through_docker_settings(
     settings: Settings, owner: Owner, context: str, address: str, progress: Progress
 ) -> Engine:
     try:
-        api = docker.from_env(**_CLIENT, use_ssh_client=address.startswith("ssh:")).api
+        client = partial(docker.from_env, **_CLIENT, use_ssh_client=address.startswith("ssh:"))
+        api = client().api
+        if version_lt(_NEWEST_API, api.api_version):
+            api = client(version=_NEWEST_API).api
         components = str(api.version().get("Components"))
     except (*_FAILURES, OSError) as error:
         raise EngineError(_why_silent(address, error)) from None
@@ -168,6 +176,8 @@ def _describe(
 
 def _why_silent(address: str, error: BaseException) -> str:
     shown = redact(address)
+    if "paramiko" in str(error):
+        return f"The engine at {shown} needs SSH support. Install envgen with its `ssh` extra."
     if "Permission denied" in str(error):
         return (
             f"You may not use the container engine at {shown}. Join the group `docker` "

@@ -33,10 +33,10 @@ class Container:
             run = api.exec_create(
                 self.id, list(command), user=user, environment=dict(env or {}), workdir=workdir
             )
-            output = api.exec_start(run["Id"], stream=True)
+            output: Any = api.exec_start(run["Id"], stream=True)
             for chunk in output:
                 sink(chunk)
-            output.close()
+            output._response.close()  # its own close() shuts the socket down, which macOS refuses
             while (state := api.exec_inspect(run["Id"]))["Running"]:
                 sleep(0.01)
         return int(state["ExitCode"])

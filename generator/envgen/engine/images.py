@@ -80,6 +80,8 @@ def pull(engine: Engine, reference: str, platform: str) -> str:
     if f"linux/{described['Architecture']}" != platform:
         raise DownloadError(f"{reference} has no image for {platform}.")
     name = parse_repository_tag(reference)[0]
+    if "@" in reference:
+        return reference.partition("@")[2]
     digests = [entry.partition("@") for entry in described["RepoDigests"]]
     return str(max(digests, key=lambda entry: entry[0].endswith(name))[2])
 
@@ -96,13 +98,17 @@ def push(engine: Engine, reference: str) -> None:
     _transfer(f"push {reference}", lambda: engine.api.push(reference, stream=True, decode=True))
 
 
+def _error_of(event: Mapping[str, Any]) -> str | None:
+    return event.get("errorDetail", {}).get("message") or event.get("error") or None
+
+
 def _transfer(doing: str, start: Callable[[], Iterable[Mapping[str, Any]]]) -> None:
     """A registry's refusal comes as an error from the engine, or as a line of its progress."""
 
     def problem() -> str | None:
         with engine_errors(doing):
             try:
-                return next((event["error"] for event in start() if "error" in event), None)
+                return next(filter(None, map(_error_of, start())), None)
             except docker.errors.APIError as error:
                 return str(error.explanation)
 

@@ -11,7 +11,7 @@ import jinja2
 from envgen.errors import InputError
 from envgen.lock.request import Request, repositories_of
 from envgen.model import VENV, Environment, Part, Recipe
-from envgen.settings import mirror_variable, redact
+from envgen.settings import mirror_variable, without_credentials
 
 MARK = "rendered by envgen"
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -77,7 +77,7 @@ def _templates() -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     templates.filters |= {"word": _word, "words": _words, "chain": _chain, "commands": _commands}
-    templates.filters |= {"assignments": _assignments, "redact": redact}
+    templates.filters |= {"assignments": _assignments, "public": without_credentials}
     templates.globals |= {"VENV": VENV, "MARK": MARK}
     return templates
 

@@ -6,15 +6,17 @@ from pathlib import Path
 
 from envgen.concurrency import exclusive
 from envgen.engine import images
+from envgen.engine.builder import Builder
 from envgen.engine.connection import Engine
 from envgen.engine.containers import container
 from envgen.errors import BuildError, DownloadError, EngineError
 from envgen.fetch import web
+from envgen.fetch.store import Store
 from envgen.files import digest
 from envgen.lock import seed
 from envgen.lock.mirrors import suites_of
 from envgen.lock.model import LockedBase
-from envgen.model import Base, Progress
+from envgen.model import Base, Progress, Silence
 from envgen.settings import Settings
 
 
@@ -24,9 +26,12 @@ def saved_copy(home: Path, locked: LockedBase) -> Path:
 
 
 def lock_from_registry(
-    engine: Engine, base: Base, platform: str, progress: Progress
+    engine: Engine, base: Base, platform: str, progress: Progress, *, as_before: bool
 ) -> LockedBase | None:
-    """None when the base is to be bootstrapped instead."""
+    """None when the base is to be bootstrapped instead.
+
+    `as_before` says that it came from a registry last time, which one bad day must not change.
+    """
     mode = engine.settings.bases
     can_bootstrap = base.distribution == "debian" and base.image == base.name
     if mode == "bootstrap" and base.image == base.name:
@@ -39,10 +44,9 @@ def lock_from_registry(
     web.require_network(engine.settings, base.image)
     progress.doing(base.name, f"pulling {base.image}")
     try:
-        reference = through_mirror(engine.settings, base.image)
-        manifest = images.pull(engine, reference, platform)
+        reference, manifest = _pull(engine, base.image, platform, progress)
     except DownloadError as error:
-        if mode == "registry" or not can_bootstrap:
+        if mode == "registry" or as_before or not can_bootstrap:
             raise
         progress.say(f"{error}\nBootstrapping {base.name} instead.")
         return None
@@ -73,14 +77,21 @@ def registry_image(engine: Engine, locked: LockedBase, platform: str) -> str:
             reference = images.load(engine, saved)
         else:
             web.require_network(engine.settings, locked.image)
-            by_digest = re.sub(r":[\w.-]+@", "@", locked.image)
-            reference = through_mirror(engine.settings, by_digest)
-            images.pull(engine, reference, platform)
+            reference, _ = _pull(
+                engine, re.sub(r":[\w.-]+@", "@", locked.image), platform, Silence()
+            )
         if digest(images.describe(engine, reference)["RootFS"]["Layers"]) != locked.contents:
             images.remove(engine, tag)
             raise DownloadError(f"{reference} does not hold what was locked as {locked.image}.")
         images.tag(engine, reference, tag)
     return tag
+
+
+def _pull(engine: Engine, image: str, platform: str, progress: Progress) -> tuple[str, str]:
+    """The image's name in the engine, and its digest."""
+    builder = Builder(engine, Store(engine.settings, engine.owner.scratch), progress)
+    reference = builder.for_platform(through_mirror(engine.settings, image), platform)
+    return reference, images.pull(engine, reference, platform)
 
 
 def default_mirrors(

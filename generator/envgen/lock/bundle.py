@@ -18,7 +18,7 @@ from typing import IO, cast
 
 from envgen.concurrency import parallel
 from envgen.engine import builder, images, podman
-from envgen.errors import InputError
+from envgen.errors import InputError, Unsolvable
 from envgen.fetch import conda, tools, web
 from envgen.fetch.store import File, Store
 from envgen.files import replacing, sha256_of
@@ -40,7 +40,11 @@ def write(locked: Locked, environments: Sequence[Environment], supply: Supply, o
     members["lock"].write_text(lock_format.dumps(locked.lock))
     needed: dict[File, tuple[Recipe, LockedBase]] = {}
     for environment in environments:
-        entry, recipe = locked.solved(environment), environment.recipe
+        try:
+            entry, recipe = locked.solved(environment), environment.recipe
+        except Unsolvable:
+            supply.progress.say(f"{environment.name} is rejected, so it has no files to bundle.")
+            continue
         base = locked.lock.base_of(entry)
         needed |= dict.fromkeys((*base.packages, *entry.files()), (recipe, base))
         if base.image and (name := f"bases/{base.id}.tar") not in members:

@@ -1,5 +1,6 @@
 """Answering the requests that share a base and a platform, with the real solvers."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -48,15 +49,19 @@ class Resolver:
     channel: conda.Channel
     base: LockedBase | None  # None has it locked anew
     bootstrapped_from: Collection[File] | None = None  # relock a bootstrapped base, near these
+    was_from_registry: bool = False
     locked: Collection[Item] = ()  # versions to prefer, after an environment's own
     _base_names: set[str] = field(default_factory=set)
+    _left_out: list[str] = field(default_factory=list)  # suites that no mirror has
 
     def resolve(self, questions: Sequence[Question]) -> dict[str, Answer | EnvgenError]:
         """An answer by request key, or the reason why none could be had today."""
         engine, recipe = self.supply.engine, questions[0].recipe
         if self.base is None and self.bootstrapped_from is None:
             progress = self.supply.progress
-            self.base = bases.lock_from_registry(engine, recipe.base, recipe.platform, progress)
+            self.base = bases.lock_from_registry(
+                engine, recipe.base, recipe.platform, progress, as_before=self.was_from_registry
+            )
         groups: dict[tuple[Repository, ...], list[Question]] = defaultdict(list)
         for question in questions:
             groups[repositories_of(question.recipe)].append(question)
@@ -123,6 +128,7 @@ class Resolver:
         )
         for suite, index in zip(suites, found, strict=True):
             if index is None:
+                self._left_out.append(suite.name)
                 self.supply.progress.say(
                     f"No mirror has {suite.name}, so its updates are left out."
                 )
@@ -141,6 +147,9 @@ class Resolver:
         try:
             return self._solve(question, apt)
         except Unsolvable as error:
+            # An image may be newer than what is left on offer. That is no fault of the request.
+            if self._left_out and self.base and self.base.image:
+                return DownloadError(f"{error}\nNo mirror has {', '.join(self._left_out)}.")
             return Answer(entry=Entry(request=question.request, rejected=str(error)))
         except DownloadError as error:
             return error
@@ -168,7 +177,9 @@ class Resolver:
         if request.pip:
             from envgen.lock import pypi
 
-            target = pypi.Target(python=request.python, machine=machine, glibc=self.base.glibc)
+            target = pypi.Target(
+                python=_full_version(request.python, items), machine=machine, glibc=self.base.glibc
+            )
             pip, build = pypi.solve(
                 store, request.pip, target, self._preferred(PIP, question.own).values()
             )
@@ -190,6 +201,13 @@ class Resolver:
             if file.name not in preferred or _is_newer(file, preferred[file.name]):
                 preferred[file.name] = file
         return preferred | {file.name: file for p, file in own if p == place}
+
+
+def _full_version(python: str, items: Iterable[Item]) -> str:
+    """3.8.10 for 3.8, since some packages ask for a later patch release than the first."""
+    versions = (file.version for _, file in items if file.name in ("python", f"python{python}"))
+    found = re.search(rf"\b{re.escape(python)}\.\d+", " ".join(sorted(versions)))
+    return found[0] if found else python
 
 
 def _is_newer(file: File, other: File) -> bool:

@@ -64,6 +64,7 @@ def _resolver(
 ) -> Resolver:
     locked = {item for entry in before.values() for item in _reusable(entry, update)}
     resolver = Resolver(supply=supply, channel=channel, base=base, locked=locked)
+    resolver.was_from_registry = bool(base and base.image)
     if EVERYTHING in update:
         return replace(resolver, base=None)
     if base and any(file.name in update for file in base.packages):

@@ -51,7 +51,8 @@ def _seed(engine: Engine, base: Base, progress: Progress) -> Path:
             raise BuildError(
                 f"{base.name} is to be bootstrapped, and that needs mmdebstrap. Install the "
                 "packages mmdebstrap and debian-archive-keyring, or take the base from a registry "
-                "with ENVGEN_BASES=registry and `envgen lock --update`."
+                "with ENVGEN_BASES=registry and `envgen lock --update`. To build from an existing "
+                "lock, it is enough to set ENVGEN_MIRROR_DEBIAN and ENVGEN_MIRROR_DEBIAN_SECURITY."
             )
         progress.doing(base.name, "unpacking apt with mmdebstrap")
         whole = engine.owner.scratch / path.name
@@ -63,7 +64,7 @@ def _seed(engine: Engine, base: Base, progress: Progress) -> Path:
                 # The release's own suite is enough, and outlives the other two.
                 '--setup-hook=sed -i "/-security /d;/-updates /d" "$1/etc/apt/sources.list"',
                 *(f"--aptopt={option}" for option in _apt_options(settings.timeout)),
-                *(base.codename, str(whole), *_mirror(settings.mirror("debian"))),
+                *(base.codename, str(whole), *_sources(engine, base)),
             ],
             env=os.environ | {"TMPDIR": str(engine.owner.scratch)},
         )
@@ -75,8 +76,14 @@ def _seed(engine: Engine, base: Base, progress: Progress) -> Path:
     return path
 
 
-def _mirror(address: str | None) -> list[str]:
-    return [web.with_netrc(address)] if address else []
+def _sources(engine: Engine, base: Base) -> list[str]:
+    """A mirror that is set goes in a private file, since its address may hold a password."""
+    address = engine.settings.mirror("debian")
+    if address is None:
+        return []
+    path = engine.owner.scratch / f"{base.codename}.list"
+    path.write_text(f"deb {web.with_netrc(address)} {base.codename} main\n")
+    return [str(path)]
 
 
 def _apt_options(timeout: float) -> list[str]:

@@ -119,6 +119,9 @@ providers:
         packages: [cuda-nvcc-@major@-@minor@, cuda-cudart-dev-@major@-@minor@]
       - when: {driver: host}
         packages: [cuda-toolkit-@major@-@minor@]
+      # These two releases share one cuBLAS package, and apt would take 10.2's for both.
+      - when: {driver: host, version: "10.1"}
+        packages: [libcublas-dev=10.2.1.243-1, libcublas10=10.2.1.243-1]
 
 env:
   CUDAARCHS: "@cuda.arch@"
