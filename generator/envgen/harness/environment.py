@@ -22,7 +22,7 @@ from envgen.harness.jobs import Job, Options
 from envgen.harness.machine import Machine
 from envgen.harness.outputs import collect_artifacts, collect_cases
 from envgen.harness.sandbox import WORK, Sandbox, passed_variables, scripts, tester
-from envgen.harness.steps import commands_for
+from envgen.harness.steps import commands_for, require_steps
 from envgen.harness.worktree import Copy
 from envgen.model import Case, Finding, Matrix, Progress, Project, Result, Run
 
@@ -145,6 +145,7 @@ class _Trial:
 
     def _attempt(self, machine: Machine, old: Copy | None) -> Result:
         project = self.job.project
+        require_steps(project)  # again, since the source may have gone while images were built
         tree = source.scan(project, self.engine.settings.home)
         tree |= source.repositories(project.source, tree)
         self.log.unlink(missing_ok=True)  # another run may still be reading it
