@@ -1,7 +1,8 @@
-"""Match the values of axes against prefixes, globs and ranges."""
+"""Match the values of axes against prefixes, globs and ranges, and words against slips."""
 
 import operator
 import re
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
@@ -59,6 +60,13 @@ def matches(pattern: str, value: str) -> bool:
     if is_range(pattern):
         return all(_within(bound, value) for bound in pattern.split(","))
     return _begins(pattern, value)
+
+
+def nearest(text: str, known: Iterable[str], count: int = 1, likeness: float = 0.65) -> list[str]:
+    """The known words that `text` may be a slip for, the likeliest first."""
+    from difflib import get_close_matches
+
+    return get_close_matches(text[:100].lower(), list(known), count, likeness)
 
 
 def _split(value: str) -> tuple[str, tuple[int, ...]]:

@@ -14,6 +14,7 @@ from envgen.model import Case, Finding, Rejected, Result, Run, Toolchain
 VERSION = 1
 STATUSES = ("passed", "built", "failed", "timeout", "error")
 _OUTCOMES = ("passed", "failed", "skipped")
+_WHAT_TO_NAME = "Name a results file, or the folder of a project that has been tested."
 
 T = TypeVar("T")
 
@@ -50,7 +51,7 @@ def read(path: Path) -> Run:
         )
     except OSError as error:
         raise InputError(
-            f"{path}: {error.strerror}. `envgen test` writes results to .envgen/results.json."
+            f"{path}: {error.strerror}. `envgen test` writes .envgen/results.json. {_WHAT_TO_NAME}"
         ) from None
     except (KeyError, ValueError, OverflowError, RecursionError) as error:
         problem = f"it lacks {error}" if isinstance(error, KeyError) else error
@@ -108,7 +109,7 @@ def _files_in(path: Path) -> list[Path]:
     found = sorted(path.rglob("results.json"))
     folders = {file.parent for file in found}
     if not found:
-        raise InputError(f"{path} holds no results.json. Name the files, or a .envgen folder.")
+        raise InputError(f"{path} holds no results.json. {_WHAT_TO_NAME}")
     return [file for file in found if folders.isdisjoint(file.parent.parents)]
 
 

@@ -96,6 +96,7 @@ def test_two_shells_build_one_checkout_and_each_finds_its_build_again(folder):
     clang.child.expect(r"2  app-clang-14\s+Environment")
     clang.child.sendline("2")
     clang.prompt("app-clang-14")
+    assert "Run 'step configure' first" in gcc.type("step build test")
     for terminal in (gcc, clang):
         terminal.child.sendline("step configure build test")
     assert "identification is GNU" in gcc.answer()

@@ -6,11 +6,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from envgen.harness import Options, exit_status, gpus, logs
+from envgen.harness import Options, exit_status, gpus, logs, remarks
 from envgen.harness.cases import read_cases
 from envgen.harness.machine import GIB, Machine
 from envgen.harness.steps import commands_for, steps_script
-from envgen.model import Project, Rejected, Result, Run
+from envgen.model import Case, Project, Rejected, Result, Run
+from support import ROOT
 
 ALPHABET = [*"ab '\"$`\\\n;&|(){}*?~#!é-", "{{ x }}", "$(false)"]
 
@@ -103,3 +104,46 @@ def test_exit_status(statuses, rejected, plain, strict):
         rejected=(Rejected(name="b", toolchain={}, reason=""),) * rejected,
     )
     assert (exit_status(run, []), exit_status(run, [], strict=True)) == (plain, strict)
+
+
+def remarks_on(status, *, cases=(), rejected=False, strict=False, **options):
+    run = Run(
+        expected={},
+        results=(Result(name="a", toolchain={}, status=status, cases=cases),),
+        rejected=(Rejected(name="b", toolchain={}, reason=""),) * rejected,
+    )
+    return "\n".join(remarks(run, [], Options(**options), strict=strict))
+
+
+def test_a_failure_that_only_strict_makes_comes_with_its_way_out():
+    assert "rejects b. Drop what" in remarks_on("passed", rejected=True, strict=True)
+    assert "`project.test: none`" in remarks_on("built", strict=True)
+    assert remarks_on("failed", rejected=True, strict=True) == ""
+    assert remarks_on("built", rejected=True) == ""
+
+
+def test_a_filter_that_matches_nothing_is_named():
+    assert remarks_on("built", filter="x") == "--filter 'x' matched no test in a."
+    assert remarks_on("built", filter="x", cases=(Case(name="x", status="skipped"),)) == ""
+
+
+@pytest.mark.parametrize(
+    ("configure", "steps", "advised"),
+    [
+        ('mkdir -p "$ENVGEN_BUILD_DIR/cache"', ["build"], True),
+        ('mkdir -p "$ENVGEN_BUILD_DIR/cache"', ["configure", "build"], False),
+        ("true", ["build"], False),
+    ],
+)
+def test_step_says_to_configure_first(tmp_path, configure, steps, advised):
+    project = Project(source=tmp_path, configure=(configure,), build=("exit 7",))
+    (tmp_path / "steps").write_text(steps_script(project, Options()))
+    script = (ROOT / "generator/envgen/harness/scripts/step.sh").read_text()
+    done = subprocess.run(
+        ["bash", "-c", script.replace("/work/source", ".").replace("/envgen/", "./"), "-", *steps],
+        cwd=tmp_path,
+        env=os.environ | {"ENVGEN_BUILD_DIR": "build"},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, "Run 'step configure' first" in done.stderr) == (7, advised)

@@ -4,7 +4,7 @@ import yaml
 from envgen import matrix
 from envgen.scaffold import draft
 from envgen.scaffold.conditions import PLATFORM, evaluate
-from support import envgen, write_files
+from support import ROOT, envgen, write_files
 
 
 @pytest.fixture
@@ -220,3 +220,27 @@ def test_the_command_names_what_it_cannot_map_and_overwrites_nothing(tmp_path):
     assert (tmp_path / "envgen.yaml").read_text() == "mine"
     envgen("init", tmp_path, "--force")
     assert "TO DO: CMakeLists.txt asks for Glimmer" in (tmp_path / "envgen.yaml").read_text()
+
+
+def test_the_vision_examples_cuda_is_commented_out():
+    text = draft(ROOT / "examples" / "vision").text
+    assert "# cuda: [none, 12.4]" in text
+    assert yaml.safe_load(text)["matrix"].keys() == {"base", "compiler", "protobuf", "cmake"}
+
+
+@pytest.mark.parametrize(
+    ("search", "condition", "required"),
+    [
+        ("find_program(NVCC nvcc)", "NVCC", False),
+        ("find_package(CUDA QUIET)", "UNIX AND CUDA_FOUND", False),
+        ("check_language(CUDA)", "CMAKE_CUDA_COMPILER", False),
+        ("find_package(CUDA QUIET)", "NOT CUDA_FOUND", True),
+        ("", "UNKNOWN", True),
+    ],
+)
+def test_what_an_optional_search_guards_is_optional(drafted, search, condition, required):
+    files = {
+        "CMakeLists.txt": f"{search}\nif({condition})\nadd_subdirectory(gpu)\nendif()",
+        "gpu/CMakeLists.txt": "find_package(CUDAToolkit REQUIRED)",
+    }
+    assert ("cuda" in drafted(files)["matrix"]) == required

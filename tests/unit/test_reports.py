@@ -190,3 +190,21 @@ def test_a_shared_layer_is_drawn_and_counted_once():
     chart = charts.layers(product(lambda t: False, compiler="abc", mode="xy").results)
     assert [(bar.rows, bar.size) for bar in chart.bars] == [(3, 80), (1, 20), (1, 20), (1, 20)]
     assert (chart.stored, chart.unshared) == (140, 300)
+
+
+def test_a_failure_is_told_once_whatever_time_it_took():
+    def failed(name, evidence):
+        finding = Finding(cause="The test a failed.", evidence=evidence, fix="")
+        cases = (Case(name="a", status="failed"),)
+        return replace(result("failed", n=name), findings=(finding,), cases=cases)
+
+    text = text_of(
+        run_of(
+            failed("x", "1/4 Test #1: a ....***Failed    0.01 sec\n\nwanted 3"),
+            failed("y", "3/6 Test #3: a ......***Failed   10.20 sec\n\nwanted 3"),
+            failed("z", "1/4 Test #1: a ....***Failed    0.01 sec\n\nwanted 4"),
+        )
+    )
+    assert (text.count("wanted 3"), text.count("wanted 4"), text.count("failed tests")) == (1, 1, 2)
+    assert "The same as demo-x.\n  reproduce: envgen shell demo-y --failed" in text
+    assert "sec\n    |\n    | wanted 3" in text

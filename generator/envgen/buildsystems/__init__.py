@@ -11,10 +11,13 @@ from envgen.buildsystems.python import PYTHON
 from envgen.errors import InputError
 from envgen.model import Project, Toolchain
 
-__all__ = ["SYSTEMS", "BuildSystem", "Needs", "detect", "needs"]
+__all__ = ["BUILD_FILES", "SYSTEMS", "BuildSystem", "Needs", "detect", "needs"]
 
 SYSTEMS = {system.name: system for system in (CMAKE, MESON, AUTOTOOLS, BAZEL, PYTHON, MAKE)}
 """By name. In a project that holds the files of several, the first wins."""
+
+BUILD_FILES = ", ".join(system.files[0] for system in SYSTEMS.values())
+"""The usual file of each system, for a message."""
 
 
 def detect(project: Project) -> BuildSystem | None:

@@ -25,5 +25,5 @@ def _commands(project: Project, pattern: str | None) -> Commands:
 
 
 MAKE = BuildSystem(
-    name="make", files=("GNUmakefile", "makefile", "Makefile"), commands=_commands, filters=False
+    name="make", files=("Makefile", "makefile", "GNUmakefile"), commands=_commands, filters=False
 )

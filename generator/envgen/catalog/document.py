@@ -1,6 +1,5 @@
 """Read the catalog's YAML, in which every scalar is text and every fault has a line."""
 
-import difflib
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from pathlib import Path
 import yaml
 
 from envgen.errors import InputError
+from envgen.patterns import nearest
 
 DATA = Path(__file__).parent / "data"
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -18,7 +18,7 @@ _MERGE = "tag:yaml.org,2002:merge"
 
 def suggestion(word: str, known: Collection[str]) -> str:
     """The sentence that follows a complaint about `word`."""
-    close = difflib.get_close_matches(word.lower(), list(known), n=1)
+    close = nearest(word, known)
     return f"Did you mean {close[0]}?" if close else f"Use one of: {', '.join(known)}."
 
 

@@ -14,7 +14,10 @@ def describe(catalog: Catalog, topic: str | None = None) -> dict[str, Any]:
     topics = dict.fromkeys((*catalog.axes, *catalog.components, "cuda_libs", "rules"))
     word = topic and topic.lower()
     if word and word not in topics:
-        raise InputError(f"The catalog has nothing named {topic!r}. {suggestion(word, topics)}")
+        raise InputError(
+            f"The catalog has nothing named {topic!r}. {suggestion(word, topics)}\n"
+            "Other software goes under `packages` in envgen.yaml."
+        )
     word = word or None
     return {
         "axes": {axis: catalog.values(axis) for axis in catalog.axes if word in (None, axis)},

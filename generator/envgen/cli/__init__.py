@@ -7,6 +7,7 @@ import sys
 import click
 
 from envgen.errors import EnvgenError
+from envgen.patterns import nearest
 
 COMMANDS = (
     *("init", "list", "explain", "catalog", "render"),
@@ -26,7 +27,21 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = importlib.import_module(f"{__name__}.commands.{cmd_name}").command
+        for each in (command, *getattr(command, "commands", {}).values()):
+            each.short_help = (each.help or "").partition("\n")[0]  # or click would cut it
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name = args[0]
+        if (
+            name not in COMMANDS
+            and not ctx.resilient_parsing
+            and (close := nearest(name, COMMANDS))
+        ):
+            ctx.fail(f"No such command {name!r}. Did you mean {close[0]!r}?")
+        return super().resolve_command(ctx, args)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -28,6 +28,31 @@ locked_option = click.option("--locked", is_flag=True, help="Refuse a missing or
 offline_option = click.option("--offline", is_flag=True, help="Touch no network.")
 
 
+class Advising(click.Command):
+    """Follows an unknown option or an extra argument with its epilog: the right form."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except (click.BadParameter, click.BadOptionUsage):
+            raise
+        except click.UsageError as error:
+            raise click.UsageError(f"{error.format_message()}\n{self.epilog}", ctx) from None
+
+
+class WithTrailing(Advising):
+    """Gives what follows `--` to the parameter `trailing`, and not to the names."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        split = args.index("--") if "--" in args else len(args)
+        rest = super().parse_args(ctx, args[:split])
+        ctx.params["trailing"] = tuple(args[split + 1 :])
+        return rest
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[-- ARGUMENT...]"]
+
+
 def complete_name(context: click.Context, _: click.Parameter, start: str) -> list[str]:
     from envgen.matrix import names
 

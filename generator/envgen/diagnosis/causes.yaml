@@ -470,7 +470,7 @@ failed-assertion:
     - "^AssertionError"
     - "^not ok {_:(?![^#\\n]*# TODO)}"
   cause: A check in a test failed.
-  fix: &mend-test Mend the test or the code. `envgen shell NAME --failed` opens the tree to run it again.
+  fix: &mend-test Mend the test or the code.
 failed-expectation:
   rank: test
   lines: 5
@@ -494,7 +494,7 @@ first-error:
     - "nvcc fatal"
     - "*** No rule to make target"
     - "ninja: error:"
-  cause: &unknown This is the first error. Its cause is not one that envgen knows.
+  cause: &unknown This is the first error in the log.
   fix: &look Start here, since later errors often follow from the first.
 configure-error:
   rank: tool

@@ -2,6 +2,6 @@
 
 from envgen.harness.environment import test_environment
 from envgen.harness.jobs import Job, Options
-from envgen.harness.run import exit_status, run_tests
+from envgen.harness.run import exit_status, remarks, run_tests
 
-__all__ = ["Job", "Options", "exit_status", "run_tests", "test_environment"]
+__all__ = ["Job", "Options", "exit_status", "remarks", "run_tests", "test_environment"]

@@ -26,7 +26,7 @@ from envgen.harness.steps import commands_for, require_steps
 from envgen.harness.worktree import Copy
 from envgen.model import Case, Finding, Matrix, Progress, Project, Result, Run
 
-_NO_GPU = Case(name="gpu_test", status="skipped", message="It runs only with --gpus.")
+NO_GPU = Case(name="gpu_test", status="skipped", message="It runs only with --gpus.")
 
 
 def test_environment(
@@ -187,7 +187,7 @@ class _Trial:
         return self._ended(
             status=failure.status if failure else "passed" if ran else "built",
             step=failure.step if failure else None,
-            cases=(*(cases or ()), *([_NO_GPU] if job.project.gpu_test and not self.gpu else [])),
+            cases=(*(cases or ()), *([NO_GPU] if job.project.gpu_test and not self.gpu else [])),
             findings=(*(failure.findings if failure else ()), *attempt.notes),
         )
 

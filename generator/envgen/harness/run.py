@@ -1,7 +1,7 @@
 """Testing a selection of environments side by side."""
 
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from envgen import results
@@ -9,12 +9,19 @@ from envgen.buildsystems import detect
 from envgen.concurrency import parallel
 from envgen.engine.connection import Engine
 from envgen.harness import git, gpus, source
-from envgen.harness.environment import blank_result, last_duration, output_folder, test_environment
+from envgen.harness.environment import (
+    NO_GPU,
+    blank_result,
+    last_duration,
+    output_folder,
+    test_environment,
+)
 from envgen.harness.jobs import Job, Options
 from envgen.harness.machine import Machine
 from envgen.harness.sandbox import require_mounts
 from envgen.harness.steps import require_steps
 from envgen.image.provide import provide_images
+from envgen.matrix.faults import listing
 from envgen.model import Finding, Progress, Project, Rejected, Result, Run, Selection
 
 
@@ -85,16 +92,43 @@ def check_projects(
 
 def exit_status(run: Run, selections: Sequence[Selection], *, strict: bool = False) -> int:
     """3 if an environment could not be made or run, else 1 if the project failed, else 0."""
-    untested = {e.name for each in selections for e in each.environments if e.project.test == ()}
-    counted = [result for result in run.results if not result.allowed]
     if any(result.status == "error" for result in run.results):
         return 3
-    if any(result.status in ("failed", "timeout") for result in counted):
+    if any(result.status in ("failed", "timeout") and not result.allowed for result in run.results):
         return 1
-    built = any(result.status == "built" and result.name not in untested for result in counted)
     if not run.results and run.rejected and not results.missing(run):
         return 2
-    return int(strict and (built or bool(run.rejected)))
+    return int(strict and bool(_untested(run, selections) or run.rejected))
+
+
+def remarks(
+    run: Run, selections: Sequence[Selection], options: Options, *, strict: bool
+) -> Iterator[str]:
+    """What the summary cannot say: how the command's own options led to its outcome."""
+    untested = _untested(run, selections)
+    unmatched = [r.name for r in untested if all(case == NO_GPU for case in r.cases)]
+    if options.filter and unmatched:
+        yield f"--filter {options.filter!r} matched no test in {listing(unmatched, 3)}."
+    if not strict or exit_status(run, selections):
+        return
+    if run.rejected:
+        names = listing((one.name for one in run.rejected), 3)
+        yield (
+            f"--strict fails this run, since the matrix rejects {names}."
+            " Drop what cannot work with `exclude` in the matrix file."
+        )
+    if untested:
+        way = "Widen --filter." if options.filter else "If it has none, set `project.test: none`."
+        names = listing((result.name for result in untested), 3)
+        yield f"--strict fails this run, since the project ran no test in {names}. {way}"
+
+
+def _untested(run: Run, selections: Sequence[Selection]) -> list[Result]:
+    """The results in which tests should have run, and none did."""
+    exempt = {e.name for each in selections for e in each.environments if e.project.test == ()}
+    return [
+        r for r in run.results if r.status == "built" and not r.allowed and r.name not in exempt
+    ]
 
 
 class Record:

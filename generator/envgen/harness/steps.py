@@ -3,7 +3,7 @@
 import shlex
 from dataclasses import replace
 
-from envgen.buildsystems import SYSTEMS, detect
+from envgen.buildsystems import BUILD_FILES, detect
 from envgen.buildsystems.base import Commands
 from envgen.errors import InputError
 from envgen.harness.jobs import Options
@@ -22,9 +22,8 @@ def commands_for(project: Project, options: Options) -> Commands:
 
 def require_steps(project: Project) -> None:
     if not commands_for(project, Options()):
-        files = ", ".join(system.files[0] for system in SYSTEMS.values())
         raise InputError(
-            f"There is nothing to build in {project.source}: it has none of {files}. Point"
+            f"There is nothing to build in {project.source}: it has none of {BUILD_FILES}. Point"
             " --source or project.source at the project, or give project.build and project.test."
         )
 

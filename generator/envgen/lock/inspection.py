@@ -10,6 +10,7 @@ from envgen.fetch.store import File
 from envgen.lock.model import PIP, Entry, Lock
 from envgen.lock.request import APT, Request, package_name
 from envgen.model import Environment
+from envgen.patterns import nearest
 
 
 def staleness(lock: Lock, environments: Sequence[Environment], *, complete: bool) -> list[str]:
@@ -80,6 +81,12 @@ def why(lock: Lock, entry: Entry, pattern: str) -> list[str]:
         + (" (in the base)" if (place, chain[-1]) in base else "")
         for _, _, place, chain in found
     ]
+
+
+def no_package(name: str, files: Iterable[File]) -> str:
+    """To follow the name of what holds `files`."""
+    close = nearest(name, {file.name for file in files})
+    return f"has no package {name}." + (f" Did you mean {close[0]}?" if close else "")
 
 
 def check_forbidden(lock: Lock, environments: Iterable[Environment]) -> None:

@@ -8,7 +8,7 @@ from envgen.concurrency import exclusive
 from envgen.errors import EnvgenError, InputError, Unsolvable
 from envgen.files import digest, write_text
 from envgen.lock import format as lock_format
-from envgen.lock.inspection import check_forbidden, staleness
+from envgen.lock.inspection import check_forbidden, no_package, staleness
 from envgen.lock.model import EVERYTHING, Entry, Lock
 from envgen.lock.request import Request
 from envgen.lock.supply import Supply
@@ -90,9 +90,7 @@ def relock(
     remember(path, home)
     with exclusive(home, f"lock-{digest(str(path.resolve()))}"):
         previous = lock_format.read(path)
-        present = {file.name for file in previous.files()} | {EVERYTHING}
-        if unknown := sorted(set(update) - present):
-            raise InputError(f"{path} has no package {', '.join(unknown)} to update.")
+        _check_update(update, previous, matrix, path)
         environments = _to_lock(selection, previous)
         revised, failures = revise(previous, environments, supply, set(update), replan=replan)
         if failures and (update or replan):
@@ -103,6 +101,16 @@ def relock(
         if lock.entries and not (path.exists() and path.read_bytes() == text.encode()):
             write_text(path, text)
     return Locked(lock, failures)
+
+
+def _check_update(update: Collection[str], lock: Lock, matrix: Matrix, path: Path) -> None:
+    for name in sorted(set(update) - {file.name for file in lock.files()} - {EVERYTHING}):
+        if any(name == environment.name for environment in matrix.environments):
+            raise InputError(
+                f"{name} is an environment, and what follows --update is a package. "
+                f"Write: envgen lock {name} --update"
+            )
+        raise InputError(f"{path} {no_package(name, lock.files())}")
 
 
 def _to_lock(selection: Selection, lock: Lock) -> Sequence[Environment]:

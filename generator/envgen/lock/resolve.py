@@ -70,9 +70,8 @@ class Resolver:
             keys = [question.request.key for question in group]
             try:
                 with self._apt(group) as apt:
-                    self.supply.progress.doing(
-                        recipe.base.name, f"solving {len(group)} environments"
-                    )
+                    noun = "environment" if len(group) == 1 else "environments"
+                    self.supply.progress.doing(recipe.base.name, f"solving {len(group)} {noun}")
                     found = parallel(lambda q: self._answer(q, apt), group, engine.cpus + 1)
                 answers.update(zip(keys, found, strict=True))
             except (DownloadError, BuildError) as error:

@@ -102,7 +102,7 @@ def _ask(resolver: Resolver, questions: list[Question]) -> Mapping[str, Answer |
         outcomes = resolver.resolve(questions)
     except (DownloadError, BuildError) as error:
         outcomes = dict.fromkeys((question.request.key for question in questions), error)
-    count = sum(isinstance(outcome, Answer) for outcome in outcomes.values())
+    count = sum(isinstance(one, Answer) and not one.entry.rejected for one in outcomes.values())
     resolver.supply.progress.done(
         questions[0].recipe.base.name, f"locked {count} of {len(questions)}"
     )

@@ -13,8 +13,9 @@ from envgen.errors import InputError
 from envgen.matrix import layout
 from envgen.matrix.axes import Condition, Vocabulary
 from envgen.matrix.document import Table, is_null, parse
-from envgen.matrix.faults import Faults, Place, nearest, quote, suggest
+from envgen.matrix.faults import Faults, Place, quote, suggest
 from envgen.matrix.shapes import Entry, Shape, folded
+from envgen.patterns import nearest
 
 SHIPPED = Path(envgen.__file__).parent / "shipped"
 

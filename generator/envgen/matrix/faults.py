@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from envgen.errors import InputError
+from envgen.patterns import nearest
 
 MOST_FAULTS = 100
 
@@ -76,18 +77,12 @@ def quote(text: str) -> str:
     return repr(text[:60] + "..." if len(text) > 60 else str(text))
 
 
-def nearest(text: str, known: Iterable[str], count: int = 1) -> list[str]:
-    from difflib import get_close_matches
-
-    return get_close_matches(text[:100].lower(), list(known), n=count)
-
-
-def suggest(text: str, known: Iterable[str]) -> str:
-    """The likely fix for a word that is not among the known ones."""
+def suggest(text: str, known: Iterable[str], otherwise: str = "") -> str:
+    """The likely fix for an unknown word. If none is near, `otherwise` follows the known ones."""
     known = list(known)
     if close := nearest(text, known):
         return f"did you mean {quote(close[0])}?"
-    return f"use one of: {listing(known, 40)}"
+    return f"use one of: {listing(known, 40)}" + (otherwise and f". {otherwise}")
 
 
 def listing(words: Iterable[str], most: int = 12) -> str:

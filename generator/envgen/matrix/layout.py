@@ -170,6 +170,7 @@ def file_shape(catalog: Catalog, variants: Mapping[str, Sequence[str]]) -> Field
         },
         noun="axis",
         others=patterns.schema(),
+        otherwise="Other software goes under 'packages', and an axis of your own under 'variants'",
         elsewhere=dict.fromkeys(
             (*SETTINGS, "include", "exclude", "variants", "overrides", "select"),
             "it belongs at the top level, beside 'matrix'",

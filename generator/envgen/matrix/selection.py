@@ -1,6 +1,8 @@
 """Load matrices, and pick from them by a command's names and filters."""
 
+import os
 import re
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,10 +15,10 @@ from envgen.errors import InputError, NothingSelected
 from envgen.matrix.axes import Condition, Vocabulary, read_value, with_provider
 from envgen.matrix.definition import read, shipped_files
 from envgen.matrix.expand import Outcome, expand
-from envgen.matrix.faults import Faults, listing, nearest, quote, suggest
+from envgen.matrix.faults import Faults, listing, quote, suggest
 from envgen.matrix.shapes import folded
 from envgen.model import Environment, Matrix, Rejected, Selection
-from envgen.patterns import is_glob
+from envgen.patterns import is_glob, nearest
 
 DEFAULT_FILE = "envgen.yaml"
 
@@ -201,10 +203,7 @@ class _Finder:
     def everything(self) -> dict[Path, list[str]]:
         if path := self.own or self.beside_source:
             return {path: self.load(path).names}
-        raise InputError(
-            f"there is no {DEFAULT_FILE} here. Run 'envgen init' to write one, give a file with "
-            f"-f, or name a shipped matrix: {listing(shipped_files())}"
-        )
+        raise InputError(_no_file())
 
     def find(self, name: str) -> dict[Path, list[str]]:
         for paths in self.places(name):
@@ -212,12 +211,16 @@ class _Finder:
                 return found
         if name.endswith((".yaml", ".yml")):
             raise InputError(f"{quote(name)} is not a name; for a file, write -f {name}")
-        known = names(self.own or self.beside_source)
-        close = nearest(name, known, 3) or [one for one in known if name.lower() in one.lower()]
-        raise InputError(
-            f"no environment or shipped matrix is named {quote(name)}; "
-            + (f"did you mean {listing(close)}?" if close else f"there are {listing(known)}")
-        )
+        path = self.own or self.beside_source
+        own = self.load(path).names if path else []
+        message = f"no environment or shipped matrix is named {quote(name)}"
+        if not path and _file_above():
+            raise InputError(f"{message}, and {_no_file()}")
+        if close := _like(name, own) or _like(name, names(path)):
+            message += f"; did you mean {listing(close, 3)}?"
+        elif own:
+            message += f"; {path} has {listing(own, 6)}"
+        raise InputError(message if path else f"{message}\n{_no_file()}")
 
     def places(self, name: str) -> Iterator[Iterable[Path]]:
         """Groups of files, in the order of lookup. A glob takes from a whole group."""
@@ -240,6 +243,27 @@ class _Finder:
 def _file_in(folder: Path) -> Path | None:
     paths = (folder / DEFAULT_FILE, folder / "envgen.yml")
     return next((path for path in paths if path.exists()), None)
+
+
+def _file_above() -> Path | None:
+    return next(filter(None, map(_file_in, Path.cwd().parents)), None)
+
+
+def _no_file() -> str:
+    if above := _file_above():
+        return (
+            f"there is no {DEFAULT_FILE} here. Run envgen in {above.parent}, "
+            f"or add -f {shlex.quote(os.path.relpath(above))}"
+        )
+    return (
+        f"there is no {DEFAULT_FILE} here. Run 'envgen init' to write one, give a file with "
+        f"-f, or name a shipped matrix: {listing(shipped_files())}"
+    )
+
+
+def _like(name: str, known: Sequence[str]) -> list[str]:
+    """Names share their axes' values, so only a close likeness means anything."""
+    return nearest(name, known, 3, 0.8) or [one for one in known if name.lower() in one.lower()]
 
 
 def _filters(

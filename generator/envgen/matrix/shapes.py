@@ -7,7 +7,8 @@ from typing import Any
 
 from envgen.errors import InputError
 from envgen.matrix.document import Items, Node, Table, Text, is_null
-from envgen.matrix.faults import Faults, Place, nearest, quote, suggest
+from envgen.matrix.faults import Faults, Place, quote, suggest
+from envgen.patterns import nearest
 
 Schema = dict[str, Any]
 SCALAR: Schema = {"type": ["string", "number", "boolean", "null"]}  # as other parsers see text
@@ -109,6 +110,7 @@ class Fields(Shape):
     noun: str = "key"
     others: Schema | bool = False  # what the schema allows for keys that a file itself defines
     elsewhere: Mapping[str, str] = field(default_factory=dict)  # the fix for a misplaced key
+    otherwise: str = ""  # the fix for a key that is like no known one
     spare: str | None = None  # the prefix of keys that only hold anchors
 
     def convert(self, node: Node, subject: str, faults: Faults) -> Entry:
@@ -121,7 +123,7 @@ class Fields(Shape):
             with faults.at(key.place, subject):
                 if name not in self.keys:
                     seen.update(dict.fromkeys(nearest(name, self.required), key))
-                    fix = self.elsewhere.get(name) or suggest(name, self.keys)
+                    fix = self.elsewhere.get(name) or suggest(name, self.keys, self.otherwise)
                     raise InputError(f"unknown {self.noun} {quote(key)}; {fix}")
                 if name in entry:
                     first = seen[name].place.line

@@ -1,5 +1,6 @@
 """The summary that ends `envgen test`."""
 
+import re
 import shutil
 import textwrap
 from collections.abc import Iterable
@@ -20,14 +21,19 @@ _COLOURS = {
     "error": "magenta",
     "missing": "yellow",
 }
+# What differs between two runs of one failure: durations, tests' numbers, processes and addresses.
+_CHANCE = re.compile(
+    r"(?m) *\b\d+(\.\d+)? ?(sec|ms|s)\b|^ *\d+/\d+ |(Test +#|Start +)\d+|\.{3,}"
+    r"|==\d+==|0x[\da-f]{9,}"
+)
 
 
 def summary(run: Run) -> str:
-    explained: dict[tuple[Finding, ...], str] = {}
+    explained: dict[str, str] = {}
     sections = [
         _grid(run),
         *(
-            failure(result, explained.setdefault(result.findings, result.name))
+            failure(result, explained.setdefault(_essence(result), result.name))
             for result in overview.failures(run)
         ),
         "\n".join(plain(f"rejected {each.name}: {each.reason}") for each in run.rejected),
@@ -42,10 +48,22 @@ def summary(run: Run) -> str:
 def findings(found: Iterable[Finding]) -> str:
     return "\n".join(
         click.style(plain(finding.cause), bold=True)
-        + textwrap.indent(f"\n{plain(finding.evidence)}", "  | ").rstrip()
+        + "".join(f"\n  | {line}".rstrip() for line in plain(finding.evidence).splitlines())
         + (f"\n  {click.style('fix:', fg='green')} {plain(finding.fix)}" if finding.fix else "")
         for finding in found
     )
+
+
+def _account(result: Result) -> list[str]:
+    lines = []
+    if failed := [case.name for case in result.cases if case.status == "failed"]:
+        more = f" and {len(failed) - 5} more" if len(failed) > 5 else ""
+        lines.append(plain(f"failed tests: {', '.join(failed[:5])}{more}"))
+    return [*lines, findings(result.findings)] if result.findings else lines
+
+
+def _essence(result: Result) -> str:
+    return _CHANCE.sub("", "\n".join(_account(result)).replace("\n  | ", "\n"))
 
 
 def _grid(run: Run) -> str:
@@ -65,14 +83,10 @@ def _grid(run: Run) -> str:
 
 
 def failure(result: Result, first: str = "") -> str:
-    """`first` names the environment under which the same findings were shown."""
-    lines = []
-    if failed := [case.name for case in result.cases if case.status == "failed"]:
-        more = f" and {len(failed) - 5} more" if len(failed) > 5 else ""
-        lines.append(plain(f"failed tests: {', '.join(failed[:5])}{more}"))
-    if result.findings:
-        repeated = first not in ("", result.name)
-        lines.append(plain(f"The same as {first}.") if repeated else findings(result.findings))
+    """`first` names the environment under which the same failure was shown."""
+    lines = _account(result)
+    if lines and first not in ("", result.name):
+        lines = [plain(f"The same as {first}.")]
     if result.log:
         lines.append(plain(f"log: {result.log}"))
     if result.reproduce:

@@ -39,41 +39,47 @@ class _Reader:
     def __init__(self, survey: Survey) -> None:
         self.survey = survey
         self.variables = dict(PLATFORM)
+        self.unfound: dict[str, str] = {}  # what optional searches set when they find nothing
         self.lowest: list[tuple[str, str]] = []
         self.seen: set[Path] = set()
         self.modules = {path.stem: path for path, _ in survey.files(r".*\.cmake")}
 
-    def walk(self, file: Path, folder: Path, reached: Truth, depth: int) -> None:
+    def walk(
+        self, file: Path, folder: Path, reached: Truth, depth: int, extra: bool = False
+    ) -> None:
+        """`extra`: the file is read only if something optional is found."""
         file = file.resolve()
         if file in self.seen or depth > _DEEPEST or not file.is_relative_to(self.survey.root):
             return
         self.seen.add(file)
-        blocks: list[tuple[Truth, Truth]] = []  # this branch is taken; it or an earlier one is
+        # This branch is taken; it or an earlier one is; it needs something optional.
+        blocks: list[tuple[Truth, Truth, bool]] = []
         for command, words in _commands(text_of(file)):
             self.variables |= _places(self.survey.root, folder, file)
             arguments = [self._expanded(word) for word in words]
+            optional = extra or any(needs for _, _, needs in blocks)
             if command in ("if", "function", "macro"):
                 truth = evaluate(self._names(words), self.variables) if command == "if" else None
-                blocks.append((truth, truth))
+                blocks.append((truth, truth, command == "if" and self._needs_optional(words)))
             elif command in ("elseif", "else") and blocks:
                 truth = command == "else" or evaluate(self._names(words), self.variables)
-                blocks[-1] = (every(negated(blocks[-1][1]), truth), some(blocks[-1][1], truth))
+                earlier, needs = blocks[-1][1], command == "elseif" and self._needs_optional(words)
+                blocks[-1] = (every(negated(earlier), truth), some(earlier, truth), needs)
             elif command in ("endif", "endfunction", "endmacro"):
                 del blocks[-1:]
-            elif (here := every(reached, *(taken for taken, _ in blocks))) is False:
+            elif (here := every(reached, *(taken for taken, _, _ in blocks))) is False:
                 continue
             elif command == "return" and here:
                 return
             elif command == "add_subdirectory" and arguments:
                 below = folder / arguments[0]
-                self.walk(below / "CMakeLists.txt", below, here, depth + 1)
+                self.walk(below / "CMakeLists.txt", below, here, depth + 1, optional)
             elif command == "include" and arguments:
-                self.walk(
-                    self.modules.get(arguments[0], folder / arguments[0]), folder, here, depth + 1
-                )
+                module = self.modules.get(arguments[0], folder / arguments[0])
+                self.walk(module, folder, here, depth + 1, optional)
             elif arguments:
                 self._settings(command, arguments, file, here)
-                self._dependencies(command, arguments, file, here)
+                self._dependencies(command, arguments, file, here, optional)
                 self._downloads(command, arguments, file)
                 self._versions(command, arguments, file)
 
@@ -86,6 +92,9 @@ class _Reader:
             name if (name := word.strip("${}")) in self.variables else self._expanded(word)
             for word in words
         ]
+
+    def _needs_optional(self, condition: list[str]) -> bool:
+        return evaluate(self._names(condition), self.variables | self.unfound) is False
 
     def _settings(self, command: str, arguments: list[str], file: Path, here: Truth) -> None:
         name, *rest = arguments
@@ -105,9 +114,15 @@ class _Reader:
         elif command in ("set", "unset"):
             self.variables.pop(name, None)
 
-    def _dependencies(self, command: str, arguments: list[str], file: Path, here: Truth) -> None:
+    def _dependencies(
+        self, command: str, arguments: list[str], file: Path, here: Truth, optional: bool
+    ) -> None:
         survey, (first, *rest) = self.survey, arguments
-        required = "REQUIRED" in rest
+        required = "REQUIRED" in rest and not optional
+        if command.startswith("find_") and not required:
+            self.unfound |= dict.fromkeys((first, f"{first}_FOUND", f"{first.upper()}_FOUND"), "")
+        elif command == "check_language":
+            self.unfound[f"CMAKE_{first}_COMPILER"] = ""
         names = [word for word in rest if not re.fullmatch(r"[A-Z_]+|[\d.]+", word)]
         if command == "find_package":
             survey.want("library", first, file, required=required)

@@ -51,10 +51,10 @@ class _Choices:
 def draft(folder: Path) -> Draft:
     system = buildsystems.detect(Project(source=folder))
     if not system:
-        files = ", ".join(each.files[0] for each in buildsystems.SYSTEMS.values())
         raise InputError(
-            f"{folder.resolve()} has none of {files}. Run `envgen init` at the project's root, or "
-            "write an envgen.yaml with `matrix`, `project.build` and `project.test`."
+            f"{folder.resolve()} has none of {buildsystems.BUILD_FILES}. Run `envgen init` at the "
+            "project's root, or write an envgen.yaml with `matrix`, `project.build` and "
+            "`project.test`."
         )
     survey = Survey(root=folder.resolve())
     if system.name == "python" and drives_native_build(folder):

@@ -57,3 +57,8 @@ def test_a_shipped_matrix_is_whole_and_in_the_manual(path):
 def test_the_manual_names_every_axis_and_rule():
     manual = (ROOT / "docs/catalog.md").read_text()
     assert [name for name in load().axes + load().rule_names if f"`{name}`" not in manual] == []
+
+
+def test_catalog_suggests_nothing_that_is_only_a_little_alike(tmp_path):
+    said = envgen("catalog", "boost", cwd=tmp_path, status=2).stderr
+    assert "Did you mean" not in said and "`packages`" in said

@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 from cyclonedx.schema import SchemaVersion
@@ -7,7 +8,8 @@ from cyclonedx.validation.json import JsonStrictValidator
 from envgen.errors import InputError
 from envgen.lock.format import dumps
 from envgen.lock.inspection import check_forbidden, is_named, staleness
-from envgen.matrix import load
+from envgen.lock.locking import relock
+from envgen.matrix import load, select_one
 from support import envgen, envgen_json
 from support.locks import lock_of, package
 
@@ -42,6 +44,17 @@ def test_staleness_says_what_changed(tmp_path):
 def test_why_shows_the_chain_through_a_virtual_package(project):
     assert envgen("why", "app", "mkl", cwd=project).stdout == "apt: solver 1.0 -> libmkl-rt 1.0\n"
     assert "has no package qt" in envgen("why", "app", "qt", cwd=project, status=1).stdout
+    assert "Did you mean solver?" in envgen("why", "app", "solve", cwd=project, status=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [("solve", "Did you mean solver"), ("app", "is an environment.*envgen lock app --update")],
+)
+def test_an_update_of_what_is_no_package(project, name, advice):
+    supply = SimpleNamespace(engine=SimpleNamespace(settings=SimpleNamespace(home=project)))
+    with pytest.raises(InputError, match=advice):
+        relock(select_one(None, project / "envgen.yaml", []), supply, update=[name])
 
 
 def test_a_forbidden_package_fails_with_its_chain(tmp_path):

@@ -184,3 +184,27 @@ def test_the_shell_completes_names(write, text, start, expected):
     assert (
         envgen(env={"_ENVGEN_COMPLETE": "bash_complete", **words}).stdout == f"plain,{expected}\n"
     )
+
+
+@pytest.mark.parametrize("names", [[], ["demo-gcc-12-cuda-none"]])
+def test_a_subfolder_is_pointed_to_the_file_above(write, monkeypatch, names):
+    below = write(TEXT).parent / "src" / "deep"
+    below.mkdir(parents=True)
+    monkeypatch.chdir(below)
+    with pytest.raises(InputError, match=r"no envgen.yaml here.*-f \.\./\.\./envgen.yaml") as error:
+        picked(*names)
+    assert "init" not in str(error.value) and "default-" not in str(error.value)
+
+
+@pytest.mark.parametrize("name", ["demo-gcc-12-cuda-non", "gcc", "zzz"])
+def test_an_unknown_name_is_offered_the_projects_own(write, name):
+    write(TEXT)
+    with pytest.raises(InputError, match="demo-gcc-12-cuda-none") as error:
+        picked(name)
+    assert "default" not in str(error.value)
+
+
+@pytest.mark.parametrize("axis", ["boost: any", "build_type: [Debug, Release]"])
+def test_an_unknown_axis_is_told_where_it_may_belong(faults, axis):
+    ((_, message),) = faults(f"matrix:\n  {axis}")
+    assert "'packages'" in message and "'variants'" in message

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from envgen.cli.commands.test import WithTrailing
 from envgen.cli.options import (
+    WithTrailing,
     file_option,
     json_option,
     offline_option,
@@ -16,7 +16,11 @@ from envgen.cli.options import (
 from envgen.cli.progress import showing_progress
 
 
-@click.command("bisect", cls=WithTrailing)
+@click.command(
+    "bisect",
+    cls=WithTrailing,
+    epilog="Options for the configure step go after --, as in: AXIS GOOD BAD -- -DFOO=1",
+)
 @click.argument("axis")
 @click.argument("good")
 @click.argument("bad")

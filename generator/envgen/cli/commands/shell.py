@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from envgen.cli.options import (
+    Advising,
     F,
     complete_name,
     file_option,
@@ -91,11 +92,11 @@ def _choose(selections: Sequence[Selection], name: str | None) -> Selection:
     return found[numbered.get(answer, answer)]
 
 
-@click.command("shell")
+@click.command("shell", cls=Advising, epilog="For one command, use: envgen run NAME -- COMMAND")
 @visit_options
 def command(**options: Any) -> int:
     """Open a shell in an environment, in the source folder.
 
-    There, `step build` and `step test` run the project's steps as `envgen test` does.
+    There, `step` runs the project's steps as `envgen test` does, and `step build` only one.
     """
     return visit((), **options)

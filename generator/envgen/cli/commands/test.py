@@ -8,6 +8,7 @@ import click
 
 from envgen.cli import machines
 from envgen.cli.options import (
+    WithTrailing,
     json_option,
     locked_option,
     offline_option,
@@ -16,19 +17,6 @@ from envgen.cli.options import (
     source_option,
 )
 from envgen.errors import InputError
-
-
-class WithTrailing(click.Command):
-    """Gives what follows `--` to the parameter `trailing`, and not to the names."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        split = args.index("--") if "--" in args else len(args)
-        rest = super().parse_args(ctx, args[:split])
-        ctx.params["trailing"] = tuple(args[split + 1 :])
-        return rest
-
-    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
-        return [*super().collect_usage_pieces(ctx), "[-- ARGUMENT...]"]
 
 
 def _size(text: str) -> int:
@@ -40,7 +28,11 @@ def _size(text: str) -> int:
         raise click.BadParameter(str(error)) from None
 
 
-@click.command("test", cls=WithTrailing)
+@click.command(
+    "test",
+    cls=WithTrailing,
+    epilog="Options for the configure step go after --, as in: envgen test -- -DFOO=1",
+)
 @selection_options
 @source_option
 @click.option("--strict", is_flag=True, help="Fail if a combination is rejected or no test ran.")
@@ -71,10 +63,7 @@ def command(
     cluster: str | None,
     **choices: Any,
 ) -> int:
-    """Build the project in each environment, and run its tests.
-
-    Arguments after -- are added to the options of the configure step.
-    """
+    """Build the project in each environment, and run its tests."""
     from envgen import harness, results
     from envgen.report import publish, terminal
     from envgen.settings import Settings
@@ -96,4 +85,6 @@ def command(
     own = replace(run, expected={result.name: result.toolchain for result in run.results})
     click.echo(terminal.summary(own), err=as_json)  # what other shards test is not missing
     publish(own, junit)
+    for line in harness.remarks(run, selections, options, strict=strict):
+        click.echo(line, err=True)
     return harness.exit_status(run, selections, strict=strict)

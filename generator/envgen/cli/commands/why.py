@@ -15,7 +15,7 @@ from envgen.matrix import select_one
 def command(name: str, package: str, file: Path | None, where: tuple[str, ...]) -> int:
     """Show the chain of dependencies that brings a package into an environment."""
     from envgen.cli.session import lock_of
-    from envgen.lock.inspection import why
+    from envgen.lock.inspection import no_package, why
 
     selection = select_one(name, file, where, project_here=True)
     environment = selection.environments[0]
@@ -24,6 +24,7 @@ def command(name: str, package: str, file: Path | None, where: tuple[str, ...]) 
         environment = replace(environment, recipe=replace(environment.recipe, forbid=()))
         selection = replace(selection, environments=(environment,))
     locked = lock_of(selection, aside=bool(forbidden))
-    lines = why(locked.lock, locked.solved(environment), package)
-    click.echo("\n".join(lines) or f"{environment.name} has no package {package}.")
+    entry = locked.solved(environment)
+    lines, files = why(locked.lock, entry, package), locked.lock.installed(entry).values()
+    click.echo("\n".join(lines) or f"{environment.name} {no_package(package, files)}")
     return 0 if lines else 1

@@ -15,6 +15,12 @@ step_clean() {
   run 'if test -d "$ENVGEN_BUILD_DIR"; then find "$ENVGEN_BUILD_DIR" -mindepth 1 -delete; fi'
 }
 
+# The configure step fills the build folder, and that is empty.
+unconfigured() {
+  [[ $(declare -f step_configure) == *ENVGEN_BUILD_DIR* ]] &&
+    [ -z "$(cd /work/source && ls -A "$ENVGEN_BUILD_DIR" 2>/dev/null)" ]
+}
+
 . /envgen/steps # sets `options`, and defines step_NAME for each step
 [ $# -gt 0 ] || set -- setup configure build test
 for step; do
@@ -23,4 +29,9 @@ for step; do
     exit 2
   fi
 done
-for step; do "step_$step"; done
+for step; do
+  if [[ $step == build || $step == *test ]] && unconfigured; then
+    echo "step $step: the build folder is empty. Run 'step configure' first, or plain 'step'." >&2
+  fi
+  "step_$step"
+done
