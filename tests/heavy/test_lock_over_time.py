@@ -37,12 +37,12 @@ def test_versions_move_only_when_asked(vendor, tmp_path):
     vendor.add("alpha", "2")
     vendor.add("beta", "2")
     vendor.add("gamma", "2", depends="alpha")
-    vendor.add("delta", "2", depends="beta (>= 2)")
+    vendor.add("upsilon", "2", depends="beta (>= 2)")
     vendor.publish()
-    more = "include: [{name: g, packages: {apt: [gamma]}}, {name: d, packages: {apt: [delta]}}]"
+    more = "include: [{name: g, packages: {apt: [gamma]}}, {name: d, packages: {apt: [upsilon]}}]"
     write_files(project, matrix(vendor, "[alpha, beta]", more))
     envgen("lock", cwd=project)
-    assert versions(project) == ["alpha 1", "beta 1", "beta 2", "delta 2", "gamma 2"]
+    assert versions(project) == ["alpha 1", "beta 1", "beta 2", "gamma 2", "upsilon 2"]
     steps = steps_of(project)
     assert steps["app"][-1].tag == image
     assert [step.tag for step in steps["g"][:-2]] == [step.tag for step in steps["app"][:-1]]

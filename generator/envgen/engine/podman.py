@@ -7,6 +7,7 @@ the system's. For that reason it makes no bridge: a container with a network use
 import getpass
 import json
 import os
+import re
 import resource
 import shutil
 import socket
@@ -93,7 +94,7 @@ def private(settings: Settings, scratch: Path, progress: Progress) -> Podman:
             "runroot": f"{runtime}/run",
         },
     )
-    write_text(folder / "registries.conf", _REGISTRIES)
+    write_text(folder / "registries.conf", _registries(settings))
     _write_toml(
         folder / "containers.conf",
         containers={
@@ -121,16 +122,16 @@ def private(settings: Settings, scratch: Path, progress: Progress) -> Podman:
     return Podman([str(program)], os.environ | variables)
 
 
-_REGISTRIES = """unqualified-search-registries = ["docker.io"]
-
-[[registry]]
-location = "127.0.0.1"
-insecure = true
-
-[[registry]]
-location = "localhost"
-insecure = true
-"""
+def _registries(settings: Settings) -> str:
+    """Like Docker, it completes short names and allows plain HTTP to a registry on loopback."""
+    hosts = {
+        (name or "").partition("/")[0] for name in (settings.registry, settings.mirror("images"))
+    }
+    return 'unqualified-search-registries = ["docker.io"]\n' + "".join(
+        f'[[registry]]\nlocation = "{host}"\ninsecure = true\n'
+        for host in sorted(hosts)
+        if re.fullmatch(r"(localhost|127\.0\.0\.1)(:\d+)?", host)
+    )
 
 
 def _write_toml(path: Path, **tables: Mapping[str, object]) -> None:

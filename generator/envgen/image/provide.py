@@ -44,7 +44,7 @@ def provide_images(
     def find(step: Step) -> Image | EnvgenError | None:
         try:
             there = images.inspect(engine, step.tag)
-            if there or registry.pull(engine, step.tag, step.recipe.platform):
+            if there or registry.pull(engine, step.tag, step.recipe.platform, progress):
                 finish(step)
                 return _image(step, "cached" if there else "pulled")
         except EnvgenError as error:

@@ -5,6 +5,7 @@ import re
 from envgen.engine import images
 from envgen.engine.connection import Engine
 from envgen.errors import DownloadError, InputError
+from envgen.model import Progress
 
 
 def push(engine: Engine, image: str) -> str:
@@ -18,14 +19,16 @@ def push(engine: Engine, image: str) -> str:
     return name
 
 
-def pull(engine: Engine, image: str, platform: str) -> bool:
+def pull(engine: Engine, image: str, platform: str, progress: Progress) -> bool:
     """Whether a registry is set and had the image."""
     if engine.settings.offline or not engine.settings.registry:
         return False
     name = _published(engine, image)
     try:
         images.pull(engine, name, platform)
-    except DownloadError:
+    except DownloadError as error:
+        if not re.search("(?i)not found|(manifest|name) unknown", str(error)):
+            progress.say(f"{error}\nBuilding it instead.")
         return False
     images.tag(engine, name, image)
     images.remove(engine, name)
