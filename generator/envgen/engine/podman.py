@@ -94,7 +94,7 @@ def private(settings: Settings, scratch: Path, progress: Progress) -> Podman:
             "runroot": f"{runtime}/run",
         },
     )
-    write_text(folder / "registries.conf", _registries(settings))
+    write_text(policy.with_name("registries.conf"), _registries(settings))
     _write_toml(
         folder / "containers.conf",
         containers={
@@ -112,10 +112,9 @@ def private(settings: Settings, scratch: Path, progress: Progress) -> Podman:
     )
     variables = {
         "PATH": f"{program.parent}:{os.environ.get('PATH', '')}",
-        "HOME": str(folder),  # the only place but /etc where it looks for its policy
+        "HOME": str(folder),  # where it looks for its policy and its registries
         "CONTAINERS_CONF": f"{folder}/containers.conf",
         "CONTAINERS_STORAGE_CONF": f"{folder}/storage.conf",
-        "CONTAINERS_REGISTRIES_CONF": f"{folder}/registries.conf",
         "PODMAN_IGNORE_CGROUPSV1_WARNING": "1",
         "XDG_RUNTIME_DIR": str(runtime),
     }
