@@ -48,6 +48,7 @@ def prepare(work):
 
 def main(work, parts):
     os.environ |= {"ENVGEN_HOME": str(work / "home"), "ENVGEN_BASES": "bootstrap"}
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each start would compile its imports
     base, archives, buildx, addresses, engine = prepare(work)
     project = reference_project(work / "project")
     with cold_engine(work / "engine", *archives) as api:

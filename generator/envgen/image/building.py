@@ -35,13 +35,14 @@ def build_tree(
         if step.kind == "image":
             then(step)
 
+    at_once = min(engine.cpus, 8) + 2  # a build spends much of its time waiting for the disk
     in_order = sorted(missing, key=below.__getitem__, reverse=True)
-    with feeding(in_order, supply) as feed, threads(engine.cpus + 1) as pool:
+    with feeding(in_order, supply) as feed, threads(at_once) as pool:
         ready = list(children[None])
         running: dict[Future[None], Step] = {}
         while ready or running:
             ready.sort(key=below.__getitem__)
-            while ready and len(running) <= min(engine.cpus, 8):
+            while ready and len(running) < at_once:
                 step = ready.pop()
                 running[pool.submit(make, step, feed)] = step
             for ended in wait(running, return_when=FIRST_COMPLETED).done:
