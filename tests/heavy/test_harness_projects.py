@@ -3,7 +3,9 @@
 import json
 import os
 import re
+import shutil
 import signal
+import zipfile
 
 import docker
 import pytest
@@ -84,6 +86,20 @@ def test_heat_passes_in_two_images_and_only_asan_sees_an_overflow(folder):
 
     steps = envgen("run", "heat-clang-14-release", "--offline", "--", "step", cwd=project)
     assert "conserved ok" in steps.stdout
+
+
+def test_rolling_builds_tests_and_delivers_a_wheel_offline(folder):
+    project = copy_example("rolling", folder)
+    envgen("build", cwd=project)
+    result = result_of(project, "--offline")
+    assert (result["status"], result["tests"]["passed"]) == ("passed", 4)
+
+    shutil.rmtree(project / ".envgen")
+    assert result_of(project, "--offline")["cached"]
+    (wheel,) = (project / ".envgen/artifacts/rolling").iterdir()
+    assert any(name.endswith(".so") for name in zipfile.ZipFile(wheel).namelist())
+
+    assert result_of(project, "--offline", "--filter", "empty")["tests"]["passed"] == 1
 
 
 def test_vision_loads_the_stub_only_without_a_gpu(folder, engine, monkeypatch):
