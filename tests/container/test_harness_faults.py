@@ -83,6 +83,19 @@ def test_a_container_stopped_from_outside_is_an_error_and_not_a_failure(folder, 
     assert (process.returncode, result["status"], result["step"]) == (3, "error", "test")
 
 
+def test_a_source_that_vanishes_before_its_turn_is_an_error_and_not_built(folder):
+    wait = "echo waiting; until test -e /signals/go; do sleep 0.1; done"
+    signals = write_files(folder.with_name("signals"), {"empty": ""})
+    variants = running(a=wait) | {"b": {}}
+    lay_out(folder, {"Makefile": "all:\n"}, variants=variants, mounts=[f"{signals}:/signals"])
+    process = start(folder, "test", "--json", "--parallel", "1")
+    wait_for_line(folder / ".envgen/logs/app-a.log", "waiting", process)
+    (folder / "Makefile").unlink()
+    (signals / "go").touch()
+    results = json.loads(process.communicate()[0])["results"]
+    assert [result["status"] for result in results] == ["passed", "error"]
+
+
 def test_a_full_disk_is_an_error_and_the_next_run_recovers(folder, engine):
     lay_out(folder, {"size": "1"}, test='head -c "$(<size)" /dev/zero >big')
     result_of(folder)

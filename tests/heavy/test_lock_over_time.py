@@ -5,6 +5,8 @@ import os
 import shutil
 import time
 
+import pytest
+
 from envgen.engine.containers import container
 from envgen.fetch.store import Store
 from envgen.lock.seed import default_mirrors
@@ -59,6 +61,26 @@ def test_versions_move_only_when_asked(vendor, tmp_path):
     envgen("lock", "--update", cwd=project)
     assert versions(project) == ["alpha 2", "beta 2"]
     assert "no package omega" in envgen("lock", "--update", "omega", cwd=project, status=2).stderr
+
+
+@pytest.mark.parametrize(("update", "moved"), [([], {"alpha", "beta"}), (["alpha"], {"alpha"})])
+def test_an_update_moves_only_the_environments_that_are_named(vendor, tmp_path, update, moved):
+    for name in ("alpha", "beta", "gamma"):
+        vendor.add(name, "1")
+    vendor.publish()
+    other = "include: [{name: other, packages: {apt: [gamma]}}]"
+    project = write_files(tmp_path / "project", matrix(vendor, "[alpha, beta]", other))
+    envgen("lock", cwd=project)
+    first = shutil.copy(project / "envgen.lock", tmp_path / "first.lock")
+    image = steps_of(project)["other"][-1].tag
+
+    for name in ("alpha", "beta", "gamma"):
+        vendor.add(name, "2")
+    vendor.publish()
+    envgen("lock", "app", "--update", *update, cwd=project)
+    (changed,) = envgen_json("diff", first, "envgen.lock", cwd=project)["changed"]
+    assert {change["package"].removesuffix(" (apt)") for change in changed["changes"]} == moved
+    assert steps_of(project)["other"][-1].tag == image
 
 
 def test_only_the_locked_bytes_reach_an_image(vendor, tmp_path, engine):

@@ -86,7 +86,7 @@ def container(
             api.start(created)
         yield Container(engine, created)
     finally:
-        _remove(engine, created)
+        remove(engine, created)
 
 
 def export_files(engine: Engine, image: str, archive: IO[bytes]) -> None:
@@ -97,7 +97,7 @@ def export_files(engine: Engine, image: str, archive: IO[bytes]) -> None:
             for chunk in engine.api.export(created):
                 archive.write(chunk)
         finally:
-            _remove(engine, created)
+            remove(engine, created)
     archive.seek(0)
 
 
@@ -109,10 +109,10 @@ def reap(engine: Engine) -> None:
         found = engine.api.containers(all=True, filters={"label": f"{HOME_LABEL}={owner.home_id}"})
     for entry in found:
         if not owner.is_alive(entry["Labels"].get(OWNER_LABEL, "")):
-            _remove(engine, entry["Id"])
+            remove(engine, entry["Id"])
 
 
-def _remove(engine: Engine, container_id: str) -> None:
+def remove(engine: Engine, container_id: str) -> None:
     """A container that cannot be removed now is reaped by the next run."""
     with suppress(EngineError), engine_errors("remove a container"):
         if engine.podman:  # its forced removal first waits for a polite stop

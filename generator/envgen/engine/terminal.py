@@ -8,7 +8,7 @@ from typing import IO, Any
 from docker.types import LogConfig
 
 from envgen.engine.connection import Engine, engine_errors
-from envgen.engine.containers import Container, _remove
+from envgen.engine.containers import Container, remove
 from envgen.errors import EngineError
 
 _DETACH_KEYS = "ctrl-^,ctrl-_"  # the client's own choice swallows Ctrl-P
@@ -58,4 +58,4 @@ def attach(
             raise EngineError(f"The container did not start. {state.get('Error', '')}".strip())
         return client.returncode if state["Running"] else int(state["ExitCode"])
     finally:
-        _remove(engine, created)
+        remove(engine, created)

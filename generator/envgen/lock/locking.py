@@ -82,7 +82,7 @@ def existing(selection: Selection, home: Path, *, locked: bool) -> Locked | None
 def relock(
     selection: Selection, supply: Supply, *, update: Collection[str] = (), replan: bool = False
 ) -> Locked:
-    """Lock what is new, and move the packages named in `update`, or EVERYTHING."""
+    """Lock what is new, and in the selection move the packages in `update`, or EVERYTHING."""
     from envgen.lock.revision import revise
 
     home, matrix = supply.engine.settings.home, selection.matrix
@@ -92,7 +92,10 @@ def relock(
         previous = lock_format.read(path)
         _check_update(update, previous, matrix, path)
         environments = _to_lock(selection, previous)
-        revised, failures = revise(previous, environments, supply, set(update), replan=replan)
+        chosen = selection.environments
+        revised, failures = revise(
+            previous, environments, supply, set(update), chosen=chosen, replan=replan
+        )
         if failures and (update or replan):
             raise next(iter(failures.values()))
         lock = _with_others(revised, previous, environments, everything=matrix.shipped)

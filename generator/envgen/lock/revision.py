@@ -23,9 +23,14 @@ def revise(
     supply: Supply,
     update: set[str],
     *,
+    chosen: Iterable[Environment],
     replan: bool,
 ) -> tuple[Lock, dict[str, EnvgenError]]:
-    """The lock of these environments, and by request key why any could not be locked."""
+    """The lock of these environments, and by request key why any could not be locked.
+
+    `update` holds for the `chosen` ones. A base moves only if all that stand on it are chosen.
+    """
+    moving = {Request.of(environment.recipe).key for environment in chosen}
     by_base: dict[str, dict[str, list[Environment]]] = defaultdict(lambda: defaultdict(list))
     for environment in environments:
         request = Request.of(environment.recipe)
@@ -35,13 +40,17 @@ def revise(
     failures: dict[str, EnvgenError] = {}
     for base_key, users in by_base.items():
         before = {k: e for k, e in previous.entries.items() if e.request.base_key == base_key}
-        resolver = _resolver(supply, channel, previous.bases.get(base_key), before, update)
+        updates = {key: update if key in moving else set() for key in users}
+        base = previous.bases.get(base_key)
+        resolver = _resolver(supply, channel, base, before, update)
+        if users.keys() - moving:
+            resolver.base = base
         kept = {
             key: entry
             for key, entry in before.items()
-            if key in users and resolver.base and not replan and not _moves(entry, update)
+            if key in users and resolver.base and not replan and not _moves(entry, updates[key])
         }
-        questions = [_question(users[key], before, update) for key in users if key not in kept]
+        questions = [_question(users[k], before, updates[k]) for k in users if k not in kept]
         chains = [] if replan else [entry.layers for entry in before.values()]
         outcomes = _ask(resolver, questions)
         answers = {key: answer for key, answer in outcomes.items() if isinstance(answer, Answer)}
@@ -74,7 +83,8 @@ def _resolver(
 
 
 def _moves(entry: Entry, update: set[str]) -> bool:
-    return bool(update and (entry.rejected or any(file.name in update for file in entry.files())))
+    names = {EVERYTHING, *(file.name for file in entry.files())}
+    return bool(update and (entry.rejected or names & update))
 
 
 def _question(users: list[Environment], before: Mapping[str, Entry], update: set[str]) -> Question:

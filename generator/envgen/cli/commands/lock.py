@@ -18,7 +18,7 @@ from envgen.settings import Settings
     is_flag=False,
     flag_value="*",
     metavar="[PACKAGE]",
-    help="Move one package, or all, to the newest version that fits.",
+    help="Move one package, or all, to the newest version that fits. NAME and --where limit it.",
 )
 @click.option("--replan", is_flag=True, help="Arrange the layers afresh, with the same versions.")
 @options.locked_option
