@@ -1,5 +1,6 @@
 """The command line: the only code that prints or exits."""
 
+import gc
 import importlib
 import signal
 import sys
@@ -52,6 +53,7 @@ def envgen() -> None:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    gc.set_threshold(50_000)  # a short command would spend a tenth of its time collecting
     try:
         status = envgen.main(prog_name="envgen", standalone_mode=False)
     except click.ClickException as error:
@@ -66,4 +68,5 @@ def main() -> None:
     except OSError as error:
         click.echo(f"envgen: {error}", err=True)
         status = 3
+    gc.freeze()  # spares the last collection
     sys.exit(status)

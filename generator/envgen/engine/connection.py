@@ -117,11 +117,12 @@ def _through_docker_settings(
 ) -> Engine:
     try:
         client = partial(docker.from_env, **_CLIENT, use_ssh_client=address.startswith("ssh:"))
-        api = client().api
-        if version_lt(_NEWEST_API, api.api_version):
-            api = client(version=_NEWEST_API).api
-        components = str(api.version().get("Components"))
-    except (*_FAILURES, OSError) as error:
+        with client(version=_NEWEST_API).api as first:
+            server = first.version(api_version=False)
+        older = version_lt(server["ApiVersion"], _NEWEST_API)
+        api = client(version=server["ApiVersion"] if older else _NEWEST_API).api
+        components = str(server.get("Components"))
+    except (*_FAILURES, OSError, KeyError) as error:
         raise EngineError(_why_silent(address, error)) from None
     cli: tuple[str, ...]
     if "Podman" in components:

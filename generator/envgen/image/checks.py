@@ -1,8 +1,5 @@
 """Running each component's check in a finished image, once for each image."""
 
-from pathlib import Path
-
-from envgen.engine import images
 from envgen.engine.connection import Engine
 from envgen.engine.containers import container
 from envgen.errors import BuildError
@@ -12,12 +9,12 @@ from envgen.model import Recipe
 _IN_NEW_FOLDER = 'cd "$(mktemp -d)" && HOME=$PWD exec timeout 900 bash -e -o pipefail -c "$1"'
 
 
-def check(engine: Engine, image: str, recipe: Recipe) -> None:
+def check(engine: Engine, image_id: str, recipe: Recipe) -> None:
     parts = [part for part in recipe.parts if part.check]
-    passed = _record(engine, image, [part.check for part in parts])
+    passed = engine.settings.home / "checked" / digest(image_id, [part.check for part in parts])
     if passed.exists():
         return
-    with container(engine, image, shm_size=2**28) as box:
+    with container(engine, image_id, shm_size=2**28) as box:
         # Some programs, such as mpirun, want their user to have a name.
         box.run(["sh", "-c", "echo check:x:4242:4242::/tmp:/bin/bash >>/etc/passwd"])
         for part in parts:
@@ -30,7 +27,3 @@ def check(engine: Engine, image: str, recipe: Recipe) -> None:
                 what = f"{part.name} {part.version}".strip()
                 raise BuildError(f"The check of {what} failed with status {status}:{last}", log)
     write_text(passed, "")
-
-
-def _record(engine: Engine, image: str, scripts: list[str]) -> Path:
-    return engine.settings.home / "checked" / digest(images.describe(engine, image)["Id"], scripts)

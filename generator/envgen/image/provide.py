@@ -1,9 +1,9 @@
 """An image for each environment: found, pulled or built, with whatever that takes."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 from envgen.concurrency import parallel
 from envgen.engine import images
@@ -37,15 +37,16 @@ def provide_images(
         for warning in environment.warnings:
             progress.say(f"warning: {environment.name}: {warning}")
 
-    def finish(step: Step) -> None:
+    def finish(step: Step, found: Mapping[str, Any] | None = None) -> None:
         for recipe in [environment.recipe for environment in users[step]] if check else []:
-            checks.check(engine, step.tag, recipe)
+            found = found or images.describe(engine, step.tag)
+            checks.check(engine, found["Id"], recipe)
 
     def find(step: Step) -> Image | EnvgenError | None:
         try:
             there = images.inspect(engine, step.tag)
             if there or registry.pull(engine, step.tag, step.recipe.platform, progress):
-                finish(step)
+                finish(step, there)
                 return _image(step, "cached" if there else "pulled")
         except EnvgenError as error:
             return error
