@@ -7,6 +7,7 @@ exclude:
   - {base: any}
 include:
   - {name: apt, blas: blis, mpi: mpich}
+  - {name: debian-13, base: debian:13, compiler: clang-19, protobuf: any}
   - name: conda-openblas
     compiler: gcc-13
     cmake: 4.1
