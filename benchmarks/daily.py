@@ -3,8 +3,8 @@
 import sys
 import time
 
-from benchmarks.rig import REFERENCE, compare, envgen, median, say, timed
-from support import write_files
+from benchmarks.rig import REFERENCE, compare, envgen, median, medians_in_turn, say
+from support import ENVGEN, write_files
 
 NAME = "reference-gcc-12-opencv-none-openblas"
 _UNIT = """
@@ -22,8 +22,8 @@ _EXTRAS = "bc bison ed file flex jq m4 tree unzip zip"
 
 
 def run(project, image):
-    ours = median(lambda: envgen("run", NAME, "--", "true", cwd=project).seconds, 9)
-    bare = median(lambda: timed(["docker", "run", "--rm", image, "true"]).seconds, 9)
+    commands = [*ENVGEN, "run", NAME, "--", "true"], ["docker", "run", "--rm", image, "true"]
+    ours, bare = medians_in_turn(commands, project, 15)
     compare("run NAME -- true", ours, bare, "docker run")
 
 
@@ -53,12 +53,10 @@ def edit_and_test(project, api):
 
 
 def list_and_render(project):
-    imports = median(
-        lambda: timed([sys.executable, "-c", "import click, yaml, jinja2"]).seconds, 15
-    )
+    imports = [sys.executable, "-c", "import click, yaml, jinja2"]
     for arguments in (["list"], ["render", NAME]):
-        ours = median(lambda words=arguments: envgen(*words, cwd=project).seconds, 15)
-        compare(arguments[0], ours, imports, "the imports")
+        ours, theirs = medians_in_turn(([*ENVGEN, *arguments], imports), project, 15)
+        compare(arguments[0], ours, theirs, "the imports")
 
 
 def many_environments(folder):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import statistics
 import subprocess
 import tempfile
 import time
@@ -44,7 +45,13 @@ def envgen(*arguments, cwd):
 
 
 def median(measure, times=5):
-    return sorted(measure() for _ in range(times))[times // 2]
+    return statistics.median(measure() for _ in range(times))
+
+
+def medians_in_turn(commands, cwd, times):
+    """Each command's seconds. They take turns, so that a slow spell of the machine is shared."""
+    rounds = [[timed(command, cwd).seconds for command in commands] for _ in range(times)]
+    return [statistics.median(column) for column in zip(*rounds, strict=True)]
 
 
 def say(what, figure):
