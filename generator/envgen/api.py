@@ -16,7 +16,7 @@ from envgen.settings import Settings
 
 if TYPE_CHECKING:
     from envgen.engine.connection import Engine
-    from envgen.harness import Job
+    from envgen.harness.jobs import Job
 
 _LOG = logging.getLogger("envgen")
 
@@ -82,21 +82,23 @@ class Matrix:
 
     def test(self, *, options: str | Sequence[str] = (), cache: bool = True) -> list[Result]:
         """A Result for each environment. `options` are added to the configure step's."""
-        from envgen import harness
+        from envgen.harness.jobs import Options
+        from envgen.harness.run import run_tests
 
-        chosen = harness.Options(
+        chosen = Options(
             locked=self._locked,
             cache=cache,
             configure_options=_several(options),
             arguments=self._arguments,
         )
-        run = harness.run_tests(self._selections, self._connect(), chosen, Logging())
+        run = run_tests(self._selections, self._connect(), chosen, Logging())
         self.rejected = {each.name: each.reason for each in run.rejected}
         return list(run.results)
 
     def run(self, name: str, command: str | Sequence[str]) -> subprocess.CompletedProcess[str]:
         """Run a command in the source folder, as the caller. Text is a bash script."""
-        from envgen.harness import Options, shell
+        from envgen.harness import shell
+        from envgen.harness.jobs import Options
 
         job, engine = self._prepare(name)
         words = as_words(command)
@@ -108,7 +110,8 @@ class Matrix:
             return completed(command, status, output.read(), errors.read())
 
     def _prepare(self, name: str) -> tuple["Job", "Engine"]:
-        from envgen.harness import Options, shell
+        from envgen.harness import shell
+        from envgen.harness.jobs import Options
 
         for selection in self._selections:
             for environment in (each for each in selection.environments if each.name == name):

@@ -3,7 +3,8 @@
 import pytest
 
 from envgen.errors import EngineError
-from envgen.harness import Options, run_tests
+from envgen.harness.jobs import Options
+from envgen.harness.run import run_tests
 from envgen.matrix import select
 from envgen.model import Silence
 from support.projects import lay_out, pretend_gpus, project_folder

@@ -8,7 +8,8 @@ from dataclasses import replace
 import pexpect
 import pytest
 
-from envgen.harness import Options, shell
+from envgen.harness import shell
+from envgen.harness.jobs import Options
 from envgen.matrix import select_one
 from envgen.model import Silence
 from support import ENVGEN, envgen, write_files

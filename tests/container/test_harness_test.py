@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 import pytest
 
 from envgen.engine.volumes import records
-from envgen.harness import Job
-from envgen.harness.environment import work_volume
+from envgen.harness.jobs import Job
+from envgen.harness.sandbox import work_volume
 from envgen.matrix import load
 from support import envgen, envgen_json, write_files
 from support.projects import (

@@ -10,7 +10,8 @@ import zipfile
 import docker
 import pytest
 
-from envgen.harness import Options, run_tests
+from envgen.harness.jobs import Options
+from envgen.harness.run import run_tests
 from envgen.matrix import select
 from envgen.model import Silence
 from support import copy_example, envgen, envgen_json, write_files

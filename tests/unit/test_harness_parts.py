@@ -6,9 +6,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from envgen.harness import Options, exit_status, gpus, logs, remarks
+from envgen.harness import gpus, logs
 from envgen.harness.cases import read_cases
+from envgen.harness.jobs import Options
 from envgen.harness.machine import GIB, Machine
+from envgen.harness.run import exit_status, remarks
 from envgen.harness.steps import commands_for, steps_script
 from envgen.model import Case, Project, Rejected, Result, Run
 from support import ROOT

@@ -16,7 +16,7 @@ from envgen.model import Progress, Run, Selection
 from envgen.settings import Settings
 
 if TYPE_CHECKING:
-    from envgen.harness import Options
+    from envgen.harness.jobs import Options
 
 
 def _shard(text: str) -> tuple[int, int]:
@@ -70,8 +70,9 @@ class Plan:
         where: Sequence[str],
         source: Path | None,
     ) -> tuple[list[Selection], Run]:
-        from envgen import harness, matrix, results
+        from envgen import matrix, results
         from envgen.cli.session import open_selections
+        from envgen.harness.run import run_tests
         from envgen.harness.shards import durations_in
 
         files = results.files_in(self.durations)
@@ -84,7 +85,7 @@ class Plan:
             engine, selections = open_selections(settings, progress, names, file, where, source)
             self._protect(files, selections, options)
             only = self._share(selections, durations, progress)
-            return selections, harness.run_tests(selections, engine, options, progress, only=only)
+            return selections, run_tests(selections, engine, options, progress, only=only)
 
     def _on_cluster(
         self,

@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, Literal
 
@@ -18,7 +18,7 @@ from envgen.errors import EngineError
 from envgen.harness import worktree
 from envgen.harness.logs import StepLog
 from envgen.harness.machine import GIB, Machine
-from envgen.harness.sandbox import ROOT, Sandbox
+from envgen.harness.sandbox import ROOT, Sandbox, bare
 from envgen.harness.source import Tree
 from envgen.harness.steps import commands_for
 from envgen.model import Finding, Progress
@@ -135,16 +135,6 @@ class Attempt:
             yield
         finally:
             self.seconds[step] = round(time.monotonic() - began, 3)
-
-
-@contextmanager
-def bare(sandbox: Sandbox) -> Iterator[Container]:
-    """A sealed container with the sandbox's volumes, and no folder of the host."""
-    sandbox = replace(sandbox, device=None)
-    config: dict[str, Any] = sandbox.host_config() | {"mounts": sandbox.volume_mounts()}
-    with container(sandbox.engine, sandbox.job.tag, **config) as box:
-        box.put("/", sandbox.files(network=False))
-        yield box
 
 
 def _up_to_date(sandbox: Sandbox, update: worktree.Update) -> tuple[str, ...]:

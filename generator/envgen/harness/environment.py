@@ -21,7 +21,7 @@ from envgen.harness.gpus import Gpu
 from envgen.harness.jobs import Job, Options
 from envgen.harness.machine import Machine
 from envgen.harness.outputs import collect_artifacts, collect_cases
-from envgen.harness.sandbox import WORK, Sandbox, passed_variables, scripts, tester
+from envgen.harness.sandbox import WORK, Sandbox, passed_variables, scripts, tester, work_volume
 from envgen.harness.steps import commands_for, require_steps
 from envgen.harness.worktree import Copy
 from envgen.model import Case, Finding, Matrix, Progress, Project, Result, Run
@@ -53,10 +53,6 @@ def test_environment(
             result = trial.broken(error)
     progress.done(job.name, result.status + (" (cached)" if result.cached else ""))
     return result
-
-
-def work_volume(job: Job, engine: Engine) -> str:
-    return job.volume(engine, "test", tester(engine, job.project))
 
 
 def last_duration(job: Job, engine: Engine) -> float:

@@ -6,8 +6,9 @@ import os
 import re
 import shlex
 import tarfile
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from docker.types import Mount
 from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
 from envgen.engine.connection import Engine
+from envgen.engine.containers import Container, container
 from envgen.errors import InputError
 from envgen.fetch.web import authorities
 from envgen.harness import gpus
@@ -134,6 +136,16 @@ class Sandbox:
         return variables | dict.fromkeys(_TRUST, _CERTIFICATES)
 
 
+@contextmanager
+def bare(sandbox: Sandbox) -> Iterator[Container]:
+    """A sealed container with the sandbox's volumes, and no folder of the host."""
+    sandbox = replace(sandbox, device=None)
+    config: dict[str, Any] = sandbox.host_config() | {"mounts": sandbox.volume_mounts()}
+    with container(sandbox.engine, sandbox.job.tag, **config) as box:
+        box.put("/", sandbox.files(network=False))
+        yield box
+
+
 @functools.cache
 def scripts() -> Mapping[str, bytes]:
     """By their paths below /envgen."""
@@ -172,6 +184,10 @@ def tester(engine: Engine, project: Project) -> str:
         for mount in project.mounts
     )
     return caller(engine) if private or not caller(engine).startswith("0:") else "1000:1000"
+
+
+def work_volume(job: Job, engine: Engine) -> str:
+    return job.volume(engine, "test", tester(engine, job.project))
 
 
 def require_mounts(engine: Engine, project: Project) -> None:

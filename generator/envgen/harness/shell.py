@@ -15,11 +15,20 @@ from envgen.engine.connection import Engine
 from envgen.errors import BuildError, InputError
 from envgen.files import digest, write_text
 from envgen.harness import git, gpus, source, worktree
-from envgen.harness.attempt import bare
-from envgen.harness.environment import work_volume
 from envgen.harness.jobs import Job, Options
 from envgen.harness.machine import Machine
-from envgen.harness.sandbox import HOME, SOURCE, WORK, Sandbox, bind, caller, require_mounts, tester
+from envgen.harness.sandbox import (
+    HOME,
+    SOURCE,
+    WORK,
+    Sandbox,
+    bare,
+    bind,
+    caller,
+    require_mounts,
+    tester,
+    work_volume,
+)
 from envgen.image.provide import provide_images
 from envgen.model import Progress, Project, Selection
 

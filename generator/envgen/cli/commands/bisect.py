@@ -48,7 +48,8 @@ def command(
 
     from envgen import matrix
     from envgen.engine.connection import connect
-    from envgen.harness import Options, bisect
+    from envgen.harness import bisect
+    from envgen.harness.jobs import Options
     from envgen.matrix.axes import read_value
     from envgen.report import terminal
     from envgen.settings import Settings

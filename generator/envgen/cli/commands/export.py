@@ -150,7 +150,8 @@ def apptainer(
     from envgen import matrix
     from envgen.engine.connection import connect
     from envgen.export import apptainer as target
-    from envgen.harness import Options, shell
+    from envgen.harness import shell
+    from envgen.harness.jobs import Options
 
     selection = matrix.select_one(name, file, where)
     out = out or Path(f"{selection.environments[0].name}.sif")

@@ -55,7 +55,8 @@ def visit(
     offline: bool,
 ) -> int:
     from envgen.cli.session import open_selections
-    from envgen.harness import Options, shell
+    from envgen.harness import shell
+    from envgen.harness.jobs import Options
     from envgen.settings import Settings
 
     signal.signal(signal.SIGHUP, signal.default_int_handler)  # the terminal's window was closed

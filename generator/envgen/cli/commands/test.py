@@ -64,11 +64,13 @@ def command(
     **choices: Any,
 ) -> int:
     """Build the project in each environment, and run its tests."""
-    from envgen import harness, results
+    from envgen import results
+    from envgen.harness.jobs import Options
+    from envgen.harness.run import exit_status, remarks
     from envgen.report import publish, terminal
     from envgen.settings import Settings
 
-    options = harness.Options(
+    options = Options(
         configure_options=trailing,
         written=(junit,) if junit else (),
         arguments=(
@@ -85,6 +87,6 @@ def command(
     own = replace(run, expected={result.name: result.toolchain for result in run.results})
     click.echo(terminal.summary(own), err=as_json)  # what other shards test is not missing
     publish(own, junit)
-    for line in harness.remarks(run, selections, options, strict=strict):
+    for line in remarks(run, selections, options, strict=strict):
         click.echo(line, err=True)
-    return harness.exit_status(run, selections, strict=strict)
+    return exit_status(run, selections, strict=strict)
