@@ -14,7 +14,6 @@ from support.projects import (
     containers_under,
     lay_out,
     log_of,
-    project_folder,
     result_of,
     results_of,
     start,
@@ -22,7 +21,6 @@ from support.projects import (
     wait_for_line,
 )
 
-folder = pytest.fixture(project_folder)
 WAIT = "echo waiting; if test -f hold; then sleep 600; fi"
 
 

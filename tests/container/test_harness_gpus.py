@@ -7,9 +7,7 @@ from envgen.harness.jobs import Options
 from envgen.harness.run import run_tests
 from envgen.matrix import select
 from envgen.model import Silence
-from support.projects import lay_out, pretend_gpus, project_folder
-
-folder = pytest.fixture(project_folder)
+from support.projects import lay_out, pretend_gpus
 
 
 def test_each_environment_gets_its_own_device_and_runs_gpu_test(folder, engine, monkeypatch):

@@ -6,16 +6,14 @@ import sys
 from dataclasses import replace
 
 import pexpect
-import pytest
 
 from envgen.harness import shell
 from envgen.harness.jobs import Options
 from envgen.matrix import select_one
 from envgen.model import Silence
 from support import ENVGEN, envgen, write_files
-from support.projects import CMAKE, containers_under, lay_out, project_folder, snapshot
+from support.projects import CMAKE, containers_under, lay_out, snapshot
 
-folder = pytest.fixture(project_folder)
 USER = os.getuid() or 4321
 
 # Root's tests must call as somebody else too, who may not be allowed to use the engine. So the

@@ -4,8 +4,6 @@ import json
 import os
 from xml.etree import ElementTree
 
-import pytest
-
 from envgen.engine.volumes import records
 from envgen.harness.jobs import Job
 from envgen.harness.sandbox import work_volume
@@ -17,14 +15,12 @@ from support.projects import (
     git,
     lay_out,
     log_of,
-    project_folder,
     result_of,
     results_of,
     snapshot,
     volumes_under,
 )
 
-folder = pytest.fixture(project_folder)
 BOTH = {"compiler": ["gcc-12", "clang-14"]}
 
 
@@ -231,12 +227,12 @@ def test_source_names_another_project_and_keeps_its_results_there(folder, tmp_pa
     assert result["log"] == str(folder / ".envgen/logs/app.log")
 
 
-def test_bad_input_is_named_before_anything_is_built(folder):
-    lay_out(folder)
-    assert "nothing to build" in envgen("test", cwd=folder, status=2).stderr
-    lay_out(folder, test="true", mounts=["absent:/data"])
-    assert "does not exist" in envgen("test", cwd=folder, status=2).stderr
-    assert not (folder / "envgen.lock").exists()
+def test_bad_input_is_named_before_anything_is_built(empty_folder):
+    lay_out(empty_folder)
+    assert "nothing to build" in envgen("test", cwd=empty_folder, status=2).stderr
+    lay_out(empty_folder, test="true", mounts=["absent:/data"])
+    assert "does not exist" in envgen("test", cwd=empty_folder, status=2).stderr
+    assert not (empty_folder / "envgen.lock").exists()
 
 
 def test_the_longest_environment_starts_first(folder, engine):

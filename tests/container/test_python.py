@@ -2,13 +2,10 @@
 
 import time
 
-import pytest
-
 import envgen
 from support.plugin import run_pytest
-from support.projects import CMAKE, lay_out, project_folder, snapshot, volumes_under
+from support.projects import CMAKE, lay_out, snapshot, volumes_under
 
-folder = pytest.fixture(project_folder)
 KINDS = {"a": {"env": {"WORD": "one"}}, "b": {"env": {"WORD": "two"}}}
 
 

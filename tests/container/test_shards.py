@@ -6,14 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
 import yaml
 
 from envgen import results
 from support import envgen
-from support.projects import lay_out, project_folder
-
-folder = pytest.fixture(project_folder)
+from support.projects import lay_out
 
 
 def run_job(folder, job, **variables):
