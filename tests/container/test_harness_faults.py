@@ -115,10 +115,10 @@ def test_a_full_disk_is_an_error_and_the_next_run_recovers(folder, engine):
     assert result_of(folder)["status"] == "passed"
 
 
-def test_two_runs_in_one_project_are_both_right(folder):
+def test_two_runs_in_one_project_are_both_right(empty_folder):
     needs = "\nif(NOT GOOD)\n  add_test(NAME bad COMMAND false)\nendif()\n"
-    lay_out(folder, CMAKE | {"CMakeLists.txt": CMAKE["CMakeLists.txt"] + needs})
-    runs = [start(folder, "test", "--json", "--", f"-DGOOD={good}") for good in ("ON", "OFF")]
+    lay_out(empty_folder, CMAKE | {"CMakeLists.txt": CMAKE["CMakeLists.txt"] + needs})
+    runs = [start(empty_folder, "test", "--json", "--", f"-DGOOD={good}") for good in ("ON", "OFF")]
     found = [json.loads(run.communicate()[0])["results"][0]["tests"] for run in runs]
     assert [(tests["passed"], tests["failed"]) for tests in found] == [(1, 0), (1, 1)]
     assert [run.returncode for run in runs] == [0, 1]
