@@ -75,7 +75,7 @@ def run_tests(
     only: Collection[str],
     durations: Mapping[str, float],
 ) -> Run:
-    """Like `run_tests`, with a lock for each selection. This machine needs no engine."""
+    """Like `run.run_tests`, with a lock for each selection. This machine needs no engine."""
     mine = narrowed(selections, only)
     check_projects(mine, options, progress)
     record = Record(selections, options)
