@@ -13,7 +13,7 @@ os.environ["ENVGEN_BASES"] = "bootstrap"
 for repository in ("DEBIAN", "DEBIAN_SECURITY", "UBUNTU"):
     os.environ[f"ENVGEN_MIRROR_{repository}_SNAPSHOT"] = "none"
     os.environ[f"ENVGEN_MIRROR_{repository}_ARCHIVE"] = "none"
-for name in ("ENVGEN_COMPILE_CACHE", "ENVGEN_REGISTRY"):
+for name in ("ENVGEN_ALLOW", "ENVGEN_COMPILE_CACHE", "ENVGEN_REGISTRY"):
     os.environ.pop(name, None)
 for name in ("GITHUB_STEP_SUMMARY", "PYTHONDONTWRITEBYTECODE"):
     os.environ.pop(name, None)

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 from envgen import results, workflow
 from envgen.errors import InputError
-from envgen.model import Image, Result, Selection, Toolchain
+from envgen.matrix.asks import require_consent
+from envgen.model import Image, Result, Selection, Toolchain, Use
 from envgen.settings import Settings
 
 if TYPE_CHECKING:
@@ -41,10 +42,11 @@ def load(
         where=_several(where),
         source=None if source is None else Path(source).absolute(),
         directory=Path.cwd(),
+        use=Use.MATRIX,
     )
     given = {"-f": file, "--source": source}
     arguments = [word for k, v in given.items() if v is not None for word in (k, os.fspath(v))]
-    return Matrix(query, arguments, Settings.from_environment(offline=offline), locked)
+    return Matrix(query, arguments, query.settings(offline=offline), locked)
 
 
 class Matrix:
@@ -65,7 +67,7 @@ class Matrix:
 
     def build(self) -> list[Image]:
         """An Image for each environment. One that could not be made has a `problem`."""
-        engine = self._connect()
+        engine = self._connect(Use.PACKAGES, self._selections)
         return workflow.build(self._selections, engine, Logging(), locked=self._locked)
 
     def test(self, *, options: str | Sequence[str] = (), cache: bool = True) -> list[Result]:
@@ -81,7 +83,7 @@ class Matrix:
         )
         for directory in output_directories(self._selections, chosen, self._settings.home):
             results.retire(directory)
-        engine = self._connect()
+        engine = self._connect(Use.TESTS, self._selections)
         run = workflow.test(self._selections, engine, chosen, Logging())
         self.rejected = {each.name: each.reason for each in run.rejected}
         return list(run.results)
@@ -104,7 +106,7 @@ class Matrix:
 
     def _prepare(self, name: str) -> tuple["Job", "Engine"]:
         self._require(name)
-        engine = self._connect()
+        engine = self._connect(Use.CONTAINER, workflow.narrowed(self._selections, [name]))
         self._require(name)  # the engine's platform may have ruled it out
         selection = workflow.narrowed(self._selections, [name])[0]
         return workflow.prepare_job(selection, engine, Logging(), locked=self._locked), engine
@@ -114,7 +116,8 @@ class Matrix:
             known = ", ".join(self.environments)
             raise InputError(f"No environment is named {name!r}. Use {known}.")
 
-    def _connect(self) -> "Engine":
+    def _connect(self, use: Use, used: Sequence[Selection]) -> "Engine":
+        require_consent(used, use)
         engine, selections = workflow.connect(
             self._query, self._settings, Logging(), self._selections
         )

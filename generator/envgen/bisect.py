@@ -131,7 +131,8 @@ def try_environment(
     outputs = output_directory(matrix, environment.project, options, engine.settings.home)
     results.ignore_in_git(outputs)
     selection = Selection(matrix=matrix, environments=(environment,), rejected=())
-    options = replace(options, output=outputs / "bisect")
+    outputs.make_directory("bisect")
+    options = replace(options, output=outputs.path / "bisect")
     run = workflow.test([selection], engine, options, progress)
     if not run.results:
         return BisectStep(value=value, skipped=run.rejected[0].reason)

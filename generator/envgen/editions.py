@@ -8,6 +8,9 @@ edition on. docs/editions.md lists the changes, and CONTRIBUTING.md says how to 
 import json
 from pathlib import Path
 
+from envgen import limits, project_files
+from envgen.errors import InputError
+
 FIRST = 1  # of a lock that names none
 LATEST = 3
 FACT = "envgen.edition"  # what the conditions of components and rules call it
@@ -19,8 +22,8 @@ def of_lock(path: Path) -> int:
     A broken lock, or one from a later release, is refused where its packages are read.
     """
     try:
-        edition = json.loads(path.read_bytes()).get("edition", FIRST)
-    except (OSError, ValueError, AttributeError, RecursionError):
+        edition = json.loads(project_files.read(path, limits.LOCK)).get("edition", FIRST)
+    except (InputError, OSError, ValueError, AttributeError, RecursionError):
         return LATEST
     return int(edition) if edition in range(FIRST, LATEST) else LATEST
 

@@ -1,5 +1,6 @@
 """The frozen values that flow from a matrix file to a test result."""
 
+import enum
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +15,15 @@ VENV = "/opt/venv"
 SYSROOT = "/opt/sysroot"  # holds the packages of a target that is cross-compiled for
 CUDA_STUB_CONF = "/etc/ld.so.conf.d/zz-envgen-cuda-stub.conf"
 """Puts the stub last on the loader's path. A container that is given a GPU removes it."""
+
+
+class Use(enum.IntEnum):
+    """How far a command goes, and so what it needs consent for. Each includes those before it."""
+
+    MATRIX = enum.auto()  # reads the matrix and the files that it names
+    PACKAGES = enum.auto()  # downloads packages
+    CONTAINER = enum.auto()  # starts a container with the project's mounts and variables
+    TESTS = enum.auto()  # runs the project's steps unattended
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,9 +143,18 @@ class Recipe:
         return Packages.join(part.packages for part in self.parts)
 
 
+@dataclass(frozen=True)
+class HostPath:
+    """A path on the host that a checkout names."""
+
+    path: Path  # absolute, with no link in it
+    written: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Mount:
     source: Path
+    written: str = field(default="", repr=False, compare=False)  # the source, as the file has it
     target: str
     writable: bool = False
 
@@ -201,6 +220,8 @@ class ExpandedMatrix:
     name: str
     path: Path
     builtin: bool  # it comes with envgen
+    checkout: Path  # the repository or directory whose consent applies
+    outside_paths: tuple[HostPath, ...] = ()  # those that it reads outside the checkout
     edition: int  # of its recipes: its lock's, or else the latest
     lock_path: Path
     partial_lock: bool  # the lock holds only the environments that have been asked of it

@@ -128,6 +128,11 @@ def in_use(home: Path) -> Path:
     return home / "in-use"
 
 
+def consent(home: Path, checkout: Path) -> Path:
+    """What the user has allowed a checkout."""
+    return home / "consent" / f"{digest(str(checkout))}.json"
+
+
 def identity(home: Path) -> Path:
     """The random id that labels this home's containers and volumes."""
     return home / "id"

@@ -2,18 +2,22 @@
 
 import json
 import math
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
 
-from envgen import paths
+from envgen import limits, paths, project_files
 from envgen.errors import InputError
 from envgen.model import Case, Finding, Rejected, Result, Run, Toolchain
-from envgen.util.files import digest, is_writable, write_text
+from envgen.project_files import OutputDirectory
+from envgen.settings import home_directory
+from envgen.util.checkouts import root_of
 
 VERSION = 1
+NAME = "results.json"
 STATUSES = ("passed", "built", "failed", "timeout", "error")
 _OUTCOMES = ("passed", "failed", "skipped")
 _WHAT_TO_NAME = "Name a results file, or the folder of a project that has been tested."
@@ -35,12 +39,13 @@ def to_json(run: Run, *, folder: Path | None = None) -> dict[str, Any]:
 
 
 def write(path: Path, run: Run) -> None:
-    write_text(path, json.dumps(to_json(run, folder=path.parent.absolute()), indent=1) + "\n")
+    directory = OutputDirectory(path.parent.absolute())
+    directory.write(path.name, json.dumps(to_json(run, folder=directory.path), indent=1) + "\n")
 
 
 def read(path: Path) -> Run:
     try:
-        data = _typed(json.loads(path.read_bytes()), dict)
+        data = _typed(json.loads(_contents(path)), dict)
         if _typed(data["version"], int) > VERSION:
             raise InputError(f"{path} was written by a newer envgen. Upgrade envgen to read it.")
         return Run(
@@ -63,24 +68,35 @@ def read(path: Path) -> Run:
         ) from None
 
 
-def directory_of(directory: Path, home: Path) -> Path:
-    """A directory's `.envgen`, or for a read-only one its stand-in under ENVGEN_HOME."""
-    own = directory.absolute() / ".envgen"
-    return own if is_writable(own) else paths.outputs(home) / digest(str(directory.resolve()))
+def log_of(name: str) -> Path:
+    """Give the path of an environment's log, from the output directory."""
+    return Path("logs", f"{name}.log")
 
 
-def ignore_in_git(directory: Path) -> None:
-    if not (directory / ".gitignore").exists():
-        write_text(directory / ".gitignore", "*\n")
+def artifacts_of(name: str) -> Path:
+    return Path("artifacts", name)
 
 
-def retire(directory: Path) -> None:
+def _contents(path: Path) -> bytes:
+    if not path.is_fifo():  # as from a shell's <(...)
+        return project_files.read(path, limits.RESULTS)
+    return project_files.read_named(path, limits.RESULTS)
+
+
+def ignore_in_git(directory: OutputDirectory) -> None:
+    if not directory.holds(".gitignore"):
+        directory.write(".gitignore", "*\n")
+
+
+def retire(directory: OutputDirectory) -> None:
     """Set the last run's results aside, so that they cannot pass for this run's."""
-    path = directory / "results.json"
-    with suppress(FileNotFoundError):
-        if b'"results": []' not in path.read_bytes()[:100]:
-            path.replace(directory / "previous.json")
-        write(path, Run(expected={}, results=()))
+    if not os.path.lexists(directory.path / NAME):
+        return
+    if directory.holds(NAME):
+        with suppress(FileNotFoundError), (directory.path / NAME).open("rb") as file:
+            if b'"results": []' not in file.read(100):
+                directory.rename(NAME, "previous.json")
+    write(directory.path / NAME, Run(expected={}, results=()))
 
 
 def files_in(given: Iterable[Path]) -> list[Path]:
@@ -196,7 +212,7 @@ def _result(data: dict[str, Any], folder: Path) -> Result:
         step=_optional_string(data["step"]),
         seconds=_seconds(data["seconds"]),
         cached=_typed(data["cached"], bool),
-        log=None if data["log"] is None else folder / _typed(data["log"], str),
+        log=None if data["log"] is None else _log(_typed(data["log"], str), folder),
         findings=tuple(map(_finding, _rows(data, "findings"))),
         exit_status=None if data.get("exit_status") is None else _typed(data["exit_status"], int),
         signal=_optional_string(data.get("signal")),
@@ -215,6 +231,18 @@ def _result(data: dict[str, Any], folder: Path) -> Result:
             for each in _rows(data, "cases")
         ),
     )
+
+
+def _log(name: str, folder: Path) -> Path | None:
+    """Find a result's log. The file may be a stranger's, and so can name only a log of envgen's."""
+    path = folder / name
+    real, home = Path(os.path.realpath(path)), home_directory().resolve()
+    is_beside = real.is_relative_to(folder.resolve())
+    is_own = real.is_relative_to(paths.logs(home)) or real.is_relative_to(paths.outputs(home))
+    is_of_a_project = real.parts[-3:-1] == (project_files.OUTPUT_NAME, "logs")
+    is_of_this_project = is_of_a_project and real.is_relative_to(root_of(Path()))
+    is_harmless = not real.exists() or is_beside or is_own or is_of_this_project
+    return path if is_harmless and real.suffix == ".log" else None
 
 
 def _finding(data: dict[str, Any]) -> Finding:

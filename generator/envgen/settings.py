@@ -24,9 +24,10 @@ class Settings:
     offline: bool = False
     compile_cache: Path | None = None  # a directory that other machines may share
     compile_cache_size: int = 5 * 2**30  # bytes, for each project
+    checkout: Path | None = None  # whose consent applies to downloads
 
     @classmethod
-    def from_environment(cls, *, offline: bool = False) -> "Settings":
+    def from_environment(cls, *, offline: bool = False, checkout: Path | None = None) -> "Settings":
         timeout = os.environ.get("ENVGEN_TIMEOUT") or "30"
         if not re.fullmatch(r"[1-9]\d*", timeout):
             raise InputError(f"ENVGEN_TIMEOUT is {timeout!r}. Give whole seconds, such as 30.")
@@ -39,6 +40,7 @@ class Settings:
             rewrites=_rewrites(),
             timeout=int(timeout),
             offline=offline,
+            checkout=checkout,
             compile_cache=_compile_cache(),
             compile_cache_size=_compile_cache_size(),
         )

@@ -7,8 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from envgen import editions, matrix
 from envgen.errors import BuildError, InputError
-from envgen.model import Image, Progress, Run, Selection
+from envgen.matrix.asks import require_consent
+from envgen.matrix.selection import file_in
+from envgen.model import Image, Progress, Run, Selection, Use
+from envgen.project_files import OutputDirectory
 from envgen.settings import Settings
+from envgen.util.checkouts import root_of
 
 if TYPE_CHECKING:
     from envgen.engine.connection import Engine
@@ -32,6 +36,16 @@ class Query:
     system: str | None = None  # replaces project.system
     build_targets: Sequence[str] = ()  # replace project.build_targets
     timeout: float | None = None  # replaces project.timeout
+    use: Use = Use.TESTS  # how far the command goes, and so what it needs consent for
+
+    @property
+    def checkout(self) -> Path:
+        """The checkout of the matrix file, or that of the source if the matrix is a shipped one."""
+        own = self.file or file_in(self.directory)
+        return root_of(own.parent if own else self.source or self.directory)
+
+    def settings(self, *, offline: bool = False) -> Settings:
+        return Settings.from_environment(offline=offline, checkout=self.checkout)
 
     def select(
         self, platform: str | None = None, *, edition: int | None = None, detect: bool = True
@@ -51,6 +65,7 @@ class Query:
             directory=self.directory,
             edition=edition,
             project=project,
+            use=self.use,
         )
 
     def arguments(self) -> tuple[str, ...]:
@@ -107,6 +122,7 @@ def test(
     from envgen.sandbox.job import jobs_of
     from envgen.sandbox.snapshot import Snapshots
 
+    require_consent(narrowed(selections, only), Use.TESTS)
     snapshots = Snapshots(selections, engine.settings.home, options.report_files)
     snapshots = receipt.snapshots if receipt else snapshots
     with ResultsWriter(selections, options, engine.settings.home) as writer:
@@ -184,7 +200,7 @@ def select_for_test(query: Query, home: Path) -> list[Selection]:
         return query.select()
     except InputError:
         beside = query.file.parent if query.file else query.directory
-        results.retire(results.directory_of(query.source or beside, home))
+        results.retire(OutputDirectory.of(query.source or beside, home))
         raise
 
 

@@ -9,13 +9,15 @@ import pytest
 from envgen.editor import database, protocol
 from envgen.editor.places import Places
 from envgen.model import Project
+from envgen.project_files import OutputDirectory
 from support import write_files
 
 
 @pytest.fixture
 def places(tmp_path):
     write_files(tmp_path, {"src/a.c": "", "build/CMakeCache.txt": "", "build/made.h": ""})
-    return Places(project=Project(source=tmp_path), output=tmp_path / ".envgen", name="app")
+    output = OutputDirectory(tmp_path / ".envgen")
+    return Places(project=Project(source=tmp_path), output=output, name="app")
 
 
 def test_a_command_loses_its_launcher_and_its_relative_paths():

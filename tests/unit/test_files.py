@@ -3,8 +3,7 @@ import stat
 import subprocess
 import threading
 
-from envgen import results
-from envgen.util.files import write_user_output
+from envgen import project_files, results
 from support import ENVGEN, envgen
 from support.runs import result, run_of
 
@@ -15,7 +14,7 @@ def test_an_output_is_written_through_a_link_and_keeps_its_mode(tmp_path):
     (tmp_path / "link").symlink_to("real")
     (tmp_path / "dangling").symlink_to("new")
     for name in ("link", "dangling"):
-        write_user_output(tmp_path / name, name)
+        project_files.write(tmp_path / name, name)
         assert (tmp_path / name).is_symlink()
     assert [(tmp_path / name).read_text() for name in ("real", "new")] == ["link", "dangling"]
     assert stat.S_IMODE((tmp_path / "real").stat().st_mode) == 0o600
@@ -26,7 +25,7 @@ def test_an_output_goes_into_a_pipe(tmp_path):
     os.mkfifo(pipe)
     reader = threading.Thread(target=lambda: received.append(pipe.read_text()), daemon=True)
     reader.start()
-    write_user_output(pipe, "text")
+    project_files.write(pipe, "text")
     reader.join(60)
     assert received == ["text"] and pipe.is_fifo()
 

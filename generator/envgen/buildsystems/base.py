@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from envgen import limits, project_files
 from envgen.model import Packages, Project
 
 BUILD = '"$ENVGEN_BUILD_DIR"'
@@ -97,4 +98,7 @@ class BuildSystem:
 
 def text_of(path: Path) -> str:
     """A build file's text, or nothing when there is no such file."""
-    return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
+    if not path.is_file():
+        return ""
+    text = project_files.read(path, limits.BUILD_FILE).decode("utf-8-sig", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -11,11 +11,11 @@ from collections.abc import Sequence
 import click
 
 from envgen.cli import verbosity
-from envgen.errors import EnvgenError, describe_os_error
+from envgen.errors import EnvgenError, InputError, describe_os_error
 from envgen.util.patterns import nearest
 
 COMMANDS = (
-    *("init", "list", "explain", "catalog", "render"),
+    *("init", "list", "explain", "catalog", "render", "allow"),
     *("lock", "build", "test", "shell", "run", "clangd"),
     *("diagnose", "bisect", "report", "why", "diff"),
     *("verify", "bundle", "push", "sbom", "export", "prune", "doctor"),
@@ -84,7 +84,7 @@ def main() -> None:
 def run(arguments: Sequence[str]) -> int:
     """Run a command, print any error as a message, and give the exit status."""
     try:
-        return int(envgen.main(arguments, prog_name="envgen", standalone_mode=False))
+        return _run_with_consent(arguments)
     except click.ClickException as error:
         error.show()
         return 2
@@ -94,6 +94,18 @@ def run(arguments: Sequence[str]) -> int:
         return _fail(error, str(error), error.exit_status)
     except OSError as error:
         return _fail(error, describe_os_error(error), 3)
+
+
+def _run_with_consent(arguments: Sequence[str]) -> int:
+    """Run a command. If it is refused for want of consent, ask a user who is there, and repeat."""
+    while True:
+        try:
+            return int(envgen.main(arguments, prog_name="envgen", standalone_mode=False))
+        except InputError as error:
+            from envgen.cli.consent_prompt import granted
+
+            if not granted(error):
+                raise
 
 
 def _fail(error: BaseException, message: str, status: int) -> int:

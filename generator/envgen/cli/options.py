@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 import click
 
 from envgen.errors import InputError
+from envgen.model import Use
 
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -89,11 +90,11 @@ def complete_name(context: click.Context, _: click.Parameter, start: str) -> lis
 
 
 def query_options(
-    *, several: bool = True, source: bool = True, steps: bool = False
+    use: Use, *, several: bool = True, source: bool = True, steps: bool = False
 ) -> Callable[[F], F]:
     """Add the NAME argument, -f, --where and --source. The command gets them as one `query`.
 
-    A command that runs `steps` also takes --system and --build-target.
+    `use` says what it needs consent for. With `steps` it also takes --system and --build-target.
     """
 
     def decorate(command: F) -> F:
@@ -107,6 +108,7 @@ def query_options(
                 names=names,
                 file=file,
                 where=where,
+                use=use,
                 source=others.pop("source", None),
                 system=others.pop("system", None),
                 build_targets=[build_target(each) for each in others.pop("build_targets", ())],

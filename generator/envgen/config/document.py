@@ -10,14 +10,14 @@ from typing import TypeVar
 
 import yaml
 
+from envgen import limits, project_files
 from envgen.config.errors import ErrorCollector, Location
 from envgen.errors import InputError
 from envgen.util.text import quote
 
-MAX_BYTES = 2**20
 MAX_DEPTH = 32
 MAX_NODES = 100_000  # this and the next count an alias as all that it stands for
-MAX_CHARACTERS = 4 * MAX_BYTES
+MAX_CHARACTERS = 4 * limits.YAML_FILE
 
 LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
 _HARMLESS_TAGS = {None, *(f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map", "merge"))}
@@ -62,12 +62,9 @@ def parse(path: Path, errors: ErrorCollector, *, kind: str = "matrix") -> Node |
     A component file may hold tags, which are ignored, and keys with no colon inside { }.
     """
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+        data = project_files.read(path, limits.YAML_FILE)
     except OSError as error:
         raise InputError(f"cannot read the {kind} file {path}: {error.strerror}") from None
-    if len(data) > MAX_BYTES:
-        errors.stop(Location(path=path, line=1), "the file is larger than the limit of 1 MiB")
     try:
         return _Composer(path, data, errors, strict=kind == "matrix").document()
     except yaml.YAMLError as error:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
+from envgen.consent import ConsentNeeded
 from envgen.errors import InputError
 from envgen.util.text import quote
 
@@ -48,7 +49,7 @@ class ErrorCollector:
 
     def record(self, error: InputError, location: Location, subject: str) -> None:
         """Add an error. One that holds the errors so far ends the reading instead."""
-        if isinstance(error, LocatedError):
+        if isinstance(error, LocatedError | ConsentNeeded):
             raise error
         self.add(location, f"{subject}: {error}" if subject else str(error))
 

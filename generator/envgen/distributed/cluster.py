@@ -6,7 +6,6 @@ Each task starts `distributed.worker`, and so an ordinary local run of one envir
 
 import json
 import shlex
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -29,11 +28,11 @@ from envgen.fetch.store import Store
 from envgen.lock.update import LockResult
 from envgen.lockfile.downloads import Download, DownloadUsage, load_downloads
 from envgen.model import Environment, Finding, Image, Progress, Result, Run, Selection
+from envgen.project_files import OutputDirectory
 from envgen.runner.preflight import check_projects
 from envgen.runner.results_writer import ResultsWriter, blank_result, output_directory
 from envgen.sandbox.options import RunOptions
 from envgen.settings import Settings, redact
-from envgen.util.files import atomic_write
 from envgen.workflow import narrowed
 
 _PREFIX = "envgen-"
@@ -86,7 +85,7 @@ def run_tests(
         mine = narrowed(selections, only)
         check_projects(mine, options, progress)
         lock_of = {each.matrix.path: lock for each, lock in zip(selections, locks, strict=True)}
-        jobs: dict[str, tuple[Environment, Path]] = {}
+        jobs: dict[str, tuple[Environment, OutputDirectory]] = {}
         recorders = {}
         store = Store(settings, Owner.of(settings.home).scratch)
         for selection in mine:
@@ -187,22 +186,19 @@ def _reply_of(task: Any) -> WorkerReply:
 
 
 def _receive(
-    environment: Environment, outputs: Path, reply: WorkerReply, options: RunOptions
+    environment: Environment, outputs: OutputDirectory, reply: WorkerReply, options: RunOptions
 ) -> Result:
     """Put the log and the artifacts where a local run does, and give the result."""
     if (result := reply.result) is None:
         fix = "Run `envgen doctor` on the worker's machine, and read the worker's log."
         finding = Finding(cause=reply.problem, evidence="", fix=fix)
         return replace(blank_result(environment), step="image", findings=(finding,))
-    log, artifacts = outputs / "logs" / f"{result.name}.log", outputs / "artifacts" / result.name
+    log, artifacts = outputs.path / results.log_of(result.name), results.artifacts_of(result.name)
     if reply.log is not None:
-        with atomic_write(log) as partial:
-            partial.write_bytes(reply.log)
-    shutil.rmtree(artifacts, ignore_errors=True)
+        outputs.write(log, reply.log)
+    outputs.remove(artifacts)
     for name, (mode, contents) in reply.artifacts.items():
-        with atomic_write(artifacts / name) as partial:
-            partial.write_bytes(contents)
-            partial.chmod(mode)
+        outputs.write(artifacts / name, contents, mode)
     # The failed build tree stays on the worker, so a shell here would not find it.
     again = ["envgen", "test", result.name, *["--gpus"] * options.gpus, *options.reproduce_args]
     reproduce = result.reproduce and shlex.join(again)

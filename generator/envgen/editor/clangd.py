@@ -70,7 +70,7 @@ def serve(
     places = Places.of(job.matrix, job.environment, engine.settings.home)
     tested, options = work_volume(job, engine), RunOptions()
     results.ignore_in_git(places.output)
-    places.clangd.mkdir(parents=True, exist_ok=True)
+    places.output.make_directory(places.clangd)
     database.deliver(volumes.records(engine, tested), places, job.matrix)
     if not places.database.exists():
         progress.message(

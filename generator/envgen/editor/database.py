@@ -6,7 +6,6 @@ import re
 import shlex
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -15,9 +14,10 @@ from typing import TYPE_CHECKING
 from envgen.editor.places import CHECKOUT, DATABASE, Places
 from envgen.errors import EngineError
 from envgen.model import ExpandedMatrix
+from envgen.project_files import OutputDirectory
 from envgen.sandbox.layout import WORK
 from envgen.util import log
-from envgen.util.files import atomic_write, write_text
+from envgen.util.files import write_text
 
 if TYPE_CHECKING:
     from envgen.engine.containers import Container
@@ -58,9 +58,10 @@ def deliver(records: Path, places: Places, matrix: ExpandedMatrix) -> None:
     try:
         saved = records / DATABASE
         stamp = saved.stat().st_mtime_ns
-        if not (places.database.exists() and places.database.stat().st_mtime_ns == stamp):
+        is_there = places.output.holds(places.database)
+        if not (is_there and places.database.stat().st_mtime_ns == stamp):
             _write(parse(saved.read_text(encoding="utf-8")), places)
-            os.utime(places.database, ns=(stamp, stamp))
+            os.utime(places.database, ns=(stamp, stamp), follow_symlinks=False)
             _link_first(places.output, matrix)
     except (OSError, ValueError, LookupError, TypeError) as error:  # the project may have made it
         log.debug(f"{places.name}: no {DATABASE}: {error}")
@@ -101,10 +102,12 @@ def _write(commands: Sequence[Command], places: Places) -> None:
         return str(places.project.source / relative if relative else places.copy_of(path))
 
     adapted = [_adapted(command, for_clangd) for command in commands]
-    write_text(places.clangd / DATABASE, _dumps(adapted))
+    places.output.write(places.clangd / DATABASE, _dumps(adapted))
     for directory in {command.directory for command in commands}:  # tools change into it
-        places.copy_of(directory).mkdir(parents=True, exist_ok=True)
-    write_text(places.database, _dumps([_moved(command, for_host) for command in commands]))
+        places.output.make_directory(places.copy_of(directory))
+    places.output.write(
+        places.database, _dumps([_moved(command, for_host) for command in commands])
+    )
 
 
 def _moved(command: Command, move: Callable[[str], str]) -> Command:
@@ -145,8 +148,9 @@ def _dumps(commands: Sequence[Command]) -> str:
     return "[\n" + ",\n".join(json.dumps(vars(command)) for command in commands) + "\n]\n"
 
 
-def _link_first(output: Path, matrix: ExpandedMatrix) -> None:
+def _link_first(output: OutputDirectory, matrix: ExpandedMatrix) -> None:
     """Point `.envgen/compile_commands.json` at the first environment that has commands."""
-    with _linking, suppress(StopIteration), atomic_write(output / DATABASE) as link:
-        targets = (Path("editor", each.name, DATABASE) for each in matrix.environments)
-        link.symlink_to(next(target for target in targets if (output / target).exists()))
+    targets = (Path("editor", each.name, DATABASE) for each in matrix.environments)
+    with _linking:
+        if first := next(filter(output.holds, targets), None):
+            output.link(DATABASE, first)

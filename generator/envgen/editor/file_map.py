@@ -13,7 +13,6 @@ from envgen.engine.containers import Container
 from envgen.errors import EngineError
 from envgen.sandbox.layout import WORK
 from envgen.util import log
-from envgen.util.files import atomic_write
 
 _PACK = 'exec tar -chP --hard-dereference --no-recursion -- "$@" 2>/dev/null'
 _FILES_AT_ONCE = 500
@@ -75,12 +74,11 @@ class FileMap:
         with tarfile.open(fileobj=archive) as tar:
             for member in tar:
                 if member.isfile() and member.name in paths and (file := tar.extractfile(member)):
-                    _write_read_only(self._places.copy_of(member.name), file.read())
+                    self._write_read_only(self._places.copy_of(member.name), file.read())
         self._copied.update(path for path in paths if not path.startswith(f"{WORK}/"))
 
-
-def _write_read_only(path: Path, data: bytes) -> None:
-    if not (path.is_file() and path.read_bytes() == data):  # or the editor would reload it
-        with atomic_write(path) as temporary:
-            temporary.write_bytes(data)
-            temporary.chmod(0o444)
+    def _write_read_only(self, path: Path, data: bytes) -> None:
+        output = self._places.output
+        is_same_size = output.holds(path) and path.stat().st_size == len(data)
+        if not (is_same_size and path.read_bytes() == data):  # or the editor would reload it
+            output.write(path, data, 0o444)

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from envgen import results
 from envgen.model import Environment, ExpandedMatrix, Project
+from envgen.project_files import OutputDirectory
 from envgen.sandbox import source_scan
 from envgen.sandbox.layout import SOURCE
 
@@ -21,17 +21,17 @@ DATABASE = "compile_commands.json"
 @dataclass(frozen=True, kw_only=True)
 class Places:
     project: Project
-    output: Path  # the `.envgen`
+    output: OutputDirectory
     name: str  # the environment's
 
     @classmethod
     def of(cls, matrix: ExpandedMatrix, environment: Environment, home: Path) -> "Places":
-        output = results.directory_of(matrix.output_root or environment.project.source, home)
+        output = OutputDirectory.of(matrix.output_root or environment.project.source, home)
         return cls(project=environment.project, output=output, name=environment.name)
 
     @property
     def directory(self) -> Path:
-        return self.output / "editor" / self.name
+        return self.output.path / "editor" / self.name
 
     @property
     def database(self) -> Path:

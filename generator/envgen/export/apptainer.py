@@ -6,6 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from envgen import project_files
 from envgen.engine import images, namespaces
 from envgen.engine.connection import Engine
 from envgen.errors import BuildError, EngineError
@@ -15,7 +16,6 @@ from envgen.model import Progress
 from envgen.sandbox.config import axis_variables
 from envgen.sandbox.job import Job
 from envgen.util.concurrency import run_program
-from envgen.util.files import user_output
 
 # The variables are in a file of their own, since a definition reads `%` and `{{` in any text.
 _DEFINITION = """\
@@ -50,12 +50,12 @@ def write(job: Job, program: str, target: Path, engine: Engine, progress: Progre
     # Its helpers lie beside it, and the unpacked image may be too large for /tmp.
     path = f"{Path(program).parent}:{os.environ.get('PATH', '')}"
     env = {"APPTAINER_TMPDIR": str(folder), **os.environ, "PATH": path}
-    with user_output(target.absolute()) as partial:
-        command = [program, "--quiet", "build", "--disable-cache", str(partial), "image.def"]
-        done = run_program(command, cwd=folder, env=env)
-        if done.returncode:
-            hint = namespaces.restriction(program, _INSTEAD) or ""
-            cause = f"{done.stderr.strip()}\n{hint}".strip()
-            raise BuildError(f"Apptainer could not convert {job.name}:\n{cause}")
+    command = [program, "--quiet", "build", "--disable-cache", "image.sif", "image.def"]
+    done = run_program(command, cwd=folder, env=env)
+    if done.returncode:
+        hint = namespaces.restriction(program, _INSTEAD) or ""
+        cause = f"{done.stderr.strip()}\n{hint}".strip()
+        raise BuildError(f"Apptainer could not convert {job.name}:\n{cause}")
+    project_files.copy(folder / "image.sif", target)
     shutil.rmtree(folder)
     progress.finish(job.name, "converted")

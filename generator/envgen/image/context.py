@@ -14,18 +14,14 @@ from envgen.repositories.apt import debs
 def write(
     stage: Stage, context: Path, store: Store, path_of: Callable[[PackageFile], Path]
 ) -> None:
-    """Write a stage's folder. `path_of` gives each file, fetched and checked."""
+    """Write a stage's folder, in scratch space. `path_of` gives each file, fetched and checked."""
     folder = context / stage.folder
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in stage.texts.items():
         (folder / name).write_text(text)
     for name, file in stage.files.items():
         (folder / name).parent.mkdir(exist_ok=True)
-        # A scratch context shares the store's bytes. One that a user keeps must not.
-        if context.is_relative_to(store.scratch):
-            (folder / name).hardlink_to(path_of(file))
-        else:
-            shutil.copyfile(path_of(file), folder / name)
+        (folder / name).hardlink_to(path_of(file))
     if stage.installer:
         from envgen.fetch import conda
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from envgen import project_files
 from envgen.image import context, dockerfile
 from envgen.image.prefetch import prefetch
 from envgen.image.stages import Stage
@@ -23,7 +24,14 @@ def locked_dockerfile(leaf: Stage, environment: Environment) -> str:
 def write_locked_context(
     leaf: Stage, environment: Environment, folder: Path, downloader: Downloader
 ) -> None:
+    store = downloader.store
+    scratch = store.temporary()
     with prefetch(leaf.chain(), downloader, CoreBudget(downloader.engine.cpus)) as prefetcher:
         for stage in leaf.chain():
-            context.write(stage, folder, downloader.store, prefetcher.path_of)
-    (folder / "Dockerfile").write_text(locked_dockerfile(leaf, environment), encoding="utf-8")
+            context.write(stage, scratch, store, prefetcher.path_of)
+    for path in sorted(scratch.rglob("*")):
+        if path.is_dir():
+            project_files.make_directory(folder / path.relative_to(scratch))
+        else:
+            project_files.copy(path, folder / path.relative_to(scratch))
+    project_files.write(folder / "Dockerfile", locked_dockerfile(leaf, environment))

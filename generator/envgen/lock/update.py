@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from envgen import paths
+from envgen import limits, paths, project_files
 from envgen.errors import EnvgenError, InputError, Unsolvable
 from envgen.lockfile import format as lock_format
 from envgen.lockfile.downloads import Downloads
@@ -17,7 +17,7 @@ from envgen.lockfile.request import LockRequest
 from envgen.model import Environment, ExpandedMatrix, Selection
 from envgen.repositories.downloader import Downloader
 from envgen.util import log
-from envgen.util.files import digest, is_writable, write_text, write_user_output
+from envgen.util.files import digest, is_writable, write_text
 from envgen.util.locks import file_lock
 
 
@@ -69,7 +69,7 @@ def load_if_current(selection: Selection, home: Path, *, locked: bool) -> LockRe
     path = matrix.lock_path
     if locked and not path.exists():
         raise InputError(f"--locked needs {path}, which does not exist. Run `envgen lock`.")
-    data = path.read_bytes() if path.exists() else None
+    data = project_files.read(path, limits.LOCK) if path.exists() else None
     lock = Lock() if data is None else lock_format.loads(data, path)
     if locked and (changes := _staleness(lock, selection)):
         listed = "".join(f"\n  {change}" for change in changes)
@@ -126,8 +126,10 @@ def update_lockfile(
         lock = replace(lock, edition=matrix.edition, downloads=previous.downloads)
         check_forbidden(lock, environments)
         text = lock_format.dumps(lock)
-        if lock.entries and not (path.exists() and path.read_bytes() == text.encode()):
-            write_user_output(path, text)
+        if lock.entries and not (
+            path.exists() and project_files.read(path, limits.LOCK) == text.encode()
+        ):
+            project_files.write(path, text)
     return LockResult(lock, failures, hashlib.sha256(text.encode()).hexdigest())
 
 
@@ -137,7 +139,7 @@ def update_downloads(path: Path, home: Path, change: Callable[[Downloads], Downl
         lock = lock_format.read(path)
         downloads = change(lock.downloads)
         if lock.entries and downloads != lock.downloads:
-            write_user_output(path, lock_format.dumps(replace(lock, downloads=downloads)))
+            project_files.write(path, lock_format.dumps(replace(lock, downloads=downloads)))
 
 
 def _writing(path: Path, home: Path) -> AbstractContextManager[object]:

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from envgen import editions
+from envgen import editions, limits, project_files
 from envgen.errors import InputError
 from envgen.fetch.store import PackageFile
 from envgen.lockfile.downloads import dump_downloads, load_downloads
@@ -78,7 +78,7 @@ def loads(data: bytes, origin: object) -> Lock:
 
 def read(path: Path) -> Lock:
     """An empty lock if the file is not there."""
-    return loads(path.read_bytes(), path) if path.exists() else Lock()
+    return loads(project_files.read(path, limits.LOCK), path) if path.exists() else Lock()
 
 
 def _filled(fields: Mapping[str, Any]) -> dict[str, Any]:

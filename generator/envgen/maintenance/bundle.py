@@ -17,7 +17,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, cast
 
-from envgen import paths
+from envgen import paths, project_files
 from envgen.downloads.files import ensure_file
 from envgen.downloads.git_store import GitRemote, GitStore, objects_of
 from envgen.engine import builder, images, podman
@@ -33,7 +33,7 @@ from envgen.model import Environment, Recipe
 from envgen.repositories import bases
 from envgen.repositories.downloader import Downloader
 from envgen.util.concurrency import parallel
-from envgen.util.files import sha256_of, user_output
+from envgen.util.files import sha256_of
 
 VERSION = 1
 _MEMBER = re.compile(
@@ -85,7 +85,7 @@ def write(
     hashes = {name: sha256_of(path) for name, path in members.items()}
     members |= {f"store/{path.name}": path for path in sorted(stored)}
     hashes |= {f"store/{path.name}": path.name for path in sorted(stored)}
-    with user_output(out) as partial, tarfile.open(partial, "w") as tar:
+    with project_files.writing(out) as archive, tarfile.open(fileobj=archive, mode="w") as tar:
         index = json.dumps({"version": VERSION, "members": hashes}, indent=1).encode()
         _add(tar, "bundle.json", len(index), io.BytesIO(index))
         for name, path in members.items():

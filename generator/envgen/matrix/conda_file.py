@@ -1,15 +1,17 @@
 """Read conda's environment.yml."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from envgen.config.document import ListNode, MapNode, Node, String, is_null, parse
 from envgen.config.errors import ErrorCollector
+from envgen.consent import ConsentNeeded
 from envgen.errors import InputError
 from envgen.matrix import values
+from envgen.matrix.named_files import NamedFiles
 from envgen.matrix.requirements_file import RequirementsReader
-from envgen.model import Packages
+from envgen.model import HostPath, Packages
 from envgen.util.text import quote
 
 _CONDA_FORGE = re.compile(r"(https?://\S+/)?conda-forge/?|nodefaults")
@@ -21,27 +23,30 @@ _SELECTED = {"sel(linux)": True, "sel(unix)": True, "sel(osx)": False, "sel(win)
 class Listed:
     """What entries of `packages` ask for, with the files that they name."""
 
-    packages: Packages
+    packages: Packages = field(default_factory=Packages)
     python: str = ""  # an environment.yml's spec, such as python=3.11
     env: tuple[tuple[str, str], ...] = ()
     warnings: tuple[str, ...] = ()
+    outside_paths: tuple[HostPath, ...] = ()
 
 
-def read(path: Path) -> Listed:
+def read(path: Path, files: NamedFiles) -> Listed:
     """Raise an InputError that holds each of the file's faults, with its line."""
     errors = ErrorCollector(str(path))
     try:
         root = parse(path, errors, kind="conda environment")
         if not isinstance(root, MapNode) or "dependencies" not in root:
             raise InputError(f"{path} has no 'dependencies', so it is no conda environment")
-        listed = _read({str(key): node for key, node in root.items()}, path, errors)
+        listed = _read({str(key): node for key, node in root.items()}, path, files, errors)
         errors.check()
+    except ConsentNeeded:
+        raise
     except InputError as error:  # a LocatedError would end the reading of the matrix
         raise InputError(str(error)) from None
     return listed
 
 
-def _read(keys: dict[str, Node], path: Path, errors: ErrorCollector) -> Listed:
+def _read(keys: dict[str, Node], path: Path, files: NamedFiles, errors: ErrorCollector) -> Listed:
     warnings = []
     for node in _items(keys.get("channels"), errors):
         with errors.at(node.location):
@@ -49,7 +54,7 @@ def _read(keys: dict[str, Node], path: Path, errors: ErrorCollector) -> Listed:
                 warnings.append(f"{path.name} lists the channel {node}; only conda-forge is used")
             elif not _CONDA_FORGE.fullmatch(_text(node)):
                 raise _other_channel(_text(node))
-    conda, pip = [], RequirementsReader(path.parent)
+    conda, pip = [], RequirementsReader(path.parent, files)
     for node in _items(keys["dependencies"], errors):
         with errors.at(node.location):
             if not isinstance(node, MapNode):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,12 @@ from envgen import editions, paths
 from envgen.config.document import MapNode, is_null, parse
 from envgen.config.errors import ErrorCollector, Location
 from envgen.config.validators import ParsedMap, Validator, folded
+from envgen.consent import ConsentNeeded
 from envgen.errors import InputError
 from envgen.matrix import keys
 from envgen.matrix.axes import Condition, Vocabulary
 from envgen.matrix.lock_location import is_builtin, lock_path_of
+from envgen.matrix.named_files import NamedFiles
 from envgen.util.patterns import nearest
 from envgen.util.text import quote, suggest
 
@@ -41,6 +43,7 @@ class Definition:
     edition: int
     extends: str | None
     components: tuple[Path, ...]
+    files: NamedFiles
     vocabulary: Vocabulary
     axes: Mapping[str, tuple[str, ...]]
     variants: Mapping[str, Mapping[str, Settings]]
@@ -87,6 +90,7 @@ class _DefinitionReader:
     def __init__(self, path: Path, errors: ErrorCollector, edition: int) -> None:
         self.path, self.errors, self.edition = path, errors, edition
         self.builtin = is_builtin(path)
+        self.files = NamedFiles(path)
         root = parse(editions.file_as_of(path, edition) if self.builtin else path, errors)
         if not isinstance(root, MapNode):
             cause = "the file is empty" if root is None else "the file is not a mapping of keys"
@@ -99,10 +103,7 @@ class _DefinitionReader:
 
     def definition(self) -> Definition:
         parent = self.parent()
-        components = (
-            *(parent.components if parent else ()),
-            *(self.early("components", keys.COMPONENTS) or ()),
-        )
+        components = (*(parent.components if parent else ()), *self.component_files())
         catalog = self.catalog(components, parent)
         variants = {**(parent.variants if parent else {}), **self.variants(catalog)}
         names = {axis: list(choices) for axis, choices in variants.items()}
@@ -124,6 +125,7 @@ class _DefinitionReader:
             edition=self.edition,
             extends=parent.name if parent else None,
             components=components,
+            files=self.files,
             vocabulary=vocabulary,
             axes={axis: values for axis, values in axes.items() if values},
             variants=variants,
@@ -145,6 +147,11 @@ class _DefinitionReader:
         if definition.select == "include" and not definition.include and not self.given("include"):
             self.errors.add(self.location("select"), "select: include needs entries in 'include'")
         return definition
+
+    def component_files(self) -> Iterator[Path]:
+        for named in self.early("components", keys.COMPONENTS) or ():
+            if self.files.may_read(named):
+                yield named.path
 
     def default_select(self, parent: Definition | None) -> str:
         if parent:
@@ -194,7 +201,7 @@ class _DefinitionReader:
         try:
             return catalogs.load(components, self.edition, variants)
         except InputError as error:
-            if not components:
+            if not components or isinstance(error, ConsentNeeded):
                 raise
             self.errors.stop(self.location("components"), f"components: {error}")
 

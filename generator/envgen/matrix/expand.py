@@ -21,6 +21,7 @@ from envgen.matrix.pairwise import cover
 from envgen.model import (
     Environment,
     ExpandedMatrix,
+    HostPath,
     Mount,
     Packages,
     Project,
@@ -28,6 +29,7 @@ from envgen.model import (
     Repository,
     Toolchain,
 )
+from envgen.util.checkouts import root_of
 from envgen.util.files import digest
 
 MAX_ENVIRONMENTS = 10_000
@@ -52,6 +54,8 @@ def expand(
     `project` replaces keys of the file's `project`, in every environment.
     """
     _check_size(definition, errors)
+    if errors:  # they may only come of a component that is not allowed yet
+        definition.files.require_consent()
     errors.check()
     expansion = _Expansion(definition, platform or own_platform(), source, project or {})
     outcomes, taken = [], dict[str, Location]()
@@ -63,6 +67,8 @@ def expand(
         name=definition.name,
         path=definition.path,
         builtin=definition.builtin,
+        checkout=root_of(source) if definition.builtin and source else definition.files.checkout,
+        outside_paths=tuple(definition.files.outside),
         edition=definition.edition,
         lock_path=lock_path_of(definition.path),
         partial_lock=definition.builtin,
@@ -147,6 +153,7 @@ class _Expansion:
         self.ignored = tuple(everywhere.get("ignore_rules", ()))
         self.conflict_of = cache(lambda axes: self.catalog.conflict(dict(axes), self.ignored))
         self.resolve = cache(lambda axes, extras: self.catalog.resolve(dict(axes), extras))
+        self.may_read = cache(definition.files.may_read)
         self.needs = cache(lambda project: buildsystems.needs(project, definition.edition))
 
     def outcomes(self) -> Iterator[tuple[Location, Outcome]]:
@@ -258,8 +265,11 @@ class _Expansion:
         settings = merge(*self.layers(seen), entry.settings if entry else {})
         project = self.project(settings.get("project", {}))
         project = replace(project, output=self.catalog.output(completed))
-        needs = self.needs(project) if self.has_project else buildsystems.Needs()
+        named_source = None if self.source else settings.get("project", {}).get("source")
+        readable = not named_source or self.may_read(named_source)
+        needs = self.needs(project) if self.has_project and readable else buildsystems.Needs()
         listed = package_lists.join(settings.get("packages", {}))
+        self.definition.files.outside |= dict.fromkeys(listed.outside_paths)
         python, at, provider = axes.get("python", "none").partition("@")
         if listed.python and python in ("none", "any"):
             version = package_lists.python_version(listed.python, self.catalog.values("python"))
@@ -292,9 +302,10 @@ class _Expansion:
 
     def project(self, settings: Settings) -> Project:
         fields = _tuples({**settings, **self.given_project})
-        fields["source"] = self.source or settings.get("source", self.folder)
+        named = settings.get("source")
+        fields["source"] = self.source or (named.path if named else self.folder)
         fields["timeout"] = fields.get("timeout") or None
-        mounts = {one["target"]: Mount(**one) for one in settings.get("mounts", ())}
+        mounts = {one["target"]: _mount(**one) for one in settings.get("mounts", ())}
         fields["mounts"] = tuple(mounts.values())
         return Project(**fields)
 
@@ -308,6 +319,10 @@ class _Expansion:
                 words.append(f"{axis}-{value}" if vague else value)
         name = re.sub(r"[^A-Za-z0-9._+]+", "-", "-".join(words)).rstrip("-")
         return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 17]}-{digest(name)}"
+
+
+def _mount(source: HostPath, target: str, writable: bool = False) -> Mount:
+    return Mount(source=source.path, written=source.written, target=target, writable=writable)
 
 
 def _extras(settings: Settings, packages: Packages, system: str) -> Extras:

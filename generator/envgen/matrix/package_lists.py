@@ -8,8 +8,9 @@ from typing import Any
 from envgen.config.document import String
 from envgen.matrix import conda_file, values
 from envgen.matrix.conda_file import Listed
+from envgen.matrix.named_files import NamedFiles
 from envgen.matrix.requirements_file import RequirementsReader
-from envgen.model import Packages
+from envgen.model import HostPath, Packages
 from envgen.util.requirements import with_urls_apart
 
 _USUAL_PYTHON = "3.11"
@@ -20,14 +21,18 @@ def pip_entry(text: String) -> str | Listed:
     if is_plain:
         return values.pip_package(text)
     directory = text.location.path.parent
-    reader = RequirementsReader(directory)
+    files = NamedFiles(text.location.path)
+    reader = RequirementsReader(directory, files)
     reader.add_line(text, directory)
-    return Listed(packages=reader.packages())
+    return Listed(packages=reader.packages(), outside_paths=tuple(files.outside))
 
 
 def conda_entry(text: String) -> str | Listed:
-    if found := re.fullmatch(r"(?:(?:-f|--file)[ =]+)?(.+\.ya?ml)", text.strip()):
-        return conda_file.read(values.path_from(text.location.path.parent, found[1]))
+    if found := re.fullmatch(r"(?:(?:-f|--file)[ =]++)?(.+\.ya?ml)", text.strip()):
+        files = NamedFiles(text.location.path)
+        named = HostPath(values.path_from(text.location.path.parent, found[1]), found[1])
+        listed = conda_file.read(named.path, files) if files.may_read(named) else Listed()
+        return replace(listed, outside_paths=tuple(files.outside))
     return values.conda_package(text)
 
 
@@ -41,6 +46,7 @@ def join(settings: Mapping[str, Sequence[str | Listed]]) -> Listed:
     return Listed(
         packages=with_urls_apart(packages),
         python=next((file.python for file in reversed(files) if file.python), ""),
+        outside_paths=tuple(path for file in files for path in file.outside_paths),
         env=tuple(pair for file in files for pair in file.env),
         warnings=tuple(dict.fromkeys(text for file in files for text in file.warnings)),
     )

@@ -11,14 +11,16 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
+from envgen import limits, project_files
 from envgen.buildsystems import python
+from envgen.consent import ConsentNeeded
 from envgen.errors import InputError
 from envgen.matrix import values
+from envgen.matrix.named_files import NamedFiles
 from envgen.matrix.values import quote_public
-from envgen.model import Packages
+from envgen.model import HostPath, Packages
 from envgen.util.requirements import GIT, UrlRequirement, fragment_of, with_urls_apart
 
-MAX_BYTES = 8 * 2**20
 MAX_FILES = 200
 
 _LONG_NAMES = {
@@ -49,7 +51,8 @@ _PROJECT_ITSELF = re.compile(r"\./?(?:\[([\w.,\s-]*)\])?")
 class RequirementsReader:
     """Gathers lines, and the files that they name. `.` is the project in `project_directory`."""
 
-    def __init__(self, project_directory: Path) -> None:
+    def __init__(self, project_directory: Path, files: NamedFiles) -> None:
+        self._named_files = files
         self._project_directory = project_directory
         self._found: list[Packages] = []
         self._main_indexes: list[str] = []
@@ -62,7 +65,10 @@ class RequirementsReader:
         return with_urls_apart(Packages.join(found))
 
     def add_line(self, line: str, directory: Path, *, constrains: bool = False) -> None:
-        requirement, *rest = re.split(r"(?:^|\s+)(?=-[-a-z])", line.strip(), maxsplit=1)
+        if len(line) > limits.REQUIREMENT_LINE:
+            raise InputError(f"the line is longer than {limits.REQUIREMENT_LINE:,} characters")
+        requirement, *rest = re.split(r"(?:^|\s)(?=-[-a-z])", line.strip(), maxsplit=1)
+        requirement = requirement.rstrip()
         hashes = []
         for option, value in _options("".join(rest)):
             if option == "--hash" and requirement:
@@ -105,6 +111,8 @@ class RequirementsReader:
         if "://" in name:
             raise InputError(f"{quote_public(name)} is a URL; keep a copy of it in the project")
         path = values.path_from(directory, name)
+        if not self._named_files.may_read(HostPath(path, str(name))):
+            return
         if path in self._open:
             raise InputError(f"{path} includes itself")
         self._files += 1
@@ -114,6 +122,8 @@ class RequirementsReader:
         for number, line in _logical_lines(_text_of(path)):
             try:
                 self.add_line(line, path.parent, constrains=constrains)
+            except ConsentNeeded:
+                raise
             except InputError as error:
                 raise InputError(f"{path}:{number}: {error}") from None
         self._open.pop()
@@ -121,12 +131,9 @@ class RequirementsReader:
 
 def _text_of(path: Path) -> str:
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+        data = project_files.read(path, limits.REQUIREMENTS_FILE)
     except OSError as error:
         raise InputError(f"cannot read the requirements file {path}: {error.strerror}") from None
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MAX_BYTES // 2**20} MiB")
     if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         return data.decode("utf-32", "replace")
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as PowerShell's `>` writes

@@ -14,10 +14,11 @@ from envgen import catalog as catalogs
 from envgen.config.errors import ErrorCollector
 from envgen.config.validators import folded
 from envgen.errors import InputError, NothingSelected
+from envgen.matrix.asks import require_consent
 from envgen.matrix.axes import Condition, Vocabulary, read_value, with_provider
 from envgen.matrix.definition import Include, Settings, builtin_files, read
 from envgen.matrix.expand import Outcome, expand
-from envgen.model import Environment, ExpandedMatrix, Rejected, Selection, Toolchain
+from envgen.model import Environment, ExpandedMatrix, Rejected, Selection, Toolchain, Use
 from envgen.util.patterns import is_glob, nearest
 from envgen.util.text import listing, quote, suggest
 
@@ -36,7 +37,7 @@ def load(
     `platform` is the default for a file that names none, and `source` replaces project.source.
     `edition` replaces that of the lock.
     """
-    matrix = _load(Path(path), platform, source, None, edition).matrix
+    matrix = _allowed(_load(Path(path), platform, source, None, edition).matrix, Use.MATRIX)
     if not matrix.environments:
         raise _nothing_left(matrix.rejected, f"{path}: 'exclude' drops every combination")
     return matrix
@@ -53,12 +54,14 @@ def select(
     directory: Path = Path(),
     edition: int | None = None,
     project: Settings | None = None,
+    use: Use = Use.MATRIX,
 ) -> list[Selection]:
     """What the names and filters pick: one Selection for each matrix that they touch.
 
     A shipped matrix gains what a project needs only from `source` or, with `project_here`, from
     `directory`, where the default matrix file is. Otherwise it is the same everywhere.
-    `project` replaces keys of every environment's project.
+    `project` replaces keys of every environment's project. What `use` takes of the host needs the
+    user's consent.
     """
     default_source = directory if detect_project_in_cwd else None
     finder = _Finder(file, platform, source, default_source, directory, edition, project)
@@ -73,6 +76,7 @@ def select(
     ):
         if conditions is not None:
             selections.append(finder.load(path).narrow(conditions, wanted))
+    require_consent(selections, use)
     if not any(selection.environments for selection in selections):
         raise _nothing_left(
             [one for selection in selections for one in selection.rejected],
@@ -111,6 +115,7 @@ def vary(
     """
     errors = ErrorCollector()
     definition = read(path, errors)
+    definition.files.require_consent()
     errors.check()
     catalog = definition.vocabulary.catalog
     if axis not in catalog.axes:
@@ -120,7 +125,8 @@ def vary(
     matrix = expand(varied, errors, platform=platform, source=source)
     (conditions,) = _filters(where, [varied.vocabulary])
     chosen = _Loaded(matrix=matrix, vocabulary=varied.vocabulary).narrow(conditions or [])
-    return replace(matrix, environments=chosen.environments, rejected=chosen.rejected)
+    matrix = replace(matrix, environments=chosen.environments, rejected=chosen.rejected)
+    return _allowed(matrix, Use.TESTS)
 
 
 def with_toolchain(
@@ -132,6 +138,7 @@ def with_toolchain(
     """
     errors = ErrorCollector()
     definition = read(path, errors)
+    definition.files.require_consent()
     errors.check()
     entry = next((each for each in definition.include if each.name == like), None)
     name = re.sub(r"[^\w.+]+", "-", "-".join((definition.name, *toolchain.values())))
@@ -143,7 +150,13 @@ def with_toolchain(
     )
     alone = replace(definition, include=(only,), select="include")
     axes = {axis: values[:1] for axis, values in definition.axes.items()}
-    return expand(replace(alone, axes=axes), errors, platform=platform, source=source)
+    matrix = expand(replace(alone, axes=axes), errors, platform=platform, source=source)
+    return _allowed(matrix, Use.TESTS)
+
+
+def _allowed(matrix: ExpandedMatrix, use: Use) -> ExpandedMatrix:
+    require_consent([Selection(matrix=matrix, environments=matrix.environments, rejected=())], use)
+    return matrix
 
 
 def names(file: Path | None = None) -> list[str]:
@@ -163,7 +176,11 @@ def catalog_of(file: Path | None) -> catalogs.Catalog:
     A wrong axis or setting is no error here, since the catalog is where one looks to mend it.
     """
     path = file or file_in(Path())
-    return read(path, ErrorCollector()).vocabulary.catalog if path else catalogs.load()
+    if path is None:
+        return catalogs.load()
+    definition = read(path, ErrorCollector())
+    definition.files.require_consent()
+    return definition.vocabulary.catalog
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from envgen.config.document import ListNode, Node, String
 from envgen.config.validators import matching, one_of
 from envgen.errors import InputError
-from envgen.model import STEPS
+from envgen.model import STEPS, HostPath
 from envgen.settings import redact
 from envgen.util.requirements import UrlRequirement
 from envgen.util.text import quote
@@ -235,19 +235,19 @@ def test_jobs(text: str) -> str:
     return word
 
 
-def host_path(text: String) -> Path:
+def host_path(text: String) -> HostPath:
     """A path on the host, from the folder of the file that names it."""
     return _beside(text, filled(text))
 
 
-def _beside(anchor: String, path: str) -> Path:
-    return path_from(anchor.location.path.parent, path)
+def _beside(anchor: String, path: str) -> HostPath:
+    return HostPath(path_from(anchor.location.path.parent, path), str(path))
 
 
 def path_from(directory: Path, path: str) -> Path:
     try:
         return (directory / Path(path).expanduser()).resolve()
-    except (RuntimeError, OSError) as error:
+    except (RuntimeError, OSError, ValueError) as error:
         raise InputError(f"cannot follow the path {quote(path)}: {error}") from None
 
 

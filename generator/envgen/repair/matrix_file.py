@@ -9,11 +9,11 @@ from pathlib import Path
 
 import yaml
 
+from envgen import project_files
 from envgen.config import editing
 from envgen.config.editing import Keys, Uneditable
 from envgen.model import Toolchain
 from envgen.repair.changes import Change
-from envgen.util.files import user_output
 from envgen.util.patterns import matches
 
 Condition = Mapping[str, list[str]]
@@ -31,8 +31,7 @@ class MatrixFile:
     def write(self, text: str) -> None:
         data = text.encode(self._encoding)
         if data != self.path.read_bytes():
-            with user_output(self.path) as temporary:
-                temporary.write_bytes(data)
+            project_files.write(self.path, data)
 
     def with_axes(self, changes: Sequence[Change]) -> str:
         """Give the original text with the changes of axes, which hold for the whole matrix."""

@@ -3,12 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
+from envgen import project_files
 from envgen.errors import InputError
 from envgen.matrix.selection import DEFAULT_FILE, file_in
 from envgen.model import ExpandedMatrix, Progress
 from envgen.scaffold import write_draft
 from envgen.settings import Settings
-from envgen.util.files import is_writable, write_user_output
+from envgen.util.files import is_writable
 from envgen.workflow import Query
 
 
@@ -28,7 +29,7 @@ def own_matrix_file(query: Query, settings: Settings, progress: Progress) -> Que
         return replace(query, file=_writable(matrix.path))
     path = _extension_of(matrix, directory)
     text = f"version: 1\nname: {matrix.name}\nextends: {matrix.name}\n"
-    write_user_output(path, text)
+    project_files.write(path, text)
     elsewhere = " From now on, name it with -f." if query.source else ""
     progress.message(f"Wrote {path}, which extends {matrix.name}.{elsewhere}")
     return replace(query, file=path, names=[each.name for each in selections[0].environments])

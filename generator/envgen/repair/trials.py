@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from envgen import results, workflow
+from envgen import project_files, results, workflow
 from envgen.config.editing import Uneditable
 from envgen.config.errors import ErrorCollector
 from envgen.engine.connection import Engine
@@ -15,7 +15,6 @@ from envgen.repair.matrix_file import MatrixFile, with_settings
 from envgen.repair.outcomes import Outcome
 from envgen.runner.results_writer import output_directories
 from envgen.sandbox.options import RunOptions
-from envgen.util.files import user_output
 from envgen.workflow import Query
 
 MOST_ROUNDS = 20
@@ -101,7 +100,7 @@ class Trials:
         )
         selection = self._selection(state.matrix, self._chosen)
         for directory in output_directories([selection], self.options, self.engine.settings.home):
-            results.write(directory / "results.json", run)
+            results.write(directory.path / results.NAME, run)
         return run
 
     def _write(self, changes: Sequence[Change]) -> tuple[str, ExpandedMatrix]:
@@ -164,7 +163,6 @@ class Trials:
     def _restore_lock(self, state: State) -> None:
         path = state.matrix.lock_path
         if state.lock is None:
-            path.unlink(missing_ok=True)
+            project_files.remove(path)
         elif not path.exists() or path.read_bytes() != state.lock:
-            with user_output(path) as temporary:
-                temporary.write_bytes(state.lock)
+            project_files.write(path, state.lock)

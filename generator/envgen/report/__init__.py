@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from envgen.model import Run
-from envgen.util.files import is_stream
+from envgen.project_files import is_stream
 
 
 @contextmanager

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree as xml
 
+from envgen import project_files
 from envgen.diagnosis.logs import excerpt
 from envgen.model import Result, Run
 from envgen.report import overview
-from envgen.util.files import user_output
 from envgen.util.text import plain
 
 LOG_LIMIT = 16_000
@@ -39,8 +39,8 @@ def _save(root: xml.Element, path: Path) -> None:
         for count, tag in _COUNTS.items():
             element.set(count, str(len(element.findall(f".//{tag}"))))
     xml.indent(root)
-    with user_output(path) as temporary:
-        xml.ElementTree(root).write(temporary, encoding="utf-8", xml_declaration=True)
+    with project_files.writing(path) as file:
+        xml.ElementTree(root).write(file, encoding="utf-8", xml_declaration=True)
 
 
 def _suite(entry: overview.Entry, strict: bool) -> xml.Element:

@@ -6,11 +6,11 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup, escape
 
+from envgen import project_files
 from envgen.diagnosis.logs import excerpt
 from envgen.model import Result, Run
 from envgen.report import charts, overview
 from envgen.report.common_factors import in_common
-from envgen.util.files import write_user_output
 from envgen.util.text import plain
 
 LOGS_LIMIT = 6_000_000  # characters, shared among the failures
@@ -66,7 +66,7 @@ def write(run: Run, path: Path) -> None:
             ],
         },
     )
-    write_user_output(path, page)
+    project_files.write(path, page)
 
 
 def _log(result: Result, limit: int) -> tuple[str, str, str] | None:

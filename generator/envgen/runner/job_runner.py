@@ -3,13 +3,13 @@
 import os
 import re
 import shlex
-import shutil
 import time
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from envgen import results
 from envgen.buildsystems.base import BuiltTree
 from envgen.downloads.recorder import Recorder, user_of
 from envgen.downloads.session import DownloadSession
@@ -67,9 +67,8 @@ class JobRunner:
         self._records = volumes.records(engine, self._volume)
         self._cache = ResultCache(self._records)
         self._transfer = CacheTransfer(engine, job, progress)
-        directory = output_directory(job.matrix, job.project, options, engine.settings.home)
-        self._log = directory / "logs" / f"{job.name}.log"
-        self._artifacts = directory / "artifacts" / job.name
+        self._output = output_directory(job.matrix, job.project, options, engine.settings.home)
+        self._log = self._output.path / results.log_of(job.name)
         self._places = Places.of(job.matrix, job.environment, engine.settings.home)
         self._gpu: Gpu | None = None
         self._runner: StepRunner | None = None
@@ -130,8 +129,8 @@ class JobRunner:
         old = self._cache.load()
         if old is None:
             return None
-        self._cache.deliver_log(self._log)
-        self._cache.deliver_artifacts(self._artifacts)
+        self._cache.deliver_log(self._output, self.job.name)
+        self._cache.deliver_artifacts(self._output, self.job.name)
         self._deliver_compile_commands()
         self._record_downloads(self._cache.downloads(), complete=True)
         return self._result(
@@ -143,7 +142,7 @@ class JobRunner:
         if not fingerprint or self._why_not_cached():
             return None
         commands = self._places.database if self._places.database.exists() else None
-        return KeptResult(result, self._volume, fingerprint, self._artifacts, commands)
+        return KeptResult(result, self._volume, fingerprint, self._output, commands)
 
     def _record_downloads(self, downloads: list[Download], *, complete: bool) -> None:
         usual = complete and not self._options.configure_options
@@ -164,9 +163,7 @@ class JobRunner:
         archive = self._snapshot.freeze(self._engine.owner.scratch)
         source = self._snapshot.version
         self._cache.clear()
-        shutil.rmtree(self._artifacts, ignore_errors=True)
-        self._log.parent.mkdir(parents=True, exist_ok=True)
-        self._log.unlink(missing_ok=True)  # another run may still be reading it
+        self._output.remove(results.artifacts_of(self.job.name))
         volumes.create(self._engine, self._volume, self.job.project.source)
         setup = SetupCache(self._sandbox, source, self._gpu, self._records, self._recorder)
         sandbox = replace(
@@ -179,7 +176,7 @@ class JobRunner:
             cache_policy=self._cache_policy(setup),
             relayed=True,
         )
-        with self._log.open("w+b") as log_file, ExitStack() as containers:
+        with self._output.create(self._log) as log_file, ExitStack() as containers:
             runner = self._runner = StepRunner(
                 sandbox, downloads, self._progress, log_file, containers
             )
@@ -188,11 +185,11 @@ class JobRunner:
             failure = self._run_steps(runner, setup, scheduler)
             result, unread = self._conclude(runner, setup, failure)
             self._transfer.carry_out(runner, stopped=result.status in ("timeout", "error"))
-        built = not failure or failure.step not in RECORDED_STEPS
-        self._record_downloads(downloads.downloads(), complete=built)
-        key = result_key(self._sandbox, source, self._gpu)
-        if key and result.status in ("passed", "built") and not downloads.refused:
-            self._cache.store(result, key, source, unread, downloads.downloads())
+            built = not failure or failure.step not in RECORDED_STEPS
+            self._record_downloads(downloads.downloads(), complete=built)
+            key = result_key(self._sandbox, source, self._gpu)
+            if key and result.status in ("passed", "built") and not downloads.refused:
+                self._cache.store(result, log_file, key, source, unread, downloads.downloads())
         write_text(self._records / "seconds", str(result.seconds))
         return result
 
@@ -314,7 +311,7 @@ class JobRunner:
     def _collect_artifacts(self, runner: StepRunner, *, complete: bool) -> None:
         box, user = runner.offline_container(), runner.sandbox.user
         unmatched = outputs.collect_artifacts(box, user, self.job, self._cache.artifacts)
-        self._cache.deliver_artifacts(self._artifacts)
+        self._cache.deliver_artifacts(self._output, self.job.name)
         if complete:
             for pattern in unmatched:
                 self._progress.message(f"{self.job.name}: no file matches the artifact {pattern}")

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from envgen import paths, results
 from envgen.image.receipt import Receipt
 from envgen.model import Progress, Project, Result, Run, Selection
+from envgen.project_files import OutputDirectory
 from envgen.runner.preflight import inspect_projects
 from envgen.runner.result_cache import ResultCache
 from envgen.runner.results_writer import output_directories
@@ -33,7 +34,7 @@ class KeptResult:
     result: Result
     volume: str
     fingerprint: str  # of the cache
-    artifacts: Path  # where they are delivered
+    output: OutputDirectory  # where its log and artifacts are delivered
     compile_commands: Path | None  # a full run writes it again if it is gone
 
 
@@ -74,7 +75,7 @@ class RunReceipt:
         )
         for directory in output_directories(self._selections, self._options, self._home):
             results.ignore_in_git(directory)
-            results.write(directory / "results.json", run)
+            results.write(directory.path / results.NAME, run)
         return run
 
     def write(
@@ -109,9 +110,8 @@ class RunReceipt:
         return self._cache(kept).fingerprint() == kept.fingerprint
 
     def _deliver(self, kept: KeptResult, started: float) -> Result:
-        assert kept.result.log
-        self._cache(kept).deliver_log(kept.result.log)
-        self._cache(kept).deliver_artifacts(kept.artifacts)
+        self._cache(kept).deliver_log(kept.output, kept.result.name)
+        self._cache(kept).deliver_artifacts(kept.output, kept.result.name)
         return replace(
             kept.result,
             cached=True,

@@ -4,13 +4,14 @@ import json
 import shutil
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from envgen import results
 from envgen.errors import InputError
 from envgen.model import Result, Run
+from envgen.project_files import OutputDirectory
 from envgen.sandbox.snapshot import SourceVersion
-from envgen.util.files import atomic_write, sha256_of, write_text
+from envgen.util.files import sha256_of, write_text
 
 if TYPE_CHECKING:
     from envgen.downloads.recorder import Recorder
@@ -63,14 +64,15 @@ class ResultCache:
         except FileNotFoundError:
             return None
 
-    def deliver_log(self, path: Path) -> None:
-        with atomic_write(path) as copy:
-            shutil.copyfile(self.log, copy)
+    def deliver_log(self, output: OutputDirectory, name: str) -> None:
+        output.copy_in(results.log_of(name), self.log)
 
-    def deliver_artifacts(self, directory: Path) -> None:
-        shutil.rmtree(directory, ignore_errors=True)
-        if self.artifacts.exists():
-            shutil.copytree(self.artifacts, directory)
+    def deliver_artifacts(self, output: OutputDirectory, name: str) -> None:
+        directory = results.artifacts_of(name)
+        output.remove(directory)
+        for path in self.artifacts.rglob("*"):
+            if path.is_file():
+                output.copy_in(directory / path.relative_to(self.artifacts), path)
 
     def clear(self) -> None:
         shutil.rmtree(self._directory, ignore_errors=True)
@@ -79,6 +81,7 @@ class ResultCache:
     def store(
         self,
         result: Result,
+        log: IO[bytes],
         key: Key,
         source: SourceVersion,
         unread: Collection[str],
@@ -86,8 +89,9 @@ class ResultCache:
     ) -> None:
         from envgen.lockfile.downloads import dump_downloads
 
-        assert result.log
-        shutil.copyfile(result.log, self.log)
+        log.seek(0)
+        with self.log.open("wb") as copy:
+            shutil.copyfileobj(log, copy)
         results.write(self._directory / "result.json", Run(expected={}, results=(result,)))
         read = {name: state for name, state in source.incidental.items() if name not in unread}
         inputs = {"key": key, "read": read, "downloads": dump_downloads(downloads)}

@@ -20,6 +20,7 @@ from envgen.model import (
     Run,
     Selection,
 )
+from envgen.project_files import OutputDirectory
 from envgen.sandbox.options import RunOptions
 
 if TYPE_CHECKING:
@@ -30,16 +31,16 @@ _PAUSE_PER_WRITE = 20  # times as long as the last write took, so that writing s
 
 def output_directory(
     matrix: ExpandedMatrix, project: Project, options: RunOptions, home: Path
-) -> Path:
+) -> OutputDirectory:
     """The `.envgen` beside the matrix file, or in the source if the file is not the project's."""
     if options.output:
-        return options.output.absolute()
-    return results.directory_of(matrix.output_root or project.source, home)
+        return OutputDirectory(options.output.absolute())
+    return OutputDirectory.of(matrix.output_root or project.source, home)
 
 
 def output_directories(
     selections: Sequence[Selection], options: RunOptions, home: Path
-) -> set[Path]:
+) -> set[OutputDirectory]:
     directories = set()
     for selection in selections:
         projects = {env.project.source: env.project for env in selection.environments}
@@ -123,6 +124,6 @@ class ResultsWriter:
                 self._timer.cancel()
             self._timer, began = None, time.monotonic()
             for directory in self.directories:
-                results.write(directory / "results.json", self.run)
+                results.write(directory.path / results.NAME, self.run)
             now = time.monotonic()
             self._next_write = now + (now - began) * _PAUSE_PER_WRITE

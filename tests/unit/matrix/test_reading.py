@@ -230,7 +230,8 @@ def test_a_name_cannot_add_a_command_or_an_option(errors, template):
         assert errors("matrix: {}\n" + template.format(f'"{word}"')), word
 
 
-def test_every_project_key(load, tmp_path):
+def test_every_project_key(load, tmp_path, monkeypatch):
+    monkeypatch.setenv("ENVGEN_ALLOW", "read:../code")
     (environment,) = load("""
         matrix: {}
         packages:

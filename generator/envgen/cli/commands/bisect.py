@@ -19,7 +19,8 @@ from envgen.cli.options import (
 )
 from envgen.cli.progress import showing_progress
 from envgen.errors import InputError, NothingSelected
-from envgen.model import Progress, Result, Toolchain
+from envgen.model import Progress, Result, Toolchain, Use
+from envgen.project_files import OutputDirectory
 from envgen.settings import Settings
 from envgen.util.patterns import version_key
 from envgen.workflow import Query
@@ -68,7 +69,7 @@ def command(
         Query(file=file, where=where, source=source),
         RunOptions(configure_options=trailing),
     )
-    settings = Settings.from_environment(offline=offline)
+    settings = query.settings(offline=offline)
     with showing_progress() as progress:
         found: tuple[str, BisectResult] | None
         if axis and good and bad:
@@ -96,7 +97,7 @@ def _between(
     from envgen.engine.connection import connect
     from envgen.matrix.axes import read_value
 
-    path = matrix.select((), query.file, (), source=query.source)[0].matrix.path
+    path = matrix.select((), query.file, (), source=query.source, use=Use.MATRIX)[0].matrix.path
     catalog = matrix.catalog_of(path)
     ends = [read_value(catalog, axis, text) for text in (good, bad)]
     between = bisect.versions(catalog.values(axis), *ends)
@@ -156,7 +157,7 @@ def _from_last_failure(
 def _last_failure(query: Query, settings: Settings) -> tuple[Path, Result, tuple[Result, ...]]:
     """Give the matrix file, the first selected failure of the last run, and all its results."""
     beside = query.file.parent if query.file else query.directory
-    path = results.directory_of(query.source or beside, settings.home)
+    path = OutputDirectory.of(query.source or beside, settings.home).path
     earlier = results.read(path / "results.json").results
     failures = [each for each in earlier if each.status in ("failed", "timeout")]
     for failure in failures:

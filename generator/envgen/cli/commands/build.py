@@ -6,13 +6,12 @@ from envgen import workflow
 from envgen.cli import options
 from envgen.cli.outcomes import show_images
 from envgen.cli.progress import showing_progress
-from envgen.model import Image, Selection
-from envgen.settings import Settings
+from envgen.model import Image, Selection, Use
 from envgen.workflow import Query
 
 
 @click.command("build")
-@options.query_options()
+@options.query_options(Use.PACKAGES)
 @options.locked_option
 @options.offline_option
 @click.option("--no-check", is_flag=True, help="Skip the components' checks.")
@@ -27,7 +26,7 @@ def command(
     """Build the environments' images, and check each."""
     from envgen.image.receipt import Receipt
 
-    settings = Settings.from_environment(offline=offline)
+    settings = query.settings(offline=offline)
     selections: Sequence[Selection] = query.select()
     receipt = Receipt[list[Image]]("build", selections, settings, locked, no_check)
     with showing_progress() as progress:

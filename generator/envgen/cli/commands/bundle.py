@@ -3,18 +3,17 @@ from pathlib import Path
 
 import click
 
-from envgen import workflow
+from envgen import project_files, workflow
 from envgen.cli import options
 from envgen.cli.progress import showing_progress
 from envgen.errors import InputError
-from envgen.model import Selection
+from envgen.model import Selection, Use
 from envgen.settings import Settings
-from envgen.util.files import write_user_output
 from envgen.workflow import Query
 
 
 @click.command("bundle")
-@options.query_options()
+@options.query_options(Use.PACKAGES)
 @options.locked_option
 @click.option(
     "--out",
@@ -37,7 +36,7 @@ def command(
     from envgen.maintenance import bundle
     from envgen.repositories.downloader import Downloader
 
-    settings = Settings.from_environment()
+    settings = query.settings()
     if load:
         return _load(load, _one(query.select()), settings)
     with showing_progress() as progress:
@@ -72,7 +71,7 @@ def _load(archive: Path, selection: Selection, settings: Settings) -> int:
     if path.exists() and lock_format.dumps(lock_format.read(path)) != lock_format.dumps(lock):
         own, path = path, path.with_suffix(".bundled.lock")
         click.echo(f"{own} differs from the bundle's lock, and is kept.", err=True)
-    write_user_output(path, lock_format.dumps(lock))
+    project_files.write(path, lock_format.dumps(lock))
     remember(path, settings.home)
     click.echo(f"Loaded {archive}. Its lock is {path}")
     return 0

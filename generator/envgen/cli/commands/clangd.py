@@ -15,14 +15,14 @@ from envgen.cli.options import (
 )
 from envgen.cli.progress import showing_progress
 from envgen.errors import InputError
-from envgen.model import Selection
+from envgen.model import Selection, Use
 from envgen.workflow import Query
 
 _FORM = "clangd's own options go after --, as in: envgen clangd NAME -- --clang-tidy"
 
 
 @click.command("clangd", cls=WithTrailing, epilog=_FORM)
-@query_options(several=False)
+@query_options(Use.CONTAINER, several=False)
 @with_option
 @locked_option
 @offline_option
@@ -35,9 +35,8 @@ def command(
     """
     from envgen.editor import clangd
     from envgen.image.tool_layer import ensure_tools
-    from envgen.settings import Settings
 
-    settings = Settings.from_environment(offline=offline)
+    settings = query.settings(offline=offline)
     with showing_progress() as progress:
         engine, selections = workflow.connect(query, settings, progress)
         clangd.require_local(engine)

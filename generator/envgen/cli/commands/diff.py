@@ -6,7 +6,7 @@ from envgen import workflow
 from envgen.cli import options
 from envgen.cli.progress import showing_progress
 from envgen.errors import InputError
-from envgen.settings import Settings
+from envgen.model import Use
 from envgen.workflow import Query
 
 Versions = dict[str, dict[str, str]]
@@ -65,7 +65,8 @@ def _of_lock(path: Path) -> Versions:
 def _of_environment(name: str, file: Path | None) -> dict[str, str]:
     from envgen.lockfile.queries import versions
 
-    selection = Query(names=[name], file=file).select_one()
+    query = Query(names=[name], file=file, use=Use.PACKAGES)
+    selection = query.select_one()
     with showing_progress() as progress:
-        locked = workflow.lock_of(selection, Settings.from_environment(), progress)
+        locked = workflow.lock_of(selection, query.settings(), progress)
     return versions(locked.lock, locked.solved(selection.environments[0]))

@@ -8,7 +8,7 @@ from envgen.cli import options
 from envgen.cli.progress import showing_progress
 from envgen.errors import EngineError, InputError
 from envgen.matrix.selection import file_in, only_one
-from envgen.model import Selection
+from envgen.model import Selection, Use
 from envgen.settings import Settings
 from envgen.workflow import Query
 
@@ -20,7 +20,7 @@ _OUTSIDE_A_PROJECT = "cuda10-nostub"
 
 
 @click.command("doctor")
-@options.query_options(several=False, source=False)
+@options.query_options(Use.PACKAGES, several=False, source=False)
 @click.option("--setup", is_flag=True, help="If no engine answers, set up a private Podman.")
 @click.option(
     "--full",
@@ -37,7 +37,7 @@ def command(query: Query, setup: bool, full: bool, as_json: bool) -> int:
     if not full and (query.names or query.file or query.where):
         raise InputError("NAME, -f and --where choose the environment for --full. Add --full.")
     selection = _choose(query) if full else None
-    settings = Settings.from_environment()
+    settings = query.settings()
     with showing_progress() as progress:
         if setup:
             try:

@@ -1,12 +1,13 @@
 """envgen export"""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from envgen import workflow
+from envgen import limits, project_files, workflow
 from envgen.cli.options import (
     F,
     file_option,
@@ -17,8 +18,7 @@ from envgen.cli.options import (
 from envgen.cli.outcomes import show_images
 from envgen.cli.progress import showing_progress
 from envgen.errors import InputError
-from envgen.settings import Settings
-from envgen.util.files import is_stream, write_user_output
+from envgen.model import Use
 from envgen.workflow import Query
 
 if TYPE_CHECKING:
@@ -51,7 +51,9 @@ def _pipeline_options(command: F) -> F:
         type=click.Path(exists=True, path_type=Path),
         help="Committed results to balance the shards by.",
     )
-    return query_options(source=False)(install(shards(durations(_text_options(command)))))
+    return query_options(Use.MATRIX, source=False)(
+        install(shards(durations(_text_options(command))))
+    )
 
 
 @click.group("export")
@@ -79,7 +81,7 @@ def gitlab(out: Path | None, force: bool, **options: Any) -> int:
 
 
 @command.command()
-@query_options(source=False)
+@query_options(Use.MATRIX, source=False)
 @click.option("--locked", is_flag=True, help="Use the lock's images, as `envgen build` makes them.")
 @click.option(
     "--out",
@@ -100,8 +102,9 @@ def devcontainer(
 
     folders, status = {}, 0
     if locked:
+        query = replace(query, use=Use.PACKAGES)
         with showing_progress() as progress:
-            settings = Settings.from_environment()
+            settings = query.settings()
             engine, selections = workflow.connect(query, settings, progress)
             built = workflow.build(selections, engine, progress, locked=True)
             images = {image.name: image for image in built}
@@ -123,7 +126,7 @@ def devcontainer(
 
 
 @command.command()
-@query_options(several=False, source=False)
+@query_options(Use.PACKAGES, several=False, source=False)
 @click.option("--out", type=_FILE, help="The file to write.  [default: NAME.sif]")
 @_force_option
 @locked_option
@@ -143,7 +146,7 @@ def apptainer(
     out = out or Path(f"{selection.environments[0].name}.sif")
     _refuse_to_replace([out] if out.is_file() else [], force)
     with showing_progress() as progress:
-        engine = connect(Settings.from_environment(offline=offline), progress)
+        engine = connect(query.settings(offline=offline), progress)
         program = target.find_program(engine, progress)
         selection = query.select_one(engine.platform)
         job = workflow.prepare_job(selection, engine, progress, locked=locked)
@@ -153,7 +156,7 @@ def apptainer(
 
 
 @command.command()
-@query_options(several=False, source=False)
+@query_options(Use.MATRIX, several=False, source=False)
 @click.option("--platform", type=click.Choice(_SUBDIRS), help="[default: this machine's]")
 @_text_options
 def conda(
@@ -224,11 +227,11 @@ def _deliver(text: str, out: Path | None, force: bool) -> int:
 
 
 def _write(files: Mapping[Path, str], force: bool) -> None:
-    existing = [path for path in files if path.exists() and not is_stream(path)]
-    old = {path: path.read_text("utf-8", errors="replace") for path in existing}
-    _refuse_to_replace([path for path, text in old.items() if text != files[path]], force)
+    existing = [path for path in files if path.exists() and not project_files.is_stream(path)]
+    old = {path: project_files.read(path, limits.BUILD_FILE) for path in existing}
+    _refuse_to_replace([path for path, text in old.items() if text != files[path].encode()], force)
     for path, text in files.items():
-        write_user_output(path, text)
+        project_files.write(path, text)
         click.echo(path)
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 import click
 
 from envgen.cli.options import json_option, print_json, query_options
-from envgen.model import Environment, Selection
+from envgen.model import Environment, Selection, Use
 from envgen.workflow import Query
 
 
 @click.command("list")
-@query_options()
+@query_options(Use.MATRIX)
 @json_option
 def command(query: Query, as_json: bool) -> int:
     """Show the environments, and why any combination is rejected."""

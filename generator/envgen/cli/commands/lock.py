@@ -5,12 +5,12 @@ from envgen.cli import options
 from envgen.cli.outcomes import show_problems
 from envgen.cli.progress import showing_progress
 from envgen.errors import EnvgenError, Unsolvable
-from envgen.settings import Settings
+from envgen.model import Use
 from envgen.workflow import Query
 
 
 @click.command("lock")
-@options.query_options()
+@options.query_options(Use.PACKAGES)
 @click.option(
     "--update",
     multiple=True,
@@ -34,7 +34,7 @@ def command(
 
     if locked and (update or replan):
         raise click.UsageError("--locked leaves the lock as it is, so it cannot go with a change.")
-    settings = Settings.from_environment()
+    settings = query.settings()
     problems: dict[str, EnvgenError] = {}
     lines, solved = [], 0
     with showing_progress() as progress:

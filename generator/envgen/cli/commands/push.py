@@ -7,12 +7,12 @@ from envgen.cli import options
 from envgen.cli.outcomes import show_images
 from envgen.cli.progress import showing_progress
 from envgen.errors import InputError
-from envgen.settings import Settings
+from envgen.model import Use
 from envgen.workflow import Query
 
 
 @click.command("push")
-@options.query_options()
+@options.query_options(Use.PACKAGES)
 @options.locked_option
 @click.option("--registry", metavar="HOST/REPOSITORY", help="[default: $ENVGEN_REGISTRY]")
 @options.json_option
@@ -25,7 +25,7 @@ def command(
     """Send checked images to a registry, tagged with the hash of their inputs."""
     from envgen.image.registry import push
 
-    settings = Settings.from_environment()
+    settings = query.settings()
     settings = replace(settings, registry=registry or settings.registry)
     if not settings.registry:
         raise InputError(

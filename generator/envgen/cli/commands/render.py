@@ -1,19 +1,19 @@
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from envgen import workflow
+from envgen import limits, project_files, workflow
 from envgen.cli import options
 from envgen.cli.progress import showing_progress
 from envgen.errors import InputError
-from envgen.model import Selection
+from envgen.model import Selection, Use
 from envgen.settings import Settings
-from envgen.util.files import write_user_output
 from envgen.workflow import Query
 
 
 @click.command("render")
-@options.query_options(several=False)
+@options.query_options(Use.MATRIX, several=False)
 @click.option("--locked", is_flag=True, help="Install the lock's exact files, with no network.")
 @click.option(
     "--out",
@@ -24,32 +24,37 @@ def command(query: Query, locked: bool, out: Path | None) -> int:
     """Print an environment's Dockerfile."""
     from envgen.image.dockerfile import MARK, unlocked
 
+    query = replace(query, use=Use.PACKAGES) if locked else query
     selection = query.select_one(detect=False)
     target = out / "Dockerfile" if out else None
-    if target and target.exists() and MARK.encode() not in target.read_bytes():
+    if (
+        target
+        and target.exists()
+        and MARK.encode() not in project_files.read(target, limits.BUILD_FILE)
+    ):
         raise InputError(f"{target} was not written by envgen. Move it, or choose another folder.")
     if locked:
-        _render_locked(selection, out)
+        _render_locked(selection, query.settings(), out)
     elif target:
-        write_user_output(target, unlocked(selection.environments[0]))
+        project_files.write(target, unlocked(selection.environments[0]))
     else:
         click.echo(unlocked(selection.environments[0]), nl=False)
     return 0
 
 
-def _render_locked(selection: Selection, out: Path | None) -> None:
+def _render_locked(selection: Selection, settings: Settings, out: Path | None) -> None:
     from envgen.engine.connection import connect
     from envgen.image.export import locked_dockerfile, write_locked_context
     from envgen.image.stages import StageGraph
     from envgen.repositories.downloader import Downloader
 
     with showing_progress() as progress:
-        locked = workflow.lock_of(selection, Settings.from_environment(), progress)
+        locked = workflow.lock_of(selection, settings, progress)
     environment = selection.environments[0]
     final = StageGraph(locked.lock).leaf(environment.recipe, locked.solved(environment))
     if out is None:
         click.echo(locked_dockerfile(final, environment), nl=False)
         return
     with showing_progress() as progress:
-        downloader = Downloader(connect(Settings.from_environment(), progress), progress)
+        downloader = Downloader(connect(settings, progress), progress)
         write_locked_context(final, environment, out, downloader)

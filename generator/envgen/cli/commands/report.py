@@ -22,11 +22,13 @@ def command(paths: tuple[Path, ...], out: Path | None, junit: Path | None, stric
     RESULTS are results files, or folders that hold them. The default is the last run's.
     """
     from envgen import results
+    from envgen.project_files import OutputDirectory
     from envgen.report import page, publish, terminal
     from envgen.report.exit_notes import exit_notes
     from envgen.settings import Settings
 
-    directory = results.directory_of(Path(), Settings.from_environment().home)
+    output = OutputDirectory.of(Path(), Settings.from_environment().home)
+    directory = output.path
     if directory.is_relative_to(Path.cwd()):
         directory = directory.relative_to(Path.cwd())
     files = results.files_in(paths or [directory / "results.json"])
@@ -34,7 +36,8 @@ def command(paths: tuple[Path, ...], out: Path | None, junit: Path | None, stric
     run = results.merge(runs)
     if not out:
         out = directory / "report.html"
-        results.ignore_in_git(directory)
+        results.ignore_in_git(output)
+        output.remove("report.html")  # it may be a link
     for target in filter(None, (out, junit)):
         if target.resolve() in map(Path.resolve, files):
             raise InputError(f"{target} holds results. Name another file for the report.")

@@ -3,12 +3,12 @@ import click
 from envgen import workflow
 from envgen.cli import options
 from envgen.cli.progress import showing_progress
-from envgen.settings import Settings
+from envgen.model import Use
 from envgen.workflow import Query
 
 
 @click.command("sbom")
-@options.query_options(several=False)
+@options.query_options(Use.PACKAGES, several=False)
 @options.locked_option
 def command(query: Query, locked: bool) -> int:
     """Print an environment's bill of materials, as CycloneDX."""
@@ -16,7 +16,7 @@ def command(query: Query, locked: bool) -> int:
 
     selection = query.select_one()
     with showing_progress() as progress:
-        result = workflow.lock_of(selection, Settings.from_environment(), progress, locked=locked)
+        result = workflow.lock_of(selection, query.settings(), progress, locked=locked)
         environment = selection.environments[0]
         entry = result.solved(environment)
         base = result.lock.base_of(entry)

@@ -17,7 +17,7 @@ from envgen.cli.options import (
 )
 from envgen.cli.progress import showing_progress
 from envgen.errors import InputError
-from envgen.model import Progress, Selection
+from envgen.model import Progress, Selection, Use
 from envgen.workflow import Query
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 def shell_options(command: F) -> F:
     """What `shell` and `run` share, for `open_shell`."""
     options = (
-        query_options(several=False, steps=True),
+        query_options(Use.CONTAINER, several=False, steps=True),
         click.option("--failed", is_flag=True, help="Use the build tree that the last test left."),
         click.option("--root", is_flag=True, help="Be root, to install something for a try."),
         click.option("--gpus", is_flag=True, help="Attach the engine's GPUs."),
@@ -57,9 +57,8 @@ def open_shell(
 ) -> int:
     from envgen.sandbox import shell
     from envgen.sandbox.options import RunOptions
-    from envgen.settings import Settings
 
-    settings = Settings.from_environment(offline=offline)
+    settings = query.settings(offline=offline)
     options = RunOptions(gpus=gpus, locked=locked)
     with showing_progress() as progress:
         engine, selections = workflow.connect(query, settings, progress)

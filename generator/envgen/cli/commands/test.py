@@ -20,7 +20,8 @@ from envgen.cli.options import (
 from envgen.cli.progress import showing_progress
 from envgen.errors import InputError
 from envgen.matrix.selection import file_in
-from envgen.model import Run
+from envgen.model import Run, Use
+from envgen.project_files import OUTPUT_NAME
 from envgen.settings import Settings
 from envgen.util.units import parse_size
 from envgen.workflow import Query
@@ -42,7 +43,7 @@ def _size(text: str) -> int:
     cls=WithTrailing,
     epilog="Options for the configure step go after --, as in: envgen test -- -DFOO=1",
 )
-@query_options(steps=True)
+@query_options(Use.TESTS, steps=True)
 @click.option("--fix", is_flag=True, help="Change envgen.yaml until the tests run and pass.")
 @click.option("--strict", is_flag=True, help="Fail if a combination is rejected or no test ran.")
 @click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Write JUnit XML.")
@@ -99,7 +100,7 @@ def command(
         locked=locked,
     )
     shards = sharding.ShardOptions(shard=shard, durations=durations, budget=budget, cluster=cluster)
-    settings = Settings.from_environment(offline=offline)
+    settings = query.settings(offline=offline)
     with junit_on_error(junit):
         repaired = _fix(query, shards, settings, options) if fix else None
         run = repaired.run if repaired else _test(query, shards, settings, options)
@@ -146,12 +147,15 @@ def _test(
 
     selections = workflow.select_for_test(query, settings.home)
     outputs = output_directories(selections, options, settings.home)
-    durations = shards.read_durations(outputs)
+    durations = shards.read_durations([directory.path for directory in outputs])
     with showing_progress() as progress:
         for directory in outputs:
             results.retire(directory)
-            if directory.name != ".envgen":
-                progress.message(f"The checkout is read-only, so the results go to {directory}")
+            if directory.path.name != OUTPUT_NAME:
+                progress.message(
+                    f"{OUTPUT_NAME} is read-only or is no directory, so the results go to "
+                    f"{directory.path}"
+                )
         if shards.cluster is not None:
             return shards.test_on_cluster(selections, durations, settings, options, progress)
         receipt = RunReceipt(selections, settings, options)

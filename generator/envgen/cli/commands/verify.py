@@ -4,14 +4,14 @@ from envgen import workflow
 from envgen.cli import options
 from envgen.cli.outcomes import show_images
 from envgen.cli.progress import showing_progress
-from envgen.settings import Settings
+from envgen.model import Use
 from envgen.workflow import Query
 
 _SHOWN = 50
 
 
 @click.command("verify")
-@options.query_options()
+@options.query_options(Use.PACKAGES)
 @options.locked_option
 @options.offline_option
 @options.json_option
@@ -30,7 +30,7 @@ def command(
     compared: dict[str, Comparison] = {}
     by_image: dict[str, Comparison] = {}
     with showing_progress() as progress:
-        settings = Settings.from_environment(offline=offline)
+        settings = query.settings(offline=offline)
         engine, selections = workflow.connect(query, settings, progress)
         downloader = Downloader(engine, progress)
         for selection in selections:

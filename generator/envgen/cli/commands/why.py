@@ -7,7 +7,7 @@ from envgen import workflow
 from envgen.cli import options
 from envgen.cli.progress import showing_progress
 from envgen.matrix import with_private_lock
-from envgen.settings import Settings
+from envgen.model import Use
 from envgen.workflow import Query
 
 
@@ -21,8 +21,8 @@ def command(name: str, package: str, file: Path | None, where: tuple[str, ...]) 
     from envgen.lock.update import load_if_current
     from envgen.lockfile.queries import no_package, why
 
-    selection = Query(names=[name], file=file, where=where).select_one()
-    settings = Settings.from_environment()
+    query = Query(names=[name], file=file, where=where, use=Use.PACKAGES)
+    selection, settings = query.select_one(), query.settings()
     environment = selection.environments[0]
     if environment.recipe.forbid:
         # Such a lock may have been refused, so solve it aside, where it harms nobody.
