@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from envgen.errors import InputError
+from envgen.secrets import redact
 from envgen.util.units import parse_size
 
 _MIRROR = "ENVGEN_MIRROR_"
@@ -65,17 +66,6 @@ def home_directory() -> Path:
 
 def mirror_variable(repository: str) -> str:
     return _MIRROR + re.sub(r"\W", "_", repository).upper()
-
-
-def without_credentials(text: str) -> str:
-    """Take the user and password out of every address in a text. SSH keeps its user's name."""
-    return re.sub(r"(https?://)[^/\s]*@|(://)[^/\s:]*:[^/\s]*@", r"\1\2", text)
-
-
-def redact(text: str) -> str:
-    """For a message: also take out a conda token and a query, which may be a signature."""
-    text = re.sub(r"(://[^/\s]+)/t/[\w-]+(?=/)", r"\1", without_credentials(text))
-    return re.sub(r"(?<=[\w/])\?[\w-]+=[^\s'\"]*", "", text)
 
 
 def _choice(variable: str, *choices: str) -> str:

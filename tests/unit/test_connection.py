@@ -3,7 +3,8 @@ import pytest
 from envgen.engine import connection
 from envgen.errors import EngineError
 from envgen.model import NullProgress
-from envgen.settings import Settings, redact
+from envgen.secrets import redact
+from envgen.settings import Settings
 from support import envgen, envgen_json
 
 

@@ -6,7 +6,7 @@ from envgen.image.captions import caption
 from envgen.image.stages import Stage
 from envgen.matrix import load
 from envgen.runner.step_log import StepLog
-from envgen.sandbox.secrets import Secrets
+from envgen.secrets import Secrets
 from envgen.util import heartbeat
 from support import write_files
 from support.locks import BASE, package

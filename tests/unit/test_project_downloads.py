@@ -18,7 +18,7 @@ from envgen.downloads.session import DownloadSession
 from envgen.errors import InputError
 from envgen.fetch.store import Store
 from envgen.lockfile.downloads import Download, DownloadUsage, load_downloads, with_usage
-from envgen.sandbox.secrets import Secrets
+from envgen.secrets import Secrets
 from envgen.settings import Settings
 from support import write_files
 from support.projects import git

@@ -120,11 +120,11 @@ def test_junit_has_a_suite_for_each_environment(tmp_path):
 
 
 def test_hostile_text_stays_text(tmp_path):
-    (tmp_path / "log").write_bytes(HOSTILE)
+    (tmp_path / "a.log").write_bytes(HOSTILE)
     text = HOSTILE.decode(errors="surrogateescape") + "\n```\n| # <b>"
     failed = replace(
         result("failed", mode="a|<b>"),
-        log=tmp_path / "log",
+        log=tmp_path / "a.log",
         cases=(Case(name=text, status="failed", message=text),),
         findings=(Finding(cause=text, evidence=text, fix=text),),
     )

@@ -109,8 +109,9 @@ def _run_with_consent(arguments: Sequence[str]) -> int:
 
 
 def _fail(error: BaseException, message: str, status: int) -> int:
+    from envgen.secrets import mask_known
     from envgen.util import log
 
     log.traceback(error)
-    click.echo(f"envgen: {message}", err=True)
+    click.echo(f"envgen: {mask_known(message)}", err=True)
     return status

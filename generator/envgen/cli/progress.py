@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 import click
 
 from envgen.model import Progress
+from envgen.secrets import mask_known
 
 
 class _Lines:
@@ -18,7 +19,7 @@ class _Lines:
         self.message(f"{name}: {outcome}")
 
     def message(self, message: str) -> None:
-        click.echo(message, err=True)
+        click.echo(mask_known(message), err=True)
 
 
 class _Live:
@@ -52,7 +53,7 @@ class _Live:
         self.message(f"{name}: {outcome}")
 
     def message(self, message: str) -> None:
-        self.rows.console.print(message, soft_wrap=True)
+        self.rows.console.print(mask_known(message), soft_wrap=True)
 
 
 class _Terminal:

@@ -20,7 +20,7 @@ def _switch_on(context: click.Context, _: click.Parameter, count: int) -> None:
         return
     import logging
 
-    from envgen.settings import redact
+    from envgen.secrets import redact
     from envgen.util import log
 
     class Printer(logging.Handler):

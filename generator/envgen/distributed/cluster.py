@@ -32,7 +32,8 @@ from envgen.project_files import OutputDirectory
 from envgen.runner.preflight import check_projects
 from envgen.runner.results_writer import ResultsWriter, blank_result, output_directory
 from envgen.sandbox.options import RunOptions
-from envgen.settings import Settings, redact
+from envgen.secrets import redact
+from envgen.settings import Settings
 from envgen.workflow import narrowed
 
 _PREFIX = "envgen-"

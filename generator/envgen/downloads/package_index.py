@@ -22,7 +22,7 @@ def locked_url(store: Store, url: str, accept: str) -> str | None:
     from pypi_simple import PYPI_SIMPLE_ENDPOINT
 
     from envgen.repositories import pypi
-    from envgen.settings import without_credentials
+    from envgen.secrets import without_credentials
 
     index, _, project = page.rstrip("/").rpartition("/")
     project = re.sub(r"[-_.]+", "-", project).lower()

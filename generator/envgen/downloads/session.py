@@ -16,7 +16,7 @@ from envgen.downloads.upstream import FetchError
 from envgen.errors import DownloadError
 from envgen.lockfile.downloads import OTHER_INDEX, OWN_INDEX, Download
 from envgen.model import Finding
-from envgen.settings import without_credentials
+from envgen.secrets import without_credentials
 
 MAX_DOWNLOADS = 5000
 

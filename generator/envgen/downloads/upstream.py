@@ -12,7 +12,8 @@ import requests
 
 from envgen.errors import DownloadError
 from envgen.fetch import web
-from envgen.settings import Settings, redact
+from envgen.secrets import redact
+from envgen.settings import Settings
 from envgen.util import log
 
 MAX_FILE_SIZE = 8 * 2**30

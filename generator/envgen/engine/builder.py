@@ -13,7 +13,7 @@ from envgen.engine.logins import login_for
 from envgen.errors import BuildError, DownloadError
 from envgen.fetch.store import Store
 from envgen.model import Progress
-from envgen.settings import redact
+from envgen.secrets import redact
 from envgen.util.concurrency import run_program
 
 BUILDX = "docker-buildx"

@@ -23,7 +23,8 @@ from envgen.errors import EngineError
 from envgen.fetch.store import Store
 from envgen.fetch.web import ca_bundle, cause_of
 from envgen.model import Progress
-from envgen.settings import Settings, redact
+from envgen.secrets import redact
+from envgen.settings import Settings
 
 _DEFAULT_SOCKET = "unix:///var/run/docker.sock"
 _CLIENT: dict[str, Any] = {"timeout": 600, "max_pool_size": 32}

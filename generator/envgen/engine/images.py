@@ -13,7 +13,7 @@ from envgen.engine.connection import Engine, engine_errors
 from envgen.engine.logins import login_for
 from envgen.engine.owners import LABEL
 from envgen.errors import DownloadError, EngineError
-from envgen.settings import redact
+from envgen.secrets import redact
 from envgen.util.concurrency import run_detached
 from envgen.util.files import atomic_write
 

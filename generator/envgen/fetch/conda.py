@@ -16,7 +16,8 @@ from envgen import paths
 from envgen.errors import DownloadError, Unsolvable
 from envgen.fetch import client_config, web
 from envgen.fetch.store import PackageFile, Store
-from envgen.settings import mirror_variable, redact
+from envgen.secrets import redact
+from envgen.settings import mirror_variable
 from envgen.util.files import digest
 
 REPOSITORY = "conda-forge"

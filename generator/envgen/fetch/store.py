@@ -8,7 +8,8 @@ from pathlib import Path, PurePosixPath
 from envgen import paths
 from envgen.errors import DownloadError
 from envgen.fetch import web
-from envgen.settings import Settings, mirror_variable, redact
+from envgen.secrets import redact
+from envgen.settings import Settings, mirror_variable
 from envgen.util.files import sha256_of
 
 

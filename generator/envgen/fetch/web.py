@@ -13,7 +13,8 @@ import requests
 from urllib3.util import Retry
 
 from envgen.errors import DownloadError
-from envgen.settings import Settings, redact
+from envgen.secrets import redact
+from envgen.settings import Settings
 from envgen.util import log
 from envgen.util.concurrency import run_detached, sleep
 

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from envgen.errors import InputError
 from envgen.lockfile.request import LockRequest, repositories_of
 from envgen.model import SYSROOT, VENV, Environment, Part, Recipe
-from envgen.settings import mirror_variable, without_credentials
+from envgen.secrets import without_credentials
+from envgen.settings import mirror_variable
 
 if TYPE_CHECKING:
     import jinja2

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 
 from envgen.model import Packages, Recipe, Repository, Source
-from envgen.settings import redact, without_credentials
+from envgen.secrets import redact, without_credentials
 from envgen.util.files import digest
 from envgen.util.requirements import UrlRequirement
 

@@ -15,7 +15,8 @@ from envgen.model import Base, Progress
 from envgen.repositories import bases, bootstrap, pypi
 from envgen.repositories.downloader import Downloader
 from envgen.sandbox import gpus
-from envgen.settings import Settings, mirror_variable, redact
+from envgen.secrets import redact
+from envgen.settings import Settings, mirror_variable
 from envgen.util.concurrency import parallel
 
 _ROOM = 10 * 2**30

@@ -12,8 +12,7 @@ from typing import Any
 from envgen.maintenance.doctor import Check
 from envgen.maintenance.full_check import Outcome
 from envgen.model import Selection
-from envgen.sandbox.secrets import Secrets
-from envgen.settings import redact
+from envgen.secrets import SECRET_NAME, Secrets, redact
 
 _LOG_LINES = 30
 _LINE_LENGTH = 300
@@ -87,7 +86,8 @@ def _row(item: Mapping[str, Any], label: str) -> list[str]:
 
 def _censor(variables: Mapping[str, str]) -> Callable[[str], str]:
     """Make a function that takes credentials and the user's home directory out of a text."""
-    secrets = Secrets.among(variables, {})
+    ordinary = [name for name in variables if not SECRET_NAME.search(name)]
+    secrets = Secrets.among(variables, {}, ordinary)
     home = re.compile(rf"(?<![\w/.-]){re.escape(str(Path.home()))}(?![\w.-])")
     return lambda text: home.sub("~", secrets.mask(redact(text)))
 

@@ -11,7 +11,7 @@ from envgen.config.document import ListNode, Node, String
 from envgen.config.validators import matching, one_of
 from envgen.errors import InputError
 from envgen.model import STEPS, HostPath
-from envgen.settings import redact
+from envgen.secrets import redact
 from envgen.util.requirements import UrlRequirement
 from envgen.util.text import quote
 from envgen.util.units import NUMBER

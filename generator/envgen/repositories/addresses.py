@@ -2,7 +2,8 @@
 
 from urllib.parse import urlsplit
 
-from envgen.settings import Settings, without_credentials
+from envgen.secrets import without_credentials
+from envgen.settings import Settings
 
 
 def destination(settings: Settings, url: str) -> str:

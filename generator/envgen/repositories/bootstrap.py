@@ -16,7 +16,7 @@ from envgen.engine.connection import Engine
 from envgen.errors import BuildError, DownloadError
 from envgen.fetch import web
 from envgen.model import Base, Progress
-from envgen.settings import redact
+from envgen.secrets import redact
 from envgen.util.concurrency import run_program
 from envgen.util.files import atomic_write
 from envgen.util.locks import file_lock

@@ -12,7 +12,8 @@ from envgen.errors import DownloadError
 from envgen.fetch import web
 from envgen.fetch.store import Store, WrongContents
 from envgen.repositories.addresses import destination
-from envgen.settings import Settings, redact, without_credentials
+from envgen.secrets import redact, without_credentials
+from envgen.settings import Settings
 from envgen.util.files import digest
 from envgen.util.git import run_git
 from envgen.util.locks import file_lock

@@ -15,7 +15,7 @@ from envgen.fetch import web
 from envgen.fetch.store import PackageFile, Store
 from envgen.repositories.pip_indexes import Indexes
 from envgen.repositories.pip_target import Target
-from envgen.settings import redact
+from envgen.secrets import redact
 from envgen.util.concurrency import run_program
 
 STAND_INS = "stand-ins"  # a directory of wheels that count as an index's

@@ -23,7 +23,7 @@ from envgen.fetch import client_config, web
 from envgen.fetch.store import Store
 from envgen.lockfile.request import public_url
 from envgen.repositories.addresses import destination, login, origin
-from envgen.settings import redact, without_credentials
+from envgen.secrets import redact, without_credentials
 from envgen.util.concurrency import run_detached
 from envgen.util.requirements import normalized
 

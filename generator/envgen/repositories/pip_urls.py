@@ -21,7 +21,7 @@ from envgen.repositories.addresses import destination
 from envgen.repositories.pip_indexes import Indexes
 from envgen.repositories.pip_metadata import Metadata, UnusableMetadata
 from envgen.repositories.pip_target import Target
-from envgen.settings import redact
+from envgen.secrets import redact
 from envgen.util.files import digest
 from envgen.util.locks import file_lock
 from envgen.util.requirements import (

@@ -30,7 +30,7 @@ from envgen.repositories.pip_indexes import (
 )
 from envgen.repositories.pip_releases import Releases, version_of
 from envgen.repositories.pip_target import Target
-from envgen.settings import redact
+from envgen.secrets import redact
 from envgen.util.concurrency import parallel
 from envgen.util.requirements import UrlRequirement, normalized
 

@@ -21,6 +21,7 @@ def result_key(sandbox: Sandbox, source: SourceVersion, gpu: Gpu | None) -> Key 
     return {
         **_environment(sandbox, source, commands, gpu, unless_mentioned=("ENVGEN_NAME",)),
         "the source": digest(source.hash, sorted(source.incidental)),
+        "the secrets to mask": digest(sorted(sandbox.secrets().values)),
         "the commands": digest(dict(sandbox.steps.commands)),
         "the project's settings": digest(settings),
         "--memory or --offline": digest(sandbox.options.memory, sandbox.engine.settings.offline),

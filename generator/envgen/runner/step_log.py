@@ -1,13 +1,15 @@
 """A log of bounded size that holds no secrets."""
 
+import os
 from collections import deque
 from typing import IO
 
-from envgen.sandbox.secrets import Secrets
+from envgen.secrets import Secrets
 
 HEAD = 16 * 2**20
 TAIL = 4 * 2**20
 _LONGEST_LINE = 2**16
+_LONGEST_URL = 2**13
 _SHOWN = 2**12
 
 
@@ -18,6 +20,7 @@ class StepLog:
         self._file = file
         self._secrets = secrets
         self._pending = b""  # the start of a line, which may end in half a secret
+        self._held_back = secrets.longest + _LONGEST_URL
         self._room = HEAD
         self._tail: deque[bytes] = deque()
         self._tail_size = 0
@@ -25,24 +28,31 @@ class StepLog:
         self.dropped = 0
 
     def ending(self) -> bytes:
-        """The latest output. An unfinished line is left out if it may end in half a secret."""
-        return self._latest + (b"" if self._secrets.in_bytes else self._pending[-_SHOWN:])
+        """Give the latest output. An unfinished line is left out if it may end in half a secret."""
+        unfinished = b"" if self._secrets.values else self._masked(self._pending)[-_SHOWN:]
+        return self._latest + unfinished
 
     def write(self, chunk: bytes) -> None:
         text = self._pending + chunk
-        if self._secrets.in_bytes and len(text) > _LONGEST_LINE:
-            text = self._mask_all_but_the_end(text)
         end = text.rfind(b"\n") + 1
-        if len(text) - end > _LONGEST_LINE + self._secrets.longest:
-            end = len(text) - self._secrets.longest
+        if len(text) - end > _LONGEST_LINE + 2 * self._held_back:
+            end = self._place_to_cut(text)
         self._pending = text[end:]
         self._keep(text[:end])
 
-    def _mask_all_but_the_end(self, text: bytes) -> bytes:
-        """Mask a line that is about to be cut. Its end may be the start of a longer secret."""
-        assert self._secrets.in_bytes
-        last = len(text) - self._secrets.longest
-        return self._secrets.in_bytes.sub(lambda m: b"***" if m.start() < last else m[0], text)
+    def _place_to_cut(self, line: bytes) -> int:
+        """Find where to cut an endless line, so that no secret and no URL is cut in two."""
+        end = len(line) - self._held_back
+        end = max(line.rfind(b" ", end - _LONGEST_URL, end), 0) or end
+        if self._secrets.pattern:
+            whole, cut = os.fsdecode(line), len(os.fsdecode(line[:end]))
+            for found in self._secrets.pattern.finditer(whole):
+                if found.start() < cut < found.end():
+                    return len(os.fsencode(whole[: found.end()]))
+        return end
+
+    def _masked(self, text: bytes) -> bytes:
+        return os.fsencode(self._secrets.mask(os.fsdecode(text)))
 
     def close(self) -> None:
         if self._pending:
@@ -53,8 +63,7 @@ class StepLog:
         self._file.flush()
 
     def _keep(self, text: bytes) -> None:
-        if self._secrets.in_bytes:
-            text = self._secrets.in_bytes.sub(b"***", text)
+        text = self._masked(text)
         self._latest = (self._latest + text[-_SHOWN:])[-_SHOWN:]
         if self._room > 0:
             self._room -= len(text)

@@ -9,7 +9,7 @@ from typing import IO, Literal
 from xml.etree import ElementTree
 
 from envgen.model import Case
-from envgen.sandbox.secrets import Secrets
+from envgen.secrets import Secrets
 
 Status = Literal["passed", "failed", "skipped"]
 MAX_MESSAGE = 4000

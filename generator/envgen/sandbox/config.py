@@ -15,6 +15,7 @@ from typing import Any
 from docker.types import Mount
 from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
+from envgen.consent import Consent, Grant
 from envgen.engine import seccomp
 from envgen.engine.connection import Engine
 from envgen.engine.containers import Container, container
@@ -27,10 +28,9 @@ from envgen.sandbox.job import Job
 from envgen.sandbox.layout import HOME, ROOT, STATE
 from envgen.sandbox.options import RunOptions
 from envgen.sandbox.sanitizers import asks_for_sanitizer
-from envgen.sandbox.secrets import Secrets
 from envgen.sandbox.source_archive import add_bytes
 from envgen.sandbox.step_script import ProjectSteps
-from envgen.settings import redact
+from envgen.secrets import Secrets, hide_from_messages, redact
 
 _DIRECTORIES = {"git": "git-shim"} | dict.fromkeys(
     ("step", "make-runs", "make-target", "make-test", "ccache", "preload-sanitizer"), "bin"
@@ -148,7 +148,11 @@ class Sandbox:
         return archive
 
     def secrets(self) -> Secrets:
-        return Secrets.among(passed_variables(self.job.project), self.network_variables(True))
+        passed, consent = passed_variables(self.job.project), Consent(self.job.matrix.checkout)
+        public = [name for name in passed if consent.allows(Grant("public", name))]
+        secrets = Secrets.among(passed, self.network_variables(True), public)
+        hide_from_messages(secrets)
+        return secrets
 
     def _relay_files(self, trusted: bytes) -> dict[str, bytes]:
         from envgen.downloads.certificates import authority

@@ -4,6 +4,8 @@ import shlex
 import sys
 from collections.abc import Sequence
 
+from envgen.secrets import mask_known
+
 DEBUG = 10  # as in `logging`
 TRACEBACKS = DEBUG - 5
 
@@ -26,4 +28,4 @@ def _log(level: int, message: str, error: BaseException | None = None) -> None:
     if "logging" in sys.modules:  # or else nobody listens, and it is slow to import
         import logging
 
-        logging.getLogger("envgen").log(level, "%s", message, exc_info=error)
+        logging.getLogger("envgen").log(level, "%s", mask_known(message), exc_info=error)

@@ -3,7 +3,7 @@ import io
 import pytest
 
 from envgen.runner.test_reports import MAX_MESSAGE, NotAReport, read_cases
-from envgen.sandbox.secrets import Secrets
+from envgen.secrets import Secrets
 
 
 def read(name, text):

@@ -10,7 +10,7 @@ from envgen.catalog import Catalog, Rejection, Resolved, emulation_warning
 from envgen.cli.options import file_option, json_option, print_json
 from envgen.errors import InputError
 from envgen.model import Part
-from envgen.settings import redact
+from envgen.secrets import redact
 
 
 @click.command("explain")

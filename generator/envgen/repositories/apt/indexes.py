@@ -16,7 +16,8 @@ from envgen.fetch import web
 from envgen.fetch.store import Store, WrongContents
 from envgen.model import Repository
 from envgen.repositories.apt.mirrors import AptMirrors
-from envgen.settings import mirror_variable, redact
+from envgen.secrets import redact
+from envgen.settings import mirror_variable
 
 ROOT = "/envgen/repositories"
 
