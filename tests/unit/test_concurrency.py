@@ -48,3 +48,15 @@ def test_an_interrupt_cancels_what_runs_and_what_waits(tmp_path, kind):
 def test_an_error_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
         parallel(lambda n: run_detached(lambda: 1 / n), [1, 0], 2)
+
+
+def test_a_cancellation_that_stalls_holds_up_no_other():
+    both_called, met = threading.Barrier(2, timeout=60), []
+
+    def cancel():
+        met.append(both_called.wait())
+
+    first, second = cancellable(cancel), cancellable(lambda: cancel())
+    with pytest.raises(KeyboardInterrupt), first, second, threads(1):
+        raise KeyboardInterrupt
+    assert sorted(met) == [0, 1]

@@ -3,14 +3,12 @@
 import gc
 import importlib
 import io
-import os
-import signal
 import sys
 from collections.abc import Sequence
 
 import click
 
-from envgen.cli import verbosity
+from envgen.cli import interrupts, verbosity
 from envgen.errors import EnvgenError, InputError, describe_os_error
 from envgen.util.patterns import nearest
 
@@ -61,18 +59,8 @@ def envgen() -> None:
     """Build and test a project across a matrix of locked toolchains."""
 
 
-def _hang_up(*_: object) -> None:
-    """End as on Ctrl-C when the terminal is closed. Nothing may interrupt the cleaning up."""
-    signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    for stream in (1, 2):  # writing to a closed terminal is an error
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-    raise KeyboardInterrupt
-
-
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
-        signal.signal(signal.SIGHUP, _hang_up)
+    interrupts.install_handlers()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name need not be UTF-8
         sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(50_000)  # a short command would spend a tenth of its time collecting

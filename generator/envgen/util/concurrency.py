@@ -53,14 +53,26 @@ def threads(count: int) -> Iterator["ThreadPoolExecutor"]:
     except KeyboardInterrupt:
         first = not _interrupted.is_set()
         _interrupted.set()
-        for cancel in list(_cancellers):
-            with suppress(Exception):
-                cancel()
+        _cancel_all()
         raise
     finally:
         pool.shutdown(cancel_futures=True)
         if first:
             _interrupted.clear()
+
+
+def _cancel_all() -> None:
+    """Cancel side by side, so that a stalled engine keeps no program on the host alive."""
+
+    def call(cancel: Callable[[], object]) -> None:
+        with suppress(Exception):
+            cancel()
+
+    calls = [threading.Thread(target=call, args=[each], daemon=True) for each in list(_cancellers)]
+    for thread in calls:
+        thread.start()
+    for thread in calls:
+        thread.join()
 
 
 def parallel(function: Callable[[T], R], items: Iterable[T], count: int) -> list[R]:
