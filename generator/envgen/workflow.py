@@ -170,12 +170,13 @@ def prepare_job(
     from envgen.image.receipt import Receipt
     from envgen.sandbox.config import require_mounts
     from envgen.sandbox.job import Job, jobs_of
+    from envgen.util.typed_json import load_fields
 
     (environment,) = selection.environments
     require_mounts(engine, environment.project)
-    receipt = Receipt[dict[str, Any]]("job", [selection], engine.settings, locked, engine.address)
+    receipt = Receipt("job", dict[str, Any], [selection], engine.settings, locked, engine.address)
     if fields := receipt.replay(progress):
-        return Job(matrix=selection.matrix, environment=environment, **fields)
+        return Job(matrix=selection.matrix, environment=environment, **load_fields(Job, fields))
 
     from envgen.image.ensure import ensure_images, plan_images
 

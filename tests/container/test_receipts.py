@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 
+from envgen import paths
 from envgen.engine import images
 from support import envgen, write_files
 from support.projects import commit, git, lay_out, log_of
@@ -21,6 +22,7 @@ def answer(folder, *arguments, status=0, **variables):
 def test_an_unchanged_test_is_replayed_whole_and_each_changed_input_is_noticed(folder):
     steps = {"test": "test ! -e bad && echo kept | tee out.txt", "artifacts": ["out.txt"]}
     commit(lay_out(folder, pass_env=["FLAVOUR"], **steps))
+    envgen("allow", cwd=folder)
 
     def outcome(*arguments, **options):
         run, at_once = answer(folder, "test", *arguments, **options)
@@ -66,3 +68,21 @@ def test_an_unchanged_build_is_replayed_and_notices_the_image_the_lock_and_the_e
     write_files(folder, {"envgen.lock": "<<<"})
     assert answer(folder, "build", status=2) == ({}, False)
     images.remove(engine, built["image"])
+
+
+def test_a_receipt_is_json_and_ends_with_the_consent_that_it_was_made_under(folder, engine):
+    lay_out(folder, pass_env=["WORD"], test="echo $WORD")
+    word = {"WORD": "made-up-value"}
+    envgen("allow", "public:WORD", cwd=folder)
+    answer(folder, "test", **word)
+    run, at_once = answer(folder, "test", **word)
+    assert at_once and "made-up-value" in log_of(run["results"][0])
+    receipts = paths.receipts(engine.settings.home).glob("[!.]*")
+    (receipt,) = (text for path in receipts if bytes(folder) in (text := path.read_bytes()))
+    assert json.loads(receipt.partition(b"\n")[2])[0] == engine.address
+
+    envgen("allow", "--revoke", cwd=folder)
+    assert answer(folder, "test", status=2, **word)[0] == {}
+    envgen("allow", cwd=folder)
+    run, at_once = answer(folder, "test", **word)
+    assert not at_once and "made-up-value" not in log_of(run["results"][0])

@@ -7,17 +7,16 @@ the stages and asking the engine through its libraries.
 import hashlib
 import json
 import os
-import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from envgen import paths
+from envgen import consent, paths
 from envgen.engine import probe
 from envgen.model import Progress, Selection
 from envgen.settings import Settings
-from envgen.util import log
+from envgen.util import log, typed_json
 from envgen.util.files import atomic_write, digest, sha256_of
 
 if TYPE_CHECKING:
@@ -29,17 +28,23 @@ T = TypeVar("T")
 
 class Receipt(Generic[T]):
     def __init__(
-        self, command: str, selections: Sequence[Selection], settings: Settings, *options: object
+        self,
+        command: str,
+        kind: type[T],
+        selections: Sequence[Selection],
+        settings: Settings,
+        *options: object,
     ) -> None:
-        """`options` are the command's other inputs, as dataclasses or plain data."""
-        self._selections, self._home = selections, settings.home
+        """`kind` is the answer's. `options` are the other inputs, as dataclasses or plain data."""
+        self._kind, self._selections, self._home = kind, selections, settings.home
         places = [
             (str(selection.matrix.path.absolute()), each.name, str(each.project.source))
             for selection in selections
             for each in selection.environments
         ]
         self._path = paths.receipts(settings.home) / digest(command, places)
-        inputs = (selections, settings, options, probe.choice_of_engine(), sorted(_own_files()))
+        machine = (_grants(selections), probe.choice_of_engine(), sorted(_own_files()))
+        inputs = (selections, settings, options, machine)
         self._inputs = hashlib.sha256(json.dumps(inputs, default=_plain).encode()).hexdigest()
 
     def read(self) -> tuple[T, list[str]] | None:
@@ -52,11 +57,11 @@ class Receipt(Generic[T]):
         except OSError:
             return None
         # The key covers envgen's own files, so this very code wrote it.
-        address, images, warnings, answer = pickle.loads(contents)
+        address, images, warnings, answer = json.loads(contents)
         if not probe.is_as_left(address, images, self._home):
             return None
         log.debug("The matrix, its lock and its images are as they were last time.")
-        return answer, warnings
+        return typed_json.load(self._kind, answer), warnings
 
     def replay(self, progress: Progress) -> T | None:
         """Give the answer if it still holds, and repeat its warnings."""
@@ -78,13 +83,19 @@ class Receipt(Generic[T]):
                 return
             images[leaf.tag] = found["Id"]
         warnings = [warning for plan in plans for warning in plan.warnings()]
-        contents = pickle.dumps((engine.address, images, warnings, answer))
+        contents = typed_json.dumps((engine.address, images, warnings, answer))
         key = self._key([plan.locked.file_hash for plan in plans], contents)
         with suppress(OSError), atomic_write(self._path) as file:  # it only saves time
             file.write_bytes(key + b"\n" + contents)
 
     def _key(self, locks: Sequence[str], contents: bytes) -> bytes:
         return digest(self._inputs, locks, hashlib.sha256(contents).hexdigest()).encode()
+
+
+def _grants(selections: Sequence[Selection]) -> object:
+    """Give all that is allowed. A run may use grants that no matrix shows, such as a login."""
+    kept = [sorted(consent.Consent(each.matrix.checkout).kept()) for each in selections]
+    return kept, os.environ.get(consent.VARIABLE)
 
 
 def _plain(value: object) -> object:

@@ -45,8 +45,9 @@ class RunReceipt:
         self._selections, self._options, self._home = selections, options, settings.home
         self._projects = [each.project for one in selections for each in one.environments]
         passed = {name: os.environ.get(name) for each in self._projects for name in each.pass_env}
-        self._receipt = Receipt[tuple[str, Sequence[KeptResult]]](
-            "test", selections, settings, options, passed, os.getuid(), os.getgid()
+        user = os.getuid(), os.getgid()
+        self._receipt = Receipt(
+            "test", tuple[str, list[KeptResult]], selections, settings, options, passed, user
         )
         # A run that has to test goes on with these, so that no source is scanned twice.
         self.snapshots = Snapshots(selections, settings.home, options.report_files)
@@ -57,6 +58,9 @@ class RunReceipt:
         if not (found := self._receipt.read()):
             return None
         (sources, kept), warnings = found
+        directories = output_directories(self._selections, self._options, self._home)
+        if any(each.output not in directories for each in kept):  # `.envgen` is now a link, say
+            return None
         steps, of_projects = inspect_projects(self._selections, self._options)
         if sources != self._sources(steps):
             return None
@@ -73,7 +77,7 @@ class RunReceipt:
             results=tuple(delivered.values()),
             rejected=tuple(each for selection in self._selections for each in selection.rejected),
         )
-        for directory in output_directories(self._selections, self._options, self._home):
+        for directory in directories:
             results.ignore_in_git(directory)
             results.write(directory.path / results.NAME, run)
         return run

@@ -28,7 +28,7 @@ def command(
 
     settings = query.settings(offline=offline)
     selections: Sequence[Selection] = query.select()
-    receipt = Receipt[list[Image]]("build", selections, settings, locked, no_check)
+    receipt = Receipt("build", list[Image], selections, settings, locked, no_check)
     with showing_progress() as progress:
         images = receipt.replay(progress)
         if images is None:
