@@ -17,6 +17,7 @@ Keys = Sequence[str | int]
 _BARE = re.compile(r"(-*[A-Za-z]|\d|\./)[\w+./=<-]*(:\d[\d.]*)?", re.ASCII)
 _RESERVED = re.compile(r"(?i)null|true|false|yes|no|on|off")
 _BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
+_COMMENT = re.compile("(?<![ \t])[ \t]*#[^\r\n\x85\u2028\u2029]*")
 _COMMENT_COLUMN = 30
 
 
@@ -50,6 +51,17 @@ def append(text: str, keys: Keys, item: object, comment: str = "") -> str:
     return _Editor(text, comment).edit(keys, item, append=True)
 
 
+def value_at(text: str, keys: Sequence[str]) -> object:
+    """Give what is written under some keys, whatever its layout, or None if nothing is."""
+    node = _Editor(text, "").root
+    for key in keys:
+        entry = node.entry(key) if node.is_mapping else None
+        if entry is None:
+            return None
+        node = entry[1]
+    return None if node.is_empty else node.contents
+
+
 @dataclass
 class _Node:
     event: yaml.NodeEvent
@@ -71,8 +83,20 @@ class _Node:
         return isinstance(self.event, yaml.SequenceStartEvent)
 
     @property
+    def is_anchored(self) -> bool:
+        return bool(self.event.anchor) and not isinstance(self.event, yaml.AliasEvent)
+
+    @property
     def text(self) -> str:
         return str(getattr(self.event, "value", ""))
+
+    @property
+    def contents(self) -> object:
+        if isinstance(self.event, yaml.AliasEvent):
+            return f"*{self.event.anchor}"
+        if isinstance(self.event, yaml.ScalarEvent):
+            return self.text
+        return tuple(child.contents for child in self.children)
 
     @property
     def is_empty(self) -> bool:
@@ -94,33 +118,35 @@ class _Editor:
         self._line_starts = [0, *(each.end() for each in breaks), len(self._text)]
         events = yaml.parse(self._text, Loader=LOADER)
         first = next(each for each in events if isinstance(each, yaml.MappingStartEvent))
-        self._root = self._node(first, events)
+        self.root = self._node(first, events)
         self._step = next(self._indents(), 2)
-        self._aliases = set(re.findall(r"\*([^\s,\[\]{}]+)", self._text))
+        self._tokens = list(yaml.scan(self._text, Loader=LOADER))
+        self._aliases = {each.value for each in self._tokens if isinstance(each, yaml.AliasToken)}
+
+    def _span(self, item: yaml.Event | yaml.Token) -> tuple[int, int]:
+        assert item.start_mark and item.end_mark
+        start, end = item.start_mark, item.end_mark
+        return self._line_starts[start.line] + start.column, self._line_starts[end.line] + end.column
 
     def _node(self, event: yaml.Event, events: Iterator[yaml.Event]) -> _Node:
-        assert isinstance(event, yaml.NodeEvent) and event.start_mark and event.end_mark
-        start, end = (
-            self._line_starts[m.line] + m.column for m in (event.start_mark, event.end_mark)
-        )
+        assert isinstance(event, yaml.NodeEvent) and event.start_mark
+        start, end = self._span(event)
         node = _Node(event, start, end, event.start_mark.column)
         if not isinstance(event, yaml.CollectionStartEvent):
             node.end = max(start, len(self._text[:end].rstrip()))  # a block's text ends in a break
             return node
         while not isinstance(inner := next(events), yaml.CollectionEndEvent):
             node.children.append(self._node(inner, events))
-        assert inner.end_mark
-        closed = self._line_starts[inner.end_mark.line] + inner.end_mark.column
-        node.end = closed if node.is_flow else node.children[-1].end
+        node.end = self._span(inner)[1] if node.is_flow else node.children[-1].end
         return node
 
     def _indents(self) -> Iterator[int]:
-        for value in self._root.children[1::2]:
+        for value in self.root.children[1::2]:
             if value.is_mapping and not value.is_flow:
-                yield value.children[0].column - self._root.children[0].column
+                yield value.children[0].column - self.root.children[0].column
 
     def edit(self, keys: Keys, value: object, *, append: bool) -> str:
-        node, key, in_flow = self._root, None, False
+        node, key, in_flow = self.root, None, False
         rest = list(keys)
         while rest and not node.is_empty:
             in_flow = in_flow or node.is_flow
@@ -146,14 +172,50 @@ class _Editor:
         return self._mark + self._text
 
     def _replace(self, key: _Node, old: _Node, new: object, in_flow: bool) -> None:
-        colon = self._text.index(":", key.end) + 1
-        end = max(old.end, colon)
-        if in_flow or isinstance(new, str) or not new:
+        """Write a value in place of another. The comments in the old one stay, in their order."""
+        if any(each.event.anchor in self._aliases for each in _walk(old) if each.is_anchored):
+            raise Uneditable(f"{key.text} holds a value that is shared through an anchor")
+        start = self._after_colon(key)
+        end = max(old.end, start)
+        column = key.column + self._step
+        line_break = self._newline + " " * column
+        if in_flow:
+            comments = [comment.strip() for _, comment in self._comments(start, end)]
+            kept = "".join(comment + line_break for comment in comments)
             self._note(end)
-            self._text = f"{self._text[:colon]} {_flow(new)}{self._text[end:]}"
+            self._text = f"{self._text[:start]} {kept}{_flow(new)}{self._text[end:]}"
+            return
+        end = self._end_of_line(end)
+        beside = below = ""
+        for position, comment in self._comments(start, end):
+            if position < self._end_of_line(start):
+                beside = comment
+            else:
+                below += line_break + comment.lstrip()
+        if isinstance(new, str) or not new:
+            note = commented("", self._comment)
+            written = f" {_flow(new)}{beside}{note and '  ' + note}{below}"
         else:
-            self._insert_lines(end, self._block(new, key.column + self._step))
-            self._text = self._text[:colon] + self._text[end:]
+            lines = self._block(new, column)
+            written = beside + below + "".join(self._newline + line for line in lines)
+        self._text = self._text[:start] + written + self._text[end:]
+
+    def _after_colon(self, key: _Node) -> int:
+        following = next(each for each in self._tokens if self._span(each)[0] >= key.end)
+        if not isinstance(following, yaml.ValueToken):
+            raise Uneditable(f"the key {key.text} has no colon after it")
+        return self._span(following)[1]
+
+    def _comments(self, start: int, end: int) -> Iterator[tuple[int, str]]:
+        """Find the comments in a part of the text, each with the spaces before it."""
+        position = start
+        for token in self._tokens:
+            first, last = self._span(token)
+            if getattr(token, "style", None) in ("|", ">"):  # its first line may hold a comment
+                first = self._end_of_line(first)
+            for found in _COMMENT.finditer(self._text, position, min(first, end)):
+                yield found.start(), found[0] if found[0][0].isspace() else f" {found[0]}"
+            position = max(position, last)
 
     def _add(self, node: _Node, new: object) -> None:
         if node.is_flow:
@@ -164,17 +226,17 @@ class _Editor:
         elif node.is_mapping:
             self._insert_lines(node.end, self._block(new, node.children[0].column))
         else:
-            dash = re.compile(r"(?m)(?:^|(?<=\r))( *)-(?:\s|$)")
-            found = dash.search(self._text, node.start - node.column)
-            assert found
-            self._insert_lines(node.end, self._block(new, len(found[1])))
+            dashes = (each for each in self._tokens if isinstance(each, yaml.BlockEntryToken))
+            dash = next(each for each in dashes if self._span(each)[0] >= node.start)
+            self._insert_lines(node.end, self._block(new, dash.start_mark.column))
 
     def _block(self, value: object, column: int) -> list[str]:
         margin = " " * column
         if isinstance(value, list | tuple):
             # A mapping in a list gets no brackets, so that keys can be added below it.
             items = (_flow(each)[1:-1] if isinstance(each, dict) else _flow(each) for each in value)
-            return [commented(f"{margin}- {item}", self._comment) for item in items]
+            *others, last = (f"{margin}- {item}" for item in items)
+            return [*others, commented(last, self._comment)]
         assert isinstance(value, dict)
         ((key, inner),) = value.items()
         if isinstance(inner, str) or not inner:
@@ -193,7 +255,7 @@ class _Editor:
         """Put the comment at the end of a line, unless a quoted text runs on from there."""
         at = self._end_of_line(position)
         note = commented("", self._comment)
-        scalars = (each for each in _walk(self._root) if isinstance(each.event, yaml.ScalarEvent))
+        scalars = (each for each in _walk(self.root) if isinstance(each.event, yaml.ScalarEvent))
         in_text = any(each.start < at < each.end for each in scalars)
         if note and not in_text and note not in self._text[position:at]:
             self._text = f"{self._text[:at]}  {note}{self._text[at:]}"
