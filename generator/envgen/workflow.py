@@ -30,6 +30,7 @@ class Query:
 
     names: Sequence[str] = ()
     file: Path | None = None
+    contents: bytes | None = field(default=None, repr=False)  # stand in for those of `file`
     where: Sequence[str] = ()
     source: Path | None = None
     directory: Path = field(default_factory=Path)  # holds the default matrix file and source
@@ -66,6 +67,7 @@ class Query:
             edition=edition,
             project=project,
             use=self.use,
+            contents=self.contents,
         )
 
     def arguments(self) -> tuple[str, ...]:

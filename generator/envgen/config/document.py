@@ -56,13 +56,16 @@ def is_null(node: Node) -> bool:
     return isinstance(node, String) and node.bare and node.lower() in ("", "~", "null")
 
 
-def parse(path: Path, errors: ErrorCollector, *, kind: str = "matrix") -> Node | None:
+def parse(
+    path: Path, errors: ErrorCollector, *, kind: str = "matrix", contents: bytes | None = None
+) -> Node | None:
     """Parse a file's one document, if it has one. Raises where reading cannot go on.
 
     A component file may hold tags, which are ignored, and keys with no colon inside { }.
+    `contents` stand in for those of the file.
     """
     try:
-        data = project_files.read(path, limits.YAML_FILE)
+        data = project_files.read(path, limits.YAML_FILE) if contents is None else contents
     except OSError as error:
         raise InputError(f"cannot read the {kind} file {path}: {error.strerror}") from None
     try:

@@ -126,7 +126,9 @@ class _Editor:
     def _span(self, item: yaml.Event | yaml.Token) -> tuple[int, int]:
         assert item.start_mark and item.end_mark
         start, end = item.start_mark, item.end_mark
-        return self._line_starts[start.line] + start.column, self._line_starts[end.line] + end.column
+        return self._line_starts[start.line] + start.column, self._line_starts[
+            end.line
+        ] + end.column
 
     def _node(self, event: yaml.Event, events: Iterator[yaml.Event]) -> _Node:
         assert isinstance(event, yaml.NodeEvent) and event.start_mark

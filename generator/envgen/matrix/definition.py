@@ -77,21 +77,26 @@ def merge(*layers: Settings) -> dict[str, Any]:
     return merged
 
 
-def read(path: Path, errors: ErrorCollector, edition: int | None = None) -> Definition:
+def read(
+    path: Path, errors: ErrorCollector, edition: int | None = None, contents: bytes | None = None
+) -> Definition:
     """Read what can be understood of the file, and record the rest in `errors`.
 
-    The edition is by default that of the file's lock.
+    The edition is by default that of the file's lock. `contents` stand in for those of the file.
     """
     edition = edition or editions.of_lock(lock_path_of(path))
-    return _DefinitionReader(path, errors, edition).definition()
+    return _DefinitionReader(path, errors, edition, contents).definition()
 
 
 class _DefinitionReader:
-    def __init__(self, path: Path, errors: ErrorCollector, edition: int) -> None:
+    def __init__(
+        self, path: Path, errors: ErrorCollector, edition: int, contents: bytes | None
+    ) -> None:
         self.path, self.errors, self.edition = path, errors, edition
         self.builtin = is_builtin(path)
         self.files = NamedFiles(path)
-        root = parse(editions.file_as_of(path, edition) if self.builtin else path, errors)
+        file = editions.file_as_of(path, edition) if self.builtin else path
+        root = parse(file, errors, contents=contents)
         if not isinstance(root, MapNode):
             cause = "the file is empty" if root is None else "the file is not a mapping of keys"
             errors.stop(

@@ -55,16 +55,17 @@ def select(
     edition: int | None = None,
     project: Settings | None = None,
     use: Use = Use.MATRIX,
+    contents: bytes | None = None,
 ) -> list[Selection]:
     """What the names and filters pick: one Selection for each matrix that they touch.
 
     A shipped matrix gains what a project needs only from `source` or, with `project_here`, from
     `directory`, where the default matrix file is. Otherwise it is the same everywhere.
     `project` replaces keys of every environment's project. What `use` takes of the host needs the
-    user's consent.
+    user's consent. `contents` stand in for those of `file`.
     """
     default_source = directory if detect_project_in_cwd else None
-    finder = _Finder(file, platform, source, default_source, directory, edition, project)
+    finder = _Finder(file, platform, source, default_source, directory, edition, project, contents)
     picked: dict[Path, set[str]] = {}
     for found in map(finder.find, names) if names else [finder.everything()]:
         for path, found_names in found.items():
@@ -223,9 +224,10 @@ def _load(
     default_source: Path | None,
     edition: int | None,
     project: Settings | None = None,
+    contents: bytes | None = None,
 ) -> _Loaded:
     errors = ErrorCollector()
-    definition = read(path, errors, edition)
+    definition = read(path, errors, edition, contents)
     if definition.builtin:
         source = source or default_source
     matrix = expand(definition, errors, platform=platform, source=source, project=project)
@@ -244,10 +246,13 @@ class _Finder:
         directory: Path,
         edition: int | None = None,
         project: Settings | None = None,
+        contents: bytes | None = None,
     ) -> None:
-        self.load = cache(
-            lambda path: _load(path, platform, source, default_source, edition, project)
-        )
+        def load(path: Path) -> _Loaded:
+            own_contents = contents if path == file else None
+            return _load(path, platform, source, default_source, edition, project, own_contents)
+
+        self.load = cache(load)
         self.own = file or file_in(directory)
         self.beside_source = file_in(source) if source and not self.own else None
 

@@ -1,10 +1,12 @@
-"""`envgen test --fix`: changing the matrix file, round by round, until the tests pass."""
+"""`envgen test --fix`: trying changes to the matrix file, round by round, until the tests pass."""
 
 from dataclasses import dataclass
 
 from envgen.engine.connection import Engine
+from envgen.errors import InputError
 from envgen.model import Progress, Run
 from envgen.repair import account
+from envgen.repair.saving import Saved, save
 from envgen.repair.search import Search
 from envgen.repair.start import own_matrix_file
 from envgen.repair.trials import Trials
@@ -33,15 +35,36 @@ class Repair:
 def repair(query: Query, engine: Engine, options: RunOptions, progress: Progress) -> Repair:
     """Test and mend the file of a query from `own_matrix_file`.
 
-    However this ends, the file holds only changes that were seen to help.
+    However this ends, the file gains only changes that were seen to help.
     """
-    with Trials(query, engine, options, progress) as trials:
-        search = Search(trials)
-        last = search.run()
-    run = trials.conclude(last)
+    trials = Trials(query, engine, options, progress)
+    search = Search(trials)
+    try:
+        search.run()
+    except BaseException:  # such as Ctrl-C
+        try:
+            _stop_early(trials, save(trials, search.guesses), progress)
+        except InputError as error:
+            progress.message(str(error))
+        raise
+    saved = save(trials, search.guesses)
+    try:
+        run = trials.conclude(saved.before, saved.draft, relock=bool(saved.conflicts))
+    except BaseException:
+        _stop_early(trials, saved, progress)
+        raise
     return Repair(
         run=run,
         rounds=trials.rounds,
-        diff=trials.file.diff(last.text),
-        notes=account.notes(trials, search.guesses, last),
+        diff=saved.diff,
+        notes=account.notes(trials, search.guesses, saved, run),
     )
+
+
+def _stop_early(trials: Trials, saved: Saved, progress: Progress) -> None:
+    """Say what became of the file, for a run that ends with no summary."""
+    trials.abandon()
+    if saved.diff:
+        progress.message(f"--fix stopped, and kept the changes that had helped:\n{saved.diff}")
+    for line in account.conflicts(saved):
+        progress.message(line)

@@ -1,23 +1,27 @@
 """What `--fix` says at the end."""
 
-from envgen.model import Result
+from envgen.model import Result, Run
 from envgen.repair.guesses import Guesses
 from envgen.repair.outcomes import Outcome, Reach, reach, why
-from envgen.repair.trials import MOST_ROUNDS, State, Trials
+from envgen.repair.saving import Saved
+from envgen.repair.trials import MOST_ROUNDS, Trials
 from envgen.util.text import listing
 
 
-def notes(trials: Trials, guesses: Guesses, last: State) -> list[str]:
+def notes(trials: Trials, guesses: Guesses, saved: Saved, run: Run) -> list[str]:
     """Name each move of the toolchain, and what is left for a person."""
     lines = []
-    for change in last.changes:
-        old = trials.first.matrix.environments[min(change.users)].toolchain.get(change.axis or "")
+    for change in saved.draft.changes:
+        old = saved.before.matrix.environments[min(change.users)].toolchain.get(change.axis or "")
         if change.axis in ("base", "compiler", "cmake", "python", "std") and change.value != "any":
             before = f" from {old}" if old not in (None, "none", "any") else ""
             lines.append(f"Moved {change.axis}{before} to {change.value}. {change.reason}")
+    lines += conflicts(saved)
 
     left: dict[str, list[str]] = {}
-    for outcome in last.outcomes.values():
+    outcomes: list[Outcome] = [*run.results]
+    outcomes += [each for each in run.rejected if each not in saved.before.rejected]
+    for outcome in outcomes:
         if reach(outcome) is not Reach.END and not (
             isinstance(outcome, Result) and outcome.excused
         ):
@@ -28,12 +32,20 @@ def notes(trials: Trials, guesses: Guesses, last: State) -> list[str]:
     lines += [f"  {listing(names, 3)}: {task}" for task, names in left.items()]
     lines += [f"  {line}" for line in (*guesses.objections, *trials.refusals)]
     for state in trials.tried():
-        if undone := [each for each in state.changes if each not in last.changes]:
+        if undone := [each for each in state.changes if each not in trials.kept.changes]:
             then = why(state.outcomes[min(undone[-1].users)])
             lines.append(f"  Tried, and taken back: {listing(map(str, undone), 5)}. Then: {then}")
     if trials.rounds >= MOST_ROUNDS:
         lines.append(f"  --fix stops after {MOST_ROUNDS} rounds. Run it again to go on from here.")
     return lines
+
+
+def conflicts(saved: Saved) -> list[str]:
+    """Name the changes that helped, and gave way to the user's own edit."""
+    if not saved.conflicts:
+        return []
+    title = f"You edited {saved.before.path.name} meanwhile, so --fix did not:"
+    return [title, *(f"  {conflict}" for conflict in saved.conflicts)]
 
 
 def _task(outcome: Outcome) -> str:

@@ -12,6 +12,7 @@ from envgen.diagnosis.needs import PackageHint, library_list
 from envgen.model import Environment, Finding, Rejected
 from envgen.repair import moves
 from envgen.repair.changes import Change, Wishes, changes_of, combined
+from envgen.repair.matrix_file import MatrixFile
 from envgen.repair.outcomes import (
     Outcome,
     Reach,
@@ -106,7 +107,7 @@ class Guesses:
         if reach(outcome) > Reach.BUILD_OF_TESTS:
             return
         yield from self._plainer_builds(outcome, environment)
-        pinned = any(map(version_key, self._trials.definition.axes.get("compiler", ())))
+        pinned = any(map(version_key, self._trials.file.definition.axes.get("compiler", ())))
         likely, unlikely = moves.toolchain_moves(outcome, environment, same_compiler=pinned)
         for remedy, reason in likely:
             yield "toolchain", "", remedy, reason
@@ -183,22 +184,22 @@ class Guesses:
         changes = changes_of(remedy, reason, place)
         changes = [each for each in changes if not _is_in(each, state, place)]
         for change in changes:
-            if objection := self._wishes(place).objection(change):
+            if objection := self.wishes(self._trials.file, place).objection(change):
                 if any(each.remedy == remedy for each in findings_of(state.outcomes[place])):
                     self.objections[f"--fix may not {change}: {objection}."] = None
                 return []
         return changes
 
-    def _wishes(self, place: int) -> Wishes:
-        """What `init` would write is a guess of envgen's own, and no wish."""
-        environment = self._trials.first.matrix.environments[place]
+    def wishes(self, file: MatrixFile, place: int) -> Wishes:
+        """Give what a file asks for in one environment, less what `init` would write anyway."""
+        environment = file.matrix.environments[place]
         project, system = environment.project, buildsystems.detect(environment.project)
         drafted = self._scan(project.source, system.name) if system else None
         options = [each for each in project.options if not drafted or each not in drafted.options]
         if drafted and drafted.in_source and project.build_dir == ".":
             project = replace(project, build_dir="build")
         return Wishes(
-            axes=self._trials.definition.axes,
+            axes=file.definition.axes,
             project=project,
             variables=environment.env,
             options=[*options, *self._trials.options.configure_options],

@@ -1,55 +1,137 @@
-"""The user's matrix file, with changes written into it."""
+"""The user's matrix file, and what it would be with some changes. Nothing here writes."""
 
 import difflib
 import os
 import textwrap
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
-from pathlib import Path
 
 import yaml
 
-from envgen import project_files
+from envgen import limits, project_files
 from envgen.config import editing
 from envgen.config.editing import Keys, Uneditable
-from envgen.model import Toolchain
+from envgen.config.errors import ErrorCollector
+from envgen.consent import Grant
+from envgen.errors import InputError
+from envgen.matrix.asks import asked_by
+from envgen.matrix.definition import read
+from envgen.model import ExpandedMatrix, Selection, Toolchain, Use
 from envgen.repair.changes import Change
 from envgen.util.patterns import matches
+from envgen.util.text import listing, quote
+from envgen.workflow import Query
 
 Condition = Mapping[str, list[str]]
 _EVERYWHERE = {"base": ["any"]}
 _LONGEST_REASON = 90
 
 
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    """The file's text with some changes, and the matrix that it gives."""
+
+    changes: tuple[Change, ...]
+    text: str
+    matrix: ExpandedMatrix
+
+
 class MatrixFile:
-    def __init__(self, path: Path, *, only_includes: bool) -> None:
-        self.path, self._only_includes = path, only_includes
-        data = path.read_bytes()
-        self._encoding = yaml.reader.Reader(data).encoding or "utf-8"
-        self.original = data.decode(self._encoding)
+    """The file as it was saved at one moment.
 
-    def write(self, text: str) -> None:
-        data = text.encode(self._encoding)
-        if data != self.path.read_bytes():
-            project_files.write(self.path, data)
+    An environment is known by its place in the matrix, since a change may rename it.
+    """
 
-    def with_axes(self, changes: Sequence[Change]) -> str:
-        """Give the original text with the changes of axes, which hold for the whole matrix."""
-        text = self.original
-        for change in changes:
-            if change.axis:
-                text = _apply(text, (), change)
-        if self._only_includes and text != self.original:  # or the axes would give one more
-            text = editing.assign(text, ("select",), "include")
-        return text
+    def __init__(self, query: Query, platform: str) -> None:
+        assert query.file
+        self.path, self._query, self._platform = query.file, query, platform
+        self._contents = project_files.read(self.path, limits.YAML_FILE)
+        selections = replace(query, contents=self._contents, use=Use.MATRIX).select(platform)
+        if any(each.matrix.builtin for each in selections):
+            raise InputError(f"{self.path} does not have all of {listing(query.names)}.")
+        (selection,) = selections
+        self.matrix, self.rejected = selection.matrix, selection.rejected
+        self.chosen = [
+            n for n, each in enumerate(self.matrix.environments) if each in selection.environments
+        ]
+        self.definition = read(self.path, ErrorCollector(), self.matrix.edition, self._contents)
+        self.encoding = yaml.reader.Reader(self._contents).encoding or "utf-8"
+        self.text = self._contents.decode(self.encoding)
+
+    def read_again(self) -> "MatrixFile":
+        return MatrixFile(self._query, self._platform)
+
+    def is_current(self) -> bool:
+        return (
+            self.path.exists() and project_files.read(self.path, limits.YAML_FILE) == self._contents
+        )
+
+    def with_changes(self, changes: Sequence[Change]) -> Draft:
+        """Make changes in memory. Raises an InputError that says why they cannot be made."""
+        if not changes:
+            return Draft(changes=(), text=self.text, matrix=self.matrix)
+        # The axes go first, since an override names the values that follow from them.
+        text = self._with_axes(changes)
+        toolchains = [each.toolchain for each in self._load(text).environments]
+        text = _with_settings(text, changes, toolchains)
+        matrix = self._load(text)
+        if more := _asked_by(matrix) - _asked_by(self.matrix):
+            grants = listing(quote(str(grant)) for grant in sorted(more))
+            raise Uneditable(
+                f"the matrix would then need your consent to {grants}. "
+                "If you want that, make the change yourself, and run `envgen allow`."
+            )
+        return Draft(changes=tuple(changes), text=text, matrix=matrix)
 
     def diff(self, text: str) -> str:
         name = os.path.relpath(self.path)
-        old, new = (each.removeprefix("\ufeff").splitlines() for each in (self.original, text))
+        old, new = (each.removeprefix("\ufeff").splitlines() for each in (self.text, text))
         return "\n".join(difflib.unified_diff(old, new, name, name, lineterm=""))
 
+    def places_like(self, places: frozenset[int], earlier: "MatrixFile") -> frozenset[int]:
+        """Find the environments that a change for some of an earlier version's would apply to."""
+        conditions = _conditions_for(
+            places, [each.toolchain for each in earlier.matrix.environments]
+        )
+        found = set()
+        for place, environment in enumerate(self.matrix.environments):
+            if any(_holds(condition, environment.toolchain) for condition in conditions):
+                found.add(place)
+        return frozenset(found)
 
-def with_settings(text: str, changes: Sequence[Change], toolchains: Sequence[Toolchain]) -> str:
+    def _with_axes(self, changes: Sequence[Change]) -> str:
+        """Give the text with the changes of axes, which hold for the whole matrix."""
+        text = self.text
+        for change in changes:
+            if change.axis:
+                text = _apply(text, (), change)
+        if self.definition.select == "include" and text != self.text:
+            text = editing.assign(text, ("select",), "include")  # or the axes would give one more
+        return text
+
+    def _load(self, text: str) -> ExpandedMatrix:
+        """Expand a text in the file's place. It must keep each environment, as it was asked for."""
+        contents, first = text.encode(self.encoding), self.matrix
+        whole = replace(self._query, names=(), where=(), contents=contents, use=Use.MATRIX)
+        matrix = whole.select(self._platform, edition=first.edition)[0].matrix
+        if len(matrix.environments) != len(first.environments):
+            reasons = [each.reason for each in matrix.rejected if each not in first.rejected]
+            raise Uneditable(next(iter(reasons), "the matrix would have other environments"))
+        for old, new in zip(first.environments, matrix.environments, strict=True):
+            for axis, value in old.toolchain.items():
+                asked = value != "any" and value in self.definition.choices.get(axis, ())
+                if asked and new.toolchain.get(axis) != value:
+                    raise Uneditable(f"{old.name} would not have {axis} {value}")
+        return matrix
+
+
+def _asked_by(matrix: ExpandedMatrix) -> set[Grant]:
+    whole = Selection(matrix=matrix, environments=matrix.environments, rejected=())
+    return asked_by(whole, Use.TESTS)
+
+
+def _with_settings(text: str, changes: Sequence[Change], toolchains: Sequence[Toolchain]) -> str:
     """Add the other changes: at the top if all environments need one, and else as overrides."""
     overrides: dict[frozenset[int], list[Change]] = {}
     for change in changes:
@@ -64,7 +146,7 @@ def with_settings(text: str, changes: Sequence[Change], toolchains: Sequence[Too
                 raise
         overrides.setdefault(change.users, []).append(change)
     for users, own in overrides.items():
-        for condition in conditions_for(users, toolchains):
+        for condition in _conditions_for(users, toolchains):
             when = {
                 axis: found[0] if len(found) == 1 else found for axis, found in condition.items()
             }
@@ -83,7 +165,7 @@ def _apply(text: str, below: Keys, change: Change) -> str:
     return editing.assign(text, keys, value[0] if len(value) == 1 else value, reason)
 
 
-def conditions_for(users: frozenset[int], toolchains: Sequence[Toolchain]) -> list[Condition]:
+def _conditions_for(users: frozenset[int], toolchains: Sequence[Toolchain]) -> list[Condition]:
     """Give one condition on as few axes as can be that picks these environments, or one each."""
     if len(users) == len(toolchains):
         return [_EVERYWHERE]

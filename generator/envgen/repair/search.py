@@ -44,9 +44,10 @@ class Search:
         self._trials = trials
         self.guesses = Guesses(trials)
 
-    def run(self) -> State:
+    def run(self) -> None:
+        """Search to the end. The best state so far is always the trials' `kept`."""
         first = self._trials.first
-        return self._settle(first, _Branch(places=first.outcomes.keys()))
+        self._settle(first, _Branch(places=first.outcomes.keys()))
 
     def _settle(self, state: State, branch: _Branch) -> State:
         seen = {state.changes}
@@ -56,7 +57,7 @@ class Search:
             seen.add(better.changes)
             state = better
             if not branch.taken:
-                self._trials.keep(state)
+                self._trials.kept = state
         return state
 
     def _by_remedies(self, state: State, branch: _Branch) -> State | None:

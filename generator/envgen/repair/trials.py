@@ -1,18 +1,19 @@
-"""Testing the matrix file with some changes, and putting it back."""
+"""Testing the matrix file with some changes. A trial writes neither the file nor its lock."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
-from envgen import project_files, results, workflow
-from envgen.config.editing import Uneditable
-from envgen.config.errors import ErrorCollector
+from envgen import limits, project_files, results, workflow
+from envgen.consent import Consent, Grant
 from envgen.engine.connection import Engine
 from envgen.errors import BuildError, DownloadError, InputError
-from envgen.matrix.definition import read
 from envgen.model import Environment, ExpandedMatrix, Progress, Rejected, Result, Run, Selection
+from envgen.project_files import OutputDirectory
 from envgen.repair.changes import Change
-from envgen.repair.matrix_file import MatrixFile, with_settings
+from envgen.repair.matrix_file import Draft, MatrixFile
 from envgen.repair.outcomes import Outcome
+from envgen.repositories.downloader import Downloader
 from envgen.runner.results_writer import output_directories
 from envgen.sandbox.options import RunOptions
 from envgen.workflow import Query
@@ -21,49 +22,38 @@ MOST_ROUNDS = 20
 
 
 @dataclass(frozen=True, kw_only=True)
-class State:
+class State(Draft):
     """The file with some changes, and what came of it."""
 
-    changes: tuple[Change, ...]
-    text: str
     lock: bytes | None
-    matrix: ExpandedMatrix
     outcomes: Mapping[int, Outcome]  # of each selected environment, by its place in the matrix
 
 
-class Trials:
-    """An environment is known by its place in the matrix, since a change may rename it."""
+@dataclass(frozen=True, kw_only=True)
+class _Tested:
+    """The run whose log and build tree an environment has now."""
 
+    environment: Environment
+    outcome: Outcome
+    lacked: set[Grant]  # what its round was refused, such as a download's login
+
+
+class Trials:
     def __init__(
         self, query: Query, engine: Engine, options: RunOptions, progress: Progress
     ) -> None:
+        """Run the first round, which tests the file as it is, with the project's own lock."""
         self.engine, self._progress = engine, progress
         self.options = replace(options, keep_going=True)
-        self._query = replace(query, names=(), where=())
-        (selection,) = query.select(engine.platform)
-        matrix = selection.matrix
-        self._rejected = selection.rejected
-        self._chosen = [
-            n for n, each in enumerate(matrix.environments) if each in selection.environments
-        ]
-        self.definition = read(matrix.path, ErrorCollector())
-        self.file = MatrixFile(matrix.path, only_includes=self.definition.select == "include")
+        self.file = MatrixFile(query, engine.platform)
         self.rounds = 0
         self.refusals: list[str] = []  # why some changes could not be tried
-        self._last_tested: dict[int, Environment] = {}
+        self._consent = Consent(self.file.matrix.checkout)
+        self._trial_lock = engine.owner.scratch / "trial" / self.file.matrix.lock_path.name
+        self._latest: dict[int, _Tested] = {}
         self._known: dict[tuple[Change, ...], State | None] = {}
-        self._kept = self.first = self._test((), self.file.original, matrix, ())
-
-    def __enter__(self) -> "Trials":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.file.write(self._kept.text)
-        self._restore_lock(self._kept)
-
-    def keep(self, state: State) -> None:
-        """Name the state to return to at the end, or on Ctrl-C."""
-        self._kept = state
+        self.first = self._test(self.file.with_changes(()), self.file.matrix.lock_path, ())
+        self.kept = self.first  # the state to save at the end, or on Ctrl-C
 
     def attempt(self, changes: tuple[Change, ...], *before: State) -> State | None:
         """Test with these changes, or give None if they cannot be made.
@@ -71,12 +61,15 @@ class Trials:
         The lock starts from the first of `before`, and what ran there does not run again.
         """
         if changes not in self._known and self.rounds < MOST_ROUNDS:
-            self._restore_lock(before[0])
+            if before[0].lock is None:
+                project_files.remove(self._trial_lock)
+            else:
+                project_files.write(self._trial_lock, before[0].lock)
             new = ", ".join(str(each) for each in changes if each not in before[0].changes)
             try:
-                text, matrix = self._write(changes)
+                draft = self.file.with_changes(changes)
                 self._progress.message(f"round {self.rounds + 1}: {new or 'take changes back'}")
-                self._known[changes] = self._test(changes, text, matrix, before)
+                self._known[changes] = self._test(draft, self._trial_lock, before)
             except (InputError, DownloadError, BuildError) as error:
                 self.refusals.append(f"Could not {new}: {error}")
                 self._known[changes] = None
@@ -85,84 +78,98 @@ class Trials:
     def tried(self) -> list[State]:
         return list(filter(None, self._known.values()))
 
-    def conclude(self, state: State) -> Run:
-        """Give the results of the final file. The logs and build trees become that file's too."""
-        environments = state.matrix.environments
-        stale = [n for n in self._chosen if self._last_tested[n] != environments[n]]
-        if stale:
-            self._progress.message("Testing again with the changes that are kept.")
-        outcomes = {**state.outcomes, **self._run(state.matrix, stale)}
-        ended = [outcomes[n] for n in self._chosen]
+    def conclude(self, file: MatrixFile, saved: Draft, *, relock: bool) -> Run:
+        """Give the results of the saved file. The logs and build trees become that file's too.
+
+        With `relock`, the lock may have entries for changes that were not saved.
+        """
+        matrix = saved.matrix
+        tested = {}
+        for place in file.chosen:
+            for each in self._latest.values():
+                if each.environment == matrix.environments[place]:
+                    tested[place] = each
+        again = [place for place in file.chosen if place not in tested]
+        if again:
+            self._progress.message("Testing again with the file as it is left.")
+        if saved.text != self.file.text:
+            # The steps saw the old file and lock. The result cache knows whether any read them.
+            again += [place for place, each in tested.items() if self._is_in_cache(each)]
+        for place, each in self._run(matrix, sorted(again)).items():
+            if place not in tested or not (
+                isinstance(each.outcome, Result) and each.outcome.cached
+            ):
+                tested[place] = each
+        if relock:
+            self._update_lock(matrix, file.chosen)
+        if lacked := {grant for each in tested.values() for grant in each.lacked}:
+            self._consent.note_asked(lacked)  # each round forgets those of the one before
+
+        ended = [tested[place].outcome for place in file.chosen]
         run = Run(
             expected={each.name: each.toolchain for each in ended},
             results=tuple(each for each in ended if isinstance(each, Result)),
-            rejected=(*self._rejected, *(each for each in ended if isinstance(each, Rejected))),
+            rejected=(*file.rejected, *(each for each in ended if isinstance(each, Rejected))),
         )
-        selection = self._selection(state.matrix, self._chosen)
-        for directory in output_directories([selection], self.options, self.engine.settings.home):
+        for directory in self._outputs(matrix, file.chosen):
             results.write(directory.path / results.NAME, run)
         return run
 
-    def _write(self, changes: Sequence[Change]) -> tuple[str, ExpandedMatrix]:
-        """The axes go first, since an override names the values that follow from them."""
-        text = self.file.with_axes(changes)
-        toolchains = [each.toolchain for each in self._load(text).environments]
-        text = with_settings(text, changes, toolchains)
-        return text, self._load(text)
+    def abandon(self) -> None:
+        """Set the last trial's results aside, since they are not those of the file."""
+        for directory in self._outputs(self.file.matrix, self.file.chosen):
+            results.retire(directory)
 
-    def _load(self, text: str) -> ExpandedMatrix:
-        self.file.write(text)
-        matrix = self._query.select(self.engine.platform)[0].matrix
-        first = self.first.matrix
-        if len(matrix.environments) != len(first.environments):
-            reasons = [each.reason for each in matrix.rejected if each not in first.rejected]
-            raise Uneditable(next(iter(reasons), "the matrix would have other environments"))
-        for old, new in zip(first.environments, matrix.environments, strict=True):
-            for axis, value in old.toolchain.items():
-                asked = value != "any" and value in self.definition.choices.get(axis, ())
-                if asked and new.toolchain.get(axis) != value:
-                    raise Uneditable(f"{old.name} would not have {axis} {value}")
-        return matrix
+    def _update_lock(self, matrix: ExpandedMatrix, places: Sequence[int]) -> None:
+        """Have a lock hold what the matrix needs, and no entry of a change that it lacks."""
+        downloader = Downloader(self.engine, self._progress)
+        workflow.update_lock(_selection(matrix, places), downloader, (), replan=False)
 
-    def _test(
-        self,
-        changes: tuple[Change, ...],
-        text: str,
-        matrix: ExpandedMatrix,
-        before: Sequence[State],
-    ) -> State:
+    def _test(self, draft: Draft, lock_path: Path, before: Sequence[State]) -> State:
+        matrix, chosen = replace(draft.matrix, lock_path=lock_path), self.file.chosen
         outcomes = {
             n: state.outcomes[n]
             for state in before
-            for n in self._chosen
+            for n in chosen
             if state.matrix.environments[n] == matrix.environments[n]
         }
-        if changed := [n for n in self._chosen if n not in outcomes]:
+        if changed := [n for n in chosen if n not in outcomes]:
             self.rounds += 1
-            outcomes |= self._run(matrix, changed)
-        workflow.lock_of(
-            self._selection(matrix, self._chosen), self.engine.settings, self._progress
-        )
-        lock = matrix.lock_path.read_bytes() if matrix.lock_path.exists() else None
-        return State(changes=changes, text=text, lock=lock, matrix=matrix, outcomes=outcomes)
+            self._latest = {n: each for n, each in self._latest.items() if n not in changed}
+            self._latest |= self._run(matrix, changed)
+            outcomes |= {n: self._latest[n].outcome for n in changed}
+        if before:
+            self._update_lock(matrix, chosen)
+        return State(**vars(draft), lock=read_lock(lock_path), outcomes=outcomes)
 
-    def _run(self, matrix: ExpandedMatrix, places: Sequence[int]) -> dict[int, Outcome]:
+    def _run(self, matrix: ExpandedMatrix, places: Sequence[int]) -> dict[int, _Tested]:
         if not places:
             return {}
-        self._last_tested |= {n: matrix.environments[n] for n in places}
-        selection = self._selection(matrix, places)
-        run = workflow.test([selection], self.engine, self.options, self._progress)
+        run = workflow.test([_selection(matrix, places)], self.engine, self.options, self._progress)
         ended: list[Outcome] = [*run.results, *run.rejected]
-        by_name = {each.name: each for each in ended}
-        return {n: by_name[matrix.environments[n].name] for n in places}
+        by_name, lacked = {each.name: each for each in ended}, self._consent.asked()
+        tested = {}
+        for place in places:
+            environment = matrix.environments[place]
+            outcome = by_name[environment.name]
+            tested[place] = _Tested(environment=environment, outcome=outcome, lacked=lacked)
+        return tested
 
-    def _selection(self, matrix: ExpandedMatrix, places: Sequence[int]) -> Selection:
-        environments = tuple(matrix.environments[n] for n in places)
-        return Selection(matrix=matrix, environments=environments, rejected=())
+    def _is_in_cache(self, tested: _Tested) -> bool:
+        options, outcome = self.options, tested.outcome
+        if not options.cache or options.clean or tested.environment.project.mounts:
+            return False
+        return isinstance(outcome, Result) and outcome.status in ("passed", "built")
 
-    def _restore_lock(self, state: State) -> None:
-        path = state.matrix.lock_path
-        if state.lock is None:
-            project_files.remove(path)
-        elif not path.exists() or path.read_bytes() != state.lock:
-            project_files.write(path, state.lock)
+    def _outputs(self, matrix: ExpandedMatrix, places: Sequence[int]) -> set[OutputDirectory]:
+        home = self.engine.settings.home
+        return output_directories([_selection(matrix, places)], self.options, home)
+
+
+def read_lock(path: Path) -> bytes | None:
+    return project_files.read(path, limits.LOCK) if path.exists() else None
+
+
+def _selection(matrix: ExpandedMatrix, places: Sequence[int]) -> Selection:
+    environments = tuple(matrix.environments[n] for n in places)
+    return Selection(matrix=matrix, environments=environments, rejected=())

@@ -34,7 +34,9 @@ class Writer:
     def end_of_line(self, *, own_lines=True):
         text = f"  {self.comment()}\n" if self.chance.random() < 0.4 else "\n"
         while own_lines and self.chance.random() < 0.25:
-            text += " " * self.chance.randrange(9) + self.comment() + "\n" * self.chance.randint(1, 2)
+            text += (
+                " " * self.chance.randrange(9) + self.comment() + "\n" * self.chance.randint(1, 2)
+            )
         return text
 
     def gap(self, column):

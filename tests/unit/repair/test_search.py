@@ -1,75 +1,12 @@
-"""The loop of `test --fix`, on real matrix files, with a function in place of each test run."""
-
-from types import SimpleNamespace
+"""What the loop of `test --fix` tries, and what it keeps."""
 
 import pytest
 import yaml
 
-from envgen import workflow
-from envgen.model import Case, Finding, NullProgress, Result, Run
-from envgen.repair import own_matrix_file, repair
 from envgen.repair.trials import MOST_ROUNDS
-from envgen.sandbox.options import RunOptions
-from envgen.settings import Settings
-from envgen.workflow import Query
-from support import write_files
+from support.repairs import PASSED, SYNTAX, built, failed, fixer, has, lacks
 
-PASSED = {"status": "passed", "cases": (Case(name="a", status="passed"),)}
-SYNTAX = "main.c:1:2: error: expected ';'"
-
-
-def failed(step, cause="It broke.", remedy=None, evidence="", name=None):
-    finding = Finding(id=name, cause=cause, evidence=evidence, fix="", remedy=remedy)
-    cases = (Case(name="a", status="failed"),) if step == "test" else ()
-    return {"status": "failed", "step": step, "findings": (finding,), "cases": cases}
-
-
-def lacks(package, step="build"):
-    return failed(step, f"{package} is missing.", {"packages": {"apt": [package]}}, "", "missing-x")
-
-
-def built(*leads):
-    findings = [("no-test-ran", None), *leads]
-    found = (
-        Finding(id=name, cause="A lead.", evidence="", fix="", remedy=r) for name, r in findings
-    )
-    return {"status": "built", "findings": tuple(found)}
-
-
-def has(environment, package):
-    return package in environment.recipe.packages.apt
-
-
-@pytest.fixture
-def fix(tmp_path, monkeypatch):
-    """Run the loop. `outcome` gives the fields of an environment's result."""
-    settings = Settings.from_environment(offline=True)
-    engine = SimpleNamespace(platform="linux/amd64", settings=settings)
-    monkeypatch.setattr(workflow, "lock_of", lambda *_: None)
-
-    def fix(text, outcome, files=None, options=(), **query):
-        def test(selections, *_):
-            environments = selections[0].environments
-            fix.tested += environments
-            (tmp_path / "envgen.lock").write_text(repr(environments))
-            ended = (Result(name=e.name, toolchain=e.toolchain, **outcome(e)) for e in environments)
-            return Run(expected={}, results=tuple(ended))
-
-        fix.tested = []
-        monkeypatch.setattr(workflow, "test", test)
-        write_files(tmp_path, {"CMakeLists.txt": "", **(files or {})})
-        if text:
-            (tmp_path / "envgen.yaml").write_text(text)
-        own = own_matrix_file(Query(directory=tmp_path, **query), settings, NullProgress())
-        done = repair(own, engine, RunOptions(configure_options=options), NullProgress())
-        text = (tmp_path / "envgen.yaml").read_text()
-        statuses = [result.status for result in done.run.results]
-        data = yaml.load(text, Loader=yaml.BaseLoader)
-        return SimpleNamespace(
-            text=text, data=data, statuses=statuses, said=str(done), **vars(done)
-        )
-
-    return fix
+fix = pytest.fixture(fixer, name="fix")
 
 
 def test_remedies_are_followed_and_noted(fix):
