@@ -99,13 +99,13 @@ def test_an_engine_elsewhere_gets_a_copy(folder, engine, capfd):
     assert not (folder / "new").exists()
 
 
-def test_step_explains_a_failure_in_a_terminal_and_the_next_test_does_not_wait(folder):
+def test_step_repeats_a_failure_in_a_terminal_and_the_next_test_does_not_wait(folder):
     lay_out(folder, CMAKE | {"answer.c": "#include <zlib.h>\n"})
     (finding,) = result_of(folder, status=1)["findings"]
     terminal = Terminal(folder, "--failed", as_user=False).prompt("app")
     said = terminal.type("step build; echo status=$?")
     assert "\r[0/2]" in said  # Ninja's status line, which it draws only on a terminal
-    assert finding["cause"] in said and finding["fix"] in said and "status=1" in said
+    assert "zlib.h" in finding["cause"] and "zlib.h" in said and "status=1" in said
 
     write_files(folder, CMAKE)
     assert result_of(folder)["status"] == "passed"

@@ -36,20 +36,19 @@ def with_shell_packages(folder, *packages):
 
 def test_the_daily_loop_in_a_terminal(folder):
     os.chown(lay_out(folder, TWO_TESTS), USER, -1)
-    finding = result_of(folder, status=1)["findings"][0]
+    result_of(folder, status=1)
     terminal = Terminal(folder, "--with", "gdb,valgrind").prompt("app")
     terminal.type("step configure build --target answer")
     assert "build/crash" not in terminal.type("ls build/[ac]*")
     assert "100% tests passed" in terminal.type("step test --filter ans")
-    said = terminal.type("step build test")
-    assert finding["cause"] in said and finding["fix"] in said
+    assert "crash (SEGFAULT)" in terminal.type("step build test")
     assert "main () at /work/source/crash.c:1" in terminal.type(
         "gdb -batch -iex 'set style enabled off' -ex run build/crash"
     )
     assert "Invalid read of size 4" in terminal.type("valgrind -q build/crash")
     write_files(folder, {"crash.c": "int main(void) { return 0; }\n"})
     said = terminal.type("step build test")
-    assert "100% tests passed" in said and "out of 2" in said and "fix:" not in said
+    assert "100% tests passed" in said and "out of 2" in said
     terminal.leave()
 
 
@@ -68,13 +67,13 @@ def test_a_step_keeps_its_input_its_streams_and_its_signals(folder):
     terminal.child.expect(r"fg\r\n.*step\r\n")
     terminal.child.sendintr()
     said = terminal.answer()
-    assert "fix:" not in said and "no good" not in said
+    assert "no good" not in said
     assert "130" in terminal.type("echo $?")
     terminal.leave()
 
     done = envgen("run", "--", "step", "build", "test", cwd=folder, status=7)
     assert done.stdout.splitlines()[1:] == ["out"]
-    assert "  | foo.c:1:1: error: no good" in done.stderr and "\x1b" not in done.stderr
+    assert done.stderr.endswith("foo.c:1:1: error: no good\n")
 
 
 def test_tools_leave_the_tested_image_its_lock_and_its_results_alone(folder, engine):

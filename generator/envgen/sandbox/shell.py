@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,7 +13,7 @@ from envgen.engine import terminal, volumes
 from envgen.engine.connection import Engine
 from envgen.engine.containers import Container
 from envgen.model import Progress, Project
-from envgen.sandbox import compile_cache, failed_steps, git_mounts, gpus, source_scan
+from envgen.sandbox import compile_cache, git_mounts, gpus, source_scan
 from envgen.sandbox.config import NO_BUILD_ISOLATION, Sandbox, bind, host_user, step_user
 from envgen.sandbox.failed_tree import failed_tree
 from envgen.sandbox.job import Job
@@ -45,14 +45,8 @@ def run_interactive(
     root: bool = False,
     streams: Mapping[str, Any] | None = None,
     tools: "ToolImage | None" = None,
-    explain: failed_steps.Explain | None = None,
 ) -> int:
-    """Run a command on this process's terminal or streams, and give its exit status.
-
-    `explain` gives what `step` prints after it has failed.
-    """
-    if command != INTERACTIVE and not failed_steps.may_run_step(command):
-        explain = None
+    """Run a command on this process's terminal or streams, and give its exit status."""
     project, network = job.project, not engine.settings.offline
     user = step_user(engine, project) if failed else host_user(engine)
     device = gpus.ALL if options.gpus else None
@@ -99,8 +93,6 @@ def run_interactive(
             config["mounts"] += git_mounts.mounts(engine, project.source, config["mounts"])
             git_files = git_mounts.files(project, engine.settings.home)
             sandbox = replace(sandbox, more_files=git_files)
-        if explain:
-            sandbox = replace(sandbox, more_files={**sandbox.more_files, **failed_steps.MARKER})
         groups = ",".join(map(str, os.getgroups()))
         return terminal.attach(
             engine,
@@ -108,7 +100,7 @@ def run_interactive(
             ["/envgen/shell-entrypoint", user, groups, "root" if root else "", build, *command],
             sandbox.files(network, **variables),
             streams,
-            partial(_serving, sandbox, session, explain) if session or explain else None,
+            partial(_relaying, session) if session else None,
             **config | ({} if network else {"network_mode": "none"}),
         )
 
@@ -132,20 +124,10 @@ def _replay_session(sandbox: Sandbox) -> "DownloadSession | None":
     return replay_session(sandbox)
 
 
-@contextmanager
-def _serving(
-    sandbox: Sandbox,
-    session: "DownloadSession | None",
-    explain: failed_steps.Explain | None,
-    box: Container,
-) -> Iterator[None]:
-    """Do the host's part while the container runs."""
+def _relaying(session: "DownloadSession", box: Container) -> AbstractContextManager[object]:
     from envgen.downloads.relay import relay
 
-    if explain:
-        failed_steps.listen(sandbox, box, explain)
-    with relay(box, session) if session else nullcontext():
-        yield
+    return relay(box, session)
 
 
 def _report_problems(session: "DownloadSession", progress: Progress) -> None:

@@ -22,10 +22,7 @@ from envgen.workflow import Query
 
 if TYPE_CHECKING:
     from envgen.engine.connection import Engine
-    from envgen.engine.containers import Container
     from envgen.image.tool_layer import ToolImage
-    from envgen.sandbox.config import Sandbox
-    from envgen.sandbox.failed_steps import FailedStep
 
 
 def shell_options(command: F) -> F:
@@ -68,15 +65,7 @@ def open_shell(
         tools = _tools(selection, job.tag, packages, engine, progress)
     program = program or shell.INTERACTIVE
     return shell.run_interactive(
-        job,
-        engine,
-        options,
-        progress,
-        program,
-        failed=failed,
-        root=root,
-        tools=tools,
-        explain=_explain,
+        job, engine, options, progress, program, failed=failed, root=root, tools=tools
     )
 
 
@@ -95,14 +84,6 @@ def _tools(
     if found is None:
         progress.message("warning: shell.packages is left out, since --offline allows no download.")
     return found
-
-
-def _explain(sandbox: "Sandbox", box: "Container", step: "FailedStep") -> str:
-    from envgen.report import terminal
-    from envgen.runner.shell_failures import findings_of
-
-    text = terminal.findings(findings_of(sandbox, box, step))
-    return text if step.colour else click.unstyle(text)
 
 
 def _choose(selections: Sequence[Selection], name: str | None) -> Selection:

@@ -4,7 +4,6 @@
 user=$1 groups=$2 root=$3 build=$4
 shift 4
 /envgen/setup-user "$user" ${build:+"$build"} || exit
-[ ! -e /envgen/explains ] || mkfifo -m 666 /envgen/run/failed
 if [ -e /envgen/authority.pem ]; then # the host starts the relay once this container runs
   for _ in {1..3000}; do
     [ ! -e /envgen/run/port ] || break

@@ -59,11 +59,6 @@ done
 [ -z "$targets" ] || export ENVGEN_BUILD_TARGETS=$targets
 [ ${#steps[@]} -gt 0 ] || steps=(setup configure build test)
 for step in "${steps[@]}"; do
-  if [[ -p /envgen/run/failed && -z $ENVGEN_IN_STEP && $step != clean ]]; then # the host listens
-    /envgen/health true
-    ENVGEN_IN_STEP=1 /envgen/explain "$step" "$0" "$step" --target "$targets" || exit
-    continue
-  fi
   if [[ $step == build || $step == *test ]] && unconfigured; then
     echo "step $step: the build folder is empty. Run 'step configure' first, or plain 'step'." >&2
   fi
