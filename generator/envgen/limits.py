@@ -1,11 +1,29 @@
-"""The size of the largest file of each kind that envgen reads. docs/security.md lists them."""
+"""The most that envgen reads of each kind of input. docs/security.md lists them."""
 
 MIB = 2**20
+GIB = 2**30
 
+# What comes back from a container or a cluster's worker.
+COMMAND_OUTPUT = 64 * MIB  # of one of envgen's own commands there
+TEST_REPORTS = 256 * MIB  # of one pattern, together
+REPORT_VALUES = 2_000_000  # XML elements and attributes, or JSON values, in one report
+REPORT_ENTRY = 64 * MIB  # one XML tag, or one line of another report
+TEST_CASES = 500_000  # of one pattern
+ARTIFACTS = 16 * GIB  # of one environment
+RETURNED_FILES = 200_000  # reports or artifacts of one pattern
+RETURNED_DEPTH = 100  # directories in the path of one
+COMPILE_COMMANDS = 64 * MIB
+COMPILE_WORDS = 4_000_000  # in all the commands together
+COMPILE_CACHE_LIST = 64 * MIB  # about a million entries
+COMPILE_CACHE_ENTRY = 512 * MIB
+WORKER_REPLY = 2 * GIB  # one environment's result, log and artifacts
+WORKER_DOWNLOADS = 16 * MIB  # the list of what it downloaded
+
+# Files of a project, and those that a command is given.
 YAML_FILE = 1 * MIB  # a matrix, a component or a conda environment
 REQUIREMENTS_FILE = 8 * MIB
 REQUIREMENT_LINE = 100_000  # characters, with the lines that continue it
 BUILD_FILE = 16 * MIB  # any other file of a project that envgen parses
+SCHEDULER_FILE = 1 * MIB
 LOCK = 128 * MIB
 RESULTS = 256 * MIB
-COMPILE_COMMANDS = 256 * MIB

@@ -12,11 +12,12 @@ from types import SimpleNamespace
 
 import docker
 import pytest
+import trustme
 
 from envgen import results
-from support import envgen, envgen_json
+from support import envgen, envgen_json, write_files
 from support.engines import private_docker
-from support.projects import CMAKE, commit, lay_out, project_folder, start
+from support.projects import CMAKE, commit, lay_out, log_of, project_folder, start
 
 folder = pytest.fixture(project_folder)
 LOOPBACK = ("--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0")
@@ -50,11 +51,35 @@ def machines(tmp_path_factory, engine):
 
 
 @pytest.fixture
-def cluster(tmp_path, machines):
+def protocol():
+    return "tcp"
+
+
+def use_tls(folder, monkeypatch):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(folder / "ca.pem")
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(
+        folder / "own.pem"
+    )
+    monkeypatch.setenv("DASK_DISTRIBUTED__COMM__TLS__CA_FILE", str(folder / "ca.pem"))
+    for role in ("SCHEDULER", "WORKER", "CLIENT"):
+        monkeypatch.setenv(f"DASK_DISTRIBUTED__COMM__TLS__{role}__CERT", str(folder / "own.pem"))
+
+
+@pytest.fixture
+def cluster(tmp_path, machines, protocol, monkeypatch):
     file = tmp_path / "scheduler.json"
+    if protocol == "tls":
+        use_tls(tmp_path, monkeypatch)
     with ExitStack() as stack:
         scheduler = stack.enter_context(
-            dask(tmp_path, "scheduler", "--port=0", f"--scheduler-file={file}")
+            dask(
+                tmp_path,
+                "scheduler",
+                "--port=0",
+                f"--protocol={protocol}",
+                f"--scheduler-file={file}",
+            )
         )
         while not (file.exists() and file.read_text().rstrip().endswith("}")):
             assert scheduler.poll() is None, (tmp_path / "dask.log").read_text()
@@ -105,6 +130,7 @@ def test_a_cluster_agrees_with_a_local_run_though_a_worker_dies(folder, machines
     lay_out(folder, files, variants=kinds, setup=note, artifacts=["note"], pass_env=["WORD"])
     (folder / "link").symlink_to("main.c")
     commit(folder)
+    envgen("allow", cwd=folder)
     envgen("test", cwd=folder, status=1, env={"WORD": "passed"})
     local = outcomes(folder)
     assert [row[1] for row in local[2]] == ["passed", "passed", "failed"] and len(local[4]) == 3
@@ -165,4 +191,41 @@ def test_a_worker_without_an_engine_is_named(folder, machines, cluster):
     (result,) = envgen_json("test", "--cluster", cluster.address, cwd=folder, status=3)["results"]
     assert result["status"] == "error"
     assert "The worker one failed: The container engine at" in result["findings"][0]["cause"]
-    assert not list(Path(cluster.file).parent.glob("one/**/consignment"))
+    assert not list(Path(cluster.file).parent.glob("one/*/worker-*/tmp*"))
+
+
+@pytest.mark.parametrize("protocol", ["tcp", "tls"])
+def test_a_secret_reaches_the_step_and_stays_on_no_disk(folder, machines, cluster, protocol):
+    secret = f"made-up-{time.time_ns()}"
+    steps = {"setup": "echo $WORD $KIND", "test": f"test ${{#WORD}} = {len(secret)}"}
+    lay_out(folder, {"envgen.lock": machines.lock}, pass_env=["WORD", "KIND", "UNSET"], **steps)
+    envgen("allow", "--public", "KIND", cwd=folder)
+    cluster.add_worker("one")
+    assert cluster.address.startswith(protocol)
+    env = {"WORD": secret, "KIND": "no-secret-at-all"}
+    (result,) = envgen_json("test", "--cluster", cluster.file, cwd=folder, env=env)["results"]
+    assert result["status"] == "passed" and "*** no-secret-at-all" in log_of(result)
+    home = Path(machines.settings["one"]["ENVGEN_HOME"])
+    disks = [cluster.file.parent, home, home.with_name("data") / "volumes"]
+    found = subprocess.run(["grep", "-rlF", secret, *disks], capture_output=True, text=True)
+    assert (found.returncode, found.stdout) == (1, "")
+
+
+def test_a_worker_decides_what_a_project_reaches_of_its_machine(folder, machines, cluster):
+    data = write_files(folder.with_name("data"), {"file": "from the worker"})
+    asks = {"mounts": [f"{data}:/data"], "pass_env": ["OWN", "ENVGEN_ALLOW"], "network": ["test"]}
+    lay_out(folder, {"envgen.lock": machines.lock}, test="cat /data/file; echo $OWN", **asks)
+    arguments = ("test", "--cluster", cluster.address)
+    trusting = {"cwd": folder, "env": {"ENVGEN_ALLOW": "all"}}
+
+    worker = cluster.add_worker("one", OWN="its-own")
+    (result,) = envgen_json(*arguments, status=3, **trusting)["results"]
+    refusal, _, grants = result["findings"][0]["cause"].partition(": ")
+    assert refusal == "The worker one does not allow the project"
+    assert grants == f"env:OWN network read:{data}" and result["log"] is None
+    worker.kill()
+    worker.wait()
+
+    cluster.add_worker("two", OWN="its-own", ENVGEN_ALLOW=grants)
+    (result,) = envgen_json(*arguments, **trusting)["results"]
+    assert "from the workerits-own" in log_of(result)

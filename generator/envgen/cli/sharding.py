@@ -108,7 +108,7 @@ class ShardOptions:
             raise InputError("--cluster needs Dask. Install envgen with its extra `cluster`.")
         from envgen.distributed import cluster
 
-        with cluster.connected(self.cluster or "", settings) as client:
+        with cluster.connected(self.cluster or "", selections, settings) as client:
             locks = []
             for selection in selections:
                 locks.append(lock_of(selection, settings, progress, locked=options.locked))

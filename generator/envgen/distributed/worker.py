@@ -1,146 +1,115 @@
-"""A run as it travels to another machine, and the program that tests one environment of it there.
+"""The program that tests one environment on a cluster's worker.
 
-`python -m envgen.distributed.worker FILE NAME OUTPUT SHARE` prints its progress as lines of JSON,
+`python -m envgen.distributed.worker ARCHIVE OUTPUT SHARE` takes the archive as a file descriptor.
+It reads a line of JSON for the job and one for the variables, prints its progress as lines of JSON,
 and ends early when its standard input closes.
 """
 
-import io
 import json
 import os
-import pickle
 import shutil
 import signal
-import socket
 import sys
-import tarfile
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import IO
 
-from envgen import paths, workflow
+from envgen import consent, paths, workflow
+from envgen.consent import ConsentNeeded, Grant
+from envgen.distributed.payload import WorkerJob, unpack
+from envgen.distributed.replies import DOWNLOADS
+from envgen.distributed.variables import Variables
 from envgen.downloads.recorder import user_of
 from envgen.engine import volumes
 from envgen.engine.connection import Engine, connect
 from envgen.errors import EnvgenError
 from envgen.lockfile import format as lock_format
 from envgen.lockfile.downloads import dump_downloads
-from envgen.lockfile.model import Lock
-from envgen.model import Environment, Selection
-from envgen.sandbox import git_copy, source_archive, source_scan
-from envgen.sandbox.config import passed_variables
-from envgen.sandbox.options import RunOptions
+from envgen.model import Environment, Project, Selection
+from envgen.project_files import OUTPUT_NAME
+from envgen.secrets import mask_known
 from envgen.settings import Settings
+from envgen.util import typed_json
 from envgen.util.concurrency import sleep
-from envgen.util.files import digest, write_text
+from envgen.util.files import write_text
 from envgen.util.locks import try_lock
 
-
-@dataclass(frozen=True, kw_only=True)
-class WorkerPayload:
-    id: str
-    origin: str  # the same for each run of a checkout, so that its build trees are found again
-    archive: bytes  # the locks and the sources
-    selections: Sequence[Selection]
-    sources: Mapping[tuple[Path, str], str]  # the archive's folder for a source and build folder
-    options: RunOptions
-    offline: bool
-    variables: Mapping[str, str]  # those of project.pass_env
+NOT_ALLOWED = 77  # the exit status with which it prints the grants that it lacks
 
 
-def pack(
-    selections: Sequence[Selection], locks: Sequence[Lock], options: RunOptions, settings: Settings
-) -> bytes:
-    projects = [env.project for selection in selections for env in selection.environments]
-    places = {(project.source, project.build_dir): project for project in projects}
-    folders = {place: f"source-{digest(*map(str, place))}" for place in places}
-    archive = io.BytesIO()
-    with tarfile.open(fileobj=archive, mode="w:gz", compresslevel=1) as tar:
-        for number, (selection, lock) in enumerate(zip(selections, locks, strict=True)):
-            name = f"{number}/{selection.matrix.path.stem}.lock"
-            source_archive.add_bytes(tar, name, lock_format.dumps(lock).encode())
-        for place, project in places.items():
-            tree = source_scan.scan(project, settings.home)
-            tree |= git_copy.repositories(project.source, tree, settings.home)
-            source_archive.add_tree(tar, folders[place], tree, project.source)
-    payload = WorkerPayload(
-        id=os.urandom(8).hex(),
-        origin=digest(socket.gethostname(), str(settings.home), str(projects[0].source)),
-        archive=archive.getvalue(),
-        selections=selections,
-        sources=folders,
-        options=replace(
-            options, report_files=tuple(path.resolve() for path in options.report_files)
-        ),
-        offline=settings.offline,
-        variables={k: v for project in projects for k, v in passed_variables(project).items()},
-    )
-    return pickle.dumps(payload)
-
-
-def _test(payload: WorkerPayload, name: str, output: Path, share: int) -> None:
+def _test(
+    job: WorkerJob, variables: Variables, archive: IO[bytes], output: Path, share: int
+) -> None:
     """`share` is the number of environments that this machine's cores are divided among."""
-    progress = _JsonProgress(name)
-    engine = connect(Settings.from_environment(offline=payload.offline), progress)
-    os.environ.update(payload.variables)
-    with _unpacked(payload, engine) as folder:
-        written = tuple(
-            folder / there / path.relative_to(here)
-            for (here, _), there in payload.sources.items()
-            for path in payload.options.report_files
-            if path.is_relative_to(here)
-        )
-        options = replace(payload.options, output=output, report_files=written)
+    progress = _JsonProgress(job.name)
+    settings = Settings.from_environment(offline=job.offline)
+    # This stands for the checkout, so only ENVGEN_ALLOW lets the job reach anything beyond it.
+    checkout = paths.payloads(settings.home).resolve() / job.origin
+    engine = connect(replace(settings, checkout=checkout), progress)
+    with _unpacked(job, archive, checkout, engine):
+        selection = _selection(job, checkout)
+        (environment,) = selection.environments
+        _adopt(variables, environment.project, checkout)
+        reports = tuple(checkout / path for path in job.options.report_files)
+        options = replace(job.options, output=output, report_files=reports)
         engine = replace(engine, cpus=-(-engine.cpus // share))
-        selection = _selection(payload, name, folder)
         workflow.test([selection], engine, options, progress)
-        user = user_of(selection.matrix, selection.environments[0])
+        user = user_of(selection.matrix, environment)
         downloads = lock_format.read(selection.matrix.lock_path).downloads.values()
         own = dump_downloads(each for each in downloads if user in each.users)
-        write_text(output / "downloads.json", json.dumps(own))
+        write_text(output / DOWNLOADS, json.dumps(own))
 
 
-def _selection(payload: WorkerPayload, name: str, folder: Path) -> Selection:
-    """One environment, in a matrix whose lock and sources are the unpacked ones."""
+def _adopt(variables: Variables, project: Project, checkout: Path) -> None:
+    """Set the variables that were sent, and allow them. The worker's own still need its consent."""
+    grants = []
+    for name in project.pass_env:
+        if name in variables.values or name not in os.environ:
+            grants.append(Grant("public" if name in variables.public else "env", name))
+    allowed = f"{os.environ.get(consent.VARIABLE, '')} {consent.as_variable(grants, checkout)}"
+    os.environ.update({k: v for k, v in variables.values.items() if k in project.pass_env})
+    os.environ[consent.VARIABLE] = allowed  # last, since one of them may have this name
 
-    def moved(environment: Environment) -> Environment:
-        project = environment.project
-        there = payload.sources.get((project.source, project.build_dir), "")
-        return replace(environment, project=replace(project, source=folder / there))
 
-    number, matrix, wanted = next(
-        (number, selection.matrix, environment)
-        for number, selection in enumerate(payload.selections)
-        for environment in selection.environments
-        if environment.name == name
-    )
+def _selection(job: WorkerJob, checkout: Path) -> Selection:
+    """Give the job's paths their places on this machine."""
+
+    def placed(environment: Environment) -> Environment:
+        project, mounts = environment.project, []
+        for mount in project.mounts:
+            source = os.path.realpath(mount.source)
+            mounts.append(replace(mount, source=Path(source), written=source))
+        project = replace(project, source=checkout / project.source, mounts=tuple(mounts))
+        return replace(environment, project=project)
+
     matrix = replace(
-        matrix,
-        path=folder / str(number) / matrix.path.name,
-        lock_path=folder / str(number) / f"{matrix.path.stem}.lock",
-        partial_lock=True,
-        environments=tuple(map(moved, matrix.environments)),
+        job.matrix,
+        checkout=checkout,
+        path=checkout / job.matrix.path,
+        lock_path=checkout / job.matrix.lock_path,
+        environments=tuple(map(placed, job.matrix.environments)),
     )
-    return Selection(matrix=matrix, environments=(moved(wanted),), rejected=())
+    return Selection(matrix=matrix, environments=matrix.environments[:1], rejected=())
 
 
 @contextmanager
-def _unpacked(payload: WorkerPayload, engine: Engine) -> Iterator[Path]:
-    """The environments of one run share a folder. Another run of that checkout waits for them."""
-    folder = paths.payloads(engine.settings.home) / payload.origin
-    stamp = folder / "id"
+def _unpacked(job: WorkerJob, archive: IO[bytes], checkout: Path, engine: Engine) -> Iterator[None]:
+    """The environments of one run share a directory. Another run of that checkout waits."""
+    stamp = checkout / OUTPUT_NAME / "run"  # that directory marks a checkout, with or without git
     while True:
-        with volumes.held(engine, f"consignment-{payload.origin}", shared=True) as lock:
-            if stamp.exists() and stamp.read_text() == payload.id:
-                yield folder
+        with volumes.held(engine, f"consignment-{job.origin}", shared=True) as lock:
+            if stamp.exists() and stamp.read_text() == job.run:
+                yield
                 return
             if try_lock(lock):
-                shutil.rmtree(folder, ignore_errors=True)
-                with tarfile.open(fileobj=io.BytesIO(payload.archive)) as tar:
-                    tar.extraction_filter = lambda member, _: member  # a link may point anywhere
-                    tar.extractall(folder)
-                write_text(stamp, payload.id)
+                shutil.rmtree(checkout, ignore_errors=True)
+                checkout.mkdir(mode=0o700, parents=True)
+                archive.seek(0)
+                unpack(archive, checkout)
+                write_text(stamp, job.run)
         sleep(0.05)
 
 
@@ -159,7 +128,7 @@ class _JsonProgress:
         self._tell("say", message)
 
     def _tell(self, *event: str) -> None:
-        os.write(1, json.dumps(event).encode() + b"\n")
+        os.write(1, json.dumps(list(map(mask_known, event))).encode() + b"\n")
 
 
 def _interrupt_when_input_ends() -> None:
@@ -167,11 +136,22 @@ def _interrupt_when_input_ends() -> None:
     os.kill(os.getpid(), signal.SIGINT)
 
 
-if __name__ == "__main__":
+def _main(archive: str, output: str, share: str) -> int:
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    job = typed_json.load(WorkerJob, json.loads(sys.stdin.buffer.readline()))
+    variables = typed_json.load(Variables, json.loads(sys.stdin.buffer.readline()))
     threading.Thread(target=_interrupt_when_input_ends, daemon=True).start()
-    file, name, output, share = sys.argv[1:]
     try:
-        _test(pickle.loads(Path(file).read_bytes()), name, Path(output), int(share))
+        with os.fdopen(int(archive), "rb") as file:
+            _test(job, variables, file, Path(output), int(share))
+    except ConsentNeeded as needed:
+        print(consent.as_variable(needed.grants, needed.checkout), file=sys.stderr)
+        return NOT_ALLOWED
     except (EnvgenError, OSError) as error:
-        sys.exit(str(error))
+        print(mask_known(str(error)), file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(_main(*sys.argv[1:]))
