@@ -40,6 +40,8 @@ class Packages:
     pip_constraints: tuple[str, ...] = field(default=(), repr=False)
     # Requirements, each with the SHA-256 of every file that may meet it.
     pip_hashes: tuple[tuple[str, tuple[str, ...]], ...] = field(default=(), repr=False)
+    # Those of `pip` that are in pip's hash-checking mode, with all that they need.
+    pip_hash_checked: tuple[str, ...] = field(default=(), repr=False)
 
     def __add__(self, other: "Packages") -> "Packages":
         return Packages.join([self, other])

@@ -33,7 +33,8 @@ def call(*command, **options):
 def export_ci(request, tmp_path):
     def export(target):
         (tmp_path / ".git").mkdir()
-        folder = lay_out(tmp_path / "my: #lib" if request.param else tmp_path)
+        mounts = ["/srv/it's ${{ x }}:/data"] if request.param else []
+        folder = lay_out(tmp_path / "my: #lib" if request.param else tmp_path, mounts=mounts)
         shutil.copy(folder / "envgen.yaml", folder / AWKWARD[2])
         envgen("export", target, *request.param, "--out", tmp_path / "ci.yml", cwd=folder)
         return tmp_path / "ci.yml"

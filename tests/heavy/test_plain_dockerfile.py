@@ -17,6 +17,8 @@ from envgen.model import NullProgress
 from envgen.util.cores import CoreBudget
 from support import envgen, write_files
 from support.locks import base_image
+from support.python_packages import Index, require_login, sha256
+from support.servers import serving
 from support.tools import conda_tool
 
 MATRIX = """
@@ -34,6 +36,15 @@ STAND_IN = """
 """
 
 
+def plain_build(engine, folder, *options, **arguments):
+    """Build a folder with BuildKit alone, as envgen-test-plain:FOLDER."""
+    buildx = Builder(engine, Store(engine.settings, engine.owner.scratch), NullProgress()).program()
+    options += tuple(f"--build-arg={name}={value}" for name, value in arguments.items())
+    command = [*buildx, "build", "--network=host", "--progress=plain", *options]
+    command += ["-t", f"envgen-test-plain:{folder.name}", folder]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
 def test_it_builds_and_passes_the_components_checks(engine, tmp_path):
     project = write_files(tmp_path / "project", {"envgen.yaml": MATRIX})
     envgen("build", cwd=project)  # for its base
@@ -41,15 +52,11 @@ def test_it_builds_and_passes_the_components_checks(engine, tmp_path):
     stand_in = write_files(tmp_path / "stand-in", {"Dockerfile": STAND_IN})
     shutil.copy(conda_tool("micromamba") / "micromamba", stand_in)
     shutil.copy(web.ca_bundle() or certifi.where(), stand_in / "authorities.pem")
-    buildx = Builder(engine, Store(engine.settings, engine.owner.scratch), NullProgress()).program()
 
     def build(folder, **arguments):
-        tag = f"envgen-test-plain:{folder.name}"
-        options = [f"--build-arg={name}={value}" for name, value in arguments.items()]
-        subprocess.run(
-            [*buildx, "build", "--network=host", *options, "-t", tag, folder], check=True
-        )
-        return tag
+        done = plain_build(engine, folder, **arguments)
+        assert done.returncode == 0, done.stderr
+        return f"envgen-test-plain:{folder.name}"
 
     hub = build(stand_in, BASE=base_image(project))
     try:
@@ -81,3 +88,74 @@ def test_an_unlocked_dockerfile_builds_with_plain_docker(engine, tmp_path):
             assert box.run(["sh", "-c", program]) == (7, "")
     finally:
         images.remove(engine, tag)
+
+
+# pip fetches uv from PyPI. For uv itself, a server on loopback stands for PyPI.
+WITH_PUBLIC_INDEX = """
+    ARG BASE
+    FROM ${BASE}
+    COPY authorities.pem /
+    ARG PUBLIC
+    ENV PIP_CERT=/authorities.pem UV_DEFAULT_INDEX=${PUBLIC}
+"""
+
+
+def test_hashes_hold_and_the_private_index_wins(engine, tmp_path):
+    private, public = Index(tmp_path / "private"), Index(tmp_path / "public")
+    inhouse = private.wheel("inhouse", "1.0", requires=["leaf"])
+    private.wheel("unhashed", "1.0")
+    leaf, mine = public.wheel("leaf", "1.0"), public.wheel("mine", "1.0")
+    for name, version in (("inhouse", "1.0"), ("unhashed", "99"), ("leaf", "99")):
+        public.wheel(name, version, "py2.py3-none-any")
+    project = write_files(tmp_path / "project", {"envgen.yaml": "matrix: {}"})
+    envgen("build", cwd=project)  # for its base
+    debian = base_image(project)
+    stand_in = write_files(tmp_path / "stand-in", {"Dockerfile": WITH_PUBLIC_INDEX})
+    shutil.copy(web.ca_bundle() or certifi.where(), stand_in / "authorities.pem")
+    (tmp_path / "netrc").write_text("machine 127.0.0.1 login me password s3cret-value\n")
+    secret = f"--secret=id=netrc,src={tmp_path / 'netrc'}"
+    env = {"ENVGEN_ALLOW": "all", "TOKEN": "s3cret-value"}
+    base, tag = "envgen-test-plain:stand-in", "envgen-test-plain:plain"
+
+    def pinned(wheel, contents=None):
+        return f"{wheel.name.split('-')[0]}==1.0 --hash=sha256:{sha256(contents or wheel)}"
+
+    def build(requirements, *options):
+        write_files(project, {"r.txt": "\n".join(requirements)})
+        envgen("render", "--out", tmp_path / "plain", cwd=project, env=env)
+        return plain_build(engine, tmp_path / "plain", *options, BASE=base)
+
+    with serving(private.folder) as ours, serving(public.folder) as theirs:
+        index = require_login(ours, "me:s3cret-value").replace("s3cret-value", "${TOKEN}")
+        packages = {"pip": ["-r r.txt", "unhashed"], "pip_indexes": [index]}
+        write_files(project, {"envgen.yaml": json.dumps({"matrix": {}, "packages": packages})})
+        from_url = f"mine @ {theirs.url}/mine/{mine.name} --hash=sha256:"
+        right = [pinned(inhouse), pinned(leaf), from_url + sha256(mine)]
+        assert plain_build(engine, stand_in, BASE=debian, PUBLIC=theirs.url).returncode == 0
+        try:
+            assert "secret netrc" in build(right).stderr
+            for wrong, message in (
+                ([pinned(inhouse, leaf), *right[1:]], "Hash mismatch for `inhouse"),
+                ([*right[:2], from_url + sha256(leaf)], "Hash mismatch for `mine"),
+                (right[:1], "`leaf`"),
+            ):
+                done = build(wrong, secret)
+                assert done.returncode and message in done.stderr, done.stderr
+            done = build(right, secret)
+            assert done.returncode == 0, done.stderr
+            with container(engine, tag) as box:
+                program = "import inhouse, leaf, unhashed as u; print(leaf.VERSION, u.VERSION)"
+                assert box.run(["python", "-c", program]) == (0, "1.0 1.0\n")
+                assert box.run(["grep", "-rl", "s3cret-value", "/opt", "/root", "/tmp"]) == (1, "")
+            assert not any("inhouse" in request.path for request in theirs.requests)
+        finally:
+            images.remove(engine, tag)
+            images.remove(engine, base)
+
+        # Locking refuses the file that the build refused, and leaves the lock as it was.
+        lock = (project / "envgen.lock").read_bytes()
+        public.wheel("pip", "1.0")
+        write_files(project, {"r.txt": right[0]})
+        done = envgen("lock", cwd=project, env=env | {"ENVGEN_MIRROR_PYPI": theirs.url}, status=2)
+        assert "leaf 99, which inhouse needs, has no hash" in done.stderr
+        assert (project / "envgen.lock").read_bytes() == lock

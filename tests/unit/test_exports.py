@@ -8,7 +8,9 @@ import yaml
 from click.testing import CliRunner
 
 from envgen.cli import envgen
+from envgen.consent import Consent, ConsentNeeded, Grant
 from envgen.errors import InputError
+from envgen.workflow import Query
 from support import write_files
 
 MATRIX = """
@@ -142,7 +144,68 @@ def test_what_ci_could_not_use_is_refused(export, arguments, message):
         export("github", *arguments)
 
 
-def test_an_edited_file_is_replaced_only_by_force(export, tmp_path):
+def allowed_by(export, *arguments):
+    """Give ENVGEN_ALLOW as the GitHub and the GitLab pipeline write it."""
+    github = step(yaml.safe_load(export("github", *arguments).stdout), "Test")["env"]
+    gitlab = yaml.safe_load(export("gitlab", *arguments).stdout)["envgen-test"]["variables"]
+    return github.get("ENVGEN_ALLOW"), gitlab.get("ENVGEN_ALLOW")
+
+
+def test_the_pipelines_allow_exactly_what_the_tests_need(export, tmp_path, monkeypatch):
+    kept = [("login", "files.invalid"), ("address", "127.0.0.1"), ("env", "OLD"), ("read", "/etc")]
+    Consent(tmp_path).allow(Grant(*each) for each in kept)
+    github, gitlab = allowed_by(export)
+    assert github == gitlab == "address:127.0.0.1 env:TOKEN login:files.invalid 'write:/srv/a,b'"
+    assert "write:/srv/a,b" in export("github").stderr
+
+    with pytest.raises(ConsentNeeded):
+        Query().select()
+    monkeypatch.setenv("ENVGEN_ALLOW", github)
+    assert Query().select()
+
+
+def test_a_selection_that_asks_for_nothing_is_allowed_nothing(export, tmp_path):
+    override = "{when: {compiler: gcc-11}, project: {network: true}}"
+    text = f"matrix: {{compiler: [gcc-11, gcc-12]}}\noverrides: [{override}]"
+    write_files(tmp_path, {"envgen.yaml": text})
+    assert allowed_by(export, "--where", "compiler=gcc-12") == (None, None)
+    assert allowed_by(export) == ("network", "network")
+
+
+def test_a_grant_stays_text_in_a_pipeline(export, tmp_path):
+    write_files(tmp_path, {"envgen.yaml": "matrix: {}\nproject: {mounts: ['/srv/${{ a }} $B:/c']}"})
+    assert allowed_by(export) == (
+        "'read:/srv/${{ '${{' }} a }} $B'",
+        "'read:/srv/$${{ a }} $$B'",
+    )
+
+
+@pytest.mark.parametrize("form", [[], ["--locked"]])
+def test_a_dev_container_needs_consent_for_what_it_would_give(export, tmp_path, form):
+    with pytest.raises(ConsentNeeded) as caught:
+        export("devcontainer", *form)
+    assert list(map(str, caught.value.grants)) == ["env:TOKEN", "write:/srv/a,b"]
+    assert not (tmp_path / ".devcontainer").exists()
+
+
+@pytest.mark.parametrize(
+    "mount",
+    [
+        {"source": "${localEnv:UNSET:..}", "target": "/data"},
+        {"source": "data", "target": "/${localWorkspaceFolder}"},
+        {"source": "data\nmore", "target": "/data"},
+    ],
+)
+def test_a_dev_container_takes_no_text_that_the_editor_would_change(export, tmp_path, mount):
+    (tmp_path / "envgen.yaml").write_text(
+        json.dumps({"matrix": {}, "project": {"mounts": [mount]}})
+    )
+    with pytest.raises(InputError, match=r"devcontainer\.json cannot hold"):
+        export("devcontainer")
+
+
+def test_an_edited_file_is_replaced_only_by_force(export, tmp_path, monkeypatch):
+    monkeypatch.setenv("ENVGEN_ALLOW", "all")
     export("devcontainer")
     export("devcontainer")
     edited = tmp_path / ".devcontainer/app-gcc-12/devcontainer.json"
@@ -154,7 +217,8 @@ def test_an_edited_file_is_replaced_only_by_force(export, tmp_path):
     assert json.loads(edited.read_text())["name"] == "app-gcc-12"
 
 
-def test_a_dev_container_has_the_projects_settings(export, tmp_path):
+def test_a_dev_container_has_the_projects_settings(export, tmp_path, monkeypatch):
+    monkeypatch.setenv("ENVGEN_ALLOW", "all")
     export("devcontainer")
     folders = sorted((tmp_path / ".devcontainer").iterdir())
     assert [folder.name for folder in folders] == ["app-clang-14", "app-gcc-12"]
@@ -166,7 +230,8 @@ def test_a_dev_container_has_the_projects_settings(export, tmp_path):
     assert settings["remoteEnv"] == {"TOKEN": "${localEnv:TOKEN}"}
     assert settings["hostRequirements"] == {"gpu": "optional"}
     assert settings["containerEnv"]["ENVGEN_COMPILER"] == "clang-14"
-    assert "clang-14" in (folders[0] / settings["build"]["dockerfile"]).read_text()
+    dockerfile = (folders[0] / settings["build"]["dockerfile"]).read_text()
+    assert "clang-14" in dockerfile and 'LABEL devcontainer.metadata="[]"' in dockerfile
 
 
 def test_conda_keeps_the_images_versions_and_names_what_it_lacks(export):

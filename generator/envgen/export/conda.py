@@ -1,16 +1,20 @@
 """A conda `environment.yml`, for a native build with no container."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import yaml
 
 from envgen.catalog import Catalog, Extras, Resolved
 from envgen.catalog.planner import ALWAYS
 from envgen.errors import InputError
-from envgen.lockfile.request import LockRequest
+from envgen.image.pip_install import PipInstall
+from envgen.lock.hash_checking import has_hash_in_url
+from envgen.lockfile.model import PIP
+from envgen.lockfile.request import package_name
 from envgen.model import Environment, Part
 from envgen.util.patterns import matches
+from envgen.util.requirements import UrlRequirement
 from envgen.util.text import listing
 
 # The catalog describes Linux images. These tables say how a native environment differs.
@@ -22,6 +26,7 @@ _ABSENT = {
 # The values that need the image's own compilers.
 _IN_IMAGE_ONLY = {"stdlib": "libc++", "cuda_compiler": "clang", "glibc": "any", "target": "any"}
 _LINUX_ONLY = ("cuda-driver-dev", "cuda-gdb")
+_OTHERWISE = "Or use `envgen render` or `envgen export devcontainer`."
 
 
 @dataclass(kw_only=True)
@@ -43,7 +48,7 @@ class Native:
             **({"variables": self.variables} if self.variables else {}),
         }
         notes = "".join(f"# Not carried over: {note}\n" for note in self.left_out)
-        body = yaml.safe_dump(document, sort_keys=False)
+        body = yaml.safe_dump(document, sort_keys=False, width=2**30)
         return f"# Written by `envgen export conda`, for {self.subdir}.\n{notes}{body}"
 
 
@@ -77,7 +82,8 @@ def carry_over(environment: Environment, catalog: Catalog, subdir: str) -> Nativ
         else:
             native.specs += part.packages.conda
             native.pip += part.packages.pip
-    _add_pip_sources(native, LockRequest.of(environment.recipe))
+    if native.pip:
+        _complete_pip(native, PipInstall.of(environment.recipe, native.pip))
     for name, value in environment.env.items():
         if system == "win" and name in ("CFLAGS", "CXXFLAGS"):
             native.left_out.append(f"{name}, since Visual Studio spells its flags differently")
@@ -96,18 +102,43 @@ def _refuse_what_needs_the_image(environment: Environment, catalog: Catalog) -> 
             )
 
 
-def _add_pip_sources(native: Native, request: LockRequest) -> None:
-    """Put the URLs and the indexes in, with no credentials."""
-    native.pip, constraints = replace(request, pip=tuple(native.pip)).for_pip()
-    if constraints:
-        native.left_out.append(f"the pip constraints {listing(constraints)}")
-    if request.pip_hashes:
-        native.left_out.append("the hashes of the pip packages")
-    if request.pip_indexes and native.pip:
-        native.pip[:0] = [f"--extra-index-url {url}" for url in request.pip_indexes]
-        native.left_out.append(
-            "the order of the pip indexes, since pip takes the highest version on any of them"
+def _complete_pip(native: Native, pip: PipInstall) -> None:
+    """Put the URLs and the hashes in. Refuse what would let pip install another package."""
+    if pip.indexes:
+        raise InputError(
+            f"{native.name} takes pip packages from {listing(pip.indexes)}. conda installs with "
+            "pip, which takes the highest version on any index, so anyone could replace them "
+            f"through PyPI. Name each as NAME @ URL and drop the index. {_OTHERWISE}"
         )
+    if with_urls := [each.name for each in map(UrlRequirement.parse, pip.constraints) if each]:
+        raise InputError(
+            f"{native.name} has a constraint that takes {listing(with_urls)} from a URL. An "
+            "environment.yml holds no constraints, so PyPI's package of that name would be "
+            f"installed. Make it a requirement. {_OTHERWISE}"
+        )
+    native.pip = _with_hashes(native, pip) if pip.hashes or pip.checked else pip.requirements
+    if pip.constraints:
+        native.left_out.append(f"the pip constraints {listing(pip.constraints)}")
+
+
+def _with_hashes(native: Native, pip: PipInstall) -> list[str]:
+    """Give the requirements for pip's hash-checking mode, which a single hash turns on for all."""
+    if constraints := [line for line in pip.hashes if line not in pip.requirements]:
+        raise InputError(
+            f"{native.name} has hashes on the constraints {listing(constraints)}, and an "
+            f"environment.yml holds no constraints. Make them requirements. {_OTHERWISE}"
+        )
+    hashed = [line for line in pip.requirements if line in pip.hashes or has_hash_in_url(line)]
+    names = {package_name(line, PIP) for line in hashed}
+    if lacking := [line for line in pip.requirements if package_name(line, PIP) not in names]:
+        raise InputError(
+            f"Some pip packages of {native.name} have a --hash, so pip would demand one of "
+            f"{listing(lacking)} too. Add those to the requirements file. {_OTHERWISE}"
+        )
+    lines = ["--require-hashes"]
+    for line in dict.fromkeys(hashed):
+        lines.append(line + "".join(f" --hash=sha256:{each}" for each in pip.hashes.get(line, ())))
+    return lines
 
 
 def _from_conda(environment: Environment, catalog: Catalog, subdir: str) -> dict[str, Part]:

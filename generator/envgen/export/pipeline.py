@@ -10,9 +10,11 @@ from pathlib import Path
 import jinja2
 import yaml
 
+from envgen.consent import Consent, Grant, as_variable
 from envgen.errors import InputError
 from envgen.lockfile.request import LockRequest
-from envgen.model import Selection
+from envgen.matrix.asks import asked_by
+from envgen.model import Selection, Use
 from envgen.util.files import digest
 
 _MAX_SHARDS = 4
@@ -27,6 +29,13 @@ class Pipeline:
     shards: int
     durations: Path | None
     install: str | None
+    checkout: Path
+    grants: frozenset[Grant]
+
+    @property
+    def allowed(self) -> str:
+        """The value of ENVGEN_ALLOW."""
+        return as_variable(self.grants, self.checkout)
 
     @property
     def lock(self) -> str:
@@ -85,7 +94,16 @@ def plan(
         shards=shards or min(len(images), _MAX_SHARDS),
         durations=durations and committed(durations),
         install=install and _requirement(install),
+        checkout=selection.matrix.checkout,
+        grants=_grants(selection),
     )
+
+
+def _grants(selection: Selection) -> frozenset[Grant]:
+    """Give what the matrix asks for, and what the user has allowed that no matrix file shows."""
+    kept = Consent(selection.matrix.checkout).kept()
+    unlisted = {grant for grant in kept if grant.kind in ("login", "address", "public")}
+    return frozenset(asked_by(selection, Use.TESTS) | unlisted)
 
 
 def repository_root() -> Path:

@@ -8,9 +8,9 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from envgen.errors import InputError
-from envgen.lockfile.request import LockRequest, repositories_of
+from envgen.image.pip_install import PipInstall
+from envgen.lockfile.request import LockRequest, public_url, repositories_of
 from envgen.model import SYSROOT, VENV, Environment, Part, Recipe
-from envgen.secrets import without_credentials
 from envgen.settings import mirror_variable
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ def unlocked(environment: Environment) -> str:
         .render(
             environment=environment,
             request=request,
+            pip=PipInstall.of(recipe),
             repositories=repositories_of(recipe),
             mirror_variable=mirror_variable,
             **describe(recipe),
@@ -82,7 +83,7 @@ def _templates() -> "jinja2.Environment":
         keep_trailing_newline=True,
     )
     templates.filters |= {"word": _word, "words": _words, "chain": _chain, "commands": _commands}
-    templates.filters |= {"assignments": _assignments, "public": without_credentials}
+    templates.filters |= {"assignments": _assignments, "public": public_url}
     templates.globals |= {"VENV": VENV, "SYSROOT": SYSROOT, "MARK": MARK, "script": script}
     return templates
 

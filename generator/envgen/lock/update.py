@@ -9,6 +9,7 @@ from pathlib import Path
 
 from envgen import limits, paths, project_files
 from envgen.errors import EnvgenError, InputError, Unsolvable
+from envgen.lock.hash_checking import check_hashes
 from envgen.lockfile import format as lock_format
 from envgen.lockfile.downloads import Downloads
 from envgen.lockfile.model import EVERYTHING, Lock, LockEntry
@@ -60,7 +61,10 @@ def ensure_lock(
 ) -> LockResult:
     """Give a lock that holds the selection. With `locked`, only the one that is there will do."""
     home = downloader.engine.settings.home
-    return load_if_current(selection, home, locked=locked) or update_lockfile(selection, downloader)
+    current = load_if_current(selection, home, locked=locked)
+    if current and not locked:  # a lock that was made without this check stays valid under --locked
+        check_hashes(current.lock, selection.environments)
+    return current or update_lockfile(selection, downloader)
 
 
 def load_if_current(selection: Selection, home: Path, *, locked: bool) -> LockResult | None:
@@ -125,6 +129,7 @@ def update_lockfile(
         lock = _with_others(revised, previous, matrix)
         lock = replace(lock, edition=matrix.edition, downloads=previous.downloads)
         check_forbidden(lock, environments)
+        check_hashes(lock, environments)
         text = lock_format.dumps(lock)
         if lock.entries and not (
             path.exists() and project_files.read(path, limits.LOCK) == text.encode()

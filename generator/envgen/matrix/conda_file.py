@@ -28,6 +28,7 @@ class Listed:
     env: tuple[tuple[str, str], ...] = ()
     warnings: tuple[str, ...] = ()
     outside_paths: tuple[HostPath, ...] = ()
+    requires_hashes: bool = False  # of all of `packages`, and not only of its own
 
 
 def read(path: Path, files: NamedFiles) -> Listed:

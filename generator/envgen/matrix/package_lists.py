@@ -24,7 +24,14 @@ def pip_entry(text: String) -> str | Listed:
     files = NamedFiles(text.location.path)
     reader = RequirementsReader(directory, files)
     reader.add_line(text, directory)
-    return Listed(packages=reader.packages(), outside_paths=tuple(files.outside))
+    packages = reader.packages()
+    if not (reader.requires_hashes or text.lstrip().startswith("-")):
+        packages = replace(packages, pip_hash_checked=())  # one requirement, in no file
+    return Listed(
+        packages=packages,
+        outside_paths=tuple(files.outside),
+        requires_hashes=reader.requires_hashes and not packages.pip,
+    )
 
 
 def conda_entry(text: String) -> str | Listed:
@@ -43,8 +50,11 @@ def join(settings: Mapping[str, Sequence[str | Listed]]) -> Listed:
         own[key] = tuple(entry for entry in entries if isinstance(entry, str))
     files = [entry for each in settings.values() for entry in each if isinstance(entry, Listed)]
     packages = Packages.join([Packages(**own), *(file.packages for file in files)])
+    packages = with_urls_apart(packages)
+    if any(file.requires_hashes for file in files):
+        packages = replace(packages, pip_hash_checked=packages.pip)
     return Listed(
-        packages=with_urls_apart(packages),
+        packages=packages,
         python=next((file.python for file in reversed(files) if file.python), ""),
         outside_paths=tuple(path for file in files for path in file.outside_paths),
         env=tuple(pair for file in files for pair in file.env),

@@ -3,7 +3,7 @@
 pip has no API for this, and pip-requirements-parser, which copies its code, is slow to import.
 """
 
-import codecs
+import json
 import re
 import shlex
 from collections.abc import Iterator
@@ -35,10 +35,8 @@ _WITH_VALUE = (
     *("--extra-index-url", "--hash", "--no-binary", "--only-binary", "--trusted-host"),
     "--use-feature",
 )
-# envgen prefers wheels, locks every file by its hash and verifies every server in any case.
-_NO_EFFECT = (
-    *("--only-binary", "--prefer-binary", "--require-hashes", "--trusted-host", "--use-feature"),
-)
+# envgen prefers wheels and verifies every server in any case.
+_NO_EFFECT = ("--only-binary", "--prefer-binary", "--trusted-host", "--use-feature")
 _FIXES = {
     "--find-links": "name an index with --extra-index-url, or the wheel itself as NAME @ URL",
     "--no-index": "name each wheel as NAME @ URL",
@@ -58,11 +56,18 @@ class RequirementsReader:
         self._main_indexes: list[str] = []
         self._open: list[Path] = []
         self._files = 0
+        self.requires_hashes = False  # whether --require-hashes was read
 
     def packages(self) -> Packages:
-        """Give all that was read. As with uv, an --index-url comes after the extra indexes."""
+        """Give all that was read. As with uv, an --index-url comes after the extra indexes.
+
+        As with pip, --require-hashes or a single --hash puts it all in hash-checking mode.
+        """
         found = [*self._found, Packages(pip_indexes=tuple(self._main_indexes))]
-        return with_urls_apart(Packages.join(found))
+        packages = with_urls_apart(Packages.join(found))
+        if self.requires_hashes or packages.pip_hashes:
+            return replace(packages, pip_hash_checked=packages.pip)
+        return packages
 
     def add_line(self, line: str, directory: Path, *, constrains: bool = False) -> None:
         if len(line) > limits.REQUIREMENT_LINE:
@@ -81,6 +86,8 @@ class RequirementsReader:
                 self._found.append(Packages(pip_indexes=(values.pip_index(value),)))
             elif option == "--index-url":
                 self._main_indexes = [values.pip_index(value)]
+            elif option == "--require-hashes":
+                self.requires_hashes = True
             elif option not in _NO_EFFECT:
                 fix = _FIXES.get(option, "remove it")
                 raise InputError(f"the option {quote_public(option)} cannot be locked; {fix}")
@@ -134,13 +141,11 @@ def _text_of(path: Path) -> str:
         data = project_files.read(path, limits.REQUIREMENTS_FILE)
     except OSError as error:
         raise InputError(f"cannot read the requirements file {path}: {error.strerror}") from None
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32", "replace")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as PowerShell's `>` writes
-        return data.decode("utf-16", "replace")
-    if b"\0" in data:
+    # PowerShell's `>` writes UTF-16, and a comment may be in any code page.
+    text = data.decode(json.detect_encoding(data), "replace")
+    if "\0" in text:
         raise InputError(f"{path} is not plain text; save it as UTF-8")
-    return data.decode("utf-8-sig", "replace")  # a comment may be in any code page
+    return text
 
 
 def _logical_lines(text: str) -> Iterator[tuple[int, str]]:

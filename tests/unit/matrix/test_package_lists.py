@@ -70,7 +70,7 @@ def test_a_requirements_file_with_all_its_syntax(one):
     ]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
 def test_a_file_from_windows_is_the_same_request(one, write, encoding):
     Path("r.txt").write_bytes("numpy\\\r\n>=1  # café\r\nsix\r\n".encode(encoding))
     assert request(one("pip: -r r.txt")) == request(one("pip: [six, numpy>=1]"))
@@ -121,13 +121,14 @@ def test_credentials_change_no_request_and_reach_no_export(one, monkeypatch):
     found = one("pip: -r r.txt")
     assert found.recipe.packages.pip_indexes == ("https://me:s3cret%2F%40@x.invalid/simple",)
     assert request(found) == request(without)
-    dockerfile, native = unlocked(found), carry_over(found, catalog.load(), "linux-64").text()
+    with pytest.raises(InputError, match=r"from https://x\.invalid/simple\. "):
+        carry_over(found, catalog.load(), "linux-64")
+    from_url = one("pip: ['lib @ git+https://${TOKEN}@x.invalid/lib.git']")
+    dockerfile, native = unlocked(found), carry_over(from_url, catalog.load(), "linux-64").text()
     assert "s3cret" not in dockerfile + native + repr(found)
     lib = "lib @ git+https://x.invalid/lib.git"
     assert all(t in dockerfile for t in ("--index https://x.invalid/simple", lib, "six<2"))
-    assert yaml.safe_load(native)["dependencies"][-1] == {
-        "pip": ["--extra-index-url https://x.invalid/simple", lib]
-    }
+    assert yaml.safe_load(native)["dependencies"][-1] == {"pip": [lib]}
 
 
 def test_indexes_count_only_where_there_are_pip_packages(one):

@@ -1,7 +1,6 @@
 """envgen export"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +16,7 @@ from envgen.cli.options import (
 )
 from envgen.cli.outcomes import show_images
 from envgen.cli.progress import showing_progress
+from envgen.consent import describe
 from envgen.errors import InputError
 from envgen.model import Use
 from envgen.workflow import Query
@@ -81,7 +81,7 @@ def gitlab(out: Path | None, force: bool, **options: Any) -> int:
 
 
 @command.command()
-@query_options(Use.MATRIX, source=False)
+@query_options(Use.CONTAINER, source=False)
 @click.option("--locked", is_flag=True, help="Use the lock's images, as `envgen build` makes them.")
 @click.option(
     "--out",
@@ -102,7 +102,6 @@ def devcontainer(
 
     folders, status = {}, 0
     if locked:
-        query = replace(query, use=Use.PACKAGES)
         with showing_progress() as progress:
             settings = query.settings()
             engine, selections = workflow.connect(query, settings, progress)
@@ -117,6 +116,8 @@ def devcontainer(
             click.echo(f"warning: {each.name}: {warning}", err=True)
         if not locked:
             folders[each.name] = target.unlocked(each)
+            if note := target.login_note(each):
+                click.echo(f"warning: {each.name}: {note}", err=True)
         elif tag := images[each.name].image:
             folders[each.name] = target.locked(
                 each, tag, _arguments(Query(names=[each.name], file=query.file))
@@ -204,6 +205,8 @@ def _pipeline(query: Query, **options: Any) -> "Pipeline":
         click.echo(
             f"warning: CI fails until the matrix excludes the rejected {rejected}.", err=True
         )
+    if planned.grants:
+        click.echo(f"The pipeline allows this checkout to:\n{describe(planned.grants)}", err=True)
     if not planned.install:
         click.echo("Set the CI variable ENVGEN_INSTALL to envgen's path or git URL.", err=True)
     return planned
