@@ -10,6 +10,7 @@ Toolchain = Mapping[str, str]
 """Each axis and variant, mapped to its value as text."""
 
 STEPS = ("setup", "configure", "build", "test", "gpu_test")
+RECORDED_STEPS = ("setup", "configure", "build")  # they download through the host
 CONDA_PREFIX = "/opt/conda"
 VENV = "/opt/venv"
 SYSROOT = "/opt/sysroot"  # holds the packages of a target that is cross-compiled for
@@ -198,6 +199,11 @@ class Project:
     preset: str | None = field(default=None, repr=False)  # a configure preset of CMake's
     build_targets: tuple[str, ...] = field(default=(), repr=False)
     output: Output = field(default=Output(), repr=False)  # from the axes
+    direct_network: tuple[str, ...] = field(default=(), repr=False)
+
+    def has_direct_network(self, step: str) -> bool:
+        """Tell whether a step has a network of its own, and not only the recorder's proxy."""
+        return step in self.direct_network or (step in self.network and step not in RECORDED_STEPS)
 
 
 @dataclass(frozen=True, kw_only=True)

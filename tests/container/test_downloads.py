@@ -8,6 +8,7 @@ import pytest
 from envgen.util.files import sha256_of
 from support import envgen, write_files
 from support.projects import WIDE, commit, git, lay_out, log_of, result_of, results_of
+from support.python_packages import require_login
 from support.upstream import PLAIN, SECURE, Upstream
 
 
@@ -174,3 +175,34 @@ def test_a_download_leaves_the_lock_with_the_last_environment_that_asks(folder, 
     write_files(folder, fetching())
     results_of(folder, "app-a")
     assert list(downloads(folder)) == [f"{SECURE}b"]
+
+
+def test_a_login_is_used_after_a_plain_allow_and_nothing_cached_stands_in(folder, upstream):
+    upstream.file("private", "private text")
+    upstream.file("netrc", "machine 127.0.0.1 login me password s3cret")
+    require_login(upstream.secure)
+    env = upstream.env | {"NETRC": upstream.root / "netrc"}
+    files = {"fetch.cmake": f"file(DOWNLOAD {SECURE}private got)"}
+    setup = {"setup": "cmake -P fetch.cmake", "setup_inputs": ["fetch.cmake"]}
+    lay_out(folder, files, test="cat got", **setup)
+    without = result_of(folder, env=env)
+    assert "private text" not in log_of(without)
+    assert any("envgen allow" in finding["fix"] for finding in without["findings"])
+    assert "login:127.0.0.1" in envgen("allow", cwd=folder).stdout
+    assert "private text" in log_of(result_of(folder, env=env))
+    assert result_of(folder, "--locked")["cached"]
+
+
+def test_a_step_has_a_network_of_its_own_only_if_it_is_set_and_allowed(folder):
+    # The lookup is made only where there is no route, so it is sent nowhere.
+    command = "grep -q '^[a-z]' /proc/net/route || getent hosts example.invalid"
+    lay_out(folder, configure=command, test="true")
+    findings = result_of(folder, status=1)["findings"]
+    assert "project.direct_network: [configure]" in findings[-1]["fix"]
+    lay_out(folder, configure="false", test="true")
+    assert "direct_network" not in str(result_of(folder, status=1)["findings"])
+
+    lay_out(folder, configure=command, test="true", direct_network=["configure"])
+    assert "envgen allow" in envgen("test", cwd=folder, status=2).stderr
+    envgen("allow", cwd=folder)
+    assert result_of(folder)["status"] == "passed"

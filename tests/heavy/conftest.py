@@ -9,9 +9,18 @@ def key():
     return Key()
 
 
+@pytest.fixture(scope="module")
+def loopback_allowed():
+    """Let a matrix name a server on loopback."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ENVGEN_ALLOW", "address:127.0.0.1")
+        yield
+
+
 @pytest.fixture
-def vendor(tmp_path, key):
+def vendor(tmp_path, key, monkeypatch):
     """A third party's repository on loopback. `vendor.yaml` is its entry for a matrix file."""
+    monkeypatch.setenv("ENVGEN_ALLOW", "address:127.0.0.1")
     repository = FlatRepository(tmp_path / "served" / "apt", key)
     with serving(tmp_path / "served") as repository.server:
         repository.yaml = (

@@ -63,7 +63,7 @@ def stand_in_library(folder, name, *functions):
 
 
 @pytest.fixture(scope="module")
-def nvidia(tmp_path_factory, key):
+def nvidia(tmp_path_factory, key, loopback_allowed):
     folder = tmp_path_factory.mktemp("nvidia")
     repository = FlatRepository(folder / "served/debian12/x86_64", key, "3bf863cc.pub")
     lay_out_toolkit(folder, "12.4")
@@ -115,7 +115,7 @@ def test_the_unlocked_dockerfile_builds_and_checks_the_fingerprint(nvidia, engin
 
 
 @pytest.fixture
-def cuda10(tmp_path, key):
+def cuda10(tmp_path, key, loopback_allowed):
     """A project on CUDA 10.0's layout: CUPTI is under extras, and the toolkit brings Java."""
     root = "usr/local/cuda-10.0"
     lay_out_toolkit(tmp_path, "10.0")

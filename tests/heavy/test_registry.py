@@ -2,13 +2,18 @@
 
 import json
 import subprocess
+from dataclasses import replace
 
 import pytest
 
 from envgen.engine import images
 from envgen.engine.builder import Builder
+from envgen.engine.connection import connect
 from envgen.fetch.store import Store
+from envgen.lockfile.format import read
 from envgen.model import NullProgress
+from envgen.repositories.bases import registry_image
+from envgen.settings import Settings
 from support import envgen, envgen_json, write_files
 from support.engines import private_podman
 from support.locks import base_image
@@ -45,6 +50,27 @@ def test_a_base_is_locked_by_digest_and_survives_a_moved_tag(bootstrapped, engin
     # The tag now names an image with a toolchain. The base that was locked has none.
     assert "g++-12" in text
     images.remove(engine, f"{host}/debian:12")
+
+
+def test_a_checkouts_registry_asks_and_its_base_comes_back_from_a_bundle(
+    bootstrapped, engine, tmp_path
+):
+    with registry(tmp_path / "registry") as host:
+        publish(engine, base_image(bootstrapped[0]), f"{host}/own:12")
+        matrix = f"name: app\nmatrix: {{base: '{host}/own:12 (debian:12)'}}\n"
+        project = write_files(tmp_path / "project", {"envgen.yaml": matrix})
+        assert "address:127.0.0.1" in envgen("lock", cwd=project, status=2).stderr
+        envgen("allow", cwd=project)
+        envgen("bundle", "--out", tmp_path / "app.tar", cwd=project)
+    (base,) = read(project / "envgen.lock").bases.values()
+    assert images.remove(engine, f"{host}/own:12") and images.remove(engine, base.tag)
+    with private_podman(tmp_path / "second") as second:
+        envgen("bundle", "--load", tmp_path / "app.tar", cwd=project, env=second)
+        podman = connect(Settings(home=tmp_path / "second", engine="private"), NullProgress())
+        docker = replace(engine, settings=replace(engine.settings, home=tmp_path / "second"))
+        for each in (podman, docker):
+            assert registry_image(each, base, each.platform) == base.tag
+    images.remove(engine, base.tag)
 
 
 def test_a_registry_that_does_not_answer(tmp_path):

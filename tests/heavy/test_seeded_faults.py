@@ -104,7 +104,7 @@ def small_disk(folder):
 
 
 @pytest.fixture(scope="module")
-def machine(tmp_path_factory, key):
+def machine(tmp_path_factory, key, loopback_allowed):
     with ExitStack() as stack:
         disk = stack.enter_context(small_disk(tmp_path_factory.mktemp("disk")))
         address = stack.enter_context(private_docker(disk / "engine"))

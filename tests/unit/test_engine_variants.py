@@ -5,6 +5,7 @@ import json
 import os
 import ssl
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -37,6 +38,7 @@ STORED = {"registry.example": {"auth": base64.b64encode(b"ci:sesame").decode()}}
 @pytest.fixture
 def reach(tmp_path, monkeypatch):
     """Connect to a server, after giving it an engine's answers."""
+    monkeypatch.setenv("ENVGEN_ALLOW", "login:registry.example")
     programs = {"bin/docker": "#!/bin/sh\necho --provenance\n", "bin/podman": "#!/bin/sh\n"}
     for name in programs:
         (write_files(tmp_path, programs) / name).chmod(0o755)
@@ -184,3 +186,13 @@ def test_each_restriction_of_user_namespaces_has_its_fix(
     assert namespaces.restriction("apptainer", "Use another.") is None
     write_files(tmp_path, {setting: refuses})
     assert namespaces.restriction("apptainer", "Use another.").endswith(fix)
+
+
+def test_a_registry_that_a_checkout_names_gets_no_login_unasked(monkeypatch, tmp_path):
+    write_files(tmp_path, {"docker/config.json": json.dumps({"auths": STORED})})
+    monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path / "docker"))
+    engine = SimpleNamespace(settings=Settings.from_environment(), snap=False)
+    assert login_for(engine, IMAGE).credentials == {}
+    monkeypatch.setenv("ENVGEN_REGISTRY", "registry.example/mine")
+    engine.settings = Settings.from_environment()
+    assert login_for(engine, IMAGE).credentials["username"] == "ci"

@@ -1,82 +1,23 @@
 """The proxy, with real clients on this machine and real servers on loopback."""
 
 import base64
-import os
-import socket
-import subprocess
-import threading
-from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
-import requests
 
-from envgen.downloads import proxy, session, upstream
-from envgen.downloads.certificates import authority
-from envgen.downloads.recorder import Recorder
-from envgen.downloads.session import DownloadSession
+from envgen import limits
+from envgen.downloads import session
 from envgen.errors import InputError
-from envgen.fetch.store import Store
+from envgen.fetch.access import Access, BadUrl
 from envgen.lockfile.downloads import Download, DownloadUsage, load_downloads, with_usage
-from envgen.secrets import Secrets
 from envgen.settings import Settings
 from support import write_files
 from support.projects import git
+from support.proxied import proxied_step, upstream_servers
 from support.servers import serving
-from support.upstream import PLAIN, SECURE, Upstream
+from support.upstream import PLAIN, SECURE
 
-
-@pytest.fixture
-def servers(tmp_path, monkeypatch):
-    with Upstream(tmp_path / "servers/root") as servers:
-        for name, value in servers.env.items():
-            monkeypatch.setenv(name, value)
-        yield servers
-
-
-@pytest.fixture
-def step(tmp_path, servers):
-    """Start a step's session over some locked downloads, in a new home."""
-    (tmp_path / "authority.pem").write_bytes(authority().pem)
-    listeners = []
-
-    def step(locked=(), *, strict=False):
-        home = tmp_path / f"home-{len(listeners)}"
-        home.mkdir()
-        store = Store(replace(Settings.from_environment(), home=home), home)
-        downloads = {each.url: replace(each, users=("a x",)) for each in locked}
-        recorder = Recorder(None, downloads, store, locked=strict)
-        own = DownloadSession(recorder, "a x", Secrets(["s3cret"]).mask)
-        listeners.append(listener := socket.create_server(("127.0.0.1", 0)))
-
-        def accept():
-            while connection := next(iter(_accepted(listener)), None):
-                threading.Thread(target=proxy.serve, args=[connection, own], daemon=True).start()
-
-        threading.Thread(target=accept, daemon=True).start()
-        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        client = requests.Session()
-        client.trust_env, client.verify = False, str(tmp_path / "authority.pem")
-        client.proxies = {"http": address, "https": address}
-
-        def shell(script):
-            variables = {"http_proxy": address, "https_proxy": address, "no_proxy": ""}
-            variables["GIT_SSL_CAINFO"] = client.verify
-            options = {"cwd": home, "env": os.environ | variables, "text": True}
-            return subprocess.run(["sh", "-ec", script], capture_output=True, **options)
-
-        return SimpleNamespace(session=own, get=client.get, post=client.post, shell=shell)
-
-    yield step
-    for listener in listeners:
-        listener.shutdown(socket.SHUT_RDWR)
-
-
-def _accepted(listener):
-    try:
-        return [listener.accept()[0]]
-    except OSError:
-        return []
+servers = pytest.fixture(upstream_servers)
+step = pytest.fixture(proxied_step)
 
 
 def test_loopback_is_out_of_reach_unless_a_setting_names_it(step, servers, tmp_path):
@@ -89,16 +30,11 @@ def test_loopback_is_out_of_reach_unless_a_setting_names_it(step, servers, tmp_p
         assert private.requests == []
 
 
-@pytest.mark.parametrize("host", ["127.1", "0.0.0.0", "::ffff:127.0.0.1", "169.254.0.1", "fe80::1"])
-def test_other_spellings_of_local_addresses(host):
-    assert upstream.is_local(host) and not upstream.is_local("192.0.2.1")
-
-
 @pytest.mark.parametrize("rest", ["../outside", "a/%2e%2e/%2E%2e/outside"])
 def test_a_url_cannot_climb_out_of_a_rewrite(tmp_path, rest):
     settings = Settings(home=tmp_path, rewrites=((SECURE, f"file://{tmp_path}/mirror/"),))
-    with pytest.raises(upstream.FetchError, match="would leave"):
-        upstream.destination(settings, SECURE + rest)
+    with pytest.raises(BadUrl, match="would leave"):
+        Access(settings).rewritten(SECURE + rest)
 
 
 def test_a_wrong_rewrite_is_named(monkeypatch):
@@ -111,6 +47,7 @@ def test_a_credential_goes_only_to_its_own_host_and_not_to_the_lock(step, server
     servers.file("file", "text")
     servers.file("netrc", "machine 127.0.0.1 login me password mine")
     monkeypatch.setenv("NETRC", str(servers.root / "netrc"))
+    monkeypatch.setenv("ENVGEN_ALLOW", "login:127.0.0.1")
     one = step()
     assert one.get(f"{SECURE}file?token=s3cret", headers={"X-Token": "step's"}).text == "text"
     (request,) = servers.secure.requests
@@ -131,7 +68,7 @@ def test_the_host_verifies_the_real_server(step, servers, monkeypatch):
 def test_the_limits_are_named(step, servers, monkeypatch):
     servers.file("large", "x" * 100)
     servers.file("small", "x")
-    monkeypatch.setattr(upstream, "MAX_FILE_SIZE", 99)
+    monkeypatch.setattr(limits, "DOWNLOAD", 99)
     monkeypatch.setattr(session, "MAX_DOWNLOADS", 1)
     one = step()
     assert "past the limit" in one.get(f"{PLAIN}large").text

@@ -3,6 +3,7 @@
 A pack is not the same bytes twice, so what the lock holds, and git verifies, is each object's hash.
 """
 
+import os
 import re
 import shutil
 import tempfile
@@ -11,19 +12,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-from envgen import paths
-from envgen.downloads import upstream
+from envgen import limits, paths
 from envgen.downloads.upstream import FetchError
-from envgen.fetch import web
+from envgen.fetch.access import Access
+from envgen.fetch.addresses import server_of
+from envgen.fetch.git_server import GitServer, needs_login
 from envgen.lockfile.downloads import GIT, Download
-from envgen.settings import Settings
 from envgen.util.files import digest, write_text
 from envgen.util.git import run_git
 from envgen.util.locks import file_lock
 
 MAX_REFS = 50_000
 _KEPT = "refs/envgen/"  # then an object's hash: it is here with all that it needs
-_NEEDS_LOGIN = re.compile("could not read (Username|Password)|Authentication failed")
 
 
 def directory_of(home: Path, download: Download) -> Path:
@@ -36,21 +36,19 @@ def objects_of(download: Download) -> set[str]:
 
 
 class GitRemote:
-    """A repository's server, as the host's own git reaches it."""
+    """A repository that a step asks for."""
 
-    def __init__(self, settings: Settings, url: str, authorization: str = "") -> None:
-        self._settings, self._url = settings, url.removeprefix(GIT)
-        self._authorization = authorization  # the step's own header
-        self._target: str | None = None
-        self._variables = {"LC_ALL": "C", "GIT_DIR": "."}
-        self._options = [
-            "http.lowSpeedLimit=1",
-            f"http.lowSpeedTime={max(settings.timeout, 120):.0f}",
-        ]
+    def __init__(self, access: Access, url: str, authorization: str = "") -> None:
+        """`authorization` is the step's own header."""
+        url = url.removeprefix(GIT)
+        self._server = GitServer(access, url, authorization)
+        self._is_server = server_of(url) is not None
+        patience = max(access.settings.timeout, 120)
+        self._options = ["-c", "http.lowSpeedLimit=1", "-c", f"http.lowSpeedTime={patience:.0f}"]
 
     def list_refs(self) -> tuple[str, dict[str, str]]:
         """Give the default branch, and the object of HEAD and of each branch and tag."""
-        output = self.run(self._settings.home, ["ls-remote", "--symref"], [])
+        output = self.run(None, ["ls-remote", "--symref"], [])
         head = re.search(r"(?m)^ref: (\S+)\tHEAD$", output)
         rows = re.findall(r"(?m)^([0-9a-f]{40})\t(HEAD|refs/\S+)$", output)
         refs = {name: object_id for object_id, name in rows}
@@ -60,43 +58,16 @@ class GitRemote:
             raise FetchError(f"it has more than the limit of {MAX_REFS:,} branches and tags", 413)
         return head[1] if head else "", refs
 
-    def run(self, directory: Path, before: list[str], after: list[str], **streams: Any) -> str:
-        """Run git with the repository's URL between two lists of arguments."""
-        target = self._target = self._target or self._find_target()
-        options = [word for each in self._options for word in ("-c", each)]
-        arguments = [*options, *before, "--", target, *after]
-        done = run_git(directory, *arguments, variables=self._variables, **streams)
+    def run(self, repository: Path | None, before: list[str], after: list[str]) -> str:
+        """Run git with the URL between two lists of arguments."""
+        if not self._is_server:
+            raise FetchError("it is not a URL of a server", 403)
+        variables = {"GIT_DIR": "." if repository else os.devnull}
+        done = self._server.run(repository or Path("/"), self._options + before, after, variables)
         if done.returncode:
             lines = re.findall(r"(?m)^(?:fatal|error|ssh): (.*)", done.stderr) or [done.stderr]
-            raise FetchError(lines[0].strip(), 401 if _NEEDS_LOGIN.search(done.stderr) else 502)
+            raise FetchError(lines[0].strip(), 401 if needs_login(done.stderr) else 502)
         return done.stdout
-
-    def _find_target(self) -> str:
-        settings, url = self._settings, self._url
-        if not settings.rewritten(url).startswith("file:"):
-            web.require_network(settings, url)
-        configured = run_git(settings.home, "ls-remote", "--get-url", "--", url).stdout.strip()
-        if ".." not in url and configured not in ("", url) and not settings.rewrite_for(url):
-            return url  # the user's own insteadOf names another place
-        target = upstream.destination(settings, url)
-        if target != url or not url.startswith("http"):
-            return target
-        # git cannot be told which redirects to follow, so they are followed for it.
-        self._options.append("http.followRedirects=false")
-        if self._authorization:
-            self._variables |= {  # in the environment, since any user can read arguments
-                "GIT_CONFIG_COUNT": "1",
-                "GIT_CONFIG_KEY_0": f"http.{url}.extraHeader",
-                "GIT_CONFIG_VALUE_0": f"Authorization: {self._authorization}",
-            }
-        ending = "/info/refs?service=git-upload-pack"
-        try:
-            with upstream.request(settings, "GET", url + ending, {"User-Agent": "git/2"}) as found:
-                return found.url.removesuffix(ending) if found.url.endswith(ending) else url
-        except FetchError as error:
-            if error.status == 403:
-                raise
-            return url  # git may have a proxy or a certificate authority of its own
 
 
 class GitStore:
@@ -163,7 +134,19 @@ class GitStore:
                 known = shallow.read_text().split() if shallow.exists() else []
                 if commits := self._present({*known, *re.findall("[0-9a-f]{40}", cut_at)}):
                     write_text(shallow, "".join(f"{each}\n" for each in sorted(commits)))
-            self._keep(self._present(objects))
+            self._keep(self._whole(self._present(objects)))
+
+    def _whole(self, objects: Collection[str]) -> list[str]:
+        """Leave out what a pack gave only in part. It would then never be fetched, for anyone."""
+
+        def are_whole(some: Collection[str]) -> bool:
+            try:
+                self._git("rev-list", "--objects", "--quiet", "--stdin", lines=some)
+            except FetchError:
+                return False
+            return True
+
+        return list(objects) if are_whole(objects) else [o for o in objects if are_whole([o])]
 
     def _create(self) -> None:
         if not (self.directory / "config").exists():
@@ -189,9 +172,9 @@ class GitStore:
 
     def _check_size(self) -> None:
         size = sum(path.stat().st_size for path in self.directory.glob("objects/pack/*.pack"))
-        if size > upstream.MAX_FILE_SIZE:
+        if size > limits.DOWNLOAD:
             shutil.rmtree(self.directory)
-            limit = f"{upstream.MAX_FILE_SIZE / 2**30:g} GiB"
+            limit = f"{limits.DOWNLOAD / 2**30:g} GiB"
             raise FetchError(f"it is past the limit of {limit}; clone it with --depth 1", 413)
 
     def _git(self, *arguments: str, lines: Collection[str] = (), **streams: Any) -> str:

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from html import escape
 from urllib.parse import quote, unquote
 
+from envgen import limits
 from envgen.downloads import upstream
 from envgen.downloads.upstream import FetchError
+from envgen.fetch.access import Access
 from envgen.fetch.store import Store
 from envgen.lockfile.downloads import OTHER_INDEX, OWN_INDEX
 
@@ -32,17 +35,19 @@ def locked_url(store: Store, url: str, accept: str) -> str | None:
     return f"{OTHER_INDEX}{index}/{project}/{unquote(filename)}"
 
 
-def published(store: Store, page: str) -> dict[str, tuple[str, str]]:
+def published(store: Store, access: Access, page: str) -> dict[str, tuple[str, str]]:
     """Map each file of a project to its URL and the attributes of its link."""
     from pypi_simple import ProjectPage
 
-    from envgen.repositories import pypi
+    from envgen.repositories.pip_indexes import Indexes
 
     if page.startswith(OWN_INDEX):
-        packages = pypi.published(store, page.removeprefix(OWN_INDEX).rstrip("/"))
+        indexes = Indexes(store)
+        listed = indexes.published(page.removeprefix(OWN_INDEX).rstrip("/"))
+        packages = [replace(each, url=indexes.with_credentials(each.url)) for each in listed]
     else:
         url, path = page.removeprefix(OTHER_INDEX), store.temporary()
-        upstream.fetch(store.settings, url, {"Accept": "text/html"}, path)
+        upstream.fetch(access, url, {"Accept": "text/html"}, path, limits.INDEX_PAGE)
         packages = ProjectPage.from_html(url.split("/")[-2], path.read_bytes(), url).packages
     if not packages:
         raise FetchError("the index has no such project", 404)

@@ -1,6 +1,7 @@
 """The HTTP proxy that a step's programs talk to. It listens on no port of the host."""
 
 import gzip
+import io
 import re
 import shutil
 import socket
@@ -14,8 +15,8 @@ from urllib.parse import urlsplit
 
 from envgen.downloads import git_protocol, package_index, upstream
 from envgen.downloads.session import DownloadSession
-from envgen.downloads.upstream import FetchError
 from envgen.errors import DownloadError
+from envgen.fetch.access import Refused
 from envgen.lockfile.downloads import GIT
 from envgen.util import log
 
@@ -73,9 +74,9 @@ class _Handler(BaseHTTPRequestHandler):
             try:
                 with self._heartbeat():
                     status, headers, contents = self._answer(url, body, answer)
-            except DownloadError as error:
+            except (DownloadError, Refused) as error:
                 log.traceback(error)
-                status = error.status if isinstance(error, FetchError) else 502
+                status = upstream.status_of(error)
                 headers, contents = {"Content-Type": "text/plain"}, answer
                 answer.write(f"envgen: {error}\n".encode(errors="replace"))
                 if status == 401:
@@ -100,8 +101,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._fetch_objects(_repository_url(url.removesuffix(_FETCH)), body, scratch)
             return 200, {"Content-Type": "application/x-git-upload-pack-result"}, scratch
         if self.command not in ("GET", "HEAD"):
-            session.allow_unrecorded(self.command, url)
-            with upstream.request(session.settings, self.command, url, headers, body) as response:
+            with session.unrecorded(self.command, url, headers, body) as response:
                 shutil.copyfileobj(response.raw, scratch)
             kept = {k: v for k, v in response.headers.items() if not _NOT_FORWARDED.fullmatch(k)}
             return response.status_code, kept, scratch
@@ -114,7 +114,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _fetch_objects(self, url: str, request: bytes, output: IO[bytes]) -> None:
         if self.headers.get("Content-Encoding") == "gzip":
-            request = gzip.decompress(request)
+            request = gzip.GzipFile(fileobj=io.BytesIO(request)).read(_MAX_BODY)
         if wants := git_protocol.wants(request):  # git probes with an empty request
             login, shallow = self.headers.get("Authorization", ""), git_protocol.is_shallow(request)
             store = self._session.repository_with(url, login, wants, shallow=shallow)

@@ -28,6 +28,7 @@ class Recorder:
         self._guard = threading.Lock()
         self._turns: dict[Hashable, threading.Lock] = defaultdict(threading.Lock)
         self._fetched: dict[Hashable, Any] = {}
+        self._claims = {url: each.sha256 for url, each in downloads.items() if each.sha256}
         self._usages: list[DownloadUsage] = []
 
     def has_recorded(self, user: str) -> bool:
@@ -52,6 +53,11 @@ class Recorder:
                 self._fetched[key] = fetch()
             found: T = self._fetched[key]
             return found
+
+    def claim(self, name: str, sha256: str) -> bool:
+        """Take a name in the lock for a file, unless another file has it."""
+        with self._guard:
+            return self._claims.setdefault(name, sha256) == sha256
 
     def add(self, usage: DownloadUsage) -> None:
         with self._guard:

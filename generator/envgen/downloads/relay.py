@@ -51,6 +51,7 @@ def relay(box: Container, session: DownloadSession) -> Iterator[None]:
                 process.wait(10)
             process.kill()
             reader.join()
+            session.note_refusals()
 
 
 class _Connections:

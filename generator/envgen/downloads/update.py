@@ -15,12 +15,14 @@ from envgen.lock.update import update_downloads
 from envgen.lockfile.downloads import GIT, OTHER_INDEX, OWN_INDEX, Download, Downloads
 from envgen.lockfile.model import EVERYTHING
 from envgen.model import Progress, Selection
+from envgen.secrets import MASK, mask_urls
 from envgen.util.concurrency import parallel
 
 
 def is_named(download: Download, names: Collection[str]) -> bool:
     """A download goes by its URL, by the last part of that, or by its project on an index."""
-    known = {download.url, download.url.removeprefix(GIT), download.name}
+    url = download.url.partition("#")[0]
+    known = {download.url, url, url.removeprefix(GIT), download.name}
     if _is_from_index(download):
         known.add(Download(url=package_index.page_of(download.url)).name)
     return not known.isdisjoint(names)
@@ -66,15 +68,17 @@ def _today(download: Download, locked: Downloads, store: Store) -> Download | No
     """Give a download as it is now, or None if only a run of the project can tell."""
     if download.status:
         return download
-    if "***" in download.url:  # it needs a secret that only a step has
+    if MASK in download.url:  # it needs a secret that only a step has
         return None
     try:
         if _is_from_index(download):
             page = package_index.page_of(download.url)
             return None if _has_newer_release(page, locked, store) else download
         if not download.is_repository:
-            return replace(fetch_file(store, download.url, {}), users=download.users)
-        remote = GitRemote(store.settings, download.url)
+            return replace(
+                fetch_file(store, store.access(), download.url, {}), users=download.users
+            )
+        remote = GitRemote(store.access(), download.url)
         head, live = remote.list_refs()
         names = {name.removesuffix("^{}") for name in download.refs}
         refs = {name: each for name, each in live.items() if name.removesuffix("^{}") in names}
@@ -82,7 +86,7 @@ def _today(download: Download, locked: Downloads, store: Store) -> Download | No
         GitStore(store.settings.home, moved).ensure(objects_of(moved), remote)
         return moved
     except DownloadError as error:
-        raise DownloadError(f"Could not update {download.url}: {error}") from None
+        raise DownloadError(f"Could not update {mask_urls(download.url)}: {error}") from None
 
 
 def _has_newer_release(page: str, locked: Downloads, store: Store) -> bool:
@@ -97,4 +101,4 @@ def _has_newer_release(page: str, locked: Downloads, store: Store) -> bool:
         return max(version for version in versions if not version.is_prerelease)
 
     held = [url.removeprefix(page) for url in locked if url.startswith(page)]
-    return newest(package_index.published(store, page)) > newest(held)
+    return newest(package_index.published(store, store.access(), page)) > newest(held)

@@ -2,19 +2,23 @@
 
 import asyncio
 import functools
+import shutil
+import tarfile
 import threading
 import time
+import zipfile
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
+from typing import IO, Any, cast
 
 import rattler
 import zstandard
 from rattler.exceptions import InvalidMatchSpecError, SolverError
-from rattler.package_streaming import extract
 
-from envgen import paths
+from envgen import limits, paths
 from envgen.errors import DownloadError, Unsolvable
-from envgen.fetch import client_config, web
+from envgen.fetch import archives, client_config, web
 from envgen.fetch.store import PackageFile, Store
 from envgen.secrets import redact
 from envgen.settings import mirror_variable
@@ -22,6 +26,7 @@ from envgen.util.files import digest
 
 REPOSITORY = "conda-forge"
 _INDEX_LIFE = 30 * 60
+_UNREADABLE = (ValueError, EOFError, tarfile.TarError, zipfile.BadZipFile, zstandard.ZstdError)
 
 
 def channel_url(store: Store) -> str:
@@ -43,17 +48,39 @@ def _default_channel() -> rattler.Channel:
 
 
 def fetch(store: Store, file: PackageFile) -> Path:
-    return store.fetch(file, lambda: [web.join(channel_url(store), file.path)])
+    return store.fetch(file, lambda: [web.join(channel_url(store), file.path)], lambda url: True)
 
 
 @functools.cache
 def unpack(store: Store, file: PackageFile) -> Path:
-    """A scratch folder that holds the package's files."""
-    folder = store.temporary()
-    named = folder.with_name(f"{folder.name}-{file.filename}")  # its ending tells its format
-    named.hardlink_to(fetch(store, file))
-    extract(named, folder)
-    return folder
+    """Give a scratch directory whose `bin` holds the program of a package that is just that.
+
+    A lock may name any archive here, so nothing else of it is unpacked, and no link.
+    """
+    directory, name = store.temporary(), f"bin/{file.name}"
+    (directory / "bin").mkdir(parents=True)
+    try:
+        with ExitStack() as stack:
+            tar = stack.enter_context(_open_contents(fetch(store, file), stack))
+            program = next(each for each in tar if each.name == name and each.isfile())
+            with (directory / name).open("wb") as copy:
+                shutil.copyfileobj(cast(IO[bytes], tar.extractfile(program)), copy)
+    except (StopIteration, *_UNREADABLE) as error:
+        raise DownloadError(
+            f"{file.filename} does not give the program {name}: {str(error) or 'it has none'}. "
+            f"Run `envgen lock --update {file.name}`."
+        ) from None
+    (directory / name).chmod(0o755)
+    return directory
+
+
+def _open_contents(package: Path, stack: ExitStack) -> tarfile.TarFile:
+    """Open a .tar.bz2, or the tar of files in a .conda."""
+    if not zipfile.is_zipfile(package):
+        return archives.open_tar(package, limits.DOWNLOAD)
+    outer = stack.enter_context(zipfile.ZipFile(package))
+    inner: Any = outer.open(next(name for name in outer.namelist() if name.startswith("pkg-")))
+    return archives.open_tar(stack.enter_context(zstandard.open(inner)), limits.DOWNLOAD)
 
 
 class Channel:
@@ -133,7 +160,7 @@ def _download_index(store: Store, urls: Sequence[str]) -> Path:
     for url in urls:
         path = store.temporary()
         try:
-            web.download(store.settings, url, path)
+            web.download(store.access(trusted=True), url, path)
             if url.endswith(".zst"):
                 packed, path = path, store.temporary()
                 with packed.open("rb") as source, path.open("wb") as target:

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from envgen import paths
 from envgen.errors import DownloadError
 from envgen.fetch import web
+from envgen.fetch.access import Access
 from envgen.secrets import redact
 from envgen.settings import Settings, mirror_variable
 from envgen.util.files import sha256_of
@@ -48,6 +49,9 @@ class Store:
         self.scratch = scratch
         self._checked: set[str] = set()
 
+    def access(self, *, trusted: bool = False) -> Access:
+        return Access(self.settings, trusted=trusted)
+
     def path(self, sha256: str) -> Path:
         return self.folder / sha256[:2] / sha256
 
@@ -74,14 +78,21 @@ class Store:
         self._checked.add(sha256)
         return sha256
 
-    def download(self, url: str, sha256: str | None = None, size: int | None = None) -> Path:
+    def download(
+        self, url: str, sha256: str | None = None, size: int | None = None, *, trusted: bool = False
+    ) -> Path:
         if sha256 is None or not self.has(sha256):
             temporary = self.temporary()
-            web.download(self.settings, url, temporary, limit=size)
+            web.download(self.access(trusted=trusted), url, temporary, limit=size)
             sha256 = self.add(temporary, sha256, url)
         return self.path(sha256)
 
-    def fetch(self, file: PackageFile, addresses: Callable[[], Iterable[str]]) -> Path:
+    def fetch(
+        self,
+        file: PackageFile,
+        addresses: Callable[[], Iterable[str]],
+        is_trusted: Callable[[str], bool] = lambda url: False,
+    ) -> Path:
         """The file's path in the store. Each address is tried in turn if it is not there."""
         if self.has(file.sha256):
             return self.path(file.sha256)
@@ -90,7 +101,7 @@ class Store:
         problems = []
         for url in addresses():
             try:
-                return self.download(url, file.sha256, file.size)
+                return self.download(url, file.sha256, file.size, trusted=is_trusted(url))
             except DownloadError as error:
                 problems.append(f"\n  {error}")
         raise DownloadError(

@@ -272,7 +272,7 @@ class _BaseResolver:
         from_indexes = [file for file in self._preferred(PIP, problem.own).values() if not file.url]
         return pypi.solve(
             self.downloader.store,
-            problem.request.pip,
+            sorted(problem.recipe.packages.pip),
             pypi.Target(
                 python=python,
                 machine=machine,

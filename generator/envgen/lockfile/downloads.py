@@ -17,7 +17,7 @@ _REF = re.compile(r"HEAD|refs/[^\x00-\x20\x7f]+")
 class Download:
     """A file, a git repository, a project's page on a package index, or a failed request."""
 
-    url: str  # as the project asked for it
+    url: str  # as the project asked for it, with its secrets masked
     users: tuple[str, ...] = ()  # the environments that ask for it
     sha256: str = ""
     size: int = 0
@@ -35,7 +35,8 @@ class Download:
     @property
     def name(self) -> str:
         """The last part of its URL, by which `lock --update` also knows it."""
-        return re.split("[/:]", self.url.partition("?")[0].rstrip("/"))[-1].removesuffix(".git")
+        path = re.split("[?#]", self.url)[0]
+        return re.split("[/:]", path.rstrip("/"))[-1].removesuffix(".git")
 
     def commits_by_ref(self) -> dict[str, str]:
         """Give each ref's commit, not its tag's own object. A bare commit stands for itself."""

@@ -12,7 +12,7 @@ from envgen.errors import InputError
 from envgen.fetch.store import PackageFile
 from envgen.lockfile.downloads import dump_downloads, load_downloads
 from envgen.lockfile.model import Layer, Lock, LockedBase, LockEntry
-from envgen.lockfile.request import LockRequest
+from envgen.lockfile.request import LockRequest, public_url
 
 VERSION = 1
 
@@ -148,11 +148,14 @@ def _load_request(fields: Mapping[str, Any]) -> LockRequest:
         pip_hashes=fields.get("pip_hashes", ""),
         target=fields.get("target", ""),
         glibc=fields.get("glibc", ""),
-    )
+    ).without_secrets()  # an older lock may hold some
 
 
 def _load(document: Mapping[str, Any]) -> Lock:
-    files = {_reference(file): file for file in map(load_file, document["files"])}
+    files = {
+        _reference(file): replace(file, url=public_url(file.url)) if file.url else file
+        for file in map(load_file, document["files"])
+    }
 
     def named(fields: Mapping[str, Any], key: str) -> tuple[PackageFile, ...]:
         return tuple(files[reference] for reference in fields.get(key, ()))

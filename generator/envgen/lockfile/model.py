@@ -24,7 +24,7 @@ class LockedBase:
     date: int  # SOURCE_DATE_EPOCH for every image on it
     glibc: str
     image: str = ""  # name@digest
-    contents: str = ""  # a hash of its layers' ids, which every engine agrees on
+    contents: str = ""  # a hash of its layers' ids and settings, which every engine agrees on
     packages: tuple[PackageFile, ...] = ()
     # Each package of an image, for the bill of materials: `NAME VERSION ARCHITECTURE [SOURCE]`.
     installed: tuple[str, ...] = field(default=(), compare=False)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 
 from envgen.model import Packages, Recipe, Repository, Source
-from envgen.secrets import redact, without_credentials
+from envgen.secrets import SECRET_PARAMETER, redact, without_credentials
 from envgen.util.files import digest
-from envgen.util.requirements import UrlRequirement
+from envgen.util.requirements import LOGIN_WITH_VARIABLES, UrlRequirement
 
 APT = "apt"
 """Where an apt package goes. A conda package goes to a prefix, such as /opt/conda."""
@@ -25,9 +25,7 @@ _FIELDS_OF_VERSION_1 = (
     "repositories",
     "sources",
 )
-_SECRET_PARAMETER = re.compile(
-    r"(?i)auth|credential|key|pass|secret|sig|token|^(x-amz-|x-goog-|expires|policy|jwt|code$)"
-)
+_CONDA_TOKEN = re.compile(r"^([^/]*//[^/]+)/t/[\w-]{8,}(?=/)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,12 +69,20 @@ class LockRequest:
                 for r in repositories_of(recipe)
             ),
             sources=tuple(source_key(part.source) for part in recipe.parts if part.source),
-            pip_indexes=tuple(dict.fromkeys(map(public_url, asked.pip_indexes))),
-            pip_urls=tuple(sorted(set(map(_public_requirement, asked.pip_urls)))),
+            pip_indexes=asked.pip_indexes,
+            pip_urls=asked.pip_urls,
             pip_constraints=tuple(sorted(asked.pip_constraints)),
             pip_hashes=digest(sorted(asked.pip_hashes)) if asked.pip_hashes else "",
             target=recipe.target if TARGET in packages else "",
             glibc=recipe.glibc,
+        ).without_secrets()
+
+    def without_secrets(self) -> "LockRequest":
+        return replace(
+            self,
+            pip=tuple(sorted(set(map(_public_requirement, self.pip)))),
+            pip_indexes=tuple(dict.fromkeys(map(public_url, self.pip_indexes))),
+            pip_urls=tuple(sorted(set(map(_public_requirement, self.pip_urls)))),
         )
 
     @property
@@ -131,16 +137,18 @@ def source_key(source: Source) -> str:
 
 
 def public_url(url: str) -> str:
-    """Give a URL as the lock has it: with no user, password, or query parameter that signs it."""
+    """Give a URL as the lock has it: with no credentials, token or signature."""
+    url = _CONDA_TOKEN.sub(r"\1", LOGIN_WITH_VARIABLES.sub("", url))
     address, sign, fragment = without_credentials(url).partition("#")
     address, _, query = address.partition("?")
-    kept = [pair for pair in query.split("&") if not _SECRET_PARAMETER.search(pair.split("=")[0])]
+    kept = [pair for pair in query.split("&") if not SECRET_PARAMETER.search(pair.split("=")[0])]
     return f"{address}?{'&'.join(kept)}".removesuffix("?") + sign + fragment
 
 
 def _public_requirement(text: str) -> str:
     requirement = UrlRequirement.parse(text)
-    assert requirement
+    if requirement is None or public_url(requirement.url) == requirement.url:
+        return text
     return str(replace(requirement, url=public_url(requirement.url)))
 
 

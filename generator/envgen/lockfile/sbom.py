@@ -13,6 +13,7 @@ from envgen.lockfile.model import PIP, Lock, LockedBase, LockEntry
 from envgen.lockfile.queries import downloads_of
 from envgen.lockfile.request import APT, TARGET
 from envgen.model import Environment, Recipe
+from envgen.secrets import mask_urls
 from envgen.util.requirements import fragment_of, repository_and_ref
 
 _IMAGE, _SYSTEM = "image", "operating-system"
@@ -127,8 +128,10 @@ def _component(reference: str, name: str, version: str, sha256: str) -> dict[str
 
 
 def _download_component(download: Download) -> dict[str, Any]:
-    url = download.url.removeprefix(GIT).removeprefix(OTHER_INDEX)
-    component = _component(f"download:{download.url}", download.name, "", download.sha256)
+    name = mask_urls(download.url)  # an older lock may hold a secret
+    url = name.partition("#")[0].removeprefix(GIT).removeprefix(OTHER_INDEX)
+    name += "" if name == download.url else f"#{download.sha256[:12]}"
+    component = _component(f"download:{name}", download.name, "", download.sha256)
     del component["version"]
     if download.is_repository:
         del component["hashes"]

@@ -10,28 +10,35 @@ tools/NAME.json the files of a program that envgen may have to install on the ho
 
 import io
 import json
+import lzma
 import re
 import shutil
 import tarfile
+import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, cast
 
-from envgen import paths, project_files
+import zstandard
+
+from envgen import limits, paths, project_files
+from envgen.consent import Grant
 from envgen.downloads.files import ensure_file
 from envgen.downloads.git_store import GitRemote, GitStore, objects_of
 from envgen.engine import builder, images, podman
 from envgen.engine.connection import DOCKER_CLI
 from envgen.errors import DownloadError, InputError, Unsolvable
-from envgen.fetch import conda, tools, web
+from envgen.fetch import archives, conda, tools, web
 from envgen.fetch.store import PackageFile, Store
 from envgen.lock.update import LockResult
 from envgen.lockfile import format as lock_format
 from envgen.lockfile.downloads import Download
 from envgen.lockfile.model import Lock, LockedBase
+from envgen.maintenance import saved_image
 from envgen.model import Environment, Recipe
 from envgen.repositories import bases
 from envgen.repositories.downloader import Downloader
+from envgen.secrets import MASK, mask_urls
 from envgen.util.concurrency import parallel
 from envgen.util.files import sha256_of
 
@@ -39,6 +46,10 @@ VERSION = 1
 _MEMBER = re.compile(
     r"lock|store/[0-9a-f]{64}|bases/[0-9a-f]{16}\.tar|tools/\w[\w-]*\.json"
     r"|git/[0-9a-f]{16}\.(pack|shallow)"
+)
+_DAMAGED = (
+    *(tarfile.TarError, EOFError, zlib.error, lzma.LZMAError, zstandard.ZstdError),
+    *(ValueError, LookupError, TypeError, AttributeError, RecursionError),
 )
 
 
@@ -67,20 +78,20 @@ def write(
     for download in locked.lock.downloads.values():
         try:
             if download.sha256:
-                stored.append(ensure_file(store, download, download.url, {}))
+                stored.append(_file(download, store))
             elif download.is_repository:
                 members |= _pack(download, store)
         except DownloadError as error:
-            raise DownloadError(f"Could not bundle {download.url}: {error}") from None
+            raise DownloadError(f"Could not bundle {mask_urls(download.url)}: {error}") from None
+    listed = {pins.name for pins in tools.all_pins(engine.settings.home)}
     programs = {builder.BUILDX: builder.BUILDX_SPEC}
     if podman.is_set_up(engine.settings.home):
         programs[podman.PODMAN] = podman.PODMAN_SPEC
-    if tools.pins_of(engine.settings.home, DOCKER_CLI).exists():
+    if tools.pins_of(engine.settings.home, DOCKER_CLI).name in listed:
         programs[DOCKER_CLI] = DOCKER_CLI
     for name, spec in programs.items():
-        for file in tools.files_of(store, name, [spec]):
-            stored.append(conda.fetch(store, file))
-        pins = tools.pins_of(engine.settings.home, name)
+        pins = tools.find_pins(store, name, [spec])
+        stored += [conda.fetch(store, file) for file in tools.read_pins(pins)]
         members[f"tools/{pins.name}"] = pins
     hashes = {name: sha256_of(path) for name, path in members.items()}
     members |= {f"store/{path.name}": path for path in sorted(stored)}
@@ -94,9 +105,15 @@ def write(
     return len(members)
 
 
+def _file(download: Download, store: Store) -> Path:
+    if MASK in download.url and not store.has(download.sha256):
+        raise DownloadError("only a step knows its whole URL. Run `envgen test` first.")
+    return ensure_file(store, store.access(), download, download.url, {})
+
+
 def _pack(download: Download, store: Store) -> dict[str, Path]:
     repository, objects = GitStore(store.settings.home, download), objects_of(download)
-    gone = repository.ensure(objects, GitRemote(store.settings, download.url))
+    gone = repository.ensure(objects, GitRemote(store.access(), download.url))
     pack, shallow = store.temporary(), store.temporary()
     shallow.write_text(repository.export(objects - gone, pack))
     name = f"git/{repository.directory.name}"
@@ -109,48 +126,57 @@ def _add(tar: tarfile.TarFile, name: str, size: int, data: IO[bytes]) -> None:
     tar.addfile(entry, data)
 
 
-def load(path: Path, store: Store) -> Lock:
-    """Check a bundle and, only if all of it is whole, put its files under ENVGEN_HOME."""
+def load(path: Path, store: Store) -> tuple[Lock, set[Grant]]:
+    """Check a bundle and, only if all of it is whole, put its files under ENVGEN_HOME.
+
+    Give its lock, and the consent that its tools would need to run.
+    """
+    home, pins, saved = store.settings.home, {}, {}
     try:
         unpacked = _unpack(path, store)
-        lock = lock_format.loads(unpacked.pop("lock").read_bytes(), f"The lock in {path}")
-        for name in unpacked:
+        lock = lock_format.loads(unpacked["lock"].read_bytes(), f"The lock in {path}")
+        for name, temporary in unpacked.items():
             if name.startswith("tools/"):
-                for row in json.loads(unpacked[name].read_bytes()):
-                    lock_format.load_file(row)
-    except (tarfile.TarError, ValueError, LookupError, TypeError, AttributeError) as error:
+                rows = json.loads(temporary.read_bytes())
+                pins[name.removeprefix("tools/")] = [lock_format.load_file(row) for row in rows]
+        for base in lock.bases.values():
+            if image := unpacked.pop(f"bases/{base.id}.tar", None):
+                saved[base] = store.temporary()
+                saved_image.copy_checked(image, saved[base], base)
+                image.unlink()
+    except archives.TooLarge as error:
+        raise InputError(f"{path} is refused: {error}.") from None
+    except _DAMAGED as error:
         raise InputError(
             f"{path} is damaged, or is not a bundle: {error}. Copy it again."
         ) from None
     for download in lock.downloads.values():
-        repository = GitStore(store.settings.home, download)
+        repository = GitStore(home, download)
         pack, cuts = (
             unpacked.get(f"git/{repository.directory.name}.{e}") for e in ("pack", "shallow")
         )
         if pack and cuts:
             repository.add_pack(pack, cuts.read_text(errors="replace"), objects_of(download))
     for name, temporary in unpacked.items():
-        kind, _, filename = name.partition("/")
-        if kind == "store":
+        if name.startswith("store/"):
             store.add(temporary)
-        if kind in ("store", "git"):
-            continue
-        directory = paths.saved_bases if kind == "bases" else paths.tools
-        target = directory(store.settings.home) / filename
-        if kind == "bases" or not target.exists():
-            target.parent.mkdir(exist_ok=True)
-            temporary.replace(target)
-    return lock
+    for base, temporary in saved.items():
+        paths.saved_bases(home).mkdir(exist_ok=True)
+        temporary.replace(bases.saved_copy(home, base))
+    grants = [tools.add_bundled(home, filename, files) for filename, files in pins.items()]
+    return lock, set(filter(None, grants))
 
 
 def _unpack(path: Path, store: Store) -> dict[str, Path]:
     unpacked = {}
-    with tarfile.open(path) as tar:
-        hashes = _read_index(tar, path)
-        for name, sha256 in hashes.items():
-            entry = tar.getmember(name)
+    with archives.open_tar(path, limits.BUNDLE) as tar:
+        entries = {entry.name: entry for entry in tar}
+        for name, sha256 in _read_index(tar, path).items():
+            entry = entries[name]
             if not (_MEMBER.fullmatch(name) and entry.isfile()):
                 raise ValueError(f"{name!r} has no place in a bundle")
+            if entry.size > (limit := _limit_of(name)):
+                raise archives.TooLarge(f"{name} is past the limit of {limit // limits.MIB:,} MiB")
             unpacked[name] = store.temporary()
             with unpacked[name].open("wb") as target:
                 shutil.copyfileobj(cast(IO[bytes], tar.extractfile(entry)), target)
@@ -159,8 +185,17 @@ def _unpack(path: Path, store: Store) -> dict[str, Path]:
     return unpacked
 
 
+def _limit_of(member: str) -> int:
+    if member.endswith((".json", ".shallow")):
+        return limits.BUNDLE_INDEX
+    if member.startswith("bases/"):
+        return limits.BUNDLE
+    return limits.LOCK if member == "lock" else limits.DOWNLOAD
+
+
 def _read_index(tar: tarfile.TarFile, path: Path) -> Mapping[str, str]:
-    index = json.load(cast(IO[bytes], tar.extractfile("bundle.json")))
+    name = "bundle.json"
+    index = json.loads(archives.read_member(tar.extractfile(name), name, limits.BUNDLE_INDEX))
     if index["version"] != VERSION:
         raise InputError(
             f"{path} is a bundle of version {index['version']}, and this envgen reads version "

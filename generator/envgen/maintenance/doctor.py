@@ -122,8 +122,9 @@ def _bases(downloader: Downloader) -> Iterator[Check]:
 
 
 def _mirror(downloader: Downloader, name: str, url: str) -> Check:
+    store = downloader.store
     try:
-        web.download(downloader.store.settings, url, downloader.store.temporary(), limit=1)
+        web.download(store.access(trusted=True), url, store.temporary(), limit=1)
     except DownloadError as error:
         fix = f"Check the network and HTTPS_PROXY, or name a mirror in {mirror_variable(name)}."
         return Check(name, "problem", str(error), fix)

@@ -1,15 +1,12 @@
 """What a selection asks of the host, and so needs the user's consent for."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
 from envgen.consent import Consent, Grant
-from envgen.model import Environment, Mount, Recipe, Selection, Use
+from envgen.model import STEPS, Environment, Mount, Recipe, Selection, Use
 from envgen.util import checkouts
-from envgen.util.requirements import GIT, UrlRequirement
 
 
 def require_consent(selections: Sequence[Selection], use: Use) -> None:
@@ -26,39 +23,26 @@ def asked_by(selection: Selection, use: Use) -> set[Grant]:
     asked = {Grant("read", str(each.path), each.written) for each in matrix.outside_paths}
     if use >= Use.PACKAGES:
         recipes = {id(each.recipe): each.recipe for each in selection.environments}
-        for recipe in recipes.values():
-            asked.update(_for_packages(recipe, matrix.checkout))
+        if with_urls := list(filter(_names_urls, recipes.values())):
+            from envgen.matrix.url_asks import asked_by_urls
+
+            asked.update(asked_by_urls(with_urls, matrix.checkout))
     if use >= Use.CONTAINER:
         mounts = {mount for each in matrix.environments for mount in each.project.mounts}
         for environment in selection.environments:
             asked.update(_for_container(environment, mounts, matrix.checkout))
     if use >= Use.TESTS:
         for environment in selection.environments:
-            if not {"test", "gpu_test"}.isdisjoint(environment.project.network):
+            if any(map(environment.project.has_direct_network, STEPS)):
                 asked.add(Grant("network"))
     return asked
 
 
-def _for_packages(recipe: Recipe, checkout: Path) -> Iterator[Grant]:
-    for url in _urls_of(recipe):
-        for name in re.findall(r"\$\{(\w+)\}", url):
-            yield Grant("env", name)
-        if url.startswith("file:"):
-            path = Path(os.path.realpath(unquote(urlsplit(url).path)))
-            if not path.is_relative_to(checkout):
-                yield Grant("read", str(path), str(path))
-
-
-def _urls_of(recipe: Recipe) -> Iterator[str]:
-    packages = recipe.packages
-    yield from packages.pip_indexes
-    for requirement in filter(None, map(UrlRequirement.parse, packages.pip_urls)):
-        yield requirement.url.removeprefix(GIT)
-    for part in recipe.parts:
-        for repository in part.repositories:
-            yield from (repository.url, repository.key)
-        if part.source:
-            yield part.source.url
+def _names_urls(recipe: Recipe) -> bool:
+    return "/" in recipe.base.image or any(
+        part.repositories or part.source or part.packages.pip_indexes or part.packages.pip_urls
+        for part in recipe.parts
+    )
 
 
 def _for_container(environment: Environment, mounts: set[Mount], checkout: Path) -> Iterator[Grant]:

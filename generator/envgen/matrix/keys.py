@@ -50,6 +50,9 @@ _FLAG = Scalar(values.flag, {"type": ["boolean", "string", "null"]})
 _WORDS = ListOf(Scalar(values.word))
 _PATHS = ListOf(Scalar(values.relative_path))
 _STEP = ListOf(Scalar(str, nullable=True), values.commands)
+_STEP_NAMES = ListOf(
+    Scalar(values.network_word, SCALAR | {"examples": list(STEPS)}), values.network
+)
 _VARIABLE = _spelled(values.variable, values.VARIABLE)
 
 _MOUNT = OneOf(
@@ -88,8 +91,12 @@ PROJECT = Record(
         "artifacts": (_PATHS, "Globs of the files to copy to .envgen/artifacts/NAME/."),
         "build_dir": (Scalar(values.build_dir), "The build folder. build by default."),
         "network": (
-            ListOf(Scalar(values.network_word, SCALAR | {"examples": list(STEPS)}), values.network),
-            "true, false, or the steps that have a network. [setup, configure] by default.",
+            _STEP_NAMES,
+            "true, false, or the steps that may download. [setup, configure] by default.",
+        ),
+        "direct_network": (
+            _STEP_NAMES,
+            "true, false, or the steps whose programs ignore the proxy and need a network.",
         ),
         "timeout": (Scalar(values.duration), "The time limit of each step, such as 90s or 30m."),
         "allow_failure": (_FLAG, "Show a failure without failing the run."),

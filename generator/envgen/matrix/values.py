@@ -1,10 +1,7 @@
 """Parse the single values of a matrix file. Each function returns one, or raises InputError."""
 
-import os
 import re
-from dataclasses import replace
 from pathlib import Path, PurePosixPath
-from urllib.parse import quote as percent_encode
 from urllib.parse import urlsplit
 
 from envgen.config.document import ListNode, Node, String
@@ -30,7 +27,6 @@ _CONDA = re.compile(
 _PLAIN_PIP = re.compile(r"[A-Za-z0-9]+([._-][A-Za-z0-9]+)*([<>=]=[0-9]+(\.[0-9]+)*)?")
 _PIP_URL = re.compile(r"(https?|git\+(https?|ssh|git))://[^/-]|(git\+)?file:/")
 _LONGEST_URL = 4000
-_VARIABLE_USE = re.compile(rf"\$\{{({VARIABLE})\}}")
 _OPEN_SANITIZERS = re.compile(r"-f(no-)?sanitize[\w-]*=\S*$")
 _SECONDS = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 
@@ -106,7 +102,8 @@ def pip_package(text: str) -> str:
             f"{quote_public(text)} is not the URL of a wheel, an archive or a git+ repository; "
             "install it in project.setup instead"
         )
-    return str(replace(with_url, url=_with_variables(with_url.url)))
+    _check_url(with_url.url)
+    return str(with_url)
 
 
 def pip_index(text: str) -> str:
@@ -115,13 +112,14 @@ def pip_index(text: str) -> str:
         raise InputError(
             f"{quote_public(text)} is not the URL of an index, such as https://example.org/simple"
         )
-    return _with_variables(url).rstrip("/")
+    _check_url(url)
+    return str(url).rstrip("/")
 
 
-def _with_variables(url: str) -> str:
-    """Fill in each ${NAME} of a URL's credentials. If one is not set, go without them."""
+def _check_url(url: str) -> None:
+    """A ${NAME} may stand in the credentials. It stays as it is until a download needs it."""
     found = re.fullmatch(r"([\w+]+://)([^/]*@)(.*)", url)
-    start, login, rest = found.groups() if found else (url, "", "")
+    start, _, rest = found.groups() if found else (url, "", "")
     if "${" in start + rest:
         raise InputError(
             f"{quote_public(url)} has a variable outside its user and password, so the lock "
@@ -131,11 +129,6 @@ def _with_variables(url: str) -> str:
         urlsplit(start + rest).port  # noqa: B018
     except ValueError:
         raise InputError(f"{quote_public(url)} has no valid host and port") from None
-    if not all(os.environ.get(name) for name in _VARIABLE_USE.findall(login)):
-        return start + rest
-    # As with pip, a variable may hold both the user and the password, or be encoded already.
-    login = _VARIABLE_USE.sub(lambda use: percent_encode(os.environ[use[1]], safe=":%"), login)
-    return start + login + rest
 
 
 def quote_public(text: str) -> str:

@@ -1,16 +1,22 @@
 """Bases from a registry: locked by digest, pulled again by it, and asked for their mirrors."""
 
 import re
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from envgen import paths
+from envgen.consent import Grant
 from envgen.engine import images
 from envgen.engine.builder import Builder
 from envgen.engine.connection import Engine
 from envgen.engine.containers import Container, container
+from envgen.engine.logins import WITHHELD
 from envgen.errors import BuildError, DownloadError, EngineError
 from envgen.fetch import web
+from envgen.fetch.access import DOCKER_HUB, Access, registry_of
+from envgen.fetch.addresses import resolves_privately, server_of
 from envgen.fetch.store import Store
 from envgen.lockfile.model import LockedBase
 from envgen.model import Base, NullProgress, Progress
@@ -20,10 +26,27 @@ from envgen.settings import Settings
 from envgen.util.files import digest
 from envgen.util.locks import file_lock
 
+_SETTINGS = ("Env", "Entrypoint", "OnBuild", "User")
+
 
 def saved_copy(home: Path, locked: LockedBase) -> Path:
     """Where a bundle's copy of the image is kept."""
     return paths.saved_bases(home) / f"{locked.id}.tar"
+
+
+def contents_of(layers: Sequence[str], config: Mapping[str, Any] | None) -> str:
+    """Hash an image in a way that every engine agrees on.
+
+    Projects share a base by this hash, so it covers the settings that could run a program.
+    """
+    return digest(layers, [(config or {}).get(name) or None for name in _SETTINGS])
+
+
+def is_locked_as(
+    locked: LockedBase, layers: Sequence[str], config: Mapping[str, Any] | None
+) -> bool:
+    """An older lock has a hash of the layers alone."""
+    return locked.contents in (contents_of(layers, config), digest(layers))
 
 
 def lock_from_registry(
@@ -63,7 +86,7 @@ def lock_from_registry(
         date=int(datetime.fromisoformat(described["Created"]).timestamp()),
         glibc=words[2],
         image=f"{base.image.partition('@')[0]}@{manifest}",
-        contents=digest(described["RootFS"]["Layers"]),
+        contents=contents_of(described["RootFS"]["Layers"], described.get("Config")),
         installed=installed,
     )
     images.tag(engine, reference, locked.tag)
@@ -96,7 +119,8 @@ def registry_image(engine: Engine, locked: LockedBase, platform: str) -> str:
             reference, _ = _pull(
                 engine, re.sub(r":[\w.-]+@", "@", locked.image), platform, NullProgress()
             )
-        if digest(images.describe(engine, reference)["RootFS"]["Layers"]) != locked.contents:
+        described = images.describe(engine, reference)
+        if not is_locked_as(locked, described["RootFS"]["Layers"], described.get("Config")):
             images.remove(engine, tag)
             raise DownloadError(f"{reference} does not hold what was locked as {locked.image}.")
         images.tag(engine, reference, tag)
@@ -106,8 +130,23 @@ def registry_image(engine: Engine, locked: LockedBase, platform: str) -> str:
 def _pull(engine: Engine, image: str, platform: str, progress: Progress) -> tuple[str, str]:
     """The image's name in the engine, and its digest."""
     builder = Builder(engine, Store(engine.settings, engine.owner.scratch), progress)
-    reference = builder.for_platform(through_mirror(engine.settings, image), platform)
-    return reference, images.pull(engine, reference, platform)
+    access, image = Access(engine.settings), through_mirror(engine.settings, image)
+    registry = registry_of(image)
+    server = server_of(f"https://{registry}")
+    if server is None:
+        raise DownloadError(f"{image} does not name a registry.")
+    is_named = (
+        registry == DOCKER_HUB or access.is_own_registry(registry) or access.may_reach(server)
+    )
+    if not is_named and resolves_privately(server.host):
+        raise access.address_refusal(image, server)
+    try:
+        reference = builder.for_platform(image, platform)
+        return reference, images.pull(engine, reference, platform)
+    except DownloadError as error:
+        if WITHHELD in str(error):
+            raise access.refusal([Grant("login", server.host)], str(error)) from None
+        raise
 
 
 def default_mirrors(

@@ -8,15 +8,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import uv
+from packaging.requirements import InvalidRequirement, Requirement
 
 from envgen import paths
 from envgen.errors import DownloadError, Unsolvable
 from envgen.fetch import web
 from envgen.fetch.store import PackageFile, Store
 from envgen.repositories.pip_indexes import Indexes
+from envgen.repositories.pip_relay import IndexRelay, relaying
 from envgen.repositories.pip_target import Target
 from envgen.secrets import redact
 from envgen.util.concurrency import run_program
+from envgen.util.text import quote
 
 STAND_INS = "stand-ins"  # a directory of wheels that count as an index's
 _ROW = re.compile(r"(?m)^([\w.-]+)(?:\[(.*?)\])?(?:==(\S+)| @ \S+)(?:.*# via (.*))?")
@@ -39,32 +42,28 @@ class Uv:
     indexes: Indexes
     prefer: Collection[PackageFile]
 
-    def compile(self, specs: Sequence[str], constraints: Sequence[str]) -> list[Pin]:
-        settings, target, work = self.store.settings, self.target, self.work
+    def compile(
+        self, specs: Sequence[str], constraints: Sequence[str], stand_ins: Sequence[str]
+    ) -> list[Pin]:
+        """`stand_ins` are constraints that name envgen's own wheels."""
+        settings, work = self.store.settings, self.work
+        for text in (*specs, *constraints):
+            _require_name(text)
         web.require_network(settings, "PyPI's index")
         (work / STAND_INS).mkdir(parents=True, exist_ok=True)
         preferred = [f"{file.name}=={file.version}" for file in self.prefer if not file.url]
         for name, lines in {
             "wanted.in": specs,
-            "bounds.in": constraints,
+            "bounds.in": [*constraints, *stand_ins],
             "pins": preferred,
         }.items():
             (work / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
-        done = run_program(
-            [
-                *(uv.find_uv_bin(), "pip", "compile", "wanted.in", "--constraints=bounds.in"),
-                *("--no-build", "--no-config", "--no-python-downloads"),
-                *(f"--python={sys.executable}", f"--python-version={target.python}"),
-                *(f"--python-platform={target.uv_platform}", "--index-strategy=first-index"),
-                *(f"--find-links={STAND_INS}", "--output-file=pins", "--no-strip-extras"),
-                *("--no-header", "--annotation-style=line", "--color=never"),
-                f"--cache-dir={paths.indexes(settings.home) / 'uv'}",
-            ],
-            cwd=work,
-            env=self._variables(),
-        )
+        with relaying(self.store, self.indexes) as relay:
+            done = run_program(self._command(), cwd=work, env=self._variables(relay))
+        if done.returncode and relay.failure:
+            raise relay.failure
         if done.returncode:
-            raise self._error(done.stderr)
+            raise self._error(relay.with_real_urls(done.stderr))
         return [
             Pin(
                 name=name,
@@ -75,10 +74,26 @@ class Uv:
             for name, extras, version, via in _ROW.findall(done.stdout)
         ]
 
-    def _variables(self) -> dict[str, str]:
+    def _command(self) -> list[str]:
+        target = self.target
+        return [
+            *(uv.find_uv_bin(), "pip", "compile", "wanted.in", "--constraints=bounds.in"),
+            *("--no-build", "--no-config", "--no-python-downloads"),
+            *(f"--python={sys.executable}", f"--python-version={target.python}"),
+            *(f"--python-platform={target.uv_platform}", "--index-strategy=first-index"),
+            *(f"--find-links={STAND_INS}", "--output-file=pins", "--no-strip-extras"),
+            *("--no-header", "--annotation-style=line", "--color=never"),
+            f"--cache-dir={paths.indexes(self.store.settings.home) / 'uv'}",
+        ]
+
+    def _variables(self, relay: IndexRelay) -> dict[str, str]:
         """The indexes go here, since a command line would show their credentials."""
         variables = {k: v for k, v in os.environ.items() if not k.startswith("UV_")}
-        *extra, variables["UV_DEFAULT_INDEX"] = self.indexes.urls
+        *extra, variables["UV_DEFAULT_INDEX"] = relay.urls
+        if relay.is_used:
+            direct = variables.get("no_proxy") or variables.get("NO_PROXY") or "127.0.0.1"
+            direct += "" if direct == "*" else ",127.0.0.1"
+            variables |= {"no_proxy": direct, "NO_PROXY": direct}
         variables["UV_HTTP_TIMEOUT"] = f"{self.store.settings.timeout:.0f}"
         variables["UV_NO_WRAP"] = "1"
         if extra:
@@ -99,3 +114,13 @@ class Uv:
             problem,
         )
         return Unsolvable(self.indexes.without_addresses(problem))
+
+
+def _require_name(text: str) -> None:
+    """Refuse what uv would read as an option, a path or a URL, and then follow unchecked."""
+    try:
+        is_plain = Requirement(text).url is None
+    except InvalidRequirement:
+        is_plain = False
+    if not is_plain or "\n" in text or "\r" in text:
+        raise Unsolvable(f"{quote(redact(text))} is not a requirement such as numpy>=1.26.")

@@ -14,15 +14,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import Any
 
 from packaging.markers import Marker
 from packaging.requirements import Requirement
 from packaging.version import Version
 
+from envgen import limits
+from envgen.fetch.archives import open_tar, read_member
 from envgen.repositories.sdists import LEGACY_BUILD, CoreMetadata
 
-_LARGEST = 2**22
 _COMPUTED = object()  # a value that only running setup.py would give
 
 
@@ -88,17 +89,18 @@ def of_source(path: Path, subdirectory: str) -> Metadata:
 @contextmanager
 def _opened(path: Path) -> Iterator[_Tree]:
     """Open an archive. Whatever is malformed in it becomes UnusableMetadata."""
+    limit = limits.PACKAGE_METADATA
     try:
         if suffix_of(path) == ".zip":
             with zipfile.ZipFile(path) as zipped:
                 names = [name for name in zipped.namelist() if not name.endswith("/")]
-                yield _Tree(names, lambda name: zipped.open(name).read(_LARGEST))
+                yield _Tree(names, lambda name: read_member(zipped.open(name), name, limit))
         else:
-            with tarfile.open(path) as tar:
+            with open_tar(path, limits.DOWNLOAD) as tar:
                 files = {posixpath.normpath(entry.name): entry for entry in tar if entry.isfile()}
                 yield _Tree(
                     list(files),
-                    lambda name: cast(IO[bytes], tar.extractfile(files[name])).read(_LARGEST),
+                    lambda name: read_member(tar.extractfile(files[name]), name, limit),
                 )
     except (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, lzma.LZMAError):
         raise UnusableMetadata("it is not a whole wheel, zip or tar archive") from None

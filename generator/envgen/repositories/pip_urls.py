@@ -17,7 +17,6 @@ from envgen.fetch import web
 from envgen.fetch.store import PackageFile, Store, WrongContents
 from envgen.lockfile.request import public_url
 from envgen.repositories import commits, pip_metadata
-from envgen.repositories.addresses import destination
 from envgen.repositories.pip_indexes import Indexes
 from envgen.repositories.pip_metadata import Metadata, UnusableMetadata
 from envgen.repositories.pip_target import Target
@@ -121,7 +120,7 @@ def _download_once(store: Store, address: str) -> Path:
 
 
 def _address(store: Store, url: str, indexes: Indexes) -> str:
-    return indexes.with_credentials(destination(store.settings, url.partition("#")[0]))
+    return indexes.with_credentials(store.access().rewritten(url.partition("#")[0]))
 
 
 def _check_fragment(path: Path, url: str) -> None:

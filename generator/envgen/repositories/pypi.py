@@ -15,7 +15,7 @@ from packaging.version import Version
 from pypi_simple import DistributionPackage
 
 from envgen.errors import Unsolvable
-from envgen.fetch import web
+from envgen.fetch import url_variables, web
 from envgen.fetch.store import PackageFile, Store, WrongContents
 from envgen.lockfile.request import public_url
 from envgen.model import Packages
@@ -26,7 +26,6 @@ from envgen.repositories.pip_indexes import (
     Indexes,
     index_url,
     published,
-    with_index_credentials,
 )
 from envgen.repositories.pip_releases import Releases, version_of
 from envgen.repositories.pip_target import Target
@@ -41,7 +40,6 @@ __all__ = [
     "index_url",
     "published",
     "solve",
-    "with_index_credentials",
 ]
 
 _NOTHING = Packages()
@@ -49,10 +47,11 @@ _NOTHING = Packages()
 
 def fetch(store: Store, file: PackageFile, asked: Packages = _NOTHING) -> Path:
     """Give a locked file's path. `asked` has the indexes and URLs, with their credentials."""
+    asked = url_variables.filled(asked, store.access())
     indexes = Indexes(store, asked.pip_indexes)
     if file.url:
         return pip_urls.fetch(store, file, indexes, [each.url for each in _urls(asked.pip_urls)])
-    return store.fetch(file, lambda: indexes.addresses(file.name, file.filename))
+    return store.fetch(file, lambda: indexes.addresses(file.name, file.filename), indexes.is_own)
 
 
 def solve(
@@ -70,6 +69,7 @@ def solve(
             f"{left_out.name} names a URL, which a lock of edition 1 leaves out. "
             "Run `envgen lock --update` to lock it."
         )
+    asked = url_variables.filled(asked, store.access())
     indexes = Indexes(store, asked.pip_indexes)
 
     def solver(asked: Packages, warn: Callable[[str], None]) -> "_Solver":
@@ -78,6 +78,8 @@ def solve(
 
     main = solver(asked, warn)
     files = main.solve([*specs, "pip"], from_source=True)
+    # Edition 1 locks only what such a package needs.
+    files = [file for file in files if file.name not in {each.name for each in _urls(specs)}]
     build: set[PackageFile] = set()
     for requirements, name in {main.build_requires(file): file.name for file in files}.items():
         if urls := _urls(requirements):
@@ -105,12 +107,13 @@ class _Solver:
         self._releases: dict[str, Releases] = {}
 
     def solve(self, specs: Sequence[str], *, from_source: bool) -> list[PackageFile]:
-        self._add_urls(self.asked.pip_urls, ())
+        self._add_urls([*self.asked.pip_urls, *specs], ())
+        specs = pip_urls.without_urls(specs)
         for requirement in self._applying(specs):
             self._add_urls_of(normalized(requirement.name), requirement.extras)
         while True:
             try:
-                pins = self.uv.compile(specs, self._constraints())
+                pins = self.uv.compile(specs, self._constraints(), self.url_stand_ins)
             except Unsolvable as error:
                 if not (from_source and self._add_sdist(str(error))):
                     raise Unsolvable(f"{error}{self._unfit_notes()}") from None
@@ -120,8 +123,6 @@ class _Solver:
                 self._add_urls_of(pin.name, pin.extras)
             if len(self.from_urls) == known and not self._note_unfit(pins):
                 break
-        # What is left with neither a version nor a file is a URL that edition 1 leaves out.
-        pins = [pin for pin in pins if pin.version or pin.name in self.from_urls]
         files = parallel(self._file, pins, web.CONNECTIONS)
         self._warn_of_older(files, specs)
         return [
@@ -141,7 +142,7 @@ class _Solver:
         return self._releases[name]
 
     def _applying(self, specs: Iterable[str], extras: Iterable[str] = ()) -> Iterator[Requirement]:
-        """Parse the requirements whose markers hold. uv names one that is malformed."""
+        """Parse the requirements whose markers hold. `Uv.compile` names a malformed one."""
         for text in specs:
             try:
                 requirement = Requirement(text)
@@ -183,7 +184,7 @@ class _Solver:
             self._add_urls_of(normalized(needed.name), needed.extras, (*path, step))
 
     def _constraints(self) -> list[str]:
-        constraints = [*self.asked.pip_constraints, *self.url_stand_ins]
+        constraints = list(self.asked.pip_constraints)
         for name in self.unfit:
             versions = sorted(self.releases(name).with_unfit_wheels())
             constraints += [f"{name}!={v}" for v in versions if (name, v) not in self.sdists]
@@ -245,10 +246,13 @@ class _Solver:
         allowed = self._hashes(name, version)
         for package in candidates:
             sha256, size = package.digests.get("sha256"), package.size
+            if sha256 and not re.fullmatch("[0-9a-f]{64}", sha256):  # it becomes a path
+                sha256 = None
             if allowed and sha256 and sha256 not in allowed:
                 continue
             if sha256 is None or size is None:
-                path = self.store.download(self.indexes.with_credentials(package.url), sha256)
+                url = self.indexes.with_credentials(package.url)
+                path = self.store.download(url, sha256, trusted=self.indexes.is_own(url))
                 sha256, size = path.name, path.stat().st_size
             if allowed and sha256 not in allowed:
                 continue

@@ -4,17 +4,19 @@ import re
 import tarfile
 import tomllib
 import zipfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.metadata import Distribution
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import Any
 
+from envgen import limits
 from envgen.errors import Unsolvable
+from envgen.fetch.archives import open_tar, read_member
 from envgen.fetch.store import PackageFile
 
 LEGACY_BUILD = ("setuptools>=40.8", "wheel")
 _WANTED = re.compile(r"[^/]+/(PKG-INFO|pyproject\.toml|(?:src/)?[^/]+\.egg-info/requires\.txt)")
-_LARGEST = 2**22
 
 
 @dataclass(frozen=True)
@@ -48,14 +50,18 @@ def describe(archive: Path, file: PackageFile) -> Description:
     return Description(tuple(requires), tuple(build.get("requires", LEGACY_BUILD)))
 
 
-def _read(archive: Path) -> list[tuple[str, bytes]]:
+def _read(archive: Path) -> Iterator[tuple[str, bytes]]:
+    limit = limits.PACKAGE_METADATA
     if zipfile.is_zipfile(archive):
         with zipfile.ZipFile(archive) as zipped:
-            names = filter(_WANTED.fullmatch, zipped.namelist())
-            return [(name, zipped.open(name).read(_LARGEST)) for name in names]
-    with tarfile.open(archive) as tar:
-        entries = (entry for entry in tar if entry.isfile() and _WANTED.fullmatch(entry.name))
-        return [(e.name, cast(IO[bytes], tar.extractfile(e)).read(_LARGEST)) for e in entries]
+            last = {Path(name).name: name for name in zipped.namelist() if _WANTED.fullmatch(name)}
+            for name in last.values():
+                yield name, read_member(zipped.open(name), name, limit)
+        return
+    with open_tar(archive, limits.DOWNLOAD) as tar:
+        for entry in tar:
+            if entry.isfile() and _WANTED.fullmatch(entry.name):
+                yield entry.name, read_member(tar.extractfile(entry), entry.name, limit)
 
 
 def write_stand_in(described: Description, file: PackageFile, folder: Path) -> Path:

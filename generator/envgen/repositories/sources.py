@@ -6,7 +6,6 @@ from envgen.fetch.store import PackageFile, Store
 from envgen.lockfile.request import source_key
 from envgen.model import Source
 from envgen.repositories import commits
-from envgen.repositories.addresses import destination
 
 REPOSITORY = "source"
 
@@ -22,5 +21,5 @@ def lock(store: Store, source: Source) -> PackageFile:
 
 def fetch(store: Store, source: Source, sha256: str | None) -> Path:
     if source.commit is None:
-        return store.download(destination(store.settings, source.url), sha256)
+        return store.download(store.access().rewritten(source.url), sha256)
     return commits.fetch(store, source.url, source.commit, sha256)

@@ -50,6 +50,8 @@ class SetupCache:
         if project.mounts and (inputs.unmatched or inputs.leaves_source):
             return
         self._key = setup_key(sandbox, source, inputs.files, gpu)
+        if project.has_direct_network("setup"):
+            self._key = {**self._key, "project.direct_network": "setup"}
         if self._record.exists() and not sandbox.options.clean:
             saved = json.loads(self._record.read_bytes())
             changed = changes(saved["key"], self._key)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from envgen.diagnosis.search import NOTE
 from envgen.model import Finding
 from envgen.util.text import plain
 
@@ -92,6 +93,23 @@ def with_next_step(finding: Finding, step: str, *, no_network: bool) -> Finding:
     if no_network and step.endswith("test"):
         fix += f" The {step} step has no network; if it needs one, add it to `project.network`."
     return replace(finding, fix=fix)
+
+
+def with_direct_network(findings: list[Finding], step: str, *, tried: bool) -> list[Finding]:
+    """Name the setting for a step that could download only through the proxy, and went round it.
+
+    `tried` is the kernel's word. That may be a harmless lookup, so it does not outrank an error.
+    """
+    cause = f"A program in the {step} step tried the network directly, and not through the proxy."
+    fix = (
+        "Have it use https_proxy, so that its downloads are locked. Or set "
+        f"`project.direct_network: [{step}]`, and run `envgen allow`."
+    )
+    if any(each.id == "no-network" for each in findings):
+        return [replace(f, cause=cause, fix=fix) if f.id == "no-network" else f for f in findings]
+    if not tried:
+        return findings
+    return [*findings, Finding(id="no-network", cause=NOTE + cause, evidence="", fix=fix)]
 
 
 def after_bisect(finding: Finding) -> Finding:

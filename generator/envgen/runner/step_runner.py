@@ -19,7 +19,7 @@ from envgen.downloads.relay import relay
 from envgen.downloads.session import DownloadSession
 from envgen.engine.containers import Container, container
 from envgen.errors import EngineError
-from envgen.model import Finding, Progress
+from envgen.model import RECORDED_STEPS, Finding, Progress
 from envgen.runner import step_failures
 from envgen.runner.failed_system import ContainerSystem
 from envgen.runner.step_failures import Failure
@@ -28,7 +28,8 @@ from envgen.sandbox.config import NO_BUILD_ISOLATION, Sandbox, run_script, sync_
 from envgen.sandbox.layout import ROOT, WORK
 from envgen.util.heartbeat import heartbeat
 
-RECORDED_STEPS = ("setup", "configure", "build")
+__all__ = ["RECORDED_STEPS", "LockedListLacks", "StepRunner"]
+
 _ENDING = 2**16
 # An error that speaks of a download, or of a file that is absent or empty.
 _AFTER_A_FAILED_DOWNLOAD = re.compile(
@@ -105,10 +106,8 @@ class StepRunner:
 
     def run(self, step: str, jobs: int) -> Failure | None:
         sandbox, project = self.sandbox, self.sandbox.job.project
-        network = step in project.network and not sandbox.engine.settings.offline
+        network = project.has_direct_network(step) and not sandbox.engine.settings.offline
         recorded = step in RECORDED_STEPS
-        if recorded and self.downloads.sealed:  # or a program could go round the proxy
-            network = False
         known_problems = set(self.downloads.problems)
         self.note_in_log(step)
         start, output = self._log.tell(), StepLog(self._log, sandbox.secrets())
@@ -153,6 +152,8 @@ class StepRunner:
         findings = findings or [step_failures.unexplained(step, status, ending)]
         if findings[0].id is None:
             findings[0] = step_failures.with_next_step(findings[0], step, no_network=not network)
+        if recorded and not network and not sandbox.engine.settings.offline:
+            findings = step_failures.with_direct_network(findings, step, tried=_lacked_route(box))
         return Failure(step=step, status="failed", findings=tuple(findings), exit_status=status)
 
     def _show(self, step: str, news: str) -> None:
@@ -258,6 +259,13 @@ def _deadline(seconds: float | None, box: Container) -> Iterator[threading.Event
         yield late
     finally:
         timer.cancel()
+
+
+def _lacked_route(box: Container) -> bool:
+    """Ask the kernel whether a program in a container with no network has tried to use one."""
+    lines = box.run(["cat", "/proc/net/snmp"])[1].splitlines()
+    rows = [line.split() for line in lines if line.startswith("Ip:")]
+    return len(rows) == 2 and dict(zip(*rows, strict=False)).get("OutNoRoutes", "0") != "0"
 
 
 def _health(box: Container, step: str) -> tuple[int, int]:

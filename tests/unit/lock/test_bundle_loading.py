@@ -1,14 +1,28 @@
 import hashlib
 import io
 import json
+import subprocess
 import tarfile
+from dataclasses import asdict, replace
 
 import pytest
 
+from envgen import limits
+from envgen.consent import ConsentNeeded
+from envgen.downloads.git_store import GitStore
+from envgen.errors import DownloadError
+from envgen.fetch import conda, tools
+from envgen.fetch.store import Store
+from envgen.lockfile.downloads import Download
 from envgen.lockfile.format import dumps
+from envgen.lockfile.model import Lock, LockedBase
 from envgen.matrix import load
+from envgen.model import NullProgress
+from envgen.repositories.bases import contents_of
+from envgen.settings import Settings
 from support import envgen
 from support.locks import lock_of, package
+from support.python_packages import commit, git
 
 DATA = b"a package"
 STORED = f"store/{hashlib.sha256(DATA).hexdigest()}"
@@ -73,3 +87,106 @@ def test_a_bundle_writes_only_in_its_own_places(loading, tmp_path, name):
 
 def test_a_newer_bundle_asks_for_a_newer_envgen(loading):
     assert "Upgrade envgen" in loading({}, version=2, status=2).stderr
+
+
+def tar_of(members, mode="w"):
+    """A member is its bytes, or the target of a link."""
+    archive = io.BytesIO()
+    with tarfile.open(fileobj=archive, mode=mode) as tar:
+        for name, data in members.items():
+            entry = tarfile.TarInfo(name)
+            if isinstance(data, str):
+                entry.type, entry.linkname = tarfile.SYMTYPE, data
+            else:
+                entry.size = len(data)
+            tar.addfile(entry, io.BytesIO(data) if entry.size else None)
+    return archive.getvalue()
+
+
+def conda_package(name, program):
+    data = tar_of({f"bin/{name}": program}, "w:bz2")
+    path, sha256 = f"noarch/{name}-1-0.tar.bz2", hashlib.sha256(data).hexdigest()
+    return replace(package(name, repository="conda-forge"), path=path, sha256=sha256), data
+
+
+@pytest.fixture
+def bundled_tool(loading, tmp_path, monkeypatch):
+    """Load a tool whose installer leaves a mark, and give a way to install it with no network."""
+    monkeypatch.setenv("ENVGEN_HOME", str(tmp_path / "home"))
+    script = (
+        f"#!/bin/sh\ntouch {tmp_path}/ran\nfor a; do case $a in -p*) mkdir ${{a#-p}};; esac; done"
+    )
+    packages = dict([conda_package("it", b"tool"), conda_package("micromamba", script.encode())])
+    members = {f"store/{file.sha256}": data for file, data in packages.items()}
+    pins = tools.pins_of(tmp_path, "it").name
+    members[f"tools/{pins}"] = json.dumps(list(map(asdict, packages))).encode()
+
+    def install(checkout=tmp_path):
+        settings = Settings.from_environment(offline=True, checkout=checkout)
+        return tools.install(Store(settings, tmp_path), "it", ["it"], NullProgress())
+
+    install.shipped = (pins, "it", next(iter(packages)).sha256)
+    install.said = loading(members, status=0).stderr
+    return install
+
+
+def test_a_bundles_tool_runs_only_where_it_is_allowed(bundled_tool, tmp_path):
+    assert "envgen allow" in bundled_tool.said
+    with pytest.raises(ConsentNeeded, match=r"tool:[0-9a-f]{64}"):
+        bundled_tool()
+    assert not (tmp_path / "ran").exists()
+    envgen("allow", cwd=tmp_path)
+    assert bundled_tool().is_dir() and (tmp_path / "ran").exists()
+    with pytest.raises(ConsentNeeded):
+        bundled_tool(tmp_path / "another")
+
+
+def test_a_tool_with_a_shipped_hash_needs_neither_consent_nor_its_installer(
+    bundled_tool, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(tools, "_SHIPPED", [bundled_tool.shipped])
+    assert (bundled_tool() / "bin/it").read_text() == "tool"
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_locks_installer_cannot_be_a_link_to_the_host(tmp_path):
+    file, data = conda_package("micromamba", __file__)
+    store = Store(Settings(home=tmp_path), tmp_path)
+    (tmp_path / "package").write_bytes(data)
+    store.add(tmp_path / "package")
+    with pytest.raises(DownloadError, match="does not give the program"):
+        conda.unpack(store, file)
+
+
+@pytest.mark.parametrize("changed", ["nothing", "layer", "settings"])
+def test_a_saved_base_must_be_the_locked_one_and_brings_no_other_tag(loading, tmp_path, changed):
+    layers, settings = [f"sha256:{hashlib.sha256(DATA).hexdigest()}"], {"Env": ["PATH=/bin"]}
+    image = f"debian:12@sha256:{'0' * 64}"
+    base = LockedBase(date=1, glibc="2.36", image=image, contents=contents_of(layers, settings))
+    settings |= {"OnBuild": ["RUN true"]} if changed == "settings" else {}
+    manifest = [{"Config": "c", "Layers": ["l"], "RepoTags": ["envgen:of-another"]}]
+    saved = {
+        "manifest.json": json.dumps(manifest).encode(),
+        "index.json": b"envgen:of-another",
+        "c": json.dumps({"rootfs": {"diff_ids": layers}, "config": settings}).encode(),
+        "l": b"other" if changed == "layer" else DATA,
+    }
+    members = {"lock": dumps(Lock(bases={"it": base})).encode()}
+    loading(members | {f"bases/{base.id}.tar": tar_of(saved)}, status=2 * (changed != "nothing"))
+    kept = b"".join(path.read_bytes() for path in tmp_path.glob("home/bases/*"))
+    assert (base.tag.encode() in kept) == (changed == "nothing") and b"of-another" not in kept
+
+
+def test_a_pack_that_lacks_a_commits_files_does_not_hide_them(tmp_path):
+    head = commit(tmp_path / "library", {"a.c": "a"})
+    command = ["git", "-C", tmp_path / "library", "pack-objects", "--stdout"]
+    (tmp_path / "pack").write_bytes(subprocess.check_output(command, input=head.encode()))
+    store = GitStore(tmp_path, Download(url="git+https://code.invalid/library"))
+    store.add_pack(tmp_path / "pack", "", [head])
+    assert git(store.directory, "--git-dir=.", "for-each-ref") == ""
+
+
+@pytest.mark.parametrize("limit", ["LOCK", "BUNDLE", "BUNDLE_INDEX", "ARCHIVE_MEMBERS"])
+def test_a_bundle_has_limits(loading, monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 1)
+    assert "the limit" in loading({STORED: DATA}, status=2).stderr

@@ -25,8 +25,9 @@ TARGET = pypi.Target(python="3.9.2", machine="x86_64", glibc="2.31")
 
 
 @pytest.fixture
-def site(tmp_path):
+def site(tmp_path, monkeypatch):
     """A web server beside an index. Each `store()` is a new, empty one."""
+    monkeypatch.setenv("ENVGEN_ALLOW", "address:127.0.0.1")
     index = Index(tmp_path / "simple")
     for name in ("pip", "wheel", "helper", "extra"):
         index.wheel(name, "1.0")

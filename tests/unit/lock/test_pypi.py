@@ -8,6 +8,7 @@ from envgen.errors import DownloadError, Unsolvable
 from envgen.fetch.store import Store
 from envgen.model import Packages
 from envgen.repositories import pypi
+from envgen.repositories.pip_indexes import Indexes
 from envgen.settings import Settings
 from support.python_packages import Index, require_login, sha256
 from support.servers import serving
@@ -31,7 +32,8 @@ def index(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def second(tmp_path):
+def second(tmp_path, monkeypatch):
+    monkeypatch.setenv("ENVGEN_ALLOW", "address:127.0.0.1")
     second = Index(tmp_path / "second")
     second.wheel("helper", "0.5+cpu")
     with serving(second.folder) as second.server:
@@ -166,8 +168,8 @@ def test_an_index_gives_its_credentials_to_its_own_host_only(index, second, monk
     monkeypatch.setenv("PIP_EXTRA_INDEX_URL", require_login(second.server))
     assert solve(index, "helper") == ["helper-0.5+cpu-py3-none-any.whl"]
     assert not any("Authorization" in each.headers for each in index.server.requests)
-    assert "me:s3cret@" in pypi.with_index_credentials(index.store, f"{second.server.url}/a.whl")
-    assert "@" not in pypi.with_index_credentials(index.store, f"{index.server.url}/a.whl")
+    assert "me:s3cret@" in Indexes(index.store).with_credentials(f"{second.server.url}/a.whl")
+    assert "@" not in Indexes(index.store).with_credentials(f"{index.server.url}/a.whl")
 
 
 def test_a_refused_login_does_not_fall_through_to_the_next_index(index, second, monkeypatch):

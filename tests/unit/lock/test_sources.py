@@ -11,6 +11,11 @@ from envgen.settings import Settings
 from support import write_files
 
 
+@pytest.fixture(autouse=True)
+def readable(tmp_path, monkeypatch):
+    monkeypatch.setenv("ENVGEN_ALLOW", f"read:{tmp_path}")
+
+
 def commit(folder, *before):
     git = ["git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for arguments in (["init"], *before, ["add", "."], ["commit", "--message=All"]):

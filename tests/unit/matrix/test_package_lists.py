@@ -8,8 +8,11 @@ import yaml
 from envgen import catalog
 from envgen.errors import InputError
 from envgen.export.conda import carry_over
+from envgen.fetch import url_variables
+from envgen.fetch.access import Access
 from envgen.image.dockerfile import unlocked
 from envgen.lockfile.request import LockRequest
+from envgen.settings import Settings
 from support import write_files
 from support.python_packages import pyproject
 
@@ -119,7 +122,10 @@ def test_credentials_change_no_request_and_reach_no_export(one, monkeypatch):
     without = one("pip: -r r.txt", files)
     monkeypatch.setenv("TOKEN", "s3cret/@")
     found = one("pip: -r r.txt")
-    assert found.recipe.packages.pip_indexes == ("https://me:s3cret%2F%40@x.invalid/simple",)
+    assert found.recipe == without.recipe
+    filled = url_variables.filled(found.recipe.packages, Access(Settings(home=None), trusted=True))
+    assert filled.pip_indexes == ("https://me:s3cret%2F%40@x.invalid/simple",)
+    assert request(found).pip_urls == ("lib @ git+https://x.invalid/lib.git",)
     assert request(found) == request(without)
     with pytest.raises(InputError, match=r"from https://x\.invalid/simple\. "):
         carry_over(found, catalog.load(), "linux-64")

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -6,6 +7,7 @@ import click
 from envgen import project_files, workflow
 from envgen.cli import options
 from envgen.cli.progress import showing_progress
+from envgen.consent import describe
 from envgen.errors import InputError
 from envgen.model import Selection, Use
 from envgen.settings import Settings
@@ -38,7 +40,7 @@ def command(
 
     settings = query.settings()
     if load:
-        return _load(load, _one(query.select()), settings)
+        return _load(load, _one(replace(query, use=Use.MATRIX).select()), settings)
     with showing_progress() as progress:
         engine, selections = workflow.connect(query, settings, progress)
         selection, downloader = _one(selections), Downloader(engine, progress)
@@ -66,7 +68,8 @@ def _load(archive: Path, selection: Selection, settings: Settings) -> int:
     from envgen.lockfile import format as lock_format
     from envgen.maintenance import bundle
 
-    lock = bundle.load(archive, Store(settings, Owner.of(settings.home).scratch))
+    store = Store(settings, Owner.of(settings.home).scratch)
+    lock, grants = bundle.load(archive, store)
     path = selection.matrix.lock_path
     if path.exists() and lock_format.dumps(lock_format.read(path)) != lock_format.dumps(lock):
         own, path = path, path.with_suffix(".bundled.lock")
@@ -74,4 +77,12 @@ def _load(archive: Path, selection: Selection, settings: Settings) -> int:
     project_files.write(path, lock_format.dumps(lock))
     remember(path, settings.home)
     click.echo(f"Loaded {archive}. Its lock is {path}")
+    if missing := store.access().consent.missing(grants):
+        store.access().note(missing)
+        click.echo(
+            "envgen does not know the hashes of its tools. If this machine lacks them and has no "
+            f"network, it needs your consent to:\n{describe(missing)}\n"
+            "If you trust the bundle, run `envgen allow`.",
+            err=True,
+        )
     return 0

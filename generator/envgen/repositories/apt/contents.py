@@ -10,16 +10,19 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from debian.deb822 import Release
 
-from envgen import paths
+from envgen import limits, paths
 from envgen.errors import DownloadError
 from envgen.fetch import web
+from envgen.fetch.access import Refused, is_default_repository
 from envgen.fetch.store import Store, WrongContents
 from envgen.model import Base
-from envgen.util.files import atomic_write, sha256_of
+from envgen.repositories.apt.mirrors import host_mirror
+from envgen.util.files import atomic_write, digest, sha256_of
 from envgen.util.locks import file_lock
 
 _LIFE = 90 * 24 * 60 * 60  # a release's files hardly move
@@ -51,7 +54,13 @@ class Contents:
     def __init__(self, store: Store, base: Base, architecture: str, mirror: str | None) -> None:
         self._store, self._base, self._architecture = store, base, architecture
         self._url = mirror and f"{mirror}/dists/{base.codename}"
-        self._stem = paths.indexes(store.settings.home) / f"{base.codename}-{architecture}"
+        self._access = replace(store.access(), notes_refusals=False)  # advice asks for nothing
+        name = f"{base.codename}-{architecture}"
+        if mirror and self._is_own(mirror):
+            self._access = store.access(trusted=True)
+        elif mirror:  # a checkout chose it, so other projects must not get its index
+            name += f"-{digest(mirror)}"
+        self._stem = paths.indexes(store.settings.home) / name
 
     def packages_with(self, kind: str, name: str) -> list[str] | None:
         """List the packages that have something, the likeliest first. None with no index."""
@@ -87,6 +96,13 @@ class Contents:
         path = self._ensure(".packages", self._write_packages)
         return name in path.read_text().split() if path else None
 
+    def _is_own(self, mirror: str) -> bool:
+        return (
+            self._access.is_mirrored(mirror)
+            or is_default_repository(mirror)
+            or mirror == host_mirror(self._base)
+        )
+
     def _ensure(self, suffix: str, write: Callable[[Path], None]) -> Path | None:
         settings, path = self._store.settings, self._stem.with_suffix(suffix)
         failed = path.with_suffix(f"{suffix}-failed")
@@ -96,7 +112,7 @@ class Contents:
                     try:
                         with atomic_write(path) as temporary:
                             write(temporary)
-                    except DownloadError:
+                    except (DownloadError, Refused):
                         failed.touch()
         return path if path.exists() else None
 
@@ -122,14 +138,14 @@ class Contents:
 
     def _download(self, names: list[str]) -> list[Path]:
         """Fetch those of some files that the release lists, each checked against its hash."""
-        settings, signed = self._store.settings, self._store.temporary()
-        web.download(settings, f"{self._url}/InRelease", signed, limit=2**24)
+        signed = self._store.temporary()
+        web.download_at_most(self._access, f"{self._url}/InRelease", signed, limits.APT_RELEASE)
         release = Release(signed.read_text(errors="replace"))
         hashes = {entry["name"]: entry["sha256"] for entry in release.get("SHA256", ())}
         files = []
         for name in filter(hashes.__contains__, names):
             files.append(self._store.temporary())
-            web.download(settings, f"{self._url}/{name}", files[-1])
+            web.download(self._access, f"{self._url}/{name}", files[-1])
             if sha256_of(files[-1]) != hashes[name]:
                 raise WrongContents(f"{name} is not the file that its release lists")
         if not files:

@@ -3,7 +3,6 @@
 import bz2
 import gzip
 import lzma
-import tarfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
@@ -11,6 +10,10 @@ from typing import IO, Any, cast
 
 import zstandard
 from debian.arfile import ArFile
+
+from envgen import limits
+from envgen.errors import DownloadError
+from envgen.fetch import archives
 
 _READERS: dict[str, Callable[[Any], Any]] = {
     ".xz": lzma.open,
@@ -30,6 +33,10 @@ def member(deb: Path, stem: str) -> Iterator[IO[bytes]]:
 
 
 def control(deb: Path) -> str:
-    with member(deb, "control") as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
-        entry = next(entry for entry in tar if entry.name.removeprefix("./") == "control")
-        return cast(IO[bytes], tar.extractfile(entry)).read().decode(errors="replace").strip()
+    try:
+        with member(deb, "control") as stream, archives.open_tar(stream, limits.DOWNLOAD) as tar:
+            entry = next(entry for entry in tar if entry.name.removeprefix("./") == "control")
+            text = archives.read_member(tar.extractfile(entry), "control", limits.PACKAGE_METADATA)
+    except archives.TooLarge as error:
+        raise DownloadError(f"The locked package {deb.name} is refused: {error}.") from None
+    return text.decode(errors="replace").strip()

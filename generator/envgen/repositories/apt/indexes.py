@@ -2,6 +2,7 @@
 
 import io
 import posixpath
+import re
 import tarfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from urllib.parse import urljoin
 
 from debian.deb822 import Release
 
+from envgen import limits
 from envgen.errors import DownloadError
 from envgen.fetch import web
 from envgen.fetch.store import Store, WrongContents
@@ -76,7 +78,7 @@ def suite_of(repository: Repository, store: Store, mirrors: AptMirrors) -> Suite
     root = _below(str(mirrors.address(repository.name)), repository.path)
     url = urljoin(f"{root}/", repository.key)
     downloaded = store.temporary()
-    web.download(store.settings, url, downloaded, limit=2**22)
+    web.download_at_most(store.access(), url, downloaded, limits.SIGNING_KEY)
     try:
         keys = {key.fingerprint.upper(): key for key in Cert.split_bytes(downloaded.read_bytes())}
     except RuntimeError:
@@ -129,7 +131,7 @@ def _fetch_release(url: str, store: Store) -> dict[str, Path]:
     def fetch(names: Sequence[str]) -> dict[str, Path]:
         paths = {name: store.temporary() for name in names}
         for name, path in paths.items():
-            web.download(store.settings, f"{url}/{name}", path, limit=2**24)
+            web.download_at_most(store.access(), f"{url}/{name}", path, limits.APT_RELEASE)
         return paths
 
     try:
@@ -150,6 +152,8 @@ def _fetch_lists(
         names = [f"{folder}Packages{ending}" for ending in (".xz", ".gz", "")]
         if name := next((name for name in names if name in listed), None):
             sha256, size = listed[name]["sha256"], int(listed[name]["size"])
+            if not re.fullmatch("[0-9a-f]{64}", sha256):  # it becomes a path in the store
+                raise DownloadError(f"{redact(url)} lists no SHA-256 for {name}.")
             by_hash = release.get("Acquire-By-Hash") == "yes"
             try:
                 path = f"{folder}by-hash/SHA256/{sha256}" if by_hash else name
