@@ -13,6 +13,7 @@ ARTIFACTS = 16 * GIB  # of one environment
 RETURNED_FILES = 200_000  # reports or artifacts of one pattern
 RETURNED_DEPTH = 100  # directories in the path of one
 COMPILE_COMMANDS = 64 * MIB
+PATCH = 256 * MIB  # of the edits in a --failed shell
 COMPILE_WORDS = 4_000_000  # in all the commands together
 COMPILE_CACHE_LIST = 64 * MIB  # about a million entries
 COMPILE_CACHE_ENTRY = 512 * MIB

@@ -24,13 +24,13 @@ from envgen.engine.streams import STDERR, STDOUT, execute
 from envgen.errors import EngineError
 from envgen.model import Toolchain
 from envgen.sandbox import compile_cache
-from envgen.sandbox.config import Sandbox, step_user
+from envgen.sandbox.config import Sandbox, require_mounts, step_user
 from envgen.sandbox.job import Job
 from envgen.sandbox.layout import CACHE, WORK
 from envgen.sandbox.options import RunOptions
 from envgen.sandbox.replay import replay_session
 from envgen.sandbox.resources import ResourcePool
-from envgen.sandbox.source_sync import sync_source
+from envgen.sandbox.shell_tree import send_source
 from envgen.sandbox.step_script import steps_of
 
 
@@ -99,6 +99,7 @@ class ToolchainContainer(containers.DockerContainer):
 @contextmanager
 def started(job: Job, engine: Engine) -> Iterator[ToolchainContainer]:
     """Ryuk, an image that would have to be pulled, is not used: envgen reaps its own leftovers."""
+    require_mounts(engine, job.project)
     volume = job.volume(engine, "pytest", os.urandom(8).hex())
     user, options = step_user(engine, job.project), RunOptions()
     sandbox = Sandbox(
@@ -114,7 +115,7 @@ def started(job: Job, engine: Engine) -> Iterator[ToolchainContainer]:
     container = ToolchainContainer(sandbox)
     volumes.create(engine, volume, job.project.source)
     try:
-        sync_source(sandbox)
+        send_source(sandbox)
         with engine_errors(f"start a container from {job.tag}"), _without_ryuk():
             container.start()
         box, network = Container(engine, container.get_container_id()), not engine.settings.offline

@@ -1,7 +1,11 @@
 """Git answers in a container as it does on the host. tests/heavy has more layouts."""
 
+import json
+from pathlib import Path
+
 import pytest
 
+from support import envgen, write_files
 from support.checkouts import (
     QUESTIONS,
     define_filter,
@@ -12,7 +16,7 @@ from support.checkouts import (
     on_host,
     own_git_settings,
 )
-from support.projects import commit, git
+from support.projects import CMAKE, commit, git, lay_out, result_of
 
 git_settings = pytest.fixture(own_git_settings, autouse=True)
 
@@ -25,16 +29,36 @@ def test_a_subdirectory_of_a_worktree_with_borrowed_objects_and_a_filter(folder,
     git(tmp_path / "bare.git", "worktree", "add", "--detach", tmp_path / "the tree")
     project = locked(tmp_path / "the tree/app", folder)
 
-    edit = "echo WEIGHTS >model.bin"
-    script = f"touch model.bin x.out; {QUESTIONS} {edit}; {QUESTIONS}"
-    tested, ran = in_test(project, script), in_run(project, script)
-    git(project, "checkout", "model.bin")
-    assert tested == ran == on_host(project, script)
-    assert "-dirty" not in tested.splitlines()[0]
-    assert " M model.bin" in tested
+    script = f"touch x.out; {QUESTIONS}"
+    tested = in_test(project, script)
+    assert tested == in_run(project, script) == on_host(project, script)
+    assert "-dirty" not in tested
 
-    assert "model.bin cannot be stored" in in_run(project, "! git add . 2>&1")
+    write_files(project, {"model.bin": "other weights\n"})
+    script = "git describe --dirty; git status --short"
+    tested = in_test(project, script)
+    assert tested == in_run(project, script) == on_host(project, script)
+    assert tested.endswith("-dirty\n M model.bin\n")
+    assert "clean filter 'secret' failed" in in_run(project, "! git add . 2>&1")
     assert git(project, "status", "--short") == " M model.bin\n"
+
+
+def test_a_subdirectory_builds_beside_its_source_and_finds_its_mounts(folder, tmp_path):
+    files = {f"app/{name}": text for name, text in CMAKE.items()} | {"data/value": "7\n"}
+    top = commit(tmp_path / "top", files)
+    mounts = ["../data:/work/beside", "../data:/work/source/inside"]
+    look = "pwd; cat inside/value /work/beside/value; git --git-dir=/work/.git describe --always"
+    look += "; if git -C ~ status; then exit 1; fi"
+    lay_out(top / "app", build_dir="../out", mounts=mounts, setup="cat ../beside/value")
+    project = locked(top / "app", folder)
+    assert result_of(project)["cases"][0]["name"] == "answer"
+    (command, _) = json.loads((project / ".envgen/compile_commands.json").read_text())
+    assert Path(command["file"]).parent == project
+
+    expected = "/work/source\n7\n7\n" + git(top, "describe", "--always")
+    assert in_run(project, f"step configure >&2; {look}") == expected
+    assert envgen("run", "--failed", "--", "bash", "-ec", look, cwd=project).stdout == expected
+    assert not (top / "out").exists()
 
 
 def test_a_commit_in_a_shell_reaches_a_submodules_repository(folder, tmp_path):

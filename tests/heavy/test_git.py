@@ -91,7 +91,20 @@ def reference_through_a_link(root):
 
 def separate_git_directory(root):
     git(history(root / "tree"), "init", "--separate-git-dir", root / "store")
+    envgen("allow", f"write:{root / 'store'}", cwd=root / "tree")
     return root / "tree"
+
+
+def linked_git_directory(root):
+    (history(root / "tree") / ".git").rename(root / "store")
+    (root / "tree/.git").symlink_to("../store")
+    envgen("allow", f"write:{root / 'store'}", cwd=root / "tree")
+    return root / "tree"
+
+
+def git_directory_in_the_work_tree(root):
+    git(history(root / "tree"), "init", "--separate-git-dir", root / "tree/.bare")
+    return write_files(root / "tree", {".bare/info/exclude": ".bare\n"})
 
 
 def filter_of_the_repository(root):
@@ -121,6 +134,8 @@ def line_endings_and_ignores_of_the_user(root):
         chained_relative_alternates,
         reference_through_a_link,
         separate_git_directory,
+        linked_git_directory,
+        git_directory_in_the_work_tree,
         filter_of_the_repository,
         line_endings_and_ignores_of_the_user,
     ],
@@ -129,7 +144,7 @@ def test_git_answers_as_on_the_host(layout, root, solved):
     project = locked(layout(root), solved)
     questions = f"{QUESTIONS} git submodule status;"
     edit = "printf x >>deep/b.txt; exec 2>/dev/null"  # git warns of line endings
-    script = f"touch -c a.txt model.bin; {questions} {edit}; {questions}"
+    script = f"touch -c a.txt; {questions} {edit}; {questions}"
     expected = on_host(project, script)
     git(project, "checkout", "deep")
     assert in_test(project, script) == expected
@@ -168,7 +183,7 @@ def test_a_shell_keeps_a_relative_worktree_of_its_repository(root, solved):
     assert git(main, "config", "extensions.relativeWorktrees") == "true\n"
 
 
-def test_a_repository_that_a_build_clones_gets_no_stand_in(root, solved):
+def test_a_repository_that_a_build_clones_gets_no_filter(root, solved):
     define_filter(root)
     project = locked(history(root / "tree", files=FILTERED), solved)
     script = "git clone -q . build/clone; cat build/clone/model.bin"
@@ -180,8 +195,11 @@ def test_git_lfs(root, solved):
     git(root, "lfs", "install", "--skip-repo")
     files = {".gitattributes": "*.bin filter=lfs -text\n", "app/model.bin": os.urandom(2**17).hex()}
     project = locked(history(root / "top", "app", files), solved)
-    script = f"touch model.bin; {QUESTIONS} echo >>model.bin; {QUESTIONS} git diff --relative"
-    expected = on_host(project, script)
-    git(project, "checkout", "model.bin")
-    assert in_test(project, script) == in_run(project, script) == expected
-    assert "cannot be stored" in in_run(project, f"! {COMMIT} -am Inside 2>&1")
+    (project / "model.bin").touch()
+    assert in_test(project) == in_run(project) == on_host(project)
+
+    in_run(project, f"echo new >model.bin; {COMMIT} -am Inside; git checkout HEAD~1 -- model.bin")
+    assert (project / "model.bin").read_text() == files["app/model.bin"]
+    git(project, "checkout", "HEAD", "--", "model.bin")
+    assert (project / "model.bin").read_text() == "new\n"
+    assert git(project, "show", "HEAD:./model.bin").startswith("version https://git-lfs")

@@ -3,7 +3,12 @@
 import os
 import shutil
 import subprocess
+import tarfile
+import tempfile
+from pathlib import Path
 
+from envgen.model import Project
+from envgen.sandbox.snapshot import Snapshot
 from support import envgen, write_files
 from support.projects import commit, git, lay_out, log_of, result_of
 
@@ -22,6 +27,7 @@ def own_git_settings(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("ENVGEN_ALLOW", "env:SCRIPT")  # for `in_test`
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "settings"))
 
 
@@ -42,6 +48,63 @@ def history(top, below=".", files=None):
     write_files(top, {"other.txt": "other again\n"})
     git(top, "commit", "-qam", "Change the other")
     return project
+
+
+def copy_of(source, scratch):
+    """Unpack the snapshot that a test would get in a new directory, and give its source."""
+    scratch = Path(tempfile.mkdtemp(dir=scratch))
+    archive = Snapshot(Project(source=source), scratch / "home", [], []).freeze(scratch)
+    with tarfile.open(archive) as tar:
+        tar.extractall(scratch / "work", filter="tar")
+    return scratch / "work/source"
+
+
+def files_with(text, folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and not path.is_symlink())
+    return [str(path.relative_to(folder)) for path in files if text.encode() in path.read_bytes()]
+
+
+def plant_tokens(top, token):
+    """Put a token in each place where git or a CI keeps one, also in a submodule named `lib`."""
+    url = f"https://ci:{token}@git.invalid/p.git"
+    header = f"[http]\n\textraheader = AUTHORIZATION: basic {token}\n"
+    write_files(top, {"local.config": header, ".git/included": header, ".git/credentials": url})
+    write_files(top, {".git/hooks/post-commit": token, ".git/config.bak": header})
+    settings = {
+        "remote.origin.url": url,
+        "remote.origin.pushurl": f"https://git.invalid/p.git?private_token={token}",
+        "remote.bare.url": f"https://{token}@git.invalid/p.git",
+        "remote.ssh.url": f"ssh://me:{token}@git.invalid/p.git",
+        "remote.helper.url": f"ext::fetch {token}",
+        f"remote.{url}.promisor": "true",
+        "branch.other.remote": url,
+        "submodule.other.url": url,
+        f"url.{url}.insteadOf": "https://git.invalid/",
+        "http.https://git.invalid/.extraheader": f"AUTHORIZATION: basic {token}",
+        "http.proxy": url,
+        "credential.helper": f"!echo password={token}",
+        "filter.crypt.clean": f"openssl enc -k {token}",
+        "alias.up": f"push {url}",
+        "some.tool": token,
+        "include.path": "included",
+        "includeIf.gitdir:/.path": "../local.config",
+    }
+    for name, value in settings.items():
+        git(top, "config", name, value)
+    for folder in (top, top / "lib"):
+        git(folder, "config", "extensions.worktreeConfig", "true")
+        git(folder, "config", "--worktree", "http.extraheader", token)
+        git(folder, "config", "remote.mirror.url", url)
+        git(folder, "update-ref", "-m", f"pull {url}: Fast-forward", "refs/heads/pulled", "HEAD")
+    commit_id = git(top, "rev-parse", "HEAD").strip()
+    write_files(top, {".git/FETCH_HEAD": f"{commit_id}\t\tbranch 'main' of {url}\n"})
+    return top
+
+
+def with_submodule(top):
+    library = commit(top.parent / "library", {"lib.txt": "lib\n"})
+    git(top, "submodule", "add", library, "lib")
+    return commit(top)
 
 
 def locked(project, folder):

@@ -20,7 +20,8 @@ from envgen.errors import InputError
 from envgen.image.tool_layer import ToolImage
 from envgen.lockfile.request import APT, package_name
 from envgen.model import Progress
-from envgen.sandbox.config import Sandbox, bind, host_user, work_volume
+from envgen.sandbox import git_mounts
+from envgen.sandbox.config import Sandbox, bind, host_user, require_mounts, work_volume
 from envgen.sandbox.job import Job
 from envgen.sandbox.layout import WORK
 from envgen.sandbox.options import RunOptions
@@ -67,6 +68,7 @@ def serve(
     job: Job, tools: ToolImage, command: Sequence[str], engine: Engine, progress: Progress
 ) -> int:
     """Run clangd until the editor ends it, and give its exit status."""
+    require_mounts(engine, job.project)
     places = Places.of(job.matrix, job.environment, engine.settings.home)
     tested, options = work_volume(job, engine), RunOptions()
     results.ignore_in_git(places.output)
@@ -104,11 +106,12 @@ def _groups() -> str:
 
 def _host_config(sandbox: Sandbox, places: Places) -> dict[str, Any]:
     """All is read-only but clangd's index. So the test's volume needs no lock."""
-    config = sandbox.host_config()
+    config, output = sandbox.host_config(), places.output.path
+    index = output.parent.resolve() / places.clangd.relative_to(output.parent)
     config["mounts"] = [
         *(mount | {"ReadOnly": True} for mount in config["mounts"]),
-        bind(sandbox.engine, places.project.source, CHECKOUT, False),
-        bind(sandbox.engine, places.clangd, _STATE, True),
+        *git_mounts.read_only_mounts(sandbox.engine, places.project.source, CHECKOUT),
+        bind(sandbox.engine, index, _STATE, True),
     ]
     return config | {"network_mode": "none"}
 

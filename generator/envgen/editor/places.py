@@ -11,8 +11,8 @@ from pathlib import Path, PurePosixPath
 
 from envgen.model import Environment, ExpandedMatrix, Project
 from envgen.project_files import OutputDirectory
-from envgen.sandbox import source_scan
-from envgen.sandbox.layout import SOURCE
+from envgen.sandbox import checkout, source_scan
+from envgen.sandbox.layout import REPOSITORY, SOURCE
 
 CHECKOUT = "/checkout"
 DATABASE = "compile_commands.json"
@@ -56,12 +56,22 @@ class Places:
         normal = PurePosixPath(os.path.normpath(path))
         if normal.is_relative_to(CHECKOUT):
             return normal.relative_to(CHECKOUT)
-        if not normal.is_relative_to(SOURCE):
+        source = self._true_source if normal.is_relative_to(REPOSITORY) else PurePosixPath(SOURCE)
+        if not normal.is_relative_to(source):
             return None
-        relative = normal.relative_to(SOURCE)
+        relative = normal.relative_to(source)
         if self._built and relative.is_relative_to(self._built):
             return None
         return relative if os.path.lexists(self.project.source / relative) else None
+
+    @cached_property
+    def _true_source(self) -> PurePosixPath:
+        """Where /work/source leads, for a source that is a subdirectory of its repository."""
+        source = self.project.source
+        repository = checkout.repository_of(source)
+        return PurePosixPath(
+            REPOSITORY, source.relative_to(repository.top if repository else source)
+        )
 
     @cached_property
     def _built(self) -> str | None:

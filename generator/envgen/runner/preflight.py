@@ -14,6 +14,8 @@ def check_projects(
 ) -> dict[Project, ProjectSteps]:
     """Give the steps of each distinct project, and refuse one that has nothing to build."""
     steps, warnings = inspect_projects(selections, options)
+    for source in {project.source for project in steps}:
+        checkout.require_consent_for_source(source, "read")
     for warning in warnings:
         progress.message(warning)
     return steps

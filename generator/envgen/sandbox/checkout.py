@@ -1,128 +1,150 @@
 """What git knows of a source tree."""
 
 import os
-import re
-import shutil
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from envgen.buildsystems.base import text_of
-from envgen.util.git import run_git
+from envgen.consent import Consent, Grant
+from envgen.util import checkouts, git_config, no_follow
+from envgen.util.git_repository import Repository, path_text
+
+
+def repository_of(source: Path) -> Repository | None:
+    """Find the source's own repository, or the one above that tracks files in it."""
+    source = source.resolve()
+    repository = _repository_with_a_say(source)
+    if repository and (repository.top == source or repository.tracked(source)):
+        return repository
+    return None
 
 
 def ignored(folder: Path) -> set[str] | None:
-    """The ignored paths below a folder, or None if git has no say there."""
-    if _is_stranger(folder):
-        return None
-    listed = _git(folder, "ls-files", "-z", "-oi", "--exclude-standard", "--directory")
-    return None if listed is None else {path.rstrip("/") for path in listed}
+    """List the ignored paths below a folder, or give None if git has no say there."""
+    repository = _repository_with_a_say(folder.resolve())
+    listed = repository.ignored(folder.resolve()) if repository else None
+    return None if listed is None else set(listed)
 
 
-def _is_stranger(folder: Path) -> bool:
-    """Whether it is unpacked in an ignored corner of some other repository."""
-    return not (folder / ".git").exists() and _git(folder, "check-ignore", "-q", ".") is not None
+def left_out(folder: Path) -> set[str]:
+    """List the paths below a folder that no copy holds: the ignored ones, and git's own."""
+    folder = folder.resolve()
+    repository = _repository_with_a_say(folder)
+    if repository is None:
+        return set()
+    names = set(repository.ignored(folder) or ())
+    for path in private_paths(repository):
+        if folder in path.parents:
+            names.add(str(path.relative_to(folder)))
+    return names
+
+
+def private_paths(repository: Repository) -> set[Path]:
+    """List what may hold a token: the git directories, and configuration that is not tracked."""
+    paths = {repository.own, repository.common, *repository.links.values()}
+    for file in {setting.file for setting in repository.declared}:
+        if not file or any(map(file.is_relative_to, paths)):
+            continue
+        if not (file.is_relative_to(repository.top) and repository.tracked(file)):
+            paths.add(file)
+    return paths
 
 
 def is_unreadable(checkout: Path) -> bool:
-    """Whether it is a checkout that git refuses, or that there is no git to read."""
-    return (checkout / ".git").exists() and _git(checkout, "rev-parse") is None
+    """Tell whether it is a checkout that git refuses, or that there is no git to read."""
+    if not (checkout / ".git").exists():
+        return False
+    repository = Repository.at(checkout)
+    return repository is None or repository.ask("rev-parse") is None
 
 
 def tracked(folder: Path, path: str) -> list[str]:
-    return _git(folder, "--literal-pathspecs", "ls-files", "-z", "--", path) or []
+    """List the tracked files at or below a path in a folder, by their paths from the folder."""
+    folder = folder.resolve()
+    repository = Repository.around(folder)
+    target = Path(os.path.normpath(folder / path))
+    if repository is None or not target.is_relative_to(repository.top):
+        return []
+    return [os.path.relpath(repository.top / name, folder) for name in repository.tracked(target)]
 
 
 def head(directory: Path) -> str | None:
-    """The commit that is checked out, or None if git has no say there."""
-    if not shutil.which("git") or _is_stranger(directory):
-        return None
-    done = run_git(directory, "rev-parse", "--verify", "--quiet", "HEAD")
-    return done.stdout.strip() or None
-
-
-def top_of(source: Path) -> Path | None:
-    """The top of the work tree: the source itself, or that of a repository which tracks it."""
-    if folders(source):
-        return source
-    above = (parent for parent in source.parents if (parent / ".git").exists())
-    top = next(above, None)
-    if top is None or not folders(top) or _is_stranger(source):
-        return None
-    return top if tracked(source, ".") else None
-
-
-def folders(checkout: Path) -> list[Path]:
-    """Where a checkout's repository is: the shared folder first, then a worktree's own."""
-    marker = checkout / ".git"
-    if marker.is_dir():
-        return [marker]
-    pointer = path_text(marker)
-    if not pointer.startswith("gitdir:"):
-        return []
-    own = follow(checkout, pointer.removeprefix("gitdir:").strip())
-    if not (own / "HEAD").is_file():
-        return []
-    common = path_text(own / "commondir")
-    return [follow(own, common), own] if common else [own]
-
-
-def borrowed_objects(repository: Path) -> list[Path]:
-    """The object directories that a repository's alternates name, and those that theirs name."""
-    stores = [repository / "objects"]
-    for store in stores:  # it grows
-        for line in path_text(store / "info/alternates").splitlines():
-            other = follow(store, line)
-            if other.is_dir() and not any(map(other.samefile, stores)):
-                stores.append(other)
-    return stores[1:]
-
-
-def follow(directory: Path, pointer: str) -> Path:
-    """Where a path in one of git's files leads. An absolute one keeps its symbolic links."""
-    return Path(os.path.normpath(directory.resolve() / pointer))
-
-
-def path_text(path: Path) -> str:
-    """The paths that one of git's files holds, or nothing when there is no such file."""
-    return os.fsdecode(path.read_bytes()).strip() if path.is_file() else ""
-
-
-def submodules(checkout: Path) -> Iterator[Path]:
-    """The folders of the submodules, at any depth."""
-    for name in re.findall(r'(?m)^\s*path *= *"?(.+?)"?\s*$', text_of(checkout / ".gitmodules")):
-        folder = checkout / name
-        if folder.is_dir() and checkout.resolve() in folder.resolve().parents:
-            yield folder
-            yield from submodules(folder)
+    """Give the commit that is checked out, or None if git has no say there."""
+    repository = _repository_with_a_say(directory.resolve())
+    found = repository.ask("rev-parse", "--verify", "--quiet", "HEAD") if repository else None
+    return found.decode().strip() if found else None
 
 
 def missing_submodules(checkout: Path) -> list[Path]:
-    """The submodules, at any depth, whose folders are there and empty."""
-    return [folder for folder in submodules(checkout) if not any(folder.iterdir())]
+    """List the submodules, at any depth, whose folders are there and empty."""
+    return [folder for folder in _submodules(checkout.resolve()) if not any(folder.iterdir())]
 
 
-def ask(folder: Path, *arguments: str, given: bytes = b"", **variables: str) -> bytes | None:
-    """Git's exact output, or None if it fails. It refreshes no index and runs no hook."""
-    if not shutil.which("git"):
+def require_consent_for_source(source: Path, kind: str) -> None:
+    """Ask for what the source's own repository needs, so that nothing is built before a refusal."""
+    if repository := repository_of(source):
+        require_consent(repository, source, kind)
+
+
+def require_consent(repository: Repository, source: Path, kind: str) -> None:
+    """Ask to `read` or `write` each part of a repository that git did not make for this source."""
+    outermost = repository if source.resolve().is_relative_to(repository.top) else None
+    outermost = outermost or repository_of(source)
+    boundary = outermost.top if outermost else source.resolve()
+    ask_for([Grant(kind, str(path)) for path in _foreign_paths(repository, boundary)], source)
+
+
+def ask_for(asked: Collection[Grant], source: Path) -> None:
+    """Require some grants that no matrix file shows, and have `envgen allow` know of them."""
+    if not asked:
+        return
+    consent = Consent(checkouts.root_of(source))
+    if missing := consent.missing(asked):
+        consent.note_asked(missing)
+        consent.require(missing)
+
+
+def _foreign_paths(repository: Repository, boundary: Path) -> set[Path]:
+    own, common = repository.own, repository.common
+    places = [boundary, own, common]
+    paths = {path for path in repository.links.values() if path.exists()}
+    paths = {path for path in paths if not any(map(path.is_relative_to, places))}
+    if not _points_back(repository):
+        paths |= {path for path in (own, common) if not path.is_relative_to(boundary)}
+    return {path for path in paths if paths.isdisjoint(path.parents)}
+
+
+def _points_back(repository: Repository) -> bool:
+    """Tell whether the git directory names this work tree, as a worktree's or a submodule's does.
+
+    A checkout can point anywhere, but it cannot make a repository outside it point back.
+    """
+    own, top = repository.own, repository.top
+    if own != repository.common:
+        marker = Path(os.path.realpath(own / path_text(own / "gitdir")))
+        return own.parent == repository.common / "worktrees" and marker == top / ".git"
+    for setting in repository.local:
+        is_own = setting.name == "core.worktree" and setting.file and setting.file.parent == own
+        if is_own and Path(os.path.realpath(own / setting.value)) == top:
+            return True
+    return False
+
+
+def _repository_with_a_say(folder: Path) -> Repository | None:
+    """Pass over the repository in whose ignored corner a folder is unpacked."""
+    repository = Repository.around(folder)
+    if repository and repository.top != folder and repository.ignores(folder):
         return None
-    variables |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "0"}
-    with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stdout:
-        stdin.write(given)
-        stdin.seek(0)
-        command = ("-c", f"core.hooksPath={os.devnull}", *arguments)
-        done = run_git(folder, *command, variables=variables, stdin=stdin, stdout=stdout)
-        stdout.seek(0)
-        return None if done.returncode else stdout.read()
+    return repository
 
 
-def records(output: bytes | None) -> list[str]:
-    """Split the output of a command that was given `-z`."""
-    return os.fsdecode(output or b"").split("\0")[:-1]
-
-
-def _git(folder: Path, *arguments: str) -> list[str] | None:
-    if not shutil.which("git"):
-        return None
-    done = run_git(folder, *arguments)
-    return None if done.returncode else done.stdout.split("\0")[:-1]
+def _submodules(checkout: Path) -> Iterator[Path]:
+    pending, seen = [checkout], {checkout}
+    for parent in pending:  # it grows
+        for setting in git_config.read(parent / ".gitmodules"):
+            folder = Path(os.path.normpath(parent / setting.value))
+            if setting.pattern != "submodule.*.path" or folder in seen:
+                continue
+            if parent in folder.parents and no_follow.has_no_link(folder) and folder.is_dir():
+                seen.add(folder)
+                pending.append(folder)
+                yield folder

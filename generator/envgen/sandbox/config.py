@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 import tarfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,6 +15,7 @@ from typing import Any
 from docker.types import Mount
 from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
+from envgen import model
 from envgen.consent import Consent, Grant
 from envgen.engine import seccomp
 from envgen.engine.connection import Engine
@@ -22,7 +23,7 @@ from envgen.engine.containers import Container, container
 from envgen.errors import EngineError, InputError
 from envgen.fetch.web import ca_bundle
 from envgen.model import CUDA_STUB_CONF, Project, Toolchain
-from envgen.sandbox import compile_cache, gpus
+from envgen.sandbox import compile_cache, git_guard, gpus
 from envgen.sandbox.compile_cache import CachePolicy
 from envgen.sandbox.job import Job
 from envgen.sandbox.layout import HOME, ROOT, STATE
@@ -31,8 +32,9 @@ from envgen.sandbox.sanitizers import asks_for_sanitizer
 from envgen.sandbox.source_archive import add_bytes
 from envgen.sandbox.step_script import ProjectSteps
 from envgen.secrets import Secrets, hide_from_messages, redact
+from envgen.util.no_follow import has_no_link
 
-_DIRECTORIES = {"git": "git-shim"} | dict.fromkeys(
+_DIRECTORIES = dict.fromkeys(
     ("step", "make-runs", "make-target", "make-test", "ccache", "preload-sanitizer"), "bin"
 )
 _CERTIFICATES = "/envgen/certificates.pem"
@@ -76,12 +78,14 @@ class Sandbox:
     def volume_mounts(self) -> list[Mount]:
         return [Mount(target, name) for target, name in self.volumes.items()]
 
-    def host_config(self) -> dict[str, Any]:
+    def host_config(self, mounts: Sequence[model.Mount] | None = None) -> dict[str, Any]:
+        """Give the container's settings. `mounts` take the place of the project's."""
         engine, project = self.engine, self.job.project
+        mounts = project.mounts if mounts is None else mounts
         config: dict[str, Any] = {
             "mounts": [
                 *self.volume_mounts(),
-                *(bind(engine, each.source, each.target, each.writable) for each in project.mounts),
+                *(bind(engine, each.source, each.target, each.writable) for each in mounts),
             ],
             "shm_size": project.shm_size,
             "cap_add": ["SYS_PTRACE"],  # lets gdb, LeakSanitizer and MPI's copies through seccomp
@@ -183,7 +187,7 @@ class Sandbox:
 def sync_container(sandbox: Sandbox) -> Iterator[Container]:
     """A sealed container with the sandbox's volumes, and no folder of the host."""
     sandbox = replace(sandbox, device=None, relayed=False)
-    config: dict[str, Any] = sandbox.host_config() | {"mounts": sandbox.volume_mounts()}
+    config = sandbox.host_config(mounts=())
     with container(sandbox.engine, sandbox.job.tag, **config) as box:
         box.put("/", sandbox.files(network=False))
         yield box
@@ -206,6 +210,12 @@ def scripts() -> Mapping[str, bytes]:
 
 
 def bind(engine: Engine, source: Path, target: str, writable: bool) -> Mount:
+    """Mount a path that had no link in it when it was checked against the user's consent."""
+    if not engine.remote and not has_no_link(source):
+        raise InputError(
+            f"{source} has become a link to {os.path.realpath(source)} since envgen started, so it"
+            " is not mounted. Run the command again if that is meant."
+        )
     if not str(source).isprintable():  # the engine's API cannot name a path that is not UTF-8
         link = engine.owner.scratch / os.urandom(8).hex()
         link.symlink_to(source)
@@ -246,6 +256,7 @@ def require_mounts(engine: Engine, project: Project) -> None:
     for mount in project.mounts:
         if not engine.remote and not mount.source.exists():
             raise InputError(f"project.mounts names {mount.source}, which does not exist.")
+    git_guard.require_consent_for_mounts(project)
 
 
 def _certificates() -> bytes:

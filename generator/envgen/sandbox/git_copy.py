@@ -1,95 +1,81 @@
 """The repositories that go with a copy of the source, each made to stand alone."""
 
-import re
-from collections.abc import Collection, Mapping
+import os
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from envgen.sandbox import checkout, git_settings, git_subdirectory, source_scan
-from envgen.sandbox.layout import SOURCE
-from envgen.sandbox.source_scan import GIT_EXTRAS, GIT_STATE, SourceFile, Tree, made_file
-from envgen.util.files import sha256_of
+from envgen.sandbox import checkout, git_files, git_index, git_settings, source_scan
+from envgen.sandbox.source_scan import SourceFile, Tree, made_file
+from envgen.util import git_config, no_follow
+from envgen.util.git_config import Setting
+from envgen.util.git_repository import Repository
 
-_LEFT_OUT = ("modules", "worktrees", "commondir", "gitdir", "index.lock", "lfs", "objects")
-_OF_ONE_WORKTREE = re.compile(r"[A-Z_]+|index|config\.worktree|rebase-\w+|sequencer")
-_TIES_TO_ELSEWHERE = re.compile(rb"(?mi)^\s*(worktree|bare|relativeWorktrees) *=.*\n")
-_INCLUDE = f"\n[include]\n\tpath = {GIT_EXTRAS}/config\n".encode()
+_RULES_ABOVE = (".gitignore", ".gitattributes", ".gitmodules", ".mailmap")
 
 
 def repositories(source: Path, tree: Tree, home: Path) -> Tree:
-    """A whole `.git` directory for the checkout and each submodule, wherever theirs really are."""
-    entries: Tree = {}
-    if top := checkout.top_of(source):
-        entries |= _repository(top, source, ".git", home)
-        if top != source and (modules := git_subdirectory.gitmodules(top, source)):
-            entries[".gitmodules"] = tree.get(".gitmodules") or made_file(modules)
+    """Make a `.git` directory for the checkout and each submodule, wherever theirs really are.
+
+    The names start from the source, so those for a subdirectory's repository start with `../`.
+    """
+    source, entries = source.resolve(), Tree()
+    if outermost := checkout.repository_of(source):
+        checkout.require_consent(outermost, source, "read")
+        above = _rules_above(outermost, source) if git_files.is_supported(outermost) else {}
+        entries |= {os.path.relpath(path, source): made_file(data) for path, data in above.items()}
+        copied = [str(path.relative_to(outermost.top)) for path in (source, *above)]
+        entries |= _repository(outermost, source, [] if outermost.top == source else copied, home)
     for name, entry in tree.items():
-        if entry.kind == "directory" and checkout.folders(source / name):
-            entries |= _repository(source / name, source / name, f"{name}/.git", home)
+        if entry.kind != "directory" or not os.path.lexists(f"{entry.path}/.git"):
+            continue
+        if repository := Repository.at(source / name):
+            checkout.require_consent(repository, source, "read")
+            entries |= _repository(repository, source, [], home)
     return entries
 
 
-def _repository(top: Path, source: Path, root: str, home: Path) -> Tree:
-    """The repository of the work tree at `top`, as `root` in the copy of `source`."""
-    common, *own = checkout.folders(top)
-    names = [path.name for path in common.iterdir()] if own else []
-    main_worktree = filter(_OF_ONE_WORKTREE.fullmatch, names)
-    entries = _entries(common, root, (*_LEFT_OUT, *main_worktree))
-    for folder in own:
-        entries |= _entries(folder, root, _LEFT_OUT)
-    entries |= _objects(common, f"{root}/objects")
-    if top == source and (common / GIT_EXTRAS).exists():  # a cluster's worker copies a copy
-        return entries
-
-    made = _extras(top, source, f"{SOURCE}/{root}/{GIT_EXTRAS}", home)
-    for name in ("config", "config.worktree"):
-        if entry := entries.get(f"{root}/{name}"):
-            made[name] = _TIES_TO_ELSEWHERE.sub(b"", Path(entry.path).read_bytes())
-    if f"{GIT_EXTRAS}/config" in made:
-        made["config"] = made.get("config", b"") + _INCLUDE
-    _add_files(entries, root, made)
-    return entries
+def _rules_above(repository: Repository, source: Path) -> dict[Path, bytes]:
+    """Read git's files in the directories between the top and the source."""
+    found = {}
+    for directory in source.parents:
+        for name in _RULES_ABOVE if directory.is_relative_to(repository.top) else ():
+            data = no_follow.read_file(directory / name, git_config.MAX_SIZE)
+            if data is not None:
+                found[directory / name] = data
+    return found
 
 
-def _extras(top: Path, source: Path, place: str, home: Path) -> dict[str, bytes]:
-    """The files that make git see in the copy what it sees on the host."""
-    settings, below, made = git_settings.read(top), "", {}
-    if top != source:
-        settings = git_subdirectory.inherit(settings, top, source)
-        below, made = f"{source.relative_to(top)}/", git_subdirectory.files(top, source)
-    for name, data in git_settings.files(settings, top, below, home, place).items():
-        made[f"{GIT_EXTRAS}/{name}"] = data
-    return made
+def _repository(repository: Repository, source: Path, copied: list[str], home: Path) -> Tree:
+    if not git_files.is_supported(repository):
+        return {}
+    # A subdirectory's copy is also found from /work, by a link.
+    more = [Setting("core.worktree", "..")] if copied else []
+    made = git_files.rules(repository) | git_settings.files(repository, ".git", more)
+    for name in git_files.state_names(repository):
+        data = repository.read(name)
+        if data is None or name.endswith("_MSG"):
+            continue
+        if name == "index":
+            data = git_index.for_copy(repository, data, copied, home)
+        made[name] = git_files.without_urls(data) if git_files.is_log(name) else data
+    files = {name: made_file(data) for name, data in made.items()} | _objects(repository)
+
+    root = os.path.relpath(repository.top / ".git", source)
+    directories = {"hooks", "objects/info", "objects/pack", "refs/heads", "refs/tags"}
+    for name in (*directories, *files):
+        directories.update(map(str, PurePosixPath(name).parents[:-1]))
+    entries = {root: SourceFile("", "directory")}
+    entries |= {f"{root}/{name}": SourceFile("", "directory") for name in sorted(directories)}
+    return entries | {f"{root}/{name}": entry for name, entry in files.items()}
 
 
-def _objects(repository: Path, root: str) -> Tree:
-    """A repository's objects, together with those that it borrows."""
-    borrowed = checkout.borrowed_objects(repository)
-    of_one_store = ("info", "pack/multi-pack-index", "pack/multi-pack-index.d") if borrowed else ()
+def _objects(repository: Repository) -> Tree:
+    """List a repository's objects, together with those that it borrows."""
     entries: Tree = {}
-    for store in (*borrowed, repository / "objects"):
-        if store.is_dir():
-            entries |= _entries(store, root, of_one_store)
+    for store in reversed(git_files.object_stores(repository)):
+        for name in git_files.object_names(store):
+            with suppress(FileNotFoundError):
+                path = f"{store}/{name}"
+                key = source_scan.stat_key(os.lstat(path))
+                entries[f"objects/{name}"] = SourceFile(path, "file", key, key)
     return entries
-
-
-def _entries(directory: Path, root: str, left_out: Collection[str]) -> Tree:
-    entries = {root: SourceFile(str(directory), "directory")}
-    skipped = {f"{root}/{name}" for name in left_out}
-    for name, found in source_scan.walk(str(directory), f"{root}/", skipped):
-        with suppress(FileNotFoundError):
-            if not found.is_file(follow_symlinks=False):
-                entries[name] = source_scan.link_or_directory(found)
-                continue
-            key = source_scan.stat_key(found.stat())
-            # Only its state is hashed, so that a copy of the repository has the same one.
-            fingerprint = sha256_of(Path(found.path)) if GIT_STATE.fullmatch(name) else key
-            entries[name] = SourceFile(found.path, "file", fingerprint, key)
-    return entries
-
-
-def _add_files(entries: Tree, root: str, files: Mapping[str, bytes]) -> None:
-    for name, data in files.items():
-        for parent in reversed(Path(name).parents[:-1]):
-            entries.setdefault(f"{root}/{parent}", SourceFile("", "directory"))
-        entries[f"{root}/{name}"] = made_file(data)

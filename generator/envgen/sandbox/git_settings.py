@@ -1,80 +1,114 @@
-"""The host's git settings that decide whether a checkout is clean, as files for a container."""
+"""The configuration that a repository has in a container. It names no program and no token."""
 
 import os
-import re
-import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
-from envgen.sandbox import checkout, git_filters
+from envgen.consent import Consent, Grant
+from envgen.sandbox import checkout
+from envgen.secrets import redact
+from envgen.util import git_config, no_follow
+from envgen.util.git import records
+from envgen.util.git_config import Setting
+from envgen.util.git_repository import CONTENT_SETTINGS, RULE_FILES, Repository
 
-EXCLUDES, ATTRIBUTES = "core.excludesfile", "core.attributesfile"
-_RULE_FILES = {EXCLUDES: "ignore", ATTRIBUTES: "attributes"}  # with git's default names
-_PLAIN = ("core.abbrev", "core.autocrlf", "core.eol")
-_FILTER = r"filter\.(.+)\.(clean|smudge|process)"
-
-Settings = dict[str, str]
-"""By git's name for each. For EXCLUDES and ATTRIBUTES, the value is the file's text."""
-
-
-def read(top: Path) -> Settings:
-    """The settings that hold in a work tree, wherever they are defined."""
-    wanted = "|".join((*_PLAIN, *_RULE_FILES, _FILTER))
-    settings = {}
-    for record in checkout.records(checkout.ask(top, "config", "-z", "--get-regexp", wanted)):
-        name, has_value, value = record.partition("\n")
-        settings[name] = value if has_value else "true"
-    defaults = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git")
-    for name, default in _RULE_FILES.items():
-        path = os.path.expanduser(settings.get(name, defaults / default))  # noqa: PTH111
-        settings[name] = rules_in(top / path)
-    return settings
+LFS = "lfs"
+_LFS_COMMANDS = {
+    "clean": "git-lfs clean -- %f",
+    "smudge": "git-lfs smudge -- %f",
+    "process": "git-lfs filter-process",
+}
+_LOCAL_SETTINGS = (
+    *("core.logallrefupdates", "user.name", "user.email", "extensions.partialclone"),
+    *("remote.*.fetch", "remote.*.promisor", "remote.*.partialclonefilter", "branch.*.merge"),
+    *("submodule.active", "submodule.*.active", "submodule.*.branch", "submodule.*.ignore"),
+)
+_URL_SETTINGS = ("remote.*.url", "remote.*.pushurl", "branch.*.remote", "submodule.*.url")
 
 
-def rules_in(path: Path) -> str:
-    """The text of a file of rules. Like git, this passes over one that cannot be read."""
-    try:
-        return os.fsdecode(path.read_bytes()) + "\n"
-    except OSError:
-        return ""
-
-
-def files(settings: Settings, top: Path, below: str, home: Path, place: str) -> dict[str, bytes]:
-    """A file `config` and those that it names, for the directory `place` of a container.
-
-    There, the work tree starts at `below`: a path that ends in a slash, or nothing.
-    """
-    config = {name: settings[name] for name in _PLAIN if name in settings}
+def files(repository: Repository, place: str, more: Iterable[Setting]) -> dict[str, bytes]:
+    """Make `config` and the files that it names, for a git directory that will be at `place`."""
+    chosen = {"core.repositoryformatversion": "0", "core.bare": "false"}
+    for setting in (*repository.users, *repository.local):
+        if setting.name in CONTENT_SETTINGS:
+            chosen[setting.name] = setting.value
     made = {}
-    for name, file in _RULE_FILES.items():
-        if settings[name]:
-            made[file] = os.fsencode(settings[name])
-            config[name] = f"{place}/{file}"
-    records = git_filters.records(_filters(settings), top, below, home)
-    for number, (name, record) in enumerate(records.items()):
-        made[f"filter-{number}"] = record
-        command = shlex.join(["exec", "/envgen/git-filter", name, f"{place}/filter-{number}"])
-        config |= {f"filter.{name}.process": command, f"filter.{name}.required": "true"}
-    return made | {"config": config_text(config)} if config else {}
+    for name, default in RULE_FILES.items():
+        if rules := _rules(repository, name):
+            made[f"info/user-{default}"] = rules
+            chosen[name] = f"{place}/info/user-{default}"
+    settings = [Setting(name, value) for name, value in sorted(chosen.items())]
+    for setting in repository.local:
+        if "://" in setting.subsection:  # a fetch by URL makes a partial clone name a remote so
+            continue
+        if setting.pattern in _LOCAL_SETTINGS and "://" not in setting.value:
+            settings.append(setting)
+        elif setting.pattern in _URL_SETTINGS and (url := _public_url(setting.value)):
+            settings.append(Setting(setting.name, url))
+    return made | {"config": git_config.text_of([*settings, *more])}
 
 
-def config_text(config: Mapping[str, str]) -> bytes:
-    lines = []
-    for name, value in config.items():
-        group, _, key = name.rpartition(".")
-        section, _, subsection = group.partition(".")
-        header = f"{section} {_quoted(subsection)}" if subsection else section
-        lines.append(f"[{header}]\n\t{key} = {_quoted(value)}\n")
-    return os.fsencode("".join(lines))
+def filtered_files(repository: Repository) -> dict[str, list[str]]:
+    """List the tracked files of each filter that the host defines, if it has any."""
+    names = set()
+    for setting in (*repository.users, *repository.declared):
+        if setting.pattern in ("filter.*.clean", "filter.*.smudge", "filter.*.process"):
+            names.add(setting.subsection)
+    if not names:
+        return {}
+    paths = repository.ask("ls-files", "-z") or b""
+    asked = repository.ask("check-attr", "-z", "--stdin", "filter", given=paths, filters=True)
+    fields = records(asked)
+    found: dict[str, list[str]] = {}
+    for path, name in zip(fields[::3], fields[2::3], strict=True):
+        if name in names:
+            found.setdefault(name, []).append(path)
+    return found
 
 
-def _filters(settings: Settings) -> dict[str, dict[str, str]]:
-    filters: dict[str, dict[str, str]] = {}
-    for name, command in settings.items():
-        if command and (found := re.fullmatch(_FILTER, name)):
-            filters.setdefault(found[1], {})[found[2]] = command
-    return filters
+def uses_lfs(source: Path) -> bool:
+    repository = checkout.repository_of(source)
+    return repository is not None and LFS in filtered_files(repository)
 
 
-def _quoted(text: str) -> str:
-    return '"' + re.sub(r'["\\]', r"\\\g<0>", text).replace("\n", "\\n") + '"'
+def required_filters(repository: Repository) -> list[Setting]:
+    """Have git refuse to store or check out a file without its filter, whose command stays out."""
+    settings = {}
+    for setting in (*repository.users, *repository.declared):
+        if setting.pattern in ("filter.*.clean", "filter.*.process") and setting.value:
+            settings[f"filter.{setting.subsection}.required"] = "true"
+    if f"filter.{LFS}.required" in settings:
+        settings |= {f"filter.{LFS}.{key}": command for key, command in _LFS_COMMANDS.items()}
+    return [Setting(name, value) for name, value in settings.items()]
+
+
+def _public_url(url: str) -> str:
+    """Take out the login, the query and the fragment. A helper's address may be a command."""
+    if "::" in url.partition("/")[0] and "[" not in url:
+        return ""
+    if "://" not in url:
+        login, at, rest = url.rpartition("@")
+        return rest if at and ":" in login else url
+    scheme, _, rest = url.partition("://")
+    login, _, address = rest.rpartition("@")
+    user = f"{login}@" if "ssh" in scheme and login.replace("-", "").isalnum() else ""
+    return redact(f"{scheme}://{user}{address.partition('?')[0].partition('#')[0]}")
+
+
+def _rules(repository: Repository, name: str) -> bytes | None:
+    """Read the file that a setting names, unless only the checkout chose that file of the host."""
+    directory = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git")
+    default = Setting(name, str(directory / RULE_FILES[name]))
+    users = [default, *(each for each in repository.users if each.name == name)][-1]
+    chosen = [users, *(each for each in repository.local if each.name == name)][-1]
+    top = repository.top
+    path = Path(os.path.realpath(chosen.path_from(top)))
+    is_users = chosen.path_from(top) == users.path_from(top)
+    is_users &= not chosen.path_from(top).is_relative_to(top)  # there it may be a link
+    is_inside = any(map(path.is_relative_to, (top, repository.own, repository.common)))
+    if not (is_users or is_inside or Consent(top).allows(Grant("read", str(path)))):
+        return None
+    try:
+        return no_follow.read_file(path, git_config.MAX_SIZE)
+    except OSError:  # git too passes over it
+        return None

@@ -2,8 +2,10 @@
 
 WORK = "/work"
 SOURCE = f"{WORK}/source"
+REPOSITORY = f"{SOURCE}-repository"  # the top, if SOURCE is a link to a subdirectory of it
 STATE = f"{WORK}/.envgen"
 HOME = f"{STATE}/home"
 RUN = f"{STATE}/run"
 CACHE = "/envgen-cache"
+GIT = "/envgen-git"  # a shell's own git directories
 ROOT = "0:0"

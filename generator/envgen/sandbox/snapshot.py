@@ -137,11 +137,17 @@ class Snapshot:
             tree = source_archive.add_tree(tar, root, old.tree, self._source)
             self.version = SourceVersion(tree, old.commit, old.own_files)
             watched = (*self.version.incidental, *self.version.test_files)
-            listing = b"".join(os.fsencode(name) + b"\0" for name in watched)
-            source_archive.add_bytes(tar, os.path.relpath(f"{RUN}/watched", WORK), listing)
+            sources = [name for name, entry in tree.items() if entry.kind != "directory"]
+            for file, names in {"watched": watched, "sources": filter(_is_source, sources)}.items():
+                listing = b"".join(os.fsencode(name) + b"\0" for name in names)
+                source_archive.add_bytes(tar, os.path.relpath(f"{RUN}/{file}", WORK), listing)
 
     def _names(self, paths: Collection[Path]) -> set[str]:
         return {os.path.relpath(path.resolve(), self._source.resolve()) for path in paths}
+
+
+def _is_source(name: str) -> bool:
+    return not name.startswith("../") and not source_scan.is_git(name)
 
 
 class Snapshots:

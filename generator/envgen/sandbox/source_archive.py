@@ -2,6 +2,7 @@
 
 import io
 import os
+import posixpath
 import tarfile
 import time
 from dataclasses import replace
@@ -9,20 +10,25 @@ from pathlib import Path
 
 from envgen.errors import InputError
 from envgen.sandbox import source_scan
-from envgen.sandbox.layout import SOURCE
+from envgen.sandbox.layout import REPOSITORY, SOURCE
 from envgen.sandbox.source_scan import SourceFile, Tree
+from envgen.util import no_follow
 from envgen.util.concurrency import stop_if_interrupted
 
 _LONG_AGO = 10**9
 
 
 def add_tree(tar: tarfile.TarFile, root: str, tree: Tree, source: Path) -> Tree:
-    """Add a tree below `root`, and return it as it was added: files may have changed since."""
-    _add(tar, root, SourceFile(str(source), "directory"), source)
+    """Add a tree below `root`, and return it as it was added: files may have changed since.
+
+    A subdirectory of a repository goes to its true path in a directory beside `root`, and `root`
+    becomes a link to it.
+    """
+    root = _add_root(tar, root, _path_in_repository(tree, source))
     added: Tree = {}
     for name, entry in tree.items():
         try:
-            added[name] = _add(tar, f"{root}/{name}", entry, source)
+            added[name] = _add(tar, posixpath.normpath(f"{root}/{name}"), entry, source)
         except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
             continue
     return added
@@ -40,6 +46,27 @@ def link_target(entry: SourceFile, source: Path) -> str:
     if target.is_relative_to(source):
         return str(SOURCE / target.relative_to(source))
     return entry.fingerprint
+
+
+def _path_in_repository(tree: Tree, source: Path) -> tuple[str, ...]:
+    parts = source.resolve().parts
+    for depth in range(1, len(parts)):
+        if "../" * depth + ".git" in tree:
+            return parts[-depth:]
+    return ()
+
+
+def _add_root(tar: tarfile.TarFile, root: str, below: tuple[str, ...]) -> str:
+    """Add the directories down to the source, and give the source's own."""
+    names = [root + REPOSITORY.removeprefix(SOURCE), *below] if below else [root]
+    for depth in range(1, len(names) + 1):
+        _add(tar, "/".join(names[:depth]), SourceFile("", "directory"), Path())
+    real = "/".join(names)
+    if below:
+        link = tarfile.TarInfo(root)
+        link.type, link.linkname = tarfile.SYMTYPE, posixpath.relpath(real, f"{root}/..")
+        tar.addfile(link)
+    return real
 
 
 def _add(tar: tarfile.TarFile, name: str, entry: SourceFile, source: Path) -> SourceFile:
@@ -60,7 +87,7 @@ def _add(tar: tarfile.TarFile, name: str, entry: SourceFile, source: Path) -> So
 
 
 def _add_file(tar: tarfile.TarFile, member: tarfile.TarInfo, entry: SourceFile) -> SourceFile:
-    with Path(entry.path).open("rb") as file:
+    with no_follow.open_file(Path(entry.path)) as file:
         status = os.fstat(file.fileno())
         member.mode = 0o755 if status.st_mode & 0o111 else 0o644
         member.mtime = min(member.mtime, status.st_mtime)

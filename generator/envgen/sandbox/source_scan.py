@@ -15,10 +15,12 @@ from envgen import paths
 from envgen.errors import InputError
 from envgen.model import Project
 from envgen.sandbox import checkout
+from envgen.util import no_follow
 from envgen.util.concurrency import stop_if_interrupted
-from envgen.util.files import sha256_of, write_text
+from envgen.util.files import write_text
 
 MAX_READ_AT_ONCE = 16 * 2**20
+_MAX_DEPTH = 200  # of directories
 _SETTLED_NS = 3 * 10**9  # a file this old cannot change again without its ctime changing
 _BUILT_NAMES = ("CMakeCache.txt", "build.ninja", "config.status")
 _BUILT_SUFFIXES = (".o", ".a", ".so", ".whl", ".pyc")
@@ -27,9 +29,8 @@ _COMPILED_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"!<arch>")
 HIDDEN_INCLUDE = "hidden include"
 PYTHON_TESTS = "python tests"
 ERROR_PRAGMA = "error pragma"
-GIT_EXTRAS = "envgen-copy"  # a directory that envgen adds to the copy of a `.git`
 GIT_STATE = re.compile(
-    rf"((?:.*/)?\.git/)(?:HEAD|index|config|packed-refs|shallow|(?:refs|{GIT_EXTRAS})/.*)"
+    r"((?:.*/)?\.git/)(?:HEAD|index|config|packed-refs|shallow|(?:refs|info)/.*)"
 )
 _C_FAMILY = re.compile(r"\.([ch](pp|xx|\+\+)?|cc|hh|cuh?|in[cl]|[it]pp|tcc)(\.in)?$", re.IGNORECASE)
 # The assembler's .include, #embed, and a directive after a comment, which `cpp -C` passes over.
@@ -49,7 +50,7 @@ class SourceFile:
 
 
 Tree = dict[str, SourceFile]
-"""By path below the source directory. A directory comes before what it holds."""
+"""By path from the source directory. A directory comes before what it holds."""
 
 
 class HashRecord:
@@ -64,7 +65,7 @@ class HashRecord:
     def facts(self, path: str, status: os.stat_result) -> list[str]:
         """A file's hash, and then its markers."""
         key = stat_key(status)
-        facts: list[str] = self._known.get(key) or _read_facts(path, status.st_size)
+        facts: list[str] = self._known.get(key) or _read_facts(path)
         if status.st_ctime_ns < self._horizon:
             self.settled[key] = facts
         return facts
@@ -77,17 +78,18 @@ class HashRecord:
 def scan(project: Project, home: Path) -> Tree:
     """List the source, less `.git`, what git ignores, and an old build."""
     hashes = HashRecord(paths.source_hashes(home, project.source))
+    source = project.source.resolve()
     tree: Tree = {}
     try:
-        skipped = checkout.ignored(project.source) or set()
+        skipped = checkout.left_out(source)
         skipped |= old_build(project)
-        skipped.add(os.path.relpath(home.resolve(), project.source.resolve()))
-        for name, found in walk(str(project.source), "", skipped):
+        skipped.add(os.path.relpath(home.resolve(), source))
+        for name, found in walk(str(source), "", skipped):
             with suppress(FileNotFoundError):
                 if not found.is_file(follow_symlinks=False):
                     tree[name] = link_or_directory(found)
                     continue
-                status = found.stat()
+                status = found.stat(follow_symlinks=False)
                 key, facts = stat_key(status), hashes.facts(found.path, status)
                 tree[name] = _file(found.path, status, facts, key if key in hashes.settled else "")
     except PermissionError as error:
@@ -128,28 +130,35 @@ def builds_inside(project: Project) -> bool:
 
 def build_dir_is_source(project: Project) -> bool:
     """Whether the build directory holds files of the project's own, as some keep scripts there."""
-    directory = project.source / project.build_dir
+    directory = Path(os.path.normpath(project.source.resolve() / project.build_dir))
+    if not no_follow.has_no_link(directory):
+        return False
     if not directory.is_dir() or not any(directory.iterdir()):
         return False
     ignored = checkout.ignored(project.source)
     if ignored is not None and checkout.tracked(project.source, project.build_dir):
         return True
-    return project.build_dir not in (ignored or ()) and not _looks_built(directory.rglob("*"))
+    files = (directory / name for name in no_follow.files_below(directory))
+    return project.build_dir not in (ignored or ()) and not _looks_built(files)
 
 
 def old_build(project: Project) -> set[str]:
     """The paths in the build directory that an earlier build left, and git does not ignore."""
     build = os.path.normpath(project.build_dir)
-    directory = project.source / build
+    directory = project.source.resolve() / build
     if not builds_inside(project) or not directory.exists() or directory.is_file():
         return set()
     tracked = checkout.tracked(project.source, build)
     if not tracked:
-        return set() if build_dir_is_source(project) and not directory.is_symlink() else {build}
+        return set() if build_dir_is_source(project) else {build}
+    if not no_follow.has_no_link(directory):
+        return set()
     kept = {str(path) for name in tracked for path in (name, *Path(name).parents)}
     ignored = checkout.ignored(project.source) or set()
     untracked = {name for name, _ in walk(str(directory), f"{build}/", ignored)} - kept
-    return untracked if _looks_built(project.source / name for name in untracked) else set()
+    return (
+        untracked if _looks_built(project.source.resolve() / name for name in untracked) else set()
+    )
 
 
 def _looks_built(paths: Iterator[Path]) -> bool:
@@ -157,17 +166,22 @@ def _looks_built(paths: Iterator[Path]) -> bool:
     for path in paths:
         if path.name in _BUILT_NAMES or path.suffix in _BUILT_SUFFIXES:
             return True
-        if path.is_file():
-            with path.open("rb") as file:
-                if is_compiled(file.read(8)):
-                    return True
+        with suppress(FileNotFoundError), no_follow.open_file(path) as file:
+            if is_compiled(file.read(8)):
+                return True
     return False
 
 
-def _read_facts(path: str, size: int) -> list[str]:
-    if size > MAX_READ_AT_ONCE:
-        return [sha256_of(Path(path))[:32]]
-    return _facts(path, Path(path).read_bytes())
+def _read_facts(path: str) -> list[str]:
+    with no_follow.open_file(Path(path)) as file:
+        size = os.fstat(file.fileno()).st_size
+        if size <= MAX_READ_AT_ONCE:
+            return _facts(path, file.read(size))
+        sha256 = hashlib.sha256()
+        while chunk := file.read(2**20):
+            stop_if_interrupted()
+            sha256.update(chunk)
+    return [sha256.hexdigest()[:32]]
 
 
 def _facts(path: str, data: bytes) -> list[str]:
@@ -197,10 +211,15 @@ def link_or_directory(found: os.DirEntry[str]) -> SourceFile:
 def walk(directory: str, prefix: str, skipped: set[str]) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """Directories, files and links. Sockets and pipes are no part of a source."""
     stop_if_interrupted()
+    if prefix.count("/") > _MAX_DEPTH:
+        raise InputError(
+            f"{prefix.partition('/')[0]} is nested deeper than the limit of {_MAX_DEPTH}"
+            " directories. Have git ignore it."
+        )
     with os.scandir(directory) as listing:
         entries = sorted(listing, key=lambda found: found.name)
     if prefix and any(found.name == ".git" for found in entries):
-        skipped = skipped | {prefix + name for name in checkout.ignored(Path(directory)) or ()}
+        skipped = skipped | {prefix + name for name in checkout.left_out(Path(directory))}
     for found in entries:
         name = prefix + found.name
         if name in skipped or found.name in (".git", ".envgen"):
@@ -208,5 +227,5 @@ def walk(directory: str, prefix: str, skipped: set[str]) -> Iterator[tuple[str, 
         if found.is_dir(follow_symlinks=False):
             yield name, found
             yield from walk(found.path, f"{name}/", skipped)
-        elif found.is_symlink() or found.is_file():
+        elif found.is_symlink() or found.is_file(follow_symlinks=False):
             yield name, found

@@ -42,13 +42,14 @@ def _work_tree(directory: Path) -> Path | None:
 @functools.cache
 def _belongs_to(top: Path, directory: Path) -> bool:
     """Tell a part of a repository from an archive that is unpacked in it, or below a home's."""
-    from envgen.util.git import run_git
+    from envgen.util.git_repository import Repository
 
     if not shutil.which("git"):
         return not _holds_home(top)
+    repository = Repository.at(top)
     if _holds_home(top):
-        return bool(run_git(directory, "ls-files", "--", ".").stdout)
-    return run_git(directory, "check-ignore", "-q", ".").returncode != 0
+        return bool(repository and repository.tracked(directory))
+    return not (repository and repository.ignores(directory))
 
 
 def _holds_home(directory: Path) -> bool:

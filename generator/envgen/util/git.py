@@ -1,17 +1,33 @@
-"""The one way in which envgen runs git on the host."""
+"""The one way in which envgen runs git on the host.
+
+A checkout's configuration can name programs in dozens of settings, so git never gets to read it:
+see `git_repository.Repository.ask`. `run_git` is for the repositories that envgen makes itself.
+"""
 
 import os
+import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from envgen.util.concurrency import run_program
+from envgen.errors import InputError
+from envgen.util import log
+from envgen.util.concurrency import cancellable, run_program
 
+_SECONDS = 120  # for a question about a checkout, in which git may meet a pipe
+# Even the user's own settings may name a path in the work tree for the first two.
+_GIT = (
+    *("git", "--no-pager"),
+    *("-c", "core.fsmonitor=false"),
+    *("-c", f"core.hooksPath={os.devnull}"),
+    *("-c", "log.showSignature=false"),
+)
 # git gives these to a hook. They tie every git command that the hook starts to its repository.
 _REPOSITORY_VARIABLES = (
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
+    "GIT_CONFIG",
     "GIT_DIR",
     "GIT_GRAFT_FILE",
     "GIT_IMPLICIT_WORK_TREE",
@@ -28,9 +44,48 @@ _REPOSITORY_VARIABLES = (
 def run_git(
     directory: Path, *arguments: str, variables: Mapping[str, str] | None = None, **streams: Any
 ) -> subprocess.CompletedProcess[str]:
-    """Run git on the repository of `directory`, with no prompt."""
-    env = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
-    env |= {"GIT_TERMINAL_PROMPT": "0", **(variables or {})}
-    # fsmonitor would run a program of the project's.
-    command = ["git", "-c", "core.fsmonitor=false", *arguments]
+    """Run git on envgen's own repository in `directory`, or on none. It looks for none above."""
+    env = _environment(directory, variables or {})
+    command = [*_GIT, *arguments]
     return run_program(command, cwd=directory, env=env, errors="surrogateescape", **streams)
+
+
+def query_git(
+    directory: Path, arguments: Sequence[str], variables: Mapping[str, str], given: bytes = b""
+) -> bytes | None:
+    """Give git's exact output, or None if it fails or is not installed. It can fetch nothing."""
+    if not shutil.which("git"):
+        return None
+    fixed = {"GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "0"}
+    env = _environment(directory, {**variables, **fixed})
+    command, pipe = [*_GIT, *arguments], subprocess.PIPE
+    log.command(command)
+    with subprocess.Popen(
+        command, cwd=directory, env=env, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+    ) as process:
+        try:
+            with cancellable(process.kill):
+                output, _ = process.communicate(given, _SECONDS)
+        except subprocess.TimeoutExpired:
+            raise InputError(
+                f"git took over {_SECONDS} s to read {directory}. Look for a pipe or a huge file"
+                " among git's own files there."
+            ) from None
+        finally:
+            process.kill()
+    return None if process.returncode else output
+
+
+def records(output: bytes | None) -> list[str]:
+    """Split the output of a command that was given `-z`."""
+    return os.fsdecode(output or b"").split("\0")[:-1]
+
+
+def _environment(directory: Path, variables: Mapping[str, str]) -> dict[str, str]:
+    env = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+    return env | {
+        "GIT_TERMINAL_PROMPT": "0",
+        "GIT_NO_LAZY_FETCH": "1",
+        "GIT_CEILING_DIRECTORIES": str(directory.resolve().parent),
+        **variables,
+    }

@@ -1,13 +1,14 @@
 import os
 import shutil
 import tarfile
+import tracemalloc
 
 import pytest
 
+from envgen.errors import InputError
 from envgen.model import Project
 from envgen.sandbox import checkout, source_scan
 from envgen.sandbox.snapshot import Snapshot
-from envgen.sandbox.source_sync import fingerprints, outdated_paths
 from support import write_files
 from support.projects import commit, git
 
@@ -125,15 +126,41 @@ def test_test_files_are_the_projects_own(folder):
     assert set(snapshot_of(write_files(folder, own | others)).version.test_files) == set(own)
 
 
-def test_a_sync_sends_what_either_side_changed_and_removes_what_is_gone(folder):
-    names = ("same", "edited", "changed_there", "gone", "d/same")
-    before = fingerprints(scan(write_files(folder, dict.fromkeys(names, ""))))
-    write_files(folder, {"edited": "x", "new": ""})
-    (folder / "gone").unlink()
-    intact = {"same", "edited", "gone", "d/", "d/same"}
-    expected = {"edited", "changed_there", "gone", "new"}
-    assert outdated_paths(scan(folder), before, intact) == expected
-    assert outdated_paths(scan(folder), {}, intact) == scan(folder).keys()
+def test_a_file_or_directory_that_became_a_link_since_the_scan_is_not_followed(folder, tmp_path):
+    outside = write_files(tmp_path / "outside", {"a.c": "private"})
+    snapshot = snapshot_of(write_files(folder, {"a.c": "", "d/a.c": "", "pipe": "", "b.c": ""}))
+    shutil.rmtree(folder / "d")
+    for name, target in {"a.c": outside / "a.c", "d": outside}.items():
+        (folder / name).unlink(missing_ok=True)
+        (folder / name).symlink_to(target)
+    (folder / "pipe").unlink()
+    os.mkfifo(folder / "pipe")
+    assert b"private" not in snapshot.freeze(tmp_path).read_bytes()
+    assert snapshot.version.tree.keys() == {"b.c", "d"}
+
+
+def test_a_build_directory_that_is_a_link_is_not_searched(folder, tmp_path):
+    folder.mkdir()
+    (folder / "build").symlink_to(write_files(tmp_path / "outside", {"private.o": ""}))
+    assert source_scan.old_build(Project(source=folder)) == {"build"}
+    assert source_scan.old_build(Project(source=commit(folder))) == set()
+
+
+def test_a_large_file_is_hashed_and_archived_in_pieces(folder, tmp_path):
+    with (write_files(folder, {"large": ""}) / "large").open("wb") as file:
+        file.truncate(100 * 2**20)
+    tracemalloc.start()
+    archive = snapshot_of(folder).freeze(tmp_path)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert archive.stat().st_size > 100 * 2**20 > 3 * peak
+    archive.unlink()
+
+
+def test_a_tree_that_is_too_deep_is_refused(folder):
+    write_files(folder, {"d/" * 201 + "a.c": ""})
+    with pytest.raises(InputError, match="d is nested deeper than the limit of 200"):
+        scan(folder)
 
 
 def test_missing_submodules_are_found_at_any_depth(folder):

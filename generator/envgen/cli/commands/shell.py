@@ -52,7 +52,7 @@ def open_shell(
     locked: bool,
     offline: bool,
 ) -> int:
-    from envgen.sandbox import shell
+    from envgen.sandbox import checkout, git_settings, shell
     from envgen.sandbox.options import RunOptions
 
     settings = query.settings(offline=offline)
@@ -60,9 +60,14 @@ def open_shell(
     with showing_progress() as progress:
         engine, selections = workflow.connect(query, settings, progress)
     selection = _choose(selections, query.name)
+    source = selection.environments[0].project.source
+    needed = []
+    if not failed:
+        checkout.require_consent_for_source(source, "read" if engine.remote else "write")
+        needed = ["git-lfs"] if not engine.remote and git_settings.uses_lfs(source) else []
     with showing_progress() as progress:
         job = workflow.prepare_job(selection, engine, progress, locked=locked)
-        tools = _tools(selection, job.tag, packages, engine, progress)
+        tools = _tools(selection, job.tag, packages, needed, engine, progress)
     program = program or shell.INTERACTIVE
     return shell.run_interactive(
         job, engine, options, progress, program, failed=failed, root=root, tools=tools
@@ -70,10 +75,15 @@ def open_shell(
 
 
 def _tools(
-    selection: Selection, tested: str, given: Sequence[str], engine: "Engine", progress: Progress
+    selection: Selection,
+    tested: str,
+    given: Sequence[str],
+    needed: Sequence[str],
+    engine: "Engine",
+    progress: Progress,
 ) -> "ToolImage | None":
     """Offline, a command goes on without the matrix's tools, but not without those it names."""
-    packages = {*selection.matrix.shell_packages, *given}
+    packages = {*selection.matrix.shell_packages, *needed, *given}
     if not packages:
         return None
     from envgen.image.tool_layer import ensure_tools, find_tools
@@ -82,7 +92,8 @@ def _tools(
         return ensure_tools(selection, tested, packages, engine, progress)
     found = find_tools(engine, tested, packages)
     if found is None:
-        progress.message("warning: shell.packages is left out, since --offline allows no download.")
+        what = "shell.packages" if selection.matrix.shell_packages else " ".join(needed)
+        progress.message(f"warning: {what} is left out, since --offline allows no download.")
     return found
 
 

@@ -10,5 +10,5 @@ rm -f $copied
 find /work -mindepth 1 -delete 2>/dev/null || { chmod -R u+rwX /work && find /work -mindepth 1 -delete; }
 mkdir /work/.envgen
 find "$1" -mindepth 1 -maxdepth 1 ! -name .envgen -exec cp -at /work --reflink=auto {} +
-find "$1/.envgen" -mindepth 1 -maxdepth 1 ! -name saved -exec cp -at /work/.envgen --reflink=auto {} +
+find "$1/.envgen" -mindepth 1 -maxdepth 1 ! -name saved ! -name edits -exec cp -at /work/.envgen --reflink=auto {} +
 echo "$test" >$copied

@@ -1,13 +1,13 @@
 #!/bin/bash
 # path-out-of-source NAME DIRECTORY
 # Prints the relative path, or else the link, by which a missing file would lie outside the source.
-cd /work/source || exit
+cd -P /work/source || exit
 if [[ $1 == ../* ]]; then
   for from in "$2" "build/$2"; do
-    [[ -d ${from:-.} && $(realpath -m -- "${from:-.}/$1") != /work/source/* ]] && echo "$1" && exit
+    [[ -d ${from:-.} && $(realpath -m -- "${from:-.}/$1") != "$PWD"/* ]] && echo "$1" && exit
   done
 fi
 find . -name .git -prune -o -xtype l -printf '%P\n' 2>/dev/null | while read -r link; do
-  [[ $(realpath -m -- "$link") != /work/source/* ]] || continue
+  [[ $(realpath -m -- "$link") != "$PWD"/* ]] || continue
   [[ /$1/ == */"${link##*/}"/* ]] && echo "the link $link" && exit
 done

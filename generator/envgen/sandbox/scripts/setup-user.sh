@@ -11,13 +11,7 @@ if [ "$uid" != 0 ]; then
   printf 'user:x:%s::%s:/bin/bash\n%s\n' "$user" $state/home "$accounts" >/etc/passwd
 fi
 [[ $(</etc/group) == *":x:$gid:"* ]] || echo "user:x:$gid:" >>/etc/group
-printf '[safe]\n\tdirectory = *\n[include]\n' >>/etc/gitconfig
-printf '\tpath = /envgen/%s\n' run/gitconfig checkout/config >>/etc/gitconfig
-if [ -e /envgen/checkout/worktrees ]; then # git would prune the worktrees that it cannot see
-  while IFS= read -rd '' marker; do
-    [ -e "$marker" ] || install -Dm 644 /dev/null "$marker" || true
-  done </envgen/checkout/worktrees
-fi
+printf '[safe]\n\tdirectory = *\n[include]\n\tpath = /envgen/run/gitconfig\n' >>/etc/gitconfig
 echo "127.0.0.1 $HOSTNAME" >>/etc/hosts || true # MPI looks its own host up
 echo '. /envgen/paths' >/etc/profile.d/zz-envgen.sh
 

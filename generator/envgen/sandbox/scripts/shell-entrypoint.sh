@@ -3,6 +3,10 @@
 # The first process of `shell` and `run`. With ROOT set, the command keeps root's rights.
 user=$1 groups=$2 root=$3 build=$4
 shift 4
+if [ -e /envgen/source-link ]; then # the source is a subdirectory of the mounted repository
+  [ -L /work/source ] || rm -df /work/source
+  ln -sfT "$(</envgen/source-link)" /work/source || exit
+fi
 /envgen/setup-user "$user" ${build:+"$build"} || exit
 if [ -e /envgen/authority.pem ]; then # the host starts the relay once this container runs
   for _ in {1..3000}; do
@@ -20,6 +24,6 @@ fi
 touch /envgen/began
 /envgen/with-env "$@"
 status=$?
-[ ! -e /envgen/checkout/writable ] || mapfile -d '' repositories </envgen/checkout/writable
-find /work "${repositories[@]}" -user 0 -cnewer /envgen/began -exec chown -h "$user" {} +
+shopt -s nullglob
+find /work /envgen-git/*/git -user 0 -cnewer /envgen/began -exec chown -h "$user" {} +
 exit $status

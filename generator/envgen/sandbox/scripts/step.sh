@@ -10,7 +10,7 @@ run() {
 }
 
 step_clean() {
-  if [[ /work/source/ == "$(cd /work/source && realpath -m "$ENVGEN_BUILD_DIR")"/* ]]; then
+  if [[ $(realpath /work/source)/ == "$(cd /work/source && realpath -m "$ENVGEN_BUILD_DIR")"/* ]]; then
     echo "step clean: the build folder holds the source, so it is left alone" >&2
     exit 2
   fi
@@ -58,6 +58,11 @@ while [ $# -gt 0 ]; do
 done
 [ -z "$targets" ] || export ENVGEN_BUILD_TARGETS=$targets
 [ ${#steps[@]} -gt 0 ] || steps=(setup configure build test)
+if [ -w /work/.envgen/edits/built ]; then # in a --failed shell, what a step makes is no edit
+  before=$(mktemp)
+  /envgen/edits list >"$before"
+  trap '/envgen/edits list | LC_ALL=C comm -z13 "$before" - >>/work/.envgen/edits/built' EXIT
+fi
 for step in "${steps[@]}"; do
   if [[ $step == build || $step == *test ]] && unconfigured; then
     echo "step $step: the build folder is empty. Run 'step configure' first, or plain 'step'." >&2

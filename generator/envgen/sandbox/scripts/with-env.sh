@@ -41,8 +41,9 @@ if [ -e /envgen/test-jobs ]; then
   export ENVGEN_TEST_JOBS=${jobs/auto/$ENVGEN_JOBS}
   export CTEST_PARALLEL_LEVEL=$ENVGEN_TEST_JOBS
 fi
-if [ -e /envgen/checkout/config ]; then # only this outranks a repository's own settings
-  export GIT_CONFIG_PARAMETERS="'include.path=/envgen/checkout/config'${GIT_CONFIG_PARAMETERS:+ $GIT_CONFIG_PARAMETERS}"
+if [ -L /work/source ]; then
+  /envgen/link-parents || exit
+  export GIT_CEILING_DIRECTORIES=/work${GIT_CEILING_DIRECTORIES:+:$GIT_CEILING_DIRECTORIES}
 fi
 . /envgen/paths
 [ -d "$ENVGEN_PREFIX" ] || mkdir -p "$ENVGEN_PREFIX"/{bin,include,lib}
