@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from envgen.consent import Consent
+from envgen.downloads.upstream import FetchError
 from envgen.fetch import addresses
 from support import write_files
 from support.proxied import proxied_step, upstream_servers
@@ -64,6 +65,15 @@ def test_a_private_address_is_reached_once_it_is_allowed(step, tmp_path):
         assert all("envgen allow" in each.fix for each in first.session.problems.values())
         allow(first)
         assert step(first.session.downloads()).get(f"{private.url}/file").text == "private"
+
+
+def test_a_step_gets_no_file_url_even_of_the_checkout(step, servers, tmp_path):
+    url = (write_files(tmp_path / "checkout", {".env": "ignored"}) / ".env").as_uri()
+    url = url.replace("file://", "file://localhost")
+    servers.plain.intercept = lambda r: r.answer(200, f'<a href="{url}">it-1.zip</a>'.encode())
+    assert step().get(f"{PLAIN}simple/it/.envgen-file/it-1.zip").status_code == 403
+    with pytest.raises(FetchError, match="not a URL of a server"):
+        step().session.repository(f"git+{url}", "")
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from typing import IO, Any
 from envgen import limits, paths
 from envgen.downloads.upstream import FetchError
 from envgen.fetch.access import Access
-from envgen.fetch.addresses import server_of
+from envgen.fetch.addresses import is_file, server_of
 from envgen.fetch.git_server import GitServer, needs_login
 from envgen.lockfile.downloads import GIT, Download
 from envgen.util.files import digest, write_text
@@ -42,7 +42,7 @@ class GitRemote:
         """`authorization` is the step's own header."""
         url = url.removeprefix(GIT)
         self._server = GitServer(access, url, authorization)
-        self._is_server = server_of(url) is not None
+        self._is_server = server_of(url) is not None and not is_file(url)
         patience = max(access.settings.timeout, 120)
         self._options = ["-c", "http.lowSpeedLimit=1", "-c", f"http.lowSpeedTime={patience:.0f}"]
 

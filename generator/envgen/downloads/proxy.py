@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 
 from envgen.downloads import git_protocol, package_index, upstream
 from envgen.downloads.session import DownloadSession
+from envgen.downloads.upstream import FetchError
 from envgen.errors import DownloadError
 from envgen.fetch.access import Refused
 from envgen.lockfile.downloads import GIT
@@ -91,6 +92,8 @@ class _Handler(BaseHTTPRequestHandler):
     def _answer(
         self, url: str, body: bytes, scratch: IO[bytes]
     ) -> tuple[int, dict[str, str], IO[bytes]]:
+        if not url.startswith(("http://", "https://")):
+            raise FetchError("it is not a URL of a web server", 400)
         session, login = self._session, self.headers.get("Authorization", "")
         headers = {k: v for k, v in self.headers.items() if not _NOT_FORWARDED.fullmatch(k)}
         if url.endswith(_LIST_REFS):

@@ -49,7 +49,7 @@ def request(
 
 def fetch(access: Access, url: str, headers: Mapping[str, str], path: Path, limit: int) -> str:
     """Write what a URL holds to `path`, and give its content type."""
-    if server_of(url) is None:  # such as a `file:` link on an index's page
+    if addresses.is_file(url):  # as a link on an index's page may be
         raise FetchError("it is not a URL of a server", 403)
     if addresses.is_file(target := access.rewritten(url)):
         source = access.file_of(target)

@@ -97,6 +97,15 @@ class Access:
         servers = filter(None, map(server_of, names))
         return self.is_mirrored(url) or any(self.allows(Grant("login", s.host)) for s in servers)
 
+    def without_borrowed_login(self, url: str) -> str:
+        """A checkout's path below a mirror may climb out of it, and take its password along."""
+        login = addresses.login_of(url)
+        is_borrowed = login and any(
+            (addresses.login_of(mirror), server_of(mirror)) == (login, server_of(url))
+            for mirror in self.settings.mirrors.values()
+        )
+        return without_credentials(url) if is_borrowed and not self.may_log_in(url) else url
+
     def address_refusal(self, url: str, server: Server) -> Refused:
         cause = f"{url} is at a private, loopback or link-local address"
         return self.refusal([Grant("address", server.host)], cause)

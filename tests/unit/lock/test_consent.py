@@ -195,6 +195,15 @@ def test_an_apt_key_is_checked_like_any_file(site):
     assert site.unnamed.requests == []
 
 
+def test_an_apt_path_cannot_take_a_mirrors_password_out_of_it(site):
+    mirrors = {"ENVGEN_MIRROR_IT": f"{require_login(site.own.server)}/apt"}
+    site.settings = replace(site.settings, mirrors=mirrors)
+    repository = Repository(name="it", url=VENDOR, key="../private", fingerprint="0" * 40)
+    with pytest.raises(ConsentNeeded, match=r"login:127\.0\.0\.1"):
+        suite_of(repository, site.store(), AptMirrors(site.settings, {}, dict))
+    assert not any("Authorization" in each.headers for each in site.own.server.requests)
+
+
 ASKING = {
     "matrix": {"base": "debian:12"},
     "packages": {

@@ -15,6 +15,7 @@ from debian.deb822 import Release
 from envgen import limits
 from envgen.errors import DownloadError
 from envgen.fetch import web
+from envgen.fetch.addresses import climbs
 from envgen.fetch.store import Store, WrongContents
 from envgen.model import Repository
 from envgen.repositories.apt.mirrors import AptMirrors
@@ -78,7 +79,9 @@ def suite_of(repository: Repository, store: Store, mirrors: AptMirrors) -> Suite
     root = _below(str(mirrors.address(repository.name)), repository.path)
     url = urljoin(f"{root}/", repository.key)
     downloaded = store.temporary()
-    web.download_at_most(store.access(), url, downloaded, limits.SIGNING_KEY)
+    web.download_at_most(
+        store.access(), store.access().without_borrowed_login(url), downloaded, limits.SIGNING_KEY
+    )
     try:
         keys = {key.fingerprint.upper(): key for key in Cert.split_bytes(downloaded.read_bytes())}
     except RuntimeError:
@@ -102,7 +105,7 @@ def suite_of(repository: Repository, store: Store, mirrors: AptMirrors) -> Suite
 def fetch_index(suite: Suite, architecture: str, store: Store, mirrors: AptMirrors) -> Index | None:
     problems = []
     for root in mirrors.roots(suite.repository):
-        url = _below(root, suite.folder)
+        url = store.access().without_borrowed_login(_below(root, suite.folder))
         for attempt in range(1, web.ATTEMPTS + 1):
             try:
                 signed = _fetch_release(url, store)
@@ -155,6 +158,8 @@ def _fetch_lists(
             if not re.fullmatch("[0-9a-f]{64}", sha256):  # it becomes a path in the store
                 raise DownloadError(f"{redact(url)} lists no SHA-256 for {name}.")
             by_hash = release.get("Acquire-By-Hash") == "yes"
+            if climbs(name):
+                raise DownloadError(f"{component} is not a component of {suite.repository}.")
             try:
                 path = f"{folder}by-hash/SHA256/{sha256}" if by_hash else name
                 files[name] = store.download(_below(url, path), sha256, size)
