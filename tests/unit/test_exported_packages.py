@@ -51,7 +51,7 @@ def test_a_dockerfile_keeps_each_hash_and_demands_them_of_the_files_packages(run
     six = "six[x]==1.0; os_name != 'a$b'"
     text = run(
         "render",
-        requirements=f"{six} {ONE} {TWO}\nmine @ {WHEEL} {TWO}\n-c c.txt",
+        requirements=f"--require-hashes\n{six} {ONE} {TWO}\nmine @ {WHEEL} {TWO}\n-c c.txt",
         constraints=f"attrs==2.0 {ONE}",
         more=["pytest"],
     ).stdout
@@ -83,7 +83,7 @@ def test_a_dev_container_keeps_the_hashes(run, tmp_path):
     ("requirements", "message"),
     [
         (f"six>=1 {ONE}", "Pin six>=1 with =="),
-        (f"six==1.0 {ONE}\nattrs", "no hash for attrs"),
+        (f"--require-hashes\nsix==1.0 {ONE}\nattrs", "no hash for attrs"),
         ("--require-hashes\nsix==1.0", "no hash for six==1.0"),
     ],
 )

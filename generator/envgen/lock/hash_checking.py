@@ -13,7 +13,7 @@ from envgen.model import Environment, Packages
 from envgen.util.requirements import UrlRequirement, fragment_of
 
 RULE = (
-    "With --require-hashes, or any --hash in a requirements file, each of its requirements and "
+    "With --require-hashes, each requirement of the file and "
     "all that they need must be pinned with == and have a --hash, as for pip."
 )
 FIX = "`pip-compile --generate-hashes --allow-unsafe` writes such a file."

@@ -25,8 +25,6 @@ def pip_entry(text: String) -> str | Listed:
     reader = RequirementsReader(directory, files)
     reader.add_line(text, directory)
     packages = reader.packages()
-    if not (reader.requires_hashes or text.lstrip().startswith("-")):
-        packages = replace(packages, pip_hash_checked=())  # one requirement, in no file
     return Listed(
         packages=packages,
         outside_paths=tuple(files.outside),

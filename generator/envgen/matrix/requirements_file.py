@@ -61,11 +61,11 @@ class RequirementsReader:
     def packages(self) -> Packages:
         """Give all that was read. As with uv, an --index-url comes after the extra indexes.
 
-        As with pip, --require-hashes or a single --hash puts it all in hash-checking mode.
+        As with pip, --require-hashes puts it all in hash-checking mode.
         """
         found = [*self._found, Packages(pip_indexes=tuple(self._main_indexes))]
         packages = with_urls_apart(Packages.join(found))
-        if self.requires_hashes or packages.pip_hashes:
+        if self.requires_hashes:
             return replace(packages, pip_hash_checked=packages.pip)
         return packages
 

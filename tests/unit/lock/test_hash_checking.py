@@ -51,18 +51,18 @@ def locked(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("requirements", "pip", "fault"),
     [
-        ("--require-hashes\nleaf==1.0", "-r r.txt", "leaf 1.0 has no hash"),
+        ("leaf==1.0", "-r r.txt", "leaf 1.0 has no hash"),
         ("leaf==1.0 {leaf}\nother==1.0", "-r r.txt", "other 1.0 has no hash"),
         ("top==1.0 {top}", "-r r.txt", "leaf 1.0, which top needs, has no hash"),
         ("top==1.0 {top}", "-r r.txt, leaf", "leaf 1.0, which top needs, has no hash"),
         ("leaf>=1 {leaf}", "-r r.txt", "leaf 1.0 is not pinned"),
         ("leaf==1.* {leaf}", "-r r.txt", "leaf 1.0 is not pinned"),
-        ("--require-hashes\nleaf @ {url}", "-r r.txt", "leaf 1.0 has no hash"),
+        ("leaf @ {url}", "-r r.txt", "leaf 1.0 has no hash"),
         ("leaf==1.0 {leaf}", "--require-hashes, -r r.txt, other", "other 1.0 has no hash"),
     ],
 )
 def test_what_pip_would_refuse_is_named(locked, requirements, pip, fault):
-    selection, lock = locked(requirements, pip)
+    selection, lock = locked(f"--require-hashes\n{requirements}", pip)
     with pytest.raises(InputError, match=f"In app:\n  {fault}\n`pip-compile"):
         check_hashes(lock, selection.environments)
 
@@ -70,7 +70,7 @@ def test_what_pip_would_refuse_is_named(locked, requirements, pip, fault):
 @pytest.mark.parametrize(
     ("requirements", "pip", "installed"),
     [
-        ("--require-hashes\nTop==1.0 {top}\nleaf==1.0 {leaf}", "-r r.txt, other", "leaf other top"),
+        ("Top==1.0 {top}\nleaf==1.0 {leaf}", "-r r.txt, other", "leaf other top"),
         ("leaf==1.0 {leaf}\nother; os_name == 'nt'", "-r r.txt, other", "leaf other"),
         ("top==1.0 {top}\nleaf @ {url}#sha256={sha256}", "-r r.txt", "leaf top"),
         ("leaf @ {url} {leaf}", "-r r.txt", "leaf"),
@@ -78,9 +78,15 @@ def test_what_pip_would_refuse_is_named(locked, requirements, pip, fault):
     ],
 )
 def test_only_the_files_own_packages_and_their_needs_count(locked, requirements, pip, installed):
-    selection, lock = locked(requirements, pip)
+    selection, lock = locked(f"--require-hashes\n{requirements}", pip)
     check_hashes(lock, selection.environments)
     assert {file.name for file in lock.files()} == {"libc6", "pip", *installed.split()}
+
+
+def test_a_hash_alone_checks_only_its_own_requirement(locked):
+    selection, lock = locked("top==1.0 {top}\nother")
+    check_hashes(lock, selection.environments)
+    assert {"leaf", "other", "top"} <= {file.name for file in lock.files()}
 
 
 def test_a_lock_from_before_the_check_stays_valid_under_locked(locked, tmp_path):
