@@ -47,6 +47,12 @@ def test_with_no_engine_a_user_gets_a_rootless_podman_and_owns_every_file(strang
     assert json.loads(done.stdout)["results"][0]["tests"]["passed"] == 1
     run("run", "--", "sh", "-c", "step && touch made")
     assert (project / "made").exists()
+    commit = "git -c user.name=A -c user.email=a@example.org commit -qm"
+    run("run", "--", "git", "init", "-q")
+    run("run", "--", "sh", "-c", f"git add made && {commit} Inside && ! git config a.b c")
+    assert run("run", "--", "git", "log", "--format=%s").stdout == "Inside\n"
+    run("run", "--failed", "--", "sh", "-c", "echo >>main.c")
+    assert (project / ".envgen/edits/app-1.patch").exists()
     assert {path.lstat().st_uid for path in project.rglob("*")} == {UID}
 
 
