@@ -11,7 +11,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
 from envgen.consent import Grant
@@ -20,8 +19,7 @@ from envgen.fetch import addresses
 from envgen.fetch.access import Access, BadUrl, replace_prefix
 from envgen.fetch.addresses import Server, server_of
 from envgen.secrets import redact, without_credentials
-from envgen.util.concurrency import run_program
-from envgen.util.git import run_git
+from envgen.util.git import run_git, run_unconfigured
 
 _WEB = ("http", "https")
 _LIST_REFS = "/info/refs?service=git-upload-pack"
@@ -29,25 +27,8 @@ _NEEDS_LOGIN = re.compile("could not read (Username|Password)|Authentication fai
 _REDIRECTS = re.compile(r"error: 30[12378]")
 # How a network is reached, and whom it trusts.
 _HARMLESS_SETTINGS = re.compile(r"http\.(proxy.*|ssl(?!cert|key).*|schannel.*|version|postbuffer)")
-_HARMLESS_VARIABLES = re.compile(r"GIT_(SSL_(?!CERT|KEY).*|PROXY_SSL.*|HTTP_.*|EXEC_PATH|TRACE.*)")
 _NEEDS = {"login": "needs a login", "address": "is at a private, loopback or link-local address"}
 _NO_REPOSITORY = {"GIT_DIR": os.devnull}
-
-
-def run_unconfigured(
-    directory: Path, *arguments: str, variables: Mapping[str, str] | None = None, **streams: Any
-) -> subprocess.CompletedProcess[str]:
-    """Run git with none of the user's or the system's configuration, and with no netrc."""
-    env = {
-        name: value
-        for name, value in os.environ.items()
-        if not name.startswith("GIT_") or _HARMLESS_VARIABLES.fullmatch(name)
-    }
-    env |= dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "NETRC"), os.devnull)
-    env |= {"GIT_CONFIG_NOSYSTEM": "1", "GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": ""}
-    env |= variables or {}
-    command = ["git", *arguments]
-    return run_program(command, cwd=directory, env=env, errors="surrogateescape", **streams)
 
 
 def user_settings(*arguments: str) -> list[tuple[str, str]]:

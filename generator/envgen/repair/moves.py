@@ -1,7 +1,6 @@
 """Other toolchains to try, for code that is older or newer than the one that it failed with."""
 
 import re
-import shutil
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 from envgen import catalog
 from envgen.model import Environment, Rejected
 from envgen.repair.outcomes import Outcome, Reach, findings_of, is_compile_error, reach
-from envgen.util.git import run_git
+from envgen.util.git_repository import Repository
 from envgen.util.patterns import version_key
 
 Move = tuple[Mapping[str, Any], str]
@@ -78,8 +77,9 @@ def _move(axis: str, value: str, old: str) -> Move:
 def _year_of(source: Path) -> int:
     """Date the code by its last commit, or else by its newest file."""
     stamp = ""
-    if shutil.which("git"):
-        stamp = run_git(source, "log", "-1", "--format=%at", "--", ".").stdout.strip()
+    if repository := Repository.around(source):
+        dated = repository.ask("-C", str(source), "log", "-1", "--format=%at", "--", ".")
+        stamp = (dated or b"").decode().strip()
     if not stamp.isdigit():
         own = (path for path in source.iterdir() if "envgen" not in path.name and path.is_file())
         stamp = str(int(max((path.stat().st_mtime for path in own), default=0)))

@@ -12,11 +12,11 @@ from envgen.consent import Grant
 from envgen.errors import DownloadError
 from envgen.fetch.access import Access
 from envgen.fetch.addresses import login_of, server_of, with_login
-from envgen.fetch.git_server import GitServer, run_unconfigured, user_settings
+from envgen.fetch.git_server import GitServer, user_settings
 from envgen.fetch.store import Store, WrongContents
 from envgen.secrets import redact, without_credentials
 from envgen.util.files import digest
-from envgen.util.git import run_git
+from envgen.util.git import run_git, run_unconfigured
 from envgen.util.locks import file_lock
 
 _EXACT = ("-c", "core.autocrlf=false", "-c", "core.eol=lf", "-c", "core.symlinks=true")

@@ -5,6 +5,7 @@ see `git_repository.Repository.ask`. `run_git` is for the repositories that envg
 """
 
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -23,6 +24,7 @@ _GIT = (
     *("-c", f"core.hooksPath={os.devnull}"),
     *("-c", "log.showSignature=false"),
 )
+_HARMLESS_VARIABLES = re.compile(r"GIT_(SSL_(?!CERT|KEY).*|PROXY_SSL.*|HTTP_.*|EXEC_PATH|TRACE.*)")
 # git gives these to a hook. They tie every git command that the hook starts to its repository.
 _REPOSITORY_VARIABLES = (
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
@@ -46,6 +48,22 @@ def run_git(
 ) -> subprocess.CompletedProcess[str]:
     """Run git on envgen's own repository in `directory`, or on none. It looks for none above."""
     env = _environment(directory, variables or {})
+    command = [*_GIT, *arguments]
+    return run_program(command, cwd=directory, env=env, errors="surrogateescape", **streams)
+
+
+def run_unconfigured(
+    directory: Path, *arguments: str, variables: Mapping[str, str] | None = None, **streams: Any
+) -> subprocess.CompletedProcess[str]:
+    """Run git with none of the user's or the system's configuration, and with no netrc."""
+    env = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or _HARMLESS_VARIABLES.fullmatch(name)
+    }
+    env |= dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "NETRC"), os.devnull)
+    env |= {"GIT_CONFIG_NOSYSTEM": "1", "GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": ""}
+    env |= variables or {}
     command = [*_GIT, *arguments]
     return run_program(command, cwd=directory, env=env, errors="surrogateescape", **streams)
 
