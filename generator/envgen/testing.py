@@ -22,11 +22,11 @@ from envgen.engine.connection import Engine, engine_errors
 from envgen.engine.containers import Container
 from envgen.engine.streams import STDERR, STDOUT, execute
 from envgen.errors import EngineError
+from envgen.layout import CACHE, WORK
 from envgen.model import Toolchain
 from envgen.sandbox import compile_cache
 from envgen.sandbox.config import Sandbox, require_mounts, step_user
 from envgen.sandbox.job import Job
-from envgen.sandbox.layout import CACHE, WORK
 from envgen.sandbox.options import RunOptions
 from envgen.sandbox.replay import replay_session
 from envgen.sandbox.resources import ResourcePool

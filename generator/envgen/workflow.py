@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from envgen.image.receipt import Receipt
     from envgen.lock.update import LockResult
     from envgen.repositories.downloader import Downloader
-    from envgen.runner.receipt import RunReceipt
+    from envgen.runner.cache.receipt import RunReceipt
     from envgen.sandbox.job import Job
     from envgen.sandbox.options import RunOptions
 
@@ -122,7 +122,7 @@ def test(
     from envgen.runner.run import recording, run_jobs, snapshot_sources
     from envgen.sandbox.config import require_mounts
     from envgen.sandbox.job import jobs_of
-    from envgen.sandbox.snapshot import Snapshots
+    from envgen.source.snapshot import Snapshots
 
     require_consent(narrowed(selections, only), Use.TESTS)
     snapshots = Snapshots(selections, engine.settings.home, options.report_files)

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from envgen.model import Project
-from envgen.sandbox.snapshot import Snapshot
+from envgen.source.snapshot import Snapshot
 from support import envgen, write_files
 from support.projects import commit, git, lay_out, log_of, result_of
 

@@ -14,9 +14,9 @@ from envgen.errors import InputError
 from envgen.lockfile import format as lock_format
 from envgen.lockfile.model import Lock
 from envgen.model import Environment, ExpandedMatrix, Project, Selection
-from envgen.sandbox import git_copy, source_archive, source_scan
 from envgen.sandbox.options import RunOptions
 from envgen.settings import Settings
+from envgen.source import git_copy, source_archive, source_scan
 from envgen.util.files import digest
 from envgen.util.text import quote
 

@@ -24,7 +24,7 @@ def locked_url(store: Store, url: str, accept: str) -> str | None:
         return None
     from pypi_simple import PYPI_SIMPLE_ENDPOINT
 
-    from envgen.repositories import pypi
+    from envgen.repositories.pip import pypi
     from envgen.secrets import without_credentials
 
     index, _, project = page.rstrip("/").rpartition("/")
@@ -39,7 +39,7 @@ def published(store: Store, access: Access, page: str) -> dict[str, tuple[str, s
     """Map each file of a project to its URL and the attributes of its link."""
     from pypi_simple import ProjectPage
 
-    from envgen.repositories.pip_indexes import Indexes
+    from envgen.repositories.pip.indexes import Indexes
 
     if page.startswith(OWN_INDEX):
         indexes = Indexes(store)

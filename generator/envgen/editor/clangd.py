@@ -18,12 +18,12 @@ from envgen.engine.connection import Engine
 from envgen.engine.containers import Container
 from envgen.errors import InputError
 from envgen.image.tool_layer import ToolImage
+from envgen.layout import WORK
 from envgen.lockfile.request import APT, package_name
 from envgen.model import Progress
 from envgen.sandbox import git_mounts
 from envgen.sandbox.config import Sandbox, bind, host_user, require_mounts, work_volume
 from envgen.sandbox.job import Job
-from envgen.sandbox.layout import WORK
 from envgen.sandbox.options import RunOptions
 from envgen.sandbox.step_script import steps_of
 from envgen.util import log

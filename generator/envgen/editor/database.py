@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING
 
 from envgen.editor.places import CHECKOUT, DATABASE, Places
 from envgen.errors import EngineError
+from envgen.layout import WORK
 from envgen.model import ExpandedMatrix
 from envgen.project_files import OutputDirectory
-from envgen.sandbox.layout import WORK
 from envgen.util import log
 from envgen.util.files import write_text
 

@@ -11,7 +11,7 @@ from envgen.editor.places import CHECKOUT, Places
 from envgen.editor.protocol import map_uris, path_of, uri_of
 from envgen.engine.containers import Container
 from envgen.errors import EngineError
-from envgen.sandbox.layout import WORK
+from envgen.layout import WORK
 from envgen.util import log
 
 _PACK = 'exec tar -chP --hard-dereference --no-recursion -- "$@" 2>/dev/null'

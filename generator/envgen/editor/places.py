@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from envgen.layout import REPOSITORY, SOURCE
 from envgen.model import Environment, ExpandedMatrix, Project
 from envgen.project_files import OutputDirectory
-from envgen.sandbox import checkout, source_scan
-from envgen.sandbox.layout import REPOSITORY, SOURCE
+from envgen.source import checkout, source_scan
 
 CHECKOUT = "/checkout"
 DATABASE = "compile_commands.json"

@@ -82,7 +82,7 @@ def _applying(specs: Iterable[str], request: LockRequest) -> Iterator[str]:
     """Give the requirements whose markers hold in the request's image."""
     from packaging.requirements import Requirement
 
-    from envgen.repositories.pip_target import Target
+    from envgen.repositories.pip.target import Target
 
     machine = "aarch64" if request.platform == "linux/arm64" else "x86_64"
     target = Target(python=request.python.removesuffix("t"), machine=machine, glibc=request.glibc)

@@ -264,7 +264,7 @@ class _BaseResolver:
     def _solve_pip(
         self, problem: SolveInput, python: str, machine: str
     ) -> tuple[list[PackageFile], list[PackageFile]]:
-        from envgen.repositories import pypi
+        from envgen.repositories.pip import pypi
 
         assert self.base
         others = sorted(self.start.locked, key=lambda item: item[1].sha256)

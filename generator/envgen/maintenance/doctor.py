@@ -12,8 +12,9 @@ from envgen.engine.logins import login_for
 from envgen.errors import DownloadError, EnvgenError
 from envgen.fetch import conda, web
 from envgen.model import Base, Progress
-from envgen.repositories import bases, bootstrap, pypi
+from envgen.repositories import bases, bootstrap
 from envgen.repositories.downloader import Downloader
+from envgen.repositories.pip import pypi
 from envgen.sandbox import gpus
 from envgen.secrets import redact
 from envgen.settings import Settings, mirror_variable

@@ -43,7 +43,7 @@ class Downloader:
 
                 return conda.fetch(self.store, file)
             case "pypi" | "url":
-                from envgen.repositories import pypi
+                from envgen.repositories.pip import pypi
 
                 return pypi.fetch(self.store, file, recipe.packages)
             case sources.REPOSITORY:

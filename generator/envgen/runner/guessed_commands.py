@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from envgen.buildsystems.base import BuiltTree, Lead
 from envgen.buildsystems.names import is_about_tests
-from envgen.sandbox.layout import RUN, SOURCE
-from envgen.sandbox.snapshot import SourceVersion
+from envgen.layout import RUN, SOURCE
+from envgen.source.snapshot import SourceVersion
 from envgen.util.text import listing
 
 RUNNER_SCRIPT = re.compile(r"(?i)(.*/)?(run[_-]?(all[_-]?)?(unit[_-]?)?tests?|tests?/run)\.(sh|py)")

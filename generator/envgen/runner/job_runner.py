@@ -18,18 +18,19 @@ from envgen.editor.places import Places
 from envgen.engine import volumes
 from envgen.engine.connection import Engine
 from envgen.errors import EnvgenError, InputError, describe_os_error
+from envgen.layout import CACHE, WORK
 from envgen.lockfile.downloads import Download, DownloadUsage
 from envgen.model import Case, Finding, Progress, Result
 from envgen.runner import outputs
-from envgen.runner.cache_keys import result_key
-from envgen.runner.cache_transfer import CacheTransfer
+from envgen.runner.cache.keys import result_key
+from envgen.runner.cache.receipt import KeptResult
+from envgen.runner.cache.results import ResultCache
+from envgen.runner.cache.setup import SetupCache
+from envgen.runner.cache.transfer import CacheTransfer
 from envgen.runner.failed_system import ContainerSystem
 from envgen.runner.missing_tests import MissingTests
-from envgen.runner.receipt import KeptResult
-from envgen.runner.result_cache import ResultCache
 from envgen.runner.results_writer import blank_result, output_directory
 from envgen.runner.scheduler import Scheduler
-from envgen.runner.setup_cache import SetupCache
 from envgen.runner.step_failures import Failure
 from envgen.runner.step_runner import RECORDED_STEPS, LockedListLacks, StepRunner
 from envgen.runner.verdict import Evidence, Verdict, decide
@@ -38,11 +39,10 @@ from envgen.sandbox.compile_cache import CachePolicy
 from envgen.sandbox.config import Sandbox, run_script, step_user, work_volume
 from envgen.sandbox.gpus import Gpu
 from envgen.sandbox.job import Job
-from envgen.sandbox.layout import CACHE, WORK
 from envgen.sandbox.options import RunOptions
-from envgen.sandbox.snapshot import Snapshot
-from envgen.sandbox.source_scan import ERROR_PRAGMA, HIDDEN_INCLUDE
 from envgen.sandbox.step_script import ProjectSteps
+from envgen.source.snapshot import Snapshot
+from envgen.source.source_scan import ERROR_PRAGMA, HIDDEN_INCLUDE
 from envgen.util import log
 from envgen.util.files import digest, write_text
 

@@ -15,7 +15,7 @@ from envgen.diagnosis.needs import provider
 from envgen.diagnosis.probes import failed_search
 from envgen.model import Case, Finding
 from envgen.runner.guessed_commands import RUNNER_SCRIPT, TEST_SCRIPT, programs, scripts
-from envgen.sandbox.snapshot import SourceVersion
+from envgen.source.snapshot import SourceVersion
 from envgen.util.text import listing
 
 NO_TESTS = "no-test-ran"

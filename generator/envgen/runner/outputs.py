@@ -11,11 +11,11 @@ from typing import IO
 
 from envgen.engine.containers import Container
 from envgen.errors import EngineError
+from envgen.layout import SOURCE, STATE
 from envgen.model import Case
 from envgen.runner.test_reports import NotAReport, read_cases
 from envgen.sandbox.config import Sandbox
 from envgen.sandbox.job import Job
-from envgen.sandbox.layout import SOURCE, STATE
 
 _RAN = f"{STATE}/tests.ran"  # left by a runner that writes no report
 _NONE_RAN = f"{STATE}/tests.none"  # and its reason, if it had nothing to run

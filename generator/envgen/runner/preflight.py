@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from envgen.model import Progress, Project, Selection
-from envgen.sandbox import checkout, source_scan
 from envgen.sandbox.options import RunOptions
 from envgen.sandbox.step_script import ProjectSteps, require_steps
+from envgen.source import checkout, source_scan
 from envgen.util.text import listing
 
 

@@ -18,8 +18,8 @@ from envgen.sandbox.gpus import Gpu
 from envgen.sandbox.job import Job
 from envgen.sandbox.options import RunOptions
 from envgen.sandbox.resources import ResourcePool
-from envgen.sandbox.snapshot import Snapshots
 from envgen.sandbox.step_script import ProjectSteps
+from envgen.source.snapshot import Snapshots
 from envgen.util.cores import CoreBudget
 
 

@@ -19,13 +19,13 @@ from envgen.downloads.relay import relay
 from envgen.downloads.session import DownloadSession
 from envgen.engine.containers import Container, container
 from envgen.errors import EngineError
+from envgen.layout import ROOT, WORK
 from envgen.model import RECORDED_STEPS, Finding, Progress
 from envgen.runner import step_failures
 from envgen.runner.failed_system import ContainerSystem
 from envgen.runner.step_failures import Failure
 from envgen.runner.step_log import StepLog
 from envgen.sandbox.config import NO_BUILD_ISOLATION, Sandbox, run_script, sync_container
-from envgen.sandbox.layout import ROOT, WORK
 from envgen.util.heartbeat import heartbeat
 
 __all__ = ["RECORDED_STEPS", "LockedListLacks", "StepRunner"]

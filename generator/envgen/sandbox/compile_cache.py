@@ -12,8 +12,8 @@ from typing import Literal
 from envgen.buildsystems.base import COMPILERS
 from envgen.engine import volumes
 from envgen.engine.connection import Engine
+from envgen.layout import CACHE, RUN
 from envgen.sandbox.job import Job
-from envgen.sandbox.layout import CACHE, RUN
 from envgen.sandbox.step_script import ProjectSteps
 from envgen.util.files import digest
 

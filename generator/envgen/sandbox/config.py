@@ -22,16 +22,16 @@ from envgen.engine.connection import Engine
 from envgen.engine.containers import Container, container
 from envgen.errors import EngineError, InputError
 from envgen.fetch.web import ca_bundle
+from envgen.layout import HOME, ROOT, STATE
 from envgen.model import CUDA_STUB_CONF, Project, Toolchain
 from envgen.sandbox import compile_cache, git_guard, gpus
 from envgen.sandbox.compile_cache import CachePolicy
 from envgen.sandbox.job import Job
-from envgen.sandbox.layout import HOME, ROOT, STATE
 from envgen.sandbox.options import RunOptions
 from envgen.sandbox.sanitizers import asks_for_sanitizer
-from envgen.sandbox.source_archive import add_bytes
 from envgen.sandbox.step_script import ProjectSteps
 from envgen.secrets import Secrets, hide_from_messages, redact
+from envgen.source.source_archive import add_bytes
 from envgen.util.no_follow import has_no_link
 
 _DIRECTORIES = dict.fromkeys(

@@ -10,9 +10,9 @@ from envgen.engine.containers import Container
 from envgen.errors import EngineError
 from envgen.model import Progress
 from envgen.project_files import OutputDirectory
-from envgen.sandbox import checkout
 from envgen.sandbox.config import Sandbox
 from envgen.secrets import Secrets
+from envgen.source import checkout
 
 
 def save(sandbox: Sandbox, box: Container, progress: Progress) -> None:

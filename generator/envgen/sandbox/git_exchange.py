@@ -14,8 +14,8 @@ from pathlib import Path
 
 from envgen.errors import InputError
 from envgen.project_files import OutputDirectory
-from envgen.sandbox import git_files, git_index
-from envgen.sandbox.source_scan import stat_key
+from envgen.source import git_files, git_index
+from envgen.source.source_scan import stat_key
 from envgen.util import no_follow
 from envgen.util.git_repository import Repository
 

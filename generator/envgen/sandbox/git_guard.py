@@ -13,7 +13,7 @@ from pathlib import Path
 from envgen.consent import Grant
 from envgen.model import Project
 from envgen.project_files import OutputDirectory
-from envgen.sandbox import checkout
+from envgen.source import checkout
 from envgen.util import no_follow
 from envgen.util.git_repository import Repository, git_directories, path_text
 

@@ -11,12 +11,12 @@ from typing import Any
 
 from envgen.engine.connection import Engine
 from envgen.errors import EnvgenError, InputError, describe_os_error
-from envgen.sandbox import checkout, git_files, git_settings
+from envgen.layout import GIT
 from envgen.sandbox.config import bind
 from envgen.sandbox.git_exchange import Exchange
 from envgen.sandbox.git_guard import GitPaths, Guard
-from envgen.sandbox.layout import GIT
 from envgen.sandbox.mount_points import mount_point
+from envgen.source import checkout, git_files, git_settings
 from envgen.util import log, no_follow
 from envgen.util.git_config import Setting
 from envgen.util.git_repository import Repository

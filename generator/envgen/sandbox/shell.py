@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 from envgen.engine import terminal
 from envgen.engine.connection import Engine
 from envgen.engine.containers import Container
+from envgen.layout import CACHE, WORK
 from envgen.model import Progress
 from envgen.sandbox import compile_cache, gpus
 from envgen.sandbox.config import NO_BUILD_ISOLATION, Sandbox, host_user, require_mounts, step_user
 from envgen.sandbox.failed_tree import failed_tree
 from envgen.sandbox.job import Job
-from envgen.sandbox.layout import CACHE, WORK
 from envgen.sandbox.options import RunOptions
 from envgen.sandbox.resources import ResourcePool
 from envgen.sandbox.shell_tree import ShellTree, shell_tree

@@ -9,12 +9,13 @@ from typing import Any
 
 from envgen.engine import volumes
 from envgen.errors import InputError
+from envgen.layout import HOME, REPOSITORY, SOURCE, WORK
 from envgen.model import Mount, Progress
-from envgen.sandbox import checkout, git_files, git_mounts, source_scan
+from envgen.sandbox import git_mounts
 from envgen.sandbox.config import Sandbox, run_script, sync_container
-from envgen.sandbox.layout import HOME, REPOSITORY, SOURCE, WORK
 from envgen.sandbox.mount_points import mount_point
-from envgen.sandbox.snapshot import Snapshot
+from envgen.source import checkout, git_files, source_scan
+from envgen.source.snapshot import Snapshot
 from envgen.util.checkouts import is_in_git_directory
 
 _SPARE_BUILD = f"{WORK}/build"

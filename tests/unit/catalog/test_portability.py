@@ -12,7 +12,7 @@ from envgen.image import dockerfile
 from envgen.lockfile.request import LockRequest
 from envgen.matrix import load as load_matrix
 from envgen.model import Packages
-from envgen.repositories.pip_target import Target
+from envgen.repositories.pip.target import Target
 from envgen.sandbox.options import RunOptions
 from envgen.sandbox.step_script import steps_of
 from support import envgen, write_files

@@ -14,9 +14,10 @@ from envgen.lockfile import format as lock_format
 from envgen.lockfile.request import LockRequest
 from envgen.matrix.asks import asked_by
 from envgen.model import Packages, Repository, Source, Use
-from envgen.repositories import pypi, sources
+from envgen.repositories import sources
 from envgen.repositories.apt.indexes import suite_of
 from envgen.repositories.apt.mirrors import AptMirrors
+from envgen.repositories.pip import pypi
 from envgen.settings import Settings
 from envgen.util.requirements import with_urls_apart
 from support import envgen, write_files

@@ -12,7 +12,7 @@ from envgen.lock.update import ensure_lock
 from envgen.lockfile.format import dumps
 from envgen.lockfile.request import LockRequest
 from envgen.matrix import select
-from envgen.repositories import pypi
+from envgen.repositories.pip import pypi
 from envgen.settings import Settings
 from support import write_files
 from support.locks import lock_of

@@ -12,9 +12,9 @@ from envgen.errors import DownloadError, InputError
 from envgen.fetch import client_config, conda
 from envgen.fetch.store import Store
 from envgen.model import Base
-from envgen.repositories import pypi
 from envgen.repositories.apt.indexes import Suite, fetch_index
 from envgen.repositories.apt.mirrors import AptMirrors, suites_of
+from envgen.repositories.pip import pypi
 from envgen.settings import Settings
 from support import write_files
 from support.locks import package

@@ -13,7 +13,8 @@ from envgen.fetch.store import Store
 from envgen.lockfile import format as lock_format
 from envgen.lockfile.sbom import cyclonedx
 from envgen.model import Packages, Source
-from envgen.repositories import pypi, sources
+from envgen.repositories import sources
+from envgen.repositories.pip import pypi
 from envgen.settings import Settings
 from envgen.util.requirements import with_urls_apart
 from support import write_files

@@ -7,8 +7,8 @@ import pytest
 from envgen.errors import DownloadError, Unsolvable
 from envgen.fetch.store import Store
 from envgen.model import Packages
-from envgen.repositories import pypi
-from envgen.repositories.pip_indexes import Indexes
+from envgen.repositories.pip import pypi
+from envgen.repositories.pip.indexes import Indexes
 from envgen.settings import Settings
 from support.python_packages import Index, require_login, sha256
 from support.servers import serving

@@ -5,15 +5,15 @@ from types import SimpleNamespace
 import pytest
 
 from envgen import matrix
-from envgen.runner.cache_keys import result_key, setup_key
-from envgen.runner.result_cache import changes
+from envgen.runner.cache.keys import result_key, setup_key
+from envgen.runner.cache.results import changes
 from envgen.sandbox.config import Sandbox
 from envgen.sandbox.gpus import Gpu
 from envgen.sandbox.job import Job
 from envgen.sandbox.options import RunOptions
-from envgen.sandbox.snapshot import Snapshot
 from envgen.sandbox.step_script import steps_of
 from envgen.settings import Settings
+from envgen.source.snapshot import Snapshot
 from support.projects import lay_out
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from envgen.model import Project
-from envgen.runner.setup_inputs import find_setup_inputs
-from envgen.sandbox.source_scan import scan
+from envgen.runner.cache.setup_inputs import find_setup_inputs
+from envgen.source.source_scan import scan
 from support import write_files
 
 

@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from envgen.errors import InputError
-from envgen.runner.cache_transfer import plain_entries
+from envgen.runner.cache.transfer import plain_entries
 from envgen.sandbox.cache_directory import CacheDirectory, Entry, parse_entries
-from envgen.sandbox.source_archive import add_bytes
 from envgen.settings import Settings
+from envgen.source.source_archive import add_bytes
 
 GCC, CLANG, KIB = "a" * 16, "b" * 16, 1024
 

@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from envgen.sandbox import checkout
+from envgen.source import checkout
 from support import checkouts, write_files
 from support.checkouts import define_filter, history, own_git_settings
 from support.projects import commit, git, snapshot

@@ -9,7 +9,8 @@ import pytest
 from envgen.consent import Consent, ConsentNeeded, Grant
 from envgen.errors import InputError
 from envgen.model import Mount, Project
-from envgen.sandbox import checkout, git_guard, git_settings
+from envgen.sandbox import git_guard
+from envgen.source import checkout, git_settings
 from envgen.util import checkouts as boundaries
 from envgen.util import git as host_git
 from support import checkouts, write_files

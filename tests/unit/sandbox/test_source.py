@@ -7,8 +7,8 @@ import pytest
 
 from envgen.errors import InputError
 from envgen.model import Project
-from envgen.sandbox import checkout, source_scan
-from envgen.sandbox.snapshot import Snapshot
+from envgen.source import checkout, source_scan
+from envgen.source.snapshot import Snapshot
 from support import write_files
 from support.projects import commit, git
 

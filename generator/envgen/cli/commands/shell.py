@@ -52,8 +52,9 @@ def open_shell(
     locked: bool,
     offline: bool,
 ) -> int:
-    from envgen.sandbox import checkout, git_settings, shell
+    from envgen.sandbox import shell
     from envgen.sandbox.options import RunOptions
+    from envgen.source import checkout, git_settings
 
     settings = query.settings(offline=offline)
     options = RunOptions(gpus=gpus, locked=locked)

@@ -142,7 +142,7 @@ def _fix(
 def _test(
     query: Query, shards: sharding.ShardOptions, settings: Settings, options: "RunOptions"
 ) -> Run:
-    from envgen.runner.receipt import RunReceipt
+    from envgen.runner.cache.receipt import RunReceipt
     from envgen.runner.results_writer import output_directories
 
     selections = workflow.select_for_test(query, settings.home)

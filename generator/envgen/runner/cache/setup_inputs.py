@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from envgen.sandbox.layout import SOURCE
-from envgen.sandbox.source_archive import link_target
-from envgen.sandbox.source_scan import Tree, is_git
+from envgen.layout import SOURCE
+from envgen.source.source_archive import link_target
+from envgen.source.source_scan import Tree, is_git
 
 _MAX_LINKS = 40  # as for Linux
 

@@ -14,9 +14,9 @@ from envgen import paths
 from envgen.errors import DownloadError, Unsolvable
 from envgen.fetch import web
 from envgen.fetch.store import PackageFile, Store
-from envgen.repositories.pip_indexes import Indexes
-from envgen.repositories.pip_relay import IndexRelay, relaying
-from envgen.repositories.pip_target import Target
+from envgen.repositories.pip.indexes import Indexes
+from envgen.repositories.pip.relay import IndexRelay, relaying
+from envgen.repositories.pip.target import Target
 from envgen.secrets import redact
 from envgen.util.concurrency import run_program
 from envgen.util.text import quote

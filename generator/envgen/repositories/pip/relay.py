@@ -21,7 +21,7 @@ from pypi_simple import DistributionPackage
 from envgen.errors import DownloadError, EnvgenError
 from envgen.fetch import addresses, web
 from envgen.fetch.store import Store
-from envgen.repositories.pip_indexes import Indexes
+from envgen.repositories.pip.indexes import Indexes
 from envgen.secrets import redact
 
 _PASSED_BACK = ("Content-Length", "Content-Range", "Accept-Ranges")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from envgen import paths
 from envgen.errors import InputError
-from envgen.sandbox import git_settings
-from envgen.sandbox.source_scan import HashRecord
+from envgen.source import git_settings
+from envgen.source.source_scan import HashRecord
 from envgen.util.git import records
 from envgen.util.git_repository import Repository
 

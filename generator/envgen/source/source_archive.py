@@ -9,9 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from envgen.errors import InputError
-from envgen.sandbox import source_scan
-from envgen.sandbox.layout import REPOSITORY, SOURCE
-from envgen.sandbox.source_scan import SourceFile, Tree
+from envgen.layout import REPOSITORY, SOURCE
+from envgen.source import source_scan
+from envgen.source.source_scan import SourceFile, Tree
 from envgen.util import no_follow
 from envgen.util.concurrency import stop_if_interrupted
 

@@ -16,13 +16,13 @@ from envgen.engine import volumes
 from envgen.engine.connection import Engine
 from envgen.engine.containers import Container
 from envgen.errors import EngineError, InputError, describe_os_error
+from envgen.layout import CACHE
 from envgen.model import Progress
 from envgen.runner.step_runner import StepRunner
 from envgen.sandbox.cache_directory import CacheDirectory, Entry, parse_entries
 from envgen.sandbox.config import run_script, sync_container
 from envgen.sandbox.job import Job
-from envgen.sandbox.layout import CACHE
-from envgen.sandbox.source_archive import add_bytes
+from envgen.source.source_archive import add_bytes
 from envgen.util import log
 from envgen.util.concurrency import stop_if_interrupted
 from envgen.util.locks import file_lock

@@ -22,7 +22,7 @@ from packaging.version import Version
 
 from envgen import limits
 from envgen.fetch.archives import open_tar, read_member
-from envgen.repositories.sdists import LEGACY_BUILD, CoreMetadata
+from envgen.repositories.pip.sdists import LEGACY_BUILD, CoreMetadata
 
 _COMPUTED = object()  # a value that only running setup.py would give
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from envgen.layout import RUN, SOURCE, WORK
 from envgen.model import Project, Selection
-from envgen.sandbox import checkout, git_copy, source_scan
-from envgen.sandbox.layout import RUN, SOURCE, WORK
-from envgen.sandbox.source_scan import PYTHON_TESTS, Tree
+from envgen.source import checkout, git_copy, source_scan
+from envgen.source.source_scan import PYTHON_TESTS, Tree
 from envgen.util.files import digest
 
 _CODE = re.compile(r"\.(c|cc|cpp|cxx|cu|py|sh)$")
@@ -129,7 +129,7 @@ class Snapshot:
     def _write(self, path: Path) -> None:
         import tarfile
 
-        from envgen.sandbox import source_archive
+        from envgen.source import source_archive
 
         old = self.version
         with tarfile.open(path, "w", format=tarfile.GNU_FORMAT) as tar:

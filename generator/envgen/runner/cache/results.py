@@ -10,7 +10,7 @@ from envgen import results
 from envgen.errors import InputError
 from envgen.model import Result, Run
 from envgen.project_files import OutputDirectory
-from envgen.sandbox.snapshot import SourceVersion
+from envgen.source.snapshot import SourceVersion
 from envgen.util.files import sha256_of, write_text
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from envgen.consent import Consent, Grant
-from envgen.sandbox import checkout
 from envgen.secrets import redact
+from envgen.source import checkout
 from envgen.util import git_config, no_follow
 from envgen.util.git import records
 from envgen.util.git_config import Setting

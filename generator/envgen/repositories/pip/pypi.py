@@ -19,16 +19,17 @@ from envgen.fetch import url_variables, web
 from envgen.fetch.store import PackageFile, Store, WrongContents
 from envgen.lockfile.request import public_url
 from envgen.model import Packages
-from envgen.repositories import pip_urls, sdists
-from envgen.repositories.pip_compile import STAND_INS, Pin, Uv
-from envgen.repositories.pip_indexes import (
+from envgen.repositories.pip import sdists
+from envgen.repositories.pip import urls as pip_urls
+from envgen.repositories.pip.compile import STAND_INS, Pin, Uv
+from envgen.repositories.pip.indexes import (
     REPOSITORY,
     Indexes,
     index_url,
     published,
 )
-from envgen.repositories.pip_releases import Releases, version_of
-from envgen.repositories.pip_target import Target
+from envgen.repositories.pip.releases import Releases, version_of
+from envgen.repositories.pip.target import Target
 from envgen.secrets import redact
 from envgen.util.concurrency import parallel
 from envgen.util.requirements import UrlRequirement, normalized

@@ -4,8 +4,8 @@ import os
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from envgen.sandbox import checkout, git_files, git_index, git_settings, source_scan
-from envgen.sandbox.source_scan import SourceFile, Tree, made_file
+from envgen.source import checkout, git_files, git_index, git_settings, source_scan
+from envgen.source.source_scan import SourceFile, Tree, made_file
 from envgen.util import git_config, no_follow
 from envgen.util.git_config import Setting
 from envgen.util.git_repository import Repository

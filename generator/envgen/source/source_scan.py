@@ -14,7 +14,7 @@ from typing import Literal
 from envgen import paths
 from envgen.errors import InputError
 from envgen.model import Project
-from envgen.sandbox import checkout
+from envgen.source import checkout
 from envgen.util import no_follow
 from envgen.util.concurrency import stop_if_interrupted
 from envgen.util.files import write_text

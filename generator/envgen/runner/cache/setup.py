@@ -9,13 +9,13 @@ from envgen.downloads.recorder import Recorder
 from envgen.errors import EngineError
 from envgen.lockfile.downloads import Download, dump_downloads, load_downloads
 from envgen.model import Finding
-from envgen.runner.cache_keys import setup_key
-from envgen.runner.result_cache import Key, changes
-from envgen.runner.setup_inputs import find_setup_inputs
+from envgen.runner.cache.keys import setup_key
+from envgen.runner.cache.results import Key, changes
+from envgen.runner.cache.setup_inputs import find_setup_inputs
 from envgen.runner.step_runner import StepRunner
 from envgen.sandbox.config import Sandbox, run_script
 from envgen.sandbox.gpus import Gpu
-from envgen.sandbox.snapshot import SourceVersion
+from envgen.source.snapshot import SourceVersion
 from envgen.util import log
 from envgen.util.files import write_text
 

@@ -7,7 +7,7 @@ from packaging.utils import parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 from pypi_simple import DistributionPackage
 
-from envgen.repositories.pip_target import Target
+from envgen.repositories.pip.target import Target
 
 
 def version_of(package: DistributionPackage) -> Version:

@@ -16,10 +16,11 @@ from envgen.errors import DownloadError, Unsolvable
 from envgen.fetch import web
 from envgen.fetch.store import PackageFile, Store, WrongContents
 from envgen.lockfile.request import public_url
-from envgen.repositories import commits, pip_metadata
-from envgen.repositories.pip_indexes import Indexes
-from envgen.repositories.pip_metadata import Metadata, UnusableMetadata
-from envgen.repositories.pip_target import Target
+from envgen.repositories import commits
+from envgen.repositories.pip import metadata as pip_metadata
+from envgen.repositories.pip.indexes import Indexes
+from envgen.repositories.pip.metadata import Metadata, UnusableMetadata
+from envgen.repositories.pip.target import Target
 from envgen.secrets import redact
 from envgen.util.files import digest
 from envgen.util.locks import file_lock

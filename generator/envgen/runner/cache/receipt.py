@@ -12,13 +12,13 @@ from envgen import paths, results
 from envgen.image.receipt import Receipt
 from envgen.model import Progress, Project, Result, Run, Selection
 from envgen.project_files import OutputDirectory
+from envgen.runner.cache.results import ResultCache
 from envgen.runner.preflight import inspect_projects
-from envgen.runner.result_cache import ResultCache
 from envgen.runner.results_writer import output_directories
 from envgen.sandbox.options import RunOptions
-from envgen.sandbox.snapshot import Snapshots
 from envgen.sandbox.step_script import ProjectSteps
 from envgen.settings import Settings
+from envgen.source.snapshot import Snapshots
 from envgen.util.files import digest
 from envgen.util.locks import try_lock
 

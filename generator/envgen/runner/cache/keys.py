@@ -4,10 +4,10 @@ import os
 from collections.abc import Collection
 from dataclasses import asdict, replace
 
-from envgen.runner.result_cache import Key
+from envgen.runner.cache.results import Key
 from envgen.sandbox.config import Sandbox, scripts
 from envgen.sandbox.gpus import Gpu
-from envgen.sandbox.snapshot import SourceVersion
+from envgen.source.snapshot import SourceVersion
 from envgen.util.files import digest
 
 

@@ -1,0 +1,1 @@
+"""Locking and fetching Python packages."""
