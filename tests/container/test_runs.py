@@ -138,7 +138,7 @@ def test_steps_are_unprivileged_and_see_only_what_the_matrix_names(folder, tmp_p
         shm_size="128m",
         configure=[
             'test "$*" = "$(<expected)"',
-            "grep -q eth /proc/net/dev",
+            "test $(grep -c : /proc/net/dev) = 1; printenv https_proxy",
             "env; cat /envgen/va*",
         ],
         test=[
@@ -154,6 +154,7 @@ def test_steps_are_unprivileged_and_see_only_what_the_matrix_names(folder, tmp_p
         ],
     )
     envgen("build", cwd=folder)
+    envgen("allow", cwd=folder)
     host = {"UNNAMED": "x", "MY_TOKEN": "s3cret-1", "https_proxy": "http://me:s3cret-2@localhost:1"}
     result = result_of(folder, env=host)
     assert result["status"] == "passed"
@@ -255,6 +256,7 @@ def test_a_writable_mount_gets_the_callers_files_and_is_never_emptied(folder, tm
     shared = write_files(tmp_path / "shared", {"kept": ""})
     steps = ["grep -q 'CapEff:.0*$' /proc/self/status", "echo run >>data/runs"]
     lay_out(folder, {".git": "gitdir: gone"}, test=steps, mounts=[f"{shared}:/work/source/data:rw"])
+    envgen("allow", cwd=folder)
     assert "git cannot read" in envgen("test", cwd=folder).stderr
     result_of(folder)
     result_of(folder, "--clean")

@@ -20,7 +20,7 @@ from envgen.engine.connection import Engine
 from envgen.errors import EnvgenError, InputError, describe_os_error
 from envgen.layout import CACHE, WORK
 from envgen.lockfile.downloads import Download, DownloadUsage
-from envgen.model import Case, Finding, Progress, Result
+from envgen.model import RECORDED_STEPS, Case, Finding, Progress, Result
 from envgen.runner import outputs
 from envgen.runner.cache.keys import result_key
 from envgen.runner.cache.receipt import KeptResult
@@ -32,7 +32,7 @@ from envgen.runner.missing_tests import MissingTests
 from envgen.runner.results_writer import blank_result, output_directory
 from envgen.runner.scheduler import Scheduler
 from envgen.runner.step_failures import Failure
-from envgen.runner.step_runner import RECORDED_STEPS, LockedListLacks, StepRunner
+from envgen.runner.step_runner import LockedListLacks, StepRunner
 from envgen.runner.verdict import Evidence, Verdict, decide
 from envgen.sandbox import compile_cache
 from envgen.sandbox.compile_cache import CachePolicy

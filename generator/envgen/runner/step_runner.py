@@ -28,8 +28,6 @@ from envgen.runner.step_log import StepLog
 from envgen.sandbox.config import NO_BUILD_ISOLATION, Sandbox, run_script, sync_container
 from envgen.util.heartbeat import heartbeat
 
-__all__ = ["RECORDED_STEPS", "LockedListLacks", "StepRunner"]
-
 _ENDING = 2**16
 # An error that speaks of a download, or of a file that is absent or empty.
 _AFTER_A_FAILED_DOWNLOAD = re.compile(
