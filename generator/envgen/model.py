@@ -194,12 +194,11 @@ class Project:
     mounts: tuple[Mount, ...] = ()
     pass_env: tuple[str, ...] = ()
     shm_size: int = 2**30
-    # A field from after version 1 stays out of repr(), which is in the names of users' volumes.
-    test_jobs: str | None = field(default=None, repr=False)  # a number, or auto
-    preset: str | None = field(default=None, repr=False)  # a configure preset of CMake's
-    build_targets: tuple[str, ...] = field(default=(), repr=False)
-    output: Output = field(default=Output(), repr=False)  # from the axes
-    direct_network: tuple[str, ...] = field(default=(), repr=False)
+    test_jobs: str | None = None  # a number, or auto
+    preset: str | None = None  # a configure preset of CMake's
+    build_targets: tuple[str, ...] = ()
+    output: Output = Output()  # from the axes
+    direct_network: tuple[str, ...] = ()
 
     def has_direct_network(self, step: str) -> bool:
         """Tell whether a step has a network of its own, and not only the recorder's proxy."""

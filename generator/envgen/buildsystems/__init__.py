@@ -1,5 +1,7 @@
 """The build systems that envgen detects. These modules only read a project's files."""
 
+import posixpath
+import re
 from dataclasses import replace
 
 from envgen.buildsystems import python
@@ -44,6 +46,16 @@ def detect(project: Project) -> BuildSystem | None:
 def needs(project: Project, edition: int) -> Needs:
     """Read what the project's steps ask of an environment."""
     system = detect(project)
-    if system is None:
-        return python.setup_needs(project)
-    return replace(python.setup_needs(project) + system.needs(project, edition), system=system.name)
+    found = python.setup_needs(project)
+    if system:
+        found = replace(found + system.needs(project, edition), system=system.name)
+    return replace(found, files=_files_that_decide(project))
+
+
+def _files_that_decide(project: Project) -> tuple[str, ...]:
+    names = {"setup.cfg", *(name for system in SYSTEMS.values() for name in system.files)}
+    commands = " ".join(project.setup or ())
+    for word in re.findall(r"""(?<![^\s"'])(?:\.|[\w.-]+/)[\w./-]{0,200}""", commands):
+        for name in ("pyproject.toml", "setup.py", "setup.cfg"):
+            names.add(posixpath.normpath(f"{word}/{name}"))
+    return tuple(sorted(names))

@@ -24,6 +24,7 @@ class Needs:
     axes: tuple[str, ...] = ()  # switched on when the matrix file leaves them out
     packages: Packages = field(default_factory=Packages)
     system: str = "none"  # whose needs these are, for the catalog's rules
+    files: tuple[str, ...] = ()  # read or looked for, from the source; any of them may be absent
 
     def __add__(self, other: "Needs") -> "Needs":
         axes = tuple(dict.fromkeys(self.axes + other.axes))

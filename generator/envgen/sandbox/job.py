@@ -1,5 +1,6 @@
 """What is asked of a sandbox: an environment in an image."""
 
+import json
 import os
 from collections import Counter
 from collections.abc import Mapping
@@ -12,8 +13,8 @@ from envgen.lockfile.compiler_identity import CompilerIdentity, identify_compile
 from envgen.lockfile.downloads import Downloads
 from envgen.lockfile.model import LockedBase
 from envgen.lockfile.queries import versions_in_use
-from envgen.lockfile.request import LockRequest
 from envgen.model import Environment, ExpandedMatrix, Project, Toolchain
+from envgen.util import typed_json
 from envgen.util.files import digest
 
 if TYPE_CHECKING:
@@ -41,14 +42,11 @@ class Job:
         return self.environment.project
 
     def volume(self, engine: Engine, use: str, *more: object) -> str:
-        """A name that outlasts renaming the environment, or adding a package or an option to it."""
+        """Name a volume. Renaming the environment, or adding a package to it, keeps the name."""
         own = self.environment
-        apart = repr((own.recipe, own.env, own.project)) if self.has_twin else None
-        pip = own.recipe.packages  # repr() leaves these out
-        if apart and (pip.pip_indexes or pip.pip_urls or pip.pip_constraints):
-            apart += LockRequest.of(own.recipe).key
-        place = (engine.owner.home_id, os.getuid(), str(self.project.source), self.matrix.path.name)
-        return f"envgen-{use}-{digest(place, digest(_chosen(own.toolchain), apart), more)}"
+        settings = _settings(own) if self.has_twin else None
+        owner = (engine.owner.home_id, os.getuid(), str(self.project.source), self.matrix.path.name)
+        return f"envgen-{use}-{digest(owner, digest(_chosen(own.toolchain), settings), more)}"
 
 
 def jobs_of(plan: "ImagePlan") -> list[Job]:
@@ -81,3 +79,9 @@ def jobs_of(plan: "ImagePlan") -> list[Job]:
 
 def _chosen(toolchain: Toolchain) -> Mapping[str, str]:
     return {axis: value for axis, value in toolchain.items() if value != "none"}
+
+
+def _settings(environment: Environment) -> str:
+    """Hash all that can tell two environments with the same axes apart."""
+    data = typed_json.dumps([environment.recipe, dict(environment.env), environment.project])
+    return digest(json.loads(data))

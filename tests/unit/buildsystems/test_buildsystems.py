@@ -109,3 +109,10 @@ def test_a_broken_pyproject_is_named(tmp_path):
     write_files(tmp_path, {"pyproject.toml": "[project]\nname = "})
     with pytest.raises(InputError, match=r"pyproject\.toml is not valid TOML"):
         needs(Project(source=tmp_path), LATEST)
+
+
+def test_needs_name_the_files_that_decide_them(tmp_path):
+    write_files(tmp_path, {"setup.py": "", "tools/helper/setup.py": ""})
+    files = needs(Project(source=tmp_path, setup=("pip install ./tools/helper",)), LATEST).files
+    assert {"setup.py", "setup.cfg", "pyproject.toml", "tools/helper/setup.py"} <= set(files)
+    assert "CMakeLists.txt" in files  # which would change the build system if it were there
