@@ -167,3 +167,9 @@ def _confirmed(trial: BisectStep, bad: bool) -> BisectStep:
             f"{'fails' if trial.bad else 'does not fail'} with it. The log is {trial.result.log}"
         )
     return trial
+
+
+def without_general_advice(result: Result) -> Result:
+    """Drop the advice for unknown causes, which is to bisect."""
+    findings = [replace(f, fix="") if f.kind == "unknown" else f for f in result.findings]
+    return replace(result, findings=tuple(findings))

@@ -80,8 +80,8 @@ class ConsentNeeded(InputError):
     def __init__(self, checkout: Path, grants: Collection[Grant]) -> None:
         self.checkout, self.grants = checkout, sorted(grants)
         super().__init__(
-            f"{checkout} asks for your consent to:\n{describe(grants)}\n"
-            f"If you trust it, run `envgen allow` there. In CI, list them in {VARIABLE}."
+            f"{checkout} asks for your consent to:\n{describe(grants)}",
+            f"If you trust it, run `envgen allow` there. In CI, list them in {VARIABLE}.",
         )
 
 

@@ -5,9 +5,16 @@ from pathlib import Path
 
 
 class EnvgenError(Exception):
-    """The root of envgen's errors. Its text names the cause and says what to do next."""
+    """The root of envgen's errors. Its text is its cause, any evidence, and then its fix."""
 
     exit_status = 3
+
+    def __init__(self, cause: str, fix: str = "", *, evidence: str = "") -> None:
+        self.cause = cause  # what went wrong
+        self.fix = fix  # what to do next
+        self.evidence = evidence  # what a tool printed
+        separator = " " if cause.endswith(".") and not evidence else "\n"
+        super().__init__(separator.join(filter(None, (cause, evidence, fix))))
 
 
 class InputError(EnvgenError):
@@ -31,8 +38,10 @@ class DownloadError(EnvgenError):
 class BuildError(EnvgenError):
     """An image could not be built, or failed its check."""
 
-    def __init__(self, message: str, log: Path | None = None) -> None:
-        super().__init__(message)
+    def __init__(
+        self, cause: str, fix: str = "", *, evidence: str = "", log: Path | None = None
+    ) -> None:
+        super().__init__(cause, fix, evidence=evidence)
         self.log = log
 
 
@@ -50,7 +59,7 @@ _OS_ERROR_FIXES = {
 
 
 def describe_os_error(error: OSError) -> str:
-    """The file, the cause and the fix, in place of an error's number."""
+    """Give the file, the cause and the fix, in place of an error's number."""
     if not error.strerror:
         return str(error)
     path = error.filename2 or error.filename

@@ -248,6 +248,32 @@ class Selection:
     rejected: tuple[Rejected, ...]
 
 
+FindingKind = Literal[
+    "missing-library",  # a header or a library is not installed
+    "missing-program",
+    "missing-package",  # anything else that a package would bring, such as a module
+    "too-old",  # a tool or a library is older than the project needs
+    "warning",  # a warning was made an error
+    "source",  # the checkout or its layout is at fault, whatever the toolchain
+    "machine",  # memory, disk or permissions
+    "network",
+    "unknown",  # no cause is known, and the fix is only general advice
+    "other",
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """One cause of a failure, with the lines that show it and its fix."""
+
+    cause: str
+    evidence: str
+    fix: str
+    id: str | None = None  # of a known cause
+    remedy: Mapping[str, Any] | None = field(default=None, hash=False)  # as part of a matrix file
+    kind: FindingKind = "other"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Image:
     """What became of one environment's image. `rejected` means that a solver refused it."""
@@ -258,15 +284,6 @@ class Image:
     layers: tuple[tuple[str, int], ...] = ()  # each layer's id and its packages' bytes, base first
     problem: str = ""
     log: Path | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Finding:
-    cause: str
-    evidence: str
-    fix: str
-    id: str | None = None  # of a known cause
-    remedy: Mapping[str, Any] | None = field(default=None, hash=False)  # as part of a matrix file
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from envgen import limits, paths, project_files
 from envgen.errors import InputError
-from envgen.model import Case, Finding, Rejected, Result, Run, Toolchain
+from envgen.model import Case, Finding, FindingKind, Rejected, Result, Run, Toolchain
 from envgen.project_files import OutputDirectory
 from envgen.settings import home_directory
 from envgen.util.checkouts import root_of
@@ -249,6 +249,7 @@ def _finding(data: dict[str, Any]) -> Finding:
     return Finding(
         **_texts(data, "cause", "evidence", "fix"),
         id=_optional_string(data.get("id")),
+        kind=data["kind"] if data.get("kind") in get_args(FindingKind) else "other",
         remedy=None if data.get("remedy") is None else _typed(data["remedy"], dict),
     )
 

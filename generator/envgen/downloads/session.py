@@ -271,6 +271,7 @@ class DownloadSession:
         cause = f"The step wants the network to download {label}, and that failed: {cause}"
         self.problems[label] = Finding(
             id="download",
+            kind="network",
             cause=self._mask(cause.rstrip(".") + "."),
             evidence=evidence,
             fix=self._mask(fix),

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from envgen.engine.connection import Engine, engine_errors
-from envgen.engine.logins import login_for
+from envgen.engine.logins import login_for, wants_login
 from envgen.errors import BuildError, DownloadError
 from envgen.fetch.store import Store
 from envgen.model import Progress
@@ -58,7 +58,7 @@ class Builder:
         if done.returncode:
             with engine_errors("build an image"):
                 engine.api.ping()
-            raise BuildError(f"The image could not be built:\n{_cause(log, platform)}", log)
+            raise _build_error(log, platform)
 
     def for_platform(self, reference: str, platform: str) -> str:
         """A reference to one platform's image in a registry.
@@ -70,8 +70,11 @@ class Builder:
             return reference
         done = self._run(["imagetools", "inspect", "--raw", reference])
         if done.returncode:
-            cause = f"{done.stderr.strip()}\n{login_for(engine, reference).broken_helper}"
-            raise DownloadError(redact(f"Could not find {reference}: {cause.strip()}"))
+            cause = redact(f"Could not find {reference}: {done.stderr.strip()}")
+            login = login_for(engine, reference)
+            if login.helper_error or wants_login(done.stderr):
+                raise login.refusal(cause)
+            raise DownloadError(cause)
         for entry in json.loads(done.stdout).get("manifests", ()):
             if "{os}/{architecture}".format_map(entry["platform"]) == platform:
                 name = re.sub(r"(:[\w.-]+)?(@sha256:\w+)?$", "", reference, count=1)
@@ -131,7 +134,9 @@ def _ending(log: Path) -> str:
         return file.read().decode(errors="replace")
 
 
-def _cause(log: Path, platform: str) -> str:
+def _build_error(log: Path, platform: str) -> BuildError:
     if re.search("(?i)exec format error", _ending(log)):
-        return f"The engine cannot run {platform} programs. Install QEMU with binfmt support."
-    return "\n".join(f"  {line[:300]}" for line in printed_lines(log)[-8:])
+        cause = f"The image could not be built: the engine cannot run {platform} programs."
+        return BuildError(cause, "Install QEMU with binfmt support.", log=log)
+    evidence = "\n".join(f"  {line[:300]}" for line in printed_lines(log)[-8:])
+    return BuildError("The image could not be built:", evidence=evidence, log=log)

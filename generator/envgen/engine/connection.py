@@ -31,7 +31,7 @@ _CLIENT: dict[str, Any] = {"timeout": 600, "max_pool_size": 32}
 _NEWEST_API = "1.51"  # later ones report disk usage in another shape
 _OLDEST_PODMAN = (4, 0)  # the first whose builds can mount their context
 _UNSEEN = (
-    ". The engine does not see that path. Docker's snap sees only home directories, and Docker"
+    "The engine does not see that path. Docker's snap sees only home directories, and Docker"
     " Desktop or another virtual machine only the directories that it is set to share."
 )
 DOCKER_CLI = "docker-cli"
@@ -85,9 +85,8 @@ def engine_errors(doing: str) -> Iterator[None]:
         yield
     except _FAILURES as error:
         cause = getattr(error, "explanation", None) or f"it stopped answering ({error})"
-        if "bind source path does not exist" in str(cause):
-            cause = f"{cause}{_UNSEEN}"
-        raise EngineError(f"The container engine could not {doing}: {cause}") from error
+        fix = _UNSEEN if "bind source path does not exist" in str(cause) else ""
+        raise EngineError(f"The container engine could not {doing}: {cause}", fix) from error
 
 
 def connect(settings: Settings, progress: Progress) -> Engine:
@@ -110,7 +109,7 @@ def connect(settings: Settings, progress: Progress) -> Engine:
             if stopped and not podman.is_set_up(settings.home):
                 offer = "Or run `envgen doctor --setup`, which installs a private Podman"
                 other = ", or use the system's with ENVGEN_ENGINE=podman" if installed else ""
-                raise EngineError(f"{error}\n{offer}{other}.") from None
+                raise EngineError(error.cause, f"{error.fix}\n{offer}{other}.") from None
             if installed and not stopped:
                 return _through_installed_podman(settings, owner, installed, progress)
             if settings.engine == "podman":
@@ -127,8 +126,8 @@ def _require_readable_logins() -> None:
         docker.auth.load_config(config_dict=load_general_config())
     except (docker.errors.InvalidConfigFile, ValueError, TypeError, AttributeError):
         raise EngineError(
-            f"A login in {find_config_file()!s} cannot be read. Delete the entry under `auths` "
-            "whose `auth` is empty or damaged, and log in again."
+            f"A login in {find_config_file()!s} cannot be read.",
+            "Delete the entry under `auths` whose `auth` is empty or damaged, and log in again.",
         ) from None
 
 
@@ -139,7 +138,7 @@ def _docker_address() -> tuple[str, str]:
     name = os.environ.get("DOCKER_CONTEXT") or get_current_context_name()
     found = docker.ContextAPI.get_context(name)
     if found is None:
-        raise EngineError(f"There is no Docker context {name}. See `docker context ls`.")
+        raise EngineError(f"There is no Docker context {name}.", "See `docker context ls`.")
     return name, _DEFAULT_SOCKET if name == "default" else str(found.Host)
 
 
@@ -160,7 +159,7 @@ def _through_docker_settings(
         api = _client(address, server["ApiVersion"] if older else _NEWEST_API)
         components = str(server.get("Components"))
     except (*_FAILURES, OSError, KeyError) as error:
-        raise EngineError(_why_silent(address, error)) from None
+        raise _why_silent(address, error) from None
     cli: tuple[str, ...]
     if "Podman" in components:
         program = shutil.which("podman") or podman.install(settings, owner.scratch, progress)
@@ -224,11 +223,12 @@ def _describe(
     with engine_errors("describe itself"):
         info = api.info()
     if info["OSType"] != "linux":
-        raise EngineError("The engine runs Windows containers. Switch it to Linux containers.")
+        raise EngineError("The engine runs Windows containers.", "Switch it to Linux containers.")
     if is_podman and variants.version_of(info) < _OLDEST_PODMAN:
         raise _TooOld(
-            f"Podman {info['ServerVersion']} is too old to build envgen's images. Upgrade to "
-            "Podman 4, or set ENVGEN_ENGINE=private, and envgen installs a newer one for itself."
+            f"Podman {info['ServerVersion']} is too old to build envgen's images.",
+            "Upgrade to Podman 4, or set ENVGEN_ENGINE=private, and envgen installs a newer one "
+            "for itself.",
         )
     return Engine(
         settings=settings,
@@ -245,30 +245,37 @@ def _describe(
     )
 
 
-def _why_silent(address: str, error: BaseException) -> str:
+def _why_silent(address: str, error: BaseException) -> EngineError:
     shown = redact(address)
     if "paramiko" in str(error):
-        return f"The engine at {shown} needs SSH support. Install envgen with its `ssh` extra."
+        return EngineError(
+            f"The engine at {shown} needs SSH support.", "Install envgen with its `ssh` extra."
+        )
     if isinstance(error, requests.exceptions.SSLError | docker.errors.TLSParameterError):
         cause = cause_of(error.__context__) if error.__context__ else "a file is missing"
-        return (
-            f"TLS with the container engine at {shown} failed ({cause}). Set DOCKER_CERT_PATH to "
-            "the directory with its ca.pem, cert.pem and key.pem, or correct the context."
+        return EngineError(
+            f"TLS with the container engine at {shown} failed ({cause}).",
+            "Set DOCKER_CERT_PATH to the directory with its ca.pem, cert.pem and key.pem, or "
+            "correct the context.",
         )
     if "HTTP request to an HTTPS server" in str(error):
-        return (
-            f"The container engine at {shown} wants TLS. Set DOCKER_TLS_VERIFY=1, and "
-            "DOCKER_CERT_PATH to the directory with its ca.pem, cert.pem and key.pem."
+        return EngineError(
+            f"The container engine at {shown} wants TLS.",
+            "Set DOCKER_TLS_VERIFY=1, and DOCKER_CERT_PATH to the directory with its ca.pem, "
+            "cert.pem and key.pem.",
         )
     if "Permission denied" in str(error):
-        return (
-            f"You may not use the container engine at {shown}. Join the group `docker` "
-            "(sudo usermod -aG docker $USER) and log in again, or use a rootless engine."
+        return EngineError(
+            f"You may not use the container engine at {shown}.",
+            "Join the group `docker` (sudo usermod -aG docker $USER) and log in again, or use a "
+            "rootless engine.",
         )
     if address == _DEFAULT_SOCKET and not _docker_is_installed():
-        return "No container engine is installed. Install Docker or Podman, or set DOCKER_HOST."
-    return (
-        f"The container engine at {shown} is not running ({redact(cause_of(error))}). Start it "
-        "(sudo systemctl start docker, or open Docker Desktop), or correct DOCKER_HOST or "
-        "the context."
+        return EngineError(
+            "No container engine is installed.", "Install Docker or Podman, or set DOCKER_HOST."
+        )
+    return EngineError(
+        f"The container engine at {shown} is not running ({redact(cause_of(error))}).",
+        "Start it (sudo systemctl start docker, or open Docker Desktop), or correct DOCKER_HOST "
+        "or the context.",
     )

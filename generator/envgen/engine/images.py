@@ -10,7 +10,7 @@ import docker
 from docker.utils import parse_repository_tag
 
 from envgen.engine.connection import Engine, engine_errors
-from envgen.engine.logins import login_for
+from envgen.engine.logins import login_for, wants_login
 from envgen.engine.owners import LABEL
 from envgen.errors import DownloadError, EngineError
 from envgen.secrets import redact
@@ -18,7 +18,6 @@ from envgen.util.concurrency import run_detached
 from envgen.util.files import atomic_write
 
 IMAGE_LABEL = f"{LABEL}.image"
-_WANTS_LOGIN = "(?i)unauthori[sz]ed|authentication|authorization|credentials|access denied|denied:"
 
 
 def inspect(engine: Engine, reference: str) -> Mapping[str, Any] | None:
@@ -118,7 +117,7 @@ def _transfer(
     """A registry's refusal comes as an error from the engine, or as a line of its progress."""
     doing, login = f"{verb} {reference}", login_for(engine, reference)
     # Podman reads the file of `podman login` only if it is sent no login at all.
-    own_login = engine.podman and not login.credentials and not login.broken_helper
+    own_login = engine.podman and not (login.credentials or login.withheld or login.helper_error)
 
     def problem() -> str | None:
         with engine_errors(doing):
@@ -129,7 +128,5 @@ def _transfer(
                 return str(error.explanation)
 
     if cause := run_detached(problem):
-        if re.search(_WANTS_LOGIN, cause):
-            fix = f"If it needs a login, run `docker login {login.registry}`."
-            cause += f"\n{login.broken_helper or fix}"
-        raise DownloadError(redact(f"Could not {doing}: {cause}"))
+        message = redact(f"Could not {doing}: {cause}")
+        raise login.refusal(message) if wants_login(cause) else DownloadError(message)

@@ -15,7 +15,7 @@ USE_SYSTEM_PODMAN = (
 )
 
 
-def restriction(program: str, instead: str) -> str | None:
+def restriction(program: str, instead: str) -> EngineError | None:
     """Name the kernel's setting that may refuse a program, and the fix.
 
     `instead` is the way to a copy of the program that AppArmor knows.
@@ -24,13 +24,13 @@ def restriction(program: str, instead: str) -> str | None:
         return None
     for name, value in _SWITCHES.items():
         if _sysctl(name) == "0":
-            return (
-                f"This machine lets only root make user namespaces, which {program} needs. "
-                f"Ask an administrator to run: sysctl {name}={value}"
+            return EngineError(
+                f"This machine lets only root make user namespaces, which {program} needs.",
+                f"Ask an administrator to run: sysctl {name}={value}",
             )
     if _sysctl(_APPARMOR) == "1":
-        return (
-            f"AppArmor does not let {program} make a user namespace ({_APPARMOR} is 1). {instead}"
+        return EngineError(
+            f"AppArmor does not let {program} make a user namespace ({_APPARMOR} is 1).", instead
         )
     return None
 
@@ -41,7 +41,7 @@ def require_id_ranges() -> None:
         return
     if not shutil.which("newuidmap"):
         fix = USE_SYSTEM_PODMAN if _sysctl(_APPARMOR) == "1" else "Install the package uidmap."
-        raise EngineError(f"Podman needs newuidmap to run without root. {fix}")
+        raise EngineError("Podman needs newuidmap to run without root.", fix)
     user = getpass.getuser()
     for table in map(Path, ("/etc/subuid", "/etc/subgid")):
         owners = (
@@ -49,8 +49,9 @@ def require_id_ranges() -> None:
         )
         if user not in owners and str(os.getuid()) not in owners:
             raise EngineError(
-                f"Podman needs a range of ids for {user} in {table}. Ask an administrator to run: "
-                f"usermod --add-subuids 100000-165535 --add-subgids 100000-165535 {user}"
+                f"Podman needs a range of ids for {user} in {table}.",
+                "Ask an administrator to run: "
+                f"usermod --add-subuids 100000-165535 --add-subgids 100000-165535 {user}",
             )
 
 

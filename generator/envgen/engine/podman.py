@@ -66,7 +66,8 @@ class Podman:
         while not _ping(path):
             if service.poll() is not None or time.monotonic() > deadline:
                 service.kill()
-                raise EngineError(f"Podman does not start:\n{log_file.read_text(errors='replace')}")
+                output_text = log_file.read_text(errors="replace")
+                raise EngineError("Podman does not start:", evidence=output_text)
             sleep(0.05)
 
 
@@ -125,11 +126,11 @@ def private(settings: Settings, scratch: Path, progress: Progress) -> Podman:
     own = Podman([str(program)], os.environ | variables)
     if refusal := _refusal(own):
         (folder / "containers.conf").unlink(missing_ok=True)  # or it would count as set up
-        raise EngineError(refusal)
+        raise refusal
     return own
 
 
-def _refusal(own: Podman) -> str | None:
+def _refusal(own: Podman) -> EngineError | None:
     """Where user namespaces are restricted, try one: a profile may exempt this program."""
     restriction = namespaces.restriction(own.command[0], namespaces.USE_SYSTEM_PODMAN)
     trial = [*own.command, "unshare", "unshare", "--mount", "true"]
@@ -162,7 +163,7 @@ def _runtime_folder(home: Path) -> Path:
     folder = Path(tempfile.gettempdir()) / f"envgen-{digest(os.getuid(), str(home))[:10]}"
     folder.mkdir(mode=0o700, exist_ok=True)
     if folder.lstat().st_uid != os.getuid():
-        raise EngineError(f"{folder} belongs to another user. Remove it, or set TMPDIR.")
+        raise EngineError(f"{folder} belongs to another user.", "Remove it, or set TMPDIR.")
     return folder
 
 

@@ -53,9 +53,9 @@ def write(job: Job, program: str, target: Path, engine: Engine, progress: Progre
     command = [program, "--quiet", "build", "--disable-cache", "image.sif", "image.def"]
     done = run_program(command, cwd=folder, env=env)
     if done.returncode:
-        hint = namespaces.restriction(program, _INSTEAD) or ""
-        cause = f"{done.stderr.strip()}\n{hint}".strip()
-        raise BuildError(f"Apptainer could not convert {job.name}:\n{cause}")
+        hint = str(namespaces.restriction(program, _INSTEAD) or "")
+        cause = f"Apptainer could not convert {job.name}:"
+        raise BuildError(cause, hint, evidence=done.stderr.strip())
     project_files.copy(folder / "image.sif", target)
     shutil.rmtree(folder)
     progress.finish(job.name, "converted")

@@ -30,13 +30,9 @@ class Refused(ConsentNeeded):
         super().__init__(checkout, grants)
         self.cause, self.status = redact(cause), status  # a step gets `status` as the answer
         self.args = (f"{self.cause}.\n{self}",)
-
-    @property
-    def fix(self) -> str:
-        grants = " ".join(map(str, self.grants))
-        return (
-            f"If you trust the checkout, run `envgen allow` there, which grants {grants}. "
-            f"In CI, add that to {VARIABLE}."
+        self.fix = (
+            "If you trust the checkout, run `envgen allow` there, which grants "
+            f"{' '.join(map(str, self.grants))}. In CI, add that to {VARIABLE}."
         )
 
 

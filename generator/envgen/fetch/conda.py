@@ -175,8 +175,8 @@ def _download_index(store: Store, urls: Sequence[str]) -> Path:
                 return path
         problems.append(f"{redact(url)} is not an index")  # a login page, for one
     raise DownloadError(
-        f"Could not get the index of {REPOSITORY}: {'; '.join(problems)}. "
-        f"Name a mirror that has it in {mirror_variable(REPOSITORY)}."
+        f"Could not get the index of {REPOSITORY}: {'; '.join(problems)}.",
+        f"Name a mirror that has it in {mirror_variable(REPOSITORY)}.",
     )
 
 

@@ -131,7 +131,7 @@ def _solve(store: Store, name: str, specs: list[str]) -> list[PackageFile]:
     try:
         return [*channel.solve(specs, subdir, system), channel.installer(subdir, system)]
     except Unsolvable as error:
-        raise EngineError(f"Could not install {name}. {error}") from None
+        raise EngineError(f"Could not install {name}. {error.cause}", error.fix) from None
 
 
 def _dump(files: Sequence[PackageFile]) -> str:

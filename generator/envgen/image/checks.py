@@ -67,7 +67,8 @@ def check(engine: Engine, image_id: str, recipe: Recipe, compiler: str, cores: C
     if status:
         part, log = parts[len(sections) - 1], paths.logs(home) / f"check-{passed.name}.log"
         write_text(log, sections[-1])
-        last = "".join(f"\n  {line[:300]}" for line in sections[-1].strip().splitlines()[-8:])
+        last = "\n".join(f"  {line[:300]}" for line in sections[-1].strip().splitlines()[-8:])
         what = f"{part.name} {part.version}".strip()
-        raise BuildError(f"The check of {what} failed with status {status}:{last}", log)
+        cause = f"The check of {what} failed with status {status}:"
+        raise BuildError(cause, evidence=last, log=log)
     write_text(passed, "")

@@ -44,7 +44,7 @@ def examine(settings: Settings, progress: Progress) -> Iterator[Check]:
     try:
         engine = connect(settings, progress)
     except EnvgenError as error:
-        yield Check("engine", "problem", *_split(error))
+        yield Check("engine", "problem", *_detail_and_fix(error))
         yield _disk("disk", settings.home)
         return
     kind = f"{'Podman' if engine.podman else 'Docker'} {engine.info['ServerVersion']}"
@@ -69,17 +69,15 @@ def examine(settings: Settings, progress: Progress) -> Iterator[Check]:
     yield _gpu(engine)
 
 
-def _split(error: EnvgenError | str) -> tuple[str, str]:
-    """An error's first sentence names the cause, and the rest is what to do."""
-    cause, _, fix = str(error).partition(". ")
-    return cause, fix
+def _detail_and_fix(error: EnvgenError) -> tuple[str, str]:
+    return f"{error.cause}\n{error.evidence}".strip().removesuffix("."), error.fix
 
 
 def _attempt(name: str, action: Callable[[], str]) -> Check:
     try:
         return Check(name, "ok", action())
     except EnvgenError as error:
-        return Check(name, "problem", *_split(error))
+        return Check(name, "problem", *_detail_and_fix(error))
 
 
 def _disk(name: str, folder: Path) -> Check:
@@ -92,9 +90,9 @@ def _disk(name: str, folder: Path) -> Check:
 
 def _logins(engine: Engine) -> Iterator[Check]:
     references = [bases.through_mirror(engine.settings, _DEBIAN.image), engine.settings.registry]
-    problems = {login_for(engine, each).broken_helper for each in references if each}
-    for problem in sorted(filter(None, problems)):
-        yield Check("logins", "note", *_split(problem))
+    errors = [login_for(engine, each).helper_error for each in references if each]
+    for cause, fix in sorted({_detail_and_fix(error) for error in errors if error}):
+        yield Check("logins", "note", cause, fix)
 
 
 def _bases(downloader: Downloader) -> Iterator[Check]:
@@ -117,7 +115,7 @@ def _bases(downloader: Downloader) -> Iterator[Check]:
             or bootstrap.default_mirrors(engine, _DEBIAN, downloader.progress)["debian"]
         )
     except EnvgenError as error:
-        yield Check("bootstrap", "problem", *_split(error))
+        yield Check("bootstrap", "problem", *_detail_and_fix(error))
     else:
         yield _mirror(downloader, "debian", f"{mirror}/dists/{_DEBIAN.codename}/InRelease")
 
@@ -135,7 +133,7 @@ def _mirror(downloader: Downloader, name: str, url: str) -> Check:
 def _gpu(engine: Engine) -> Check:
     is_here = not engine.remote and Path("/dev/nvidiactl").exists()
     if obstacle := gpus.obstacle(engine):
-        return Check("GPU", "problem" if is_here else "note", *_split(obstacle))
+        return Check("GPU", "problem" if is_here else "note", *_detail_and_fix(obstacle))
     if "nvidia" in (engine.info.get("Runtimes") or {}):
         return Check("GPU", "ok", "the engine has NVIDIA's runtime")
     if not is_here:

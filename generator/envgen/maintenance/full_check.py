@@ -123,7 +123,7 @@ class FullCheck:
     def _image(self, *, check: bool) -> str:
         (image,) = ensure_images(self._plan, self._engine, self._progress, check=check)
         if not image.image:
-            raise BuildError(image.problem, image.log)
+            raise BuildError(image.problem, log=image.log)
         return image.status
 
     def _verify(self) -> str:

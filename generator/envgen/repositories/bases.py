@@ -12,7 +12,7 @@ from envgen.engine import images
 from envgen.engine.builder import Builder
 from envgen.engine.connection import Engine
 from envgen.engine.containers import Container, container
-from envgen.engine.logins import WITHHELD
+from envgen.engine.logins import LoginWithheld
 from envgen.errors import BuildError, DownloadError, EngineError
 from envgen.fetch import web
 from envgen.fetch.access import DOCKER_HUB, Access, registry_of
@@ -143,10 +143,8 @@ def _pull(engine: Engine, image: str, platform: str, progress: Progress) -> tupl
     try:
         reference = builder.for_platform(image, platform)
         return reference, images.pull(engine, reference, platform)
-    except DownloadError as error:
-        if WITHHELD in str(error):
-            raise access.refusal([Grant("login", server.host)], str(error)) from None
-        raise
+    except LoginWithheld as error:
+        raise access.refusal([Grant("login", server.host)], str(error)) from None
 
 
 def default_mirrors(

@@ -60,10 +60,11 @@ def _solver_root(engine: Engine, base: Base, progress: Progress) -> Path:
         web.require_network(settings, f"Debian {base.release}'s apt")
         if not shutil.which("mmdebstrap"):
             raise BuildError(
-                f"{base.name} is to be bootstrapped, and that needs mmdebstrap. Install the "
-                "packages mmdebstrap and debian-archive-keyring, or take the base from a registry "
-                "with ENVGEN_BASES=registry and `envgen lock --update`. To build from an existing "
-                "lock, it is enough to set ENVGEN_MIRROR_DEBIAN and ENVGEN_MIRROR_DEBIAN_SECURITY."
+                f"{base.name} is to be bootstrapped, and that needs mmdebstrap.",
+                "Install the packages mmdebstrap and debian-archive-keyring, or take the base from "
+                "a registry with ENVGEN_BASES=registry and `envgen lock --update`. To build from "
+                "an existing lock, it is enough to set ENVGEN_MIRROR_DEBIAN and "
+                "ENVGEN_MIRROR_DEBIAN_SECURITY.",
             )
         progress.update(base.name, "unpacking apt with mmdebstrap")
         whole = engine.owner.scratch / path.name

@@ -44,6 +44,7 @@ def full_disk(free_kib: int, ending: bytes) -> Finding | None:
         return None
     return Finding(
         id="disk-full",
+        kind="machine",
         cause="The engine's disk is full.",
         evidence=_last_line(complaint[0] if complaint else ending),
         fix="Free some space, with `envgen prune` for one, and run the test again.",
@@ -54,6 +55,7 @@ def out_of_memory(step: str, ending: bytes) -> Finding:
     killed = re.search(rb"(?m)^.*\bKilled\b.*$", ending)
     return Finding(
         id="out-of-memory",
+        kind="machine",
         cause=f"The {step} step ran out of memory, and the kernel ended a process.",
         evidence=_last_line(killed[0] if killed else ending),
         fix="Give it more with --memory or in the engine's settings, run fewer environments"
@@ -92,7 +94,7 @@ def with_next_step(finding: Finding, step: str, *, no_network: bool) -> Finding:
     fix = _TRY_BISECT
     if no_network and step.endswith("test"):
         fix += f" The {step} step has no network; if it needs one, add it to `project.network`."
-    return replace(finding, fix=fix)
+    return replace(finding, fix=fix, kind="unknown")
 
 
 def with_direct_network(findings: list[Finding], step: str, *, tried: bool) -> list[Finding]:
@@ -109,12 +111,8 @@ def with_direct_network(findings: list[Finding], step: str, *, tried: bool) -> l
         return [replace(f, cause=cause, fix=fix) if f.id == "no-network" else f for f in findings]
     if not tried:
         return findings
-    return [*findings, Finding(id="no-network", cause=NOTE + cause, evidence="", fix=fix)]
-
-
-def after_bisect(finding: Finding) -> Finding:
-    """Take back the advice to bisect, once that is done."""
-    return replace(finding, fix=finding.fix.removeprefix(_TRY_BISECT).lstrip())
+    note = Finding(id="no-network", kind="network", cause=NOTE + cause, evidence="", fix=fix)
+    return [*findings, note]
 
 
 def _last_line(output: bytes) -> str:

@@ -20,20 +20,20 @@ class Gpu:
     driver: str
 
 
-def obstacle(engine: Engine) -> str | None:
-    """Why the engine would ignore a request for a GPU, and the fix."""
+def obstacle(engine: Engine) -> EngineError | None:
+    """Say why the engine would ignore a request for a GPU."""
     if engine.podman and engine.version < (5, 4):
-        return (
-            f"Podman {engine.info['ServerVersion']} ignores a request for a GPU through its API. "
-            "Upgrade to Podman 5.4, or set ENVGEN_ENGINE=private."
+        return EngineError(
+            f"Podman {engine.info['ServerVersion']} ignores a request for a GPU through its API.",
+            "Upgrade to Podman 5.4, or set ENVGEN_ENGINE=private.",
         )
     return None
 
 
 def request(engine: Engine, device: str) -> dict[str, Any]:
     """The host configuration that attaches one device, or ALL."""
-    if cause := obstacle(engine):
-        raise EngineError(cause)
+    if error := obstacle(engine):
+        raise error
     if engine.podman:
         names = [f"nvidia.com/gpu={device}"]
         return {"device_requests": [DeviceRequest(driver="cdi", device_ids=names)]}

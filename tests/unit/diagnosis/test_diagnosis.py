@@ -205,7 +205,7 @@ def test_an_excerpt_keeps_the_evidence_and_the_end(tmp_path):
 
 def test_the_command(tmp_path):
     (finding,) = envgen_json("diagnose", LOGS["opencl-cl-hpp"])["findings"]
-    assert list(finding) == ["cause", "evidence", "fix", "id", "remedy"]
+    assert list(finding) == ["cause", "evidence", "fix", "id", "remedy", "kind"]
     assert "CL/opencl.hpp" in envgen("diagnose", LOGS["opencl-cl-hpp"]).stdout
     assert "no error" in envgen("diagnose", "-").stdout
     assert "does not exist" in envgen("diagnose", tmp_path / "absent", status=2).stderr

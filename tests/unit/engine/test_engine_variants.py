@@ -185,7 +185,7 @@ def test_each_restriction_of_user_namespaces_has_its_fix(
     monkeypatch.setattr(namespaces, "_SYSCTL", write_files(tmp_path, {setting: allows}))
     assert namespaces.restriction("apptainer", "Use another.") is None
     write_files(tmp_path, {setting: refuses})
-    assert namespaces.restriction("apptainer", "Use another.").endswith(fix)
+    assert namespaces.restriction("apptainer", "Use another.").fix.endswith(fix)
 
 
 def test_a_registry_that_a_checkout_names_gets_no_login_unasked(monkeypatch, tmp_path):

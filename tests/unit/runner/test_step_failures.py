@@ -1,10 +1,12 @@
-from envgen.model import Finding
-from envgen.runner.step_failures import after_bisect, with_next_step
+from envgen.bisect import without_general_advice
+from envgen.model import Finding, Result
+from envgen.runner.step_failures import with_next_step
 
 
 def test_bisect_does_not_advise_itself():
     unknown = Finding(cause="A command failed.", evidence="", fix="")
     advised = with_next_step(unknown, "test", no_network=True)
     assert "envgen bisect" in advised.fix
-    assert after_bisect(advised).fix.startswith("The test step has no network")
-    assert after_bisect(with_next_step(unknown, "build", no_network=True)) == unknown
+    known = Finding(cause="zlib.h is missing.", evidence="", fix="Add zlib.")
+    result = Result(name="a", toolchain={}, status="failed", findings=(advised, known))
+    assert [each.fix for each in without_general_advice(result).findings] == ["", "Add zlib."]

@@ -170,11 +170,10 @@ def _last_failure(query: Query, settings: Settings) -> tuple[Path, Result, tuple
 def _show(axis: str, found: "BisectResult", *, as_json: bool, summarise: bool) -> None:
     from envgen import bisect
     from envgen.report import terminal
-    from envgen.runner.step_failures import after_bisect
 
     good, bad, failure = found.last_good.value, found.first_bad.value, found.first_bad.result
     assert failure
-    failure = replace(failure, findings=tuple(map(after_bisect, failure.findings)))
+    failure = bisect.without_general_advice(failure)
     if as_json:
         print_json(
             {
