@@ -1,19 +1,23 @@
-"""The manual's links lead somewhere, and the code that CONTRIBUTING.md names exists."""
+"""The manual stays short, its links lead somewhere, and what it names exists."""
 
 import ast
 import re
+import tomllib
 
+import click
 import pytest
 
+from envgen import cli, limits
 from support import ROOT
+from support.manual import FENCE, PAGES, shows
 
 PACKAGE = ROOT / "generator/envgen"
 CONTRIBUTING = ROOT / "CONTRIBUTING.md"
-PAGES = sorted([ROOT / "README.md", CONTRIBUTING, *ROOT.glob("docs/**/*.md")])
+MAX_WORDS = 30_000
 
 
 def prose(page):
-    return re.sub(r"(?ms)^ *```.*?^ *```", "", page.read_text("utf-8"))
+    return FENCE.sub("", page.read_text("utf-8"))
 
 
 def anchors(page):
@@ -56,10 +60,78 @@ def test_every_link_and_anchor_resolves(page):
     assert [(path, to) for path, to in links(page) if to and to not in anchors(path)] == []
 
 
-def test_the_index_lists_every_page():
-    index = ROOT / "docs/README.md"
+def test_the_readme_lists_every_page():
+    index = ROOT / "README.md"
     listed = {path for path, _ in links(index)}
-    assert [page for page in ROOT.glob("docs/**/*.md") if page not in {index, *listed}] == []
+    assert [page for page in PAGES if page not in {index, *listed}] == []
+
+
+def test_the_manual_stays_under_its_ceiling():
+    """Words are counted as `wc -w` counts them, with code and tables."""
+    assert sum(len(page.read_text("utf-8").split()) for page in PAGES) < MAX_WORDS
+
+
+def test_every_example_is_in_the_index():
+    listed = {path for path, _ in links(ROOT / "docs/concepts.md")}
+    examples = [path.parent for path in ROOT.glob("examples/*/envgen.yaml")]
+    assert examples and [each for each in examples if each not in listed] == []
+
+
+def test_the_changelog_starts_with_this_version():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert re.findall(r"(?m)^## (.*)", prose(ROOT / "CHANGELOG.md"))[0] == version
+
+
+def options_by_command(command=cli.envgen, name="envgen"):
+    """Give the options of each command, by its words, as in `envgen export conda`."""
+    context = click.Context(command)
+    found = {name: {flag for each in command.get_params(context) for flag in each.opts}}
+    if isinstance(command, click.Group):
+        for word in command.list_commands(context):
+            found |= options_by_command(command.get_command(context, word), f"{name} {word}")
+    return found
+
+
+def test_the_manual_names_every_command_and_option():
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
+    words = set(re.findall(r"[\w-]+", manual))
+    for name, options in options_by_command().items():
+        assert name.split()[-1] in words
+        assert {flag for flag in options if flag.startswith("--")} - words == set(), name
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_every_command_line_names_a_real_command_and_its_options(page):
+    commands = options_by_command()
+    lines = re.findall(r"`(envgen [a-z][^`]*)`", prose(page))
+    for language, body in FENCE.findall(page.read_text("utf-8")):
+        if language in ("sh", "console"):
+            lines += re.findall(r"(?m)^(?:\$ )?(envgen [a-z].*)", body)
+    for line in lines:
+        words = re.split(r" (?:--|#|&&|\|) ", line)[0].split()
+        name = " ".join(words[:3])
+        name = name if name in commands else " ".join(words[:2])
+        assert name in commands, line
+        assert {word for word in words if word.startswith("-") and word != "-"} <= commands[name], (
+            line
+        )
+
+
+def test_the_security_page_gives_every_limit():
+    table = prose(ROOT / "docs/security.md").partition("## Limits")[2]
+    for name, value in vars(limits).items():
+        if name.isupper() and name not in ("MIB", "GIB"):
+            spellings = (f"{value:,} ", f"{value:,};", f"{value / limits.MIB:g} MiB")
+            spellings += (f"{value / limits.GIB:g} GiB",)
+            assert any(f" {each}" in table for each in spellings), name
+
+
+def test_shown_output_may_differ_only_in_gaps_spacing_and_durations():
+    shown = ["...", "app  passed  3.5s", "", "1 passed"]
+    assert shows(shown, "app: build\napp passed 12.0s\n1 passed\n")
+    assert not shows(shown, "app failed 3.5s\n1 passed\n")
+    assert not shows(shown, "app passed 3.5s\n1 passed, 1 failed\n")
+    assert not shows([], "warning\n")
 
 
 def test_contributing_names_only_files_and_functions_that_exist():
