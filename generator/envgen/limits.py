@@ -5,15 +5,17 @@ GIB = 2**30
 
 # What comes back from a container or a cluster's worker.
 COMMAND_OUTPUT = 64 * MIB  # of one of envgen's own commands there
-TEST_REPORTS = 256 * MIB  # of one pattern, together
-REPORT_VALUES = 2_000_000  # XML elements and attributes, or JSON values, in one report
-REPORT_ENTRY = 64 * MIB  # one XML tag, or one line of another report
+TEST_REPORTS = 512 * MIB  # of one pattern, together
+REPORT_VALUES = 4_000_000  # XML elements and attributes, or JSON values, in one report
+REPORT_TAG = 16 * MIB  # one XML tag, with its attributes
+REPORT_LINE = 128 * MIB  # one test of Meson's, with its output
 TEST_CASES = 500_000  # of one pattern
 ARTIFACTS = 16 * GIB  # of one environment
 RETURNED_FILES = 200_000  # reports or artifacts of one pattern
 RETURNED_DEPTH = 100  # directories in the path of one
 COMPILE_COMMANDS = 64 * MIB
 PATCH = 256 * MIB  # of the edits in a --failed shell
+COMPILE_ENTRIES = 100_000
 COMPILE_WORDS = 4_000_000  # in all the commands together
 COMPILE_CACHE_LIST = 64 * MIB  # about a million entries
 COMPILE_CACHE_ENTRY = 512 * MIB
@@ -24,10 +26,23 @@ WORKER_DOWNLOADS = 16 * MIB  # the list of what it downloaded
 YAML_FILE = 1 * MIB  # a matrix, a component or a conda environment
 REQUIREMENTS_FILE = 8 * MIB
 REQUIREMENT_LINE = 100_000  # characters, with the lines that continue it
+PACKAGE_FILE = 1 * MIB  # pyproject.toml, setup.py, presets, vcpkg.json and their like
+TOML_KEY_PARTS = 32
+INI_LINES = 10_000
+EXPANDED_REQUIREMENTS = 10_000  # of a pyproject.toml, with the extras and groups that they include
 BUILD_FILE = 16 * MIB  # any other file of a project that envgen parses
+SCANNED_FILE = 2 * MIB  # `init` passes over a larger source or makefile
+CMAKE_WORDS = 500_000  # in a project's CMake files. The rest are passed over
 SCHEDULER_FILE = 1 * MIB
 LOCK = 128 * MIB
+LOCK_VALUES = 5_000_000  # JSON's
 RESULTS = 256 * MIB
+RESULTS_VALUES = 10_000_000
+LOG = 512 * MIB  # for `diagnose`
+DIAGNOSIS_SECONDS = 10  # of processor time, to search a log for known causes
+LOG_EXCERPT = 128 * MIB  # a report looks only at so much of a log's end
+
+# What is downloaded, and bundles.
 DOWNLOAD = 8192 * MIB  # a file or a git repository, and the contents of a package's archive
 INDEX_PAGE = 64 * MIB  # a project's page on a Python index
 SIGNING_KEY = 4 * MIB

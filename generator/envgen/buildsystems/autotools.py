@@ -16,12 +16,13 @@ from envgen.buildsystems.base import (
     Needs,
     Only,
     switch_lead,
-    text_of,
 )
 from envgen.buildsystems.make import target_leads
 from envgen.buildsystems.names import offers_tests, switches_tests
+from envgen.buildsystems.reading import text_of
 from envgen.model import Packages, Project
 
+_MOST_OPTIONS = 2000
 _PACKAGE_OF_MACRO = {
     "LT_INIT": "libtool",
     "_PROG_LIBTOOL": "libtool",
@@ -78,7 +79,8 @@ def _needs(project: Project, edition: int) -> Needs:
 def _leads(tree: BuiltTree) -> Iterator[Lead]:
     """Ask configure for its options. It lists as --enable those that are off."""
     text = tree.run("sh configure --help")
-    offered = re.findall(r"(?m)^ +(--(?:enable|with)-([\w-]+))(.*(?:\n {20,}.*)*)", text)
+    offered = re.findall(r"(?m)^ +(--(?:enable|with)-([\w-]+))(.*(?:\n {20,}.*){0,20})", text)
+    del offered[_MOST_OPTIONS:]
     options = {option: name for option, name, _ in offered}
     about_tests = [option for option, name, says in offered if offers_tests(name, says)]
     plain = [each for each in about_tests if switches_tests(options[each])]

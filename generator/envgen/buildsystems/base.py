@@ -1,11 +1,12 @@
 """What a build system's module gives."""
 
+import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from envgen import limits, project_files
+from envgen.buildsystems.reading import text_of as text_of
 from envgen.model import Packages, Project
 
 BUILD = '"$ENVGEN_BUILD_DIR"'
@@ -94,12 +95,4 @@ class BuildSystem:
     compile_commands: str = ""  # prints a configured tree's compile_commands.json
 
     def marks(self, folder: Path) -> bool:
-        return any((folder / name).is_file() for name in self.files)
-
-
-def text_of(path: Path) -> str:
-    """A build file's text, or nothing when there is no such file."""
-    if not path.is_file():
-        return ""
-    text = project_files.read(path, limits.BUILD_FILE).decode("utf-8-sig", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        return any(os.path.isfile(folder / name) for name in self.files)  # noqa: PTH113

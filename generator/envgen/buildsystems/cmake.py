@@ -15,14 +15,15 @@ from envgen.buildsystems.base import (
     Only,
     switch_lead,
     target_lead,
-    text_of,
 )
 from envgen.buildsystems.cmake_files import Outline, outline
 from envgen.buildsystems.names import is_about_tests, is_unusual, offers_tests, switches_tests
+from envgen.buildsystems.reading import text_of
 from envgen.model import Project
 
+_MOST_WAYS = 4
 _CACHE_ENTRY = re.compile(r"(?m)^([\w+.-]+):(\w+)=(.*)$")
-_DESCRIBED = re.compile(r"(?m)^//(.*)\n(?://.*\n)*([\w+.-]+):BOOL=")
+_DESCRIBED = re.compile(r"(?m)^//(.*)\n(?://.*\n){0,10}([\w+.-]+):BOOL=")
 _FALSE = re.compile(r"(?i)|0|OFF|NO|N|FALSE|IGNORE|.*NOTFOUND")
 _TEST_PROJECT = re.compile(r"(?i)((?:unit_?)?test(?:s|suite)?)/CMakeLists\.txt")
 # Ninja is asked afterwards, since a project can see CMAKE_EXPORT_COMPILE_COMMANDS and act on it.
@@ -99,7 +100,7 @@ def _cache(tree: BuiltTree) -> list[tuple[str, str, str]]:
 
 def _leads(tree: BuiltTree) -> Iterator[Lead]:
     below = next((each[2:] for each in tree.project.options if each.startswith("-S")), "")
-    project = outline(tree.project.source / below)
+    project = outline(tree.project.source, below)
     yield from _switch_leads(tree, project)
 
     known = targets_of(tree)
@@ -108,7 +109,8 @@ def _leads(tree: BuiltTree) -> Iterator[Lead]:
         yield target_lead([f"cmake --build {BUILD} --target {each}" for each in targets], targets)
 
     for found in filter(None, map(_TEST_PROJECT.fullmatch, tree.sources)):
-        separate = re.search(r"(?im)^\s*project *\(", text_of(tree.project.source / found[0]))
+        text = text_of(tree.project.source / found[0], tree.project.source)
+        separate = re.search(r"(?im)^[ \t]*project *\(", text)
         if separate and not below:
             yield Lead(
                 id="tests-in-subproject",
@@ -142,11 +144,14 @@ def _switch_leads(tree: BuiltTree, project: Outline) -> Iterator[Lead]:
     if off and not any(way.keys() >= off.keys() for way in ways):
         ways.insert(sum(is_plain(way, project) for way in ways), off)
     described = _DESCRIBED.findall(tree.read(f"{tree.project.build_dir}/CMakeCache.txt"))
+    unset = {name for name in own if not values[name]}
     for says, name in described:
-        offered = name in own and not values[name] and offers_tests(name, says, project.name)
+        if len(ways) >= _MOST_WAYS:
+            break
+        offered = name in unset and offers_tests(name, says, project.name)
         if offered and not any(name in way for way in ways):
             ways.append({name: True})
-    for way in ways[:4]:
+    for way in ways[:_MOST_WAYS]:
         yield switch_lead(as_options(way), plain=is_plain(way, project))
 
 

@@ -3,12 +3,26 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
-from envgen.buildsystems.base import text_of
+from envgen import limits
+from envgen.buildsystems.reading import own_directory, own_file, text_of
 
-_TOKEN = re.compile(r'#\[(=*)\[.*?\]\1\]|#[^\n]*|"(?:[^"\\]|\\.)*"|[()]|[^\s()#"]+', re.DOTALL)
-_DEEPEST = 40
+# A comment or a string that is not closed runs to the end, so that nothing is searched twice.
+_TOKEN = re.compile(
+    r"#\[(={0,99})\[.*?(?:\]\1\]|\Z)|#[^\n]*|[()]"
+    r'|"(?:[^"\\]+|\\.){0,9999}"?|(?:[^\s()#"\\]+|\\.){1,9999}',
+    re.DOTALL,
+)
+LONGEST_WORD = 1000  # characters that are kept
+_MOST_ARGUMENTS = 1000
+_DEEPEST = 40  # of files that include each other, and of the blocks in one
+_WORDS_PER_FILE = 10  # what it counts to look for one
+_MOST_GUARDS = 500
+_MOST_SWITCHES = 20  # of one condition
+OPENS_BLOCK = ("if", "function", "macro")
+CLOSES_BLOCK = ("endif", "endfunction", "endmacro")
 _DECLARES_TESTS = re.compile(r"add_test|enable_testing|\w*(add|discover)_\w*tests?")
 _TEST_DIRECTORY = re.compile(r"(?i)(.*/)?(unit_?)?test(s|ing|suite)?/?")
 _VENDORED = re.compile(
@@ -23,19 +37,48 @@ Switches = Mapping[str, bool]
 """The truth that each of some variables must have."""
 
 
-def commands(text: str) -> Iterator[tuple[str, list[str]]]:
-    """Give each command's name in lower case, and its arguments without their quotes."""
-    name, depth = "", 0
-    words: list[str] = []
-    for token in (found[0] for found in _TOKEN.finditer(text) if found[0][0] != "#"):
-        if depth == 0:
-            name, words, depth = name if token == "(" else token.lower(), [], int(token == "(")
-            continue
-        depth += {"(": 1, ")": -1}.get(token, 0)
-        if depth:
-            words.append(token.strip('"'))
-        else:
-            yield name, words
+class CMakeFiles:
+    """Reads each file below a directory once, until the limit of words is reached."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._seen: set[Path] = set()
+        self._words_left = limits.CMAKE_WORDS
+
+    def claim(self, path: Path, depth: int) -> Path | None:
+        """Give a file's real path, if it is to be read. `depth` counts those that include it."""
+        self._words_left -= _WORDS_PER_FILE
+        file = own_file(path, self._root) if depth <= _DEEPEST else None
+        if file is None or file in self._seen or not file.is_relative_to(self._root):
+            return None
+        self._seen.add(file)
+        return file
+
+    def commands(self, file: Path) -> Iterator[tuple[str, list[str]]]:
+        """Give each command's name in lower case, and its arguments without their quotes."""
+        name, brackets, blocks = "", 0, 0
+        words: list[str] = []
+        for token in self._tokens(file):
+            if brackets == 0:
+                name = name if token == "(" else token.lower()
+                words, brackets = [], int(token == "(")
+                continue
+            brackets += {"(": 1, ")": -1}.get(token, 0)
+            if brackets == 0:
+                blocks = max(0, blocks + (name in OPENS_BLOCK) - (name in CLOSES_BLOCK))
+                if blocks > _DEEPEST:
+                    return
+                yield name, words
+            elif len(words) < _MOST_ARGUMENTS:
+                words.append(token.strip('"'))
+
+    def _tokens(self, file: Path) -> Iterator[str]:
+        for found in _TOKEN.finditer(text_of(file) if self._words_left > 0 else ""):
+            self._words_left -= 1
+            if self._words_left < 0:
+                return
+            if not found[0].startswith("#"):
+                yield found[0][:LONGEST_WORD]
 
 
 @dataclass(frozen=True)
@@ -50,9 +93,12 @@ class Outline:
     excluded: list[str]  # the programs that the default build leaves out
 
 
-def outline(root: Path) -> Outline:
-    reader = _Reader(root.resolve())
-    reader.walk(reader.root / "CMakeLists.txt", reader.root, [], 0)
+def outline(source: Path, below: str = "") -> Outline:
+    """`below` is the directory of the first CMakeLists.txt, from the source's top."""
+    top = own_directory(source / below, source)
+    reader = _Reader(top or source)
+    if top and (first := reader.files.claim(top / "CMakeLists.txt", 0)):
+        reader.walk(first, top, [], 0)
     return Outline(
         name=reader.name,
         guards=reader.guards,
@@ -65,47 +111,45 @@ def outline(root: Path) -> Outline:
 
 class _Reader:
     def __init__(self, root: Path) -> None:
-        self.root, self.name = root, ""
+        self.name = ""
         self.guards: list[list[Switches]] = []
         self.assigned: set[str] = set()
         self.options: set[str] = set()
         self.custom_targets: list[str] = []
         self.excluded: list[str] = []
-        self._seen: set[Path] = set()
+        self.files = CMakeFiles(root)
 
     def walk(self, file: Path, directory: Path, outer: list[Switches], depth: int) -> None:
-        file = file.resolve()
-        if file in self._seen or depth > _DEEPEST or not file.is_relative_to(self.root):
-            return
-        self._seen.add(file)
         blocks: list[Switches] = []
-        for command, written in commands(text_of(file)):
+        for command, written in self.files.commands(file):
             words = [self._expanded(word) for word in written]
-            here = [*outer, *blocks]
-            if command in ("if", "function", "macro"):
+            here = [*outer, *blocks][:_DEEPEST]
+            if command in OPENS_BLOCK:
                 blocks.append(_switches(words) if command == "if" else {})
             elif command in ("elseif", "else") and blocks:
                 blocks[-1] = _switches(words) if command == "elseif" else _negated(blocks[-1])
-            elif command in ("endif", "endfunction", "endmacro"):
+            elif command in CLOSES_BLOCK:
                 del blocks[-1:]
             elif command == "return" and len(blocks) == 1:
-                outer = [*outer, _negated(blocks[0])]
+                outer = [*outer, _negated(blocks[0])][:_DEEPEST]
             elif command == "add_subdirectory" and words:
                 below = directory / words[0]
                 if _TEST_DIRECTORY.fullmatch(words[0]):
                     self._found_tests(here)
-                if not _is_vendored(below, words[0]):
-                    self.walk(below / "CMakeLists.txt", below, here, depth + 1)
+                inner = self.files.claim(below / "CMakeLists.txt", depth + 1)
+                if inner and not _is_vendored(below, words[0]):
+                    self.walk(inner, below, here, depth + 1)
             elif command == "include" and words:
-                for path in (words[0], f"cmake/{words[0]}.cmake"):
-                    self.walk(directory / path, directory, here, depth + 1)
+                for name in (words[0], f"cmake/{words[0]}.cmake"):
+                    if inner := self.files.claim(directory / name, depth + 1):
+                        self.walk(inner, directory, here, depth + 1)
             elif _DECLARES_TESTS.fullmatch(command):
                 self._found_tests(here)
             elif words:
                 self._note(command, words)
 
     def _found_tests(self, conditions: list[Switches]) -> None:
-        if conditions not in self.guards:
+        if len(self.guards) < _MOST_GUARDS and conditions not in self.guards:
             self.guards.append(conditions)
 
     def _note(self, command: str, words: list[str]) -> None:
@@ -124,7 +168,7 @@ class _Reader:
 
     def _expanded(self, word: str) -> str:
         word = re.sub(r"^\$\{(CMAKE_CURRENT_(SOURCE|LIST)|PROJECT_SOURCE)_DIR\}/", "", word)
-        return re.sub(r"\$\{(CMAKE_)?PROJECT_NAME\}", lambda _: self.name, word)
+        return re.sub(r"\$\{(CMAKE_)?PROJECT_NAME\}", lambda _: self.name, word)[:LONGEST_WORD]
 
 
 def _is_vendored(directory: Path, written: str) -> bool:
@@ -149,7 +193,7 @@ def _switches(condition: list[str]) -> Switches:
             negations = negations[:-1] or [False]
         elif alone and re.fullmatch(r"[A-Za-z_][\w+.-]*", name) and not _OPERATORS.fullmatch(name):
             switches[name] = not negated
-    return switches
+    return dict(islice(switches.items(), _MOST_SWITCHES))
 
 
 def _negated(switches: Switches) -> Switches:

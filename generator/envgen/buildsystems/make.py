@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from envgen.buildsystems.base import (
     COMPILERS,
@@ -18,6 +19,7 @@ from envgen.buildsystems.names import is_about_tests
 from envgen.model import Project
 
 _TEST_MAKEFILE = re.compile(r"(?i)((?:src/)?(?:unit_?)?test(?:s|suite)?|t)/(?:GNU)?makefile")
+_MOST_RULES = 200_000
 _RULE = re.compile(r"(?m)^(?<!# Not a target:\n)([\w-]+)::?(?: |$)")
 
 
@@ -48,8 +50,9 @@ def target_leads(
 ) -> Iterator[Lead]:
     """Ask make for the targets that are named after tests, and that run something."""
     make = shlex.join(["make", *options])
-    rules = _RULE.findall(tree.run(f"LC_ALL=C {make} -npq .envgen-nothing 2>/dev/null || true"))
-    named = sorted(set(filter(is_about_tests, rules)), key=lambda name: (len(name), name))
+    listed = tree.run(f"LC_ALL=C {make} -npq .envgen-nothing 2>/dev/null || true")
+    rules = {found[1] for found in islice(_RULE.finditer(listed), _MOST_RULES)}
+    named = sorted(filter(is_about_tests, rules), key=lambda name: (len(name), name))
     targets = [*named[:6], *(name for name in also if name in rules)]
     for target in targets:
         if tree.run(f"make-runs {shlex.join(options)} {target} && echo yes"):

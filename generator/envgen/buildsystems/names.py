@@ -1,7 +1,9 @@
 """What the name of an option, a target or a program says about tests."""
 
+import functools
 import re
 
+_LONGEST = 200  # characters that count
 _VERBS = "build|enable|with|compile|make|use|run|do|add|include|generate"
 _NEGATIONS = "disable|skip|no|without|omit"
 _TESTS = r"(all_)?((unit|self|regression)_?)?test(s|ing|suite)?(_(enabled?|build))?"
@@ -17,12 +19,13 @@ _ABOUT_TESTS = re.compile(r"(?<![a-z])((unit|self|run|all|g)?test(s|er|ing|suite
 
 
 def _words(name: str) -> str:
-    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)).lower()
+    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name[:_LONGEST])).lower()
 
 
+@functools.lru_cache(maxsize=4096)
 def _own_words(name: str, project: str) -> str:
     """Drop the project's name, which may hold any word."""
-    letters = "_?".join(re.sub(r"[\W_]", "", project.lower()))
+    letters = "_?".join(re.sub(r"[\W_]", "", project[:_LONGEST].lower()))
     return re.sub(rf"^(lib)?{letters}_", "", _words(name))
 
 

@@ -6,9 +6,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from envgen.buildsystems.base import BUILD, TEST_JOBS, BuildSystem, Commands, Needs, Only, text_of
+from envgen import limits
+from envgen.buildsystems.base import BUILD, TEST_JOBS, BuildSystem, Commands, Needs, Only
+from envgen.buildsystems.python_files import package_text, pyproject, setup_py_value
+from envgen.buildsystems.reading import own_directory, own_file, read_ini, text_of
 from envgen.errors import InputError
 from envgen.model import Packages, Project
+from envgen.util.requirements import normalized
 
 if TYPE_CHECKING:
     import configparser
@@ -20,15 +24,14 @@ _BINDINGS = re.compile(r"pybind11_add_module|nanobind_add_module|SKBUILD")
 
 def is_package(folder: Path) -> bool:
     """A pyproject.toml that only configures tools makes no package."""
-    tables = re.search(
-        r"^\s*\[(build-system|project)\]", text_of(folder / "pyproject.toml"), re.MULTILINE
-    )
+    text = package_text(folder / "pyproject.toml")
+    tables = re.search(r"(?m)^[ \t]*\[(build-system|project)\]", text)
     return bool(tables) or (folder / "setup.py").is_file()
 
 
 def drives_native_build(folder: Path) -> bool:
     """Whether the package's build runs the CMake or Meson files beside it."""
-    packaging = str(_pyproject(folder).get("build-system")) + text_of(folder / "setup.py")
+    packaging = str(pyproject(folder).get("build-system")) + package_text(folder / "setup.py")
     return bool(
         _NATIVE_BACKEND.search(packaging) or _BINDINGS.search(text_of(folder / "CMakeLists.txt"))
     )
@@ -40,14 +43,21 @@ def setup_needs(project: Project) -> Needs:
     if not lines:
         return Needs()
     wanted = ["pip"]
-    for word in re.findall(r"""(?<![^\s"'])(?:\.|[\w.-]+/)[\w./-]{0,200}""", " ".join(lines)):
-        if is_package(project.source / word):
-            wanted += _build_requirements(project.source / word)
+    words = re.findall(r"""(?<![^\s"'])(?:\.|[\w.-]+/)[\w./-]{0,200}""", " ".join(lines))
+    folders = (
+        own_directory(project.source / word, project.source) for word in dict.fromkeys(words)
+    )
+    for folder in dict.fromkeys(filter(None, folders)):
+        if is_package(folder):
+            wanted += _build_requirements(folder)
     return _python_with(wanted)
 
 
 def requirements_of(folder: Path, extras: Sequence[str]) -> list[str]:
     """List what `pip install .[EXTRAS]` needs, beside the package itself."""
+    for path in (folder / "pyproject.toml", folder / "setup.py", folder / "setup.cfg"):
+        if path.is_file() and not own_file(path, folder):
+            raise InputError(f"{path} is a link out of the checkout; put the file itself there")
     name = _lookup(folder, "project", "name")
     if extras and not name:
         raise InputError(
@@ -84,10 +94,43 @@ def _test_groups(folder: Path) -> list[str]:
         return []
     from dependency_groups import resolve
 
+    names = [name for name in groups if name.lower() in _TEST_GROUPS]
     try:
-        return list(resolve(groups, *(name for name in groups if name.lower() in _TEST_GROUPS)))
-    except (ValueError, LookupError, TypeError) as error:
-        raise InputError(f"{folder / 'pyproject.toml'}: dependency-groups: {error}") from None
+        _check_expanded_size(groups, names, folder)
+        return list(resolve(groups, *names))
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        raise InputError(
+            f"{folder / 'pyproject.toml'}: dependency-groups: {error!s:.500}"
+        ) from None
+
+
+def _check_expanded_size(groups: dict[str, Any], names: list[str], folder: Path) -> None:
+    """Refuse groups that multiply as they include each other. `resolve` finds any other fault."""
+    listed = {normalized(name): entries for name, entries in groups.items()}
+    pending: list[tuple[str, ...]] = [(normalized(name),) for name in names]
+    size = 0
+    while pending:
+        chain = pending.pop()
+        entries = listed.get(chain[-1])
+        for entry in entries if isinstance(entries, list) else ():
+            size += _weight(str(entry))
+            if size > limits.EXPANDED_REQUIREMENTS:
+                raise _too_many_requirements(folder)
+            included = isinstance(entry, dict) and normalized(str(entry.get("include-group")))
+            if included and included not in chain:
+                pending.append((*chain, included))
+
+
+def _weight(requirement: str) -> int:
+    """Count a very long requirement as several."""
+    return 1 + len(requirement) // 200
+
+
+def _too_many_requirements(folder: Path) -> InputError:
+    return InputError(
+        f"{folder / 'pyproject.toml'}: with the extras and groups that they include, the package's "
+        f"requirements are past the limit of {limits.EXPANDED_REQUIREMENTS:,}."
+    )
 
 
 def _with_own_extras(requirements: list[str], folder: Path) -> list[str]:
@@ -98,8 +141,13 @@ def _with_own_extras(requirements: list[str], folder: Path) -> list[str]:
     own = canonicalize_name(str(_lookup(folder, "project", "name") or ""))
     table = _lookup(folder, "project", "optional-dependencies")
     extras = {canonicalize_name(k): v for k, v in table.items()} if isinstance(table, dict) else {}
+    size = 0
 
     def expand(text: str, markers: tuple[str, ...], seen: frozenset[str]) -> Iterator[str]:
+        nonlocal size
+        size += _weight("".join([text, *markers]))
+        if size > limits.EXPANDED_REQUIREMENTS:
+            raise _too_many_requirements(folder)
         try:
             requirement = Requirement(text)
         except InvalidRequirement:  # the solver names it
@@ -117,7 +165,12 @@ def _with_own_extras(requirements: list[str], folder: Path) -> list[str]:
         else:
             yield text
 
-    return [each for text in requirements for each in expand(text, (), frozenset())]
+    try:
+        return [each for text in requirements for each in expand(text, (), frozenset())]
+    except RecursionError:
+        raise InputError(
+            f"{folder / 'pyproject.toml'}: its requirements nest too deeply."
+        ) from None
 
 
 def _tests_in_parallel(project: Project) -> bool:
@@ -130,14 +183,14 @@ def _python_with(requirements: list[str]) -> Needs:
 
 def _build_requirements(folder: Path) -> list[str]:
     declared = _listed(folder, "build-system", "requires") or ["setuptools", "wheel"]
-    return declared + _strings(_setup_py_value(folder, "setup_requires"))
+    return declared + _strings(setup_py_value(folder, "setup_requires"))
 
 
 def setuptools_test_requirements(folder: Path) -> dict[str, str]:
     """Give the lines that setup.cfg and setup.py list for tests, for `init` to write down."""
-    config, extras = _setup_cfg(folder), _setup_py_value(folder, "extras_require")
+    config, extras = _setup_cfg(folder), setup_py_value(folder, "extras_require")
     in_cfg = [config.get("options", "tests_require", fallback="")]
-    in_py = _strings(_setup_py_value(folder, "tests_require"))
+    in_py = _strings(setup_py_value(folder, "tests_require"))
     for group in _TEST_GROUPS:
         in_cfg.append(config.get("options.extras_require", group, fallback=""))
         in_py += _strings(extras.get(group)) if isinstance(extras, dict) else []
@@ -149,34 +202,17 @@ def _dependencies(folder: Path) -> list[str]:
     return [
         *_listed(folder, "project", "dependencies"),
         *(line for line in lines if line and not line.startswith("file:")),
-        *_strings(_setup_py_value(folder, "install_requires")),
+        *_strings(setup_py_value(folder, "install_requires")),
     ]
 
 
 def _setup_cfg(folder: Path) -> "configparser.ConfigParser":
     import configparser
 
-    config = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#",))
     try:
-        config.read_string(text_of(folder / "setup.cfg"))
+        return read_ini(folder / "setup.cfg", inline_comments=True)
     except configparser.Error as error:
-        raise InputError(f"{folder / 'setup.cfg'} cannot be read: {error}") from error
-    return config
-
-
-def _setup_py_value(folder: Path, keyword: str) -> object:
-    """A value that setup.py spells out. The script itself never runs on the host."""
-    import ast
-    import warnings
-
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            for node in ast.walk(ast.parse(text_of(folder / "setup.py"))):
-                if isinstance(node, ast.keyword) and node.arg == keyword:
-                    return ast.literal_eval(node.value)
-    except (SyntaxError, ValueError):
-        pass
-    return None
+        raise InputError(f"{folder / 'setup.cfg'} cannot be read: {error!s:.500}") from error
 
 
 def _listed(folder: Path, *keys: str) -> list[str]:
@@ -189,19 +225,10 @@ def _strings(value: object) -> list[str]:
 
 
 def _lookup(folder: Path, *keys: str) -> object:
-    value: object = _pyproject(folder)
+    value: object = pyproject(folder)
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
-
-
-def _pyproject(folder: Path) -> dict[str, Any]:
-    import tomllib
-
-    try:
-        return tomllib.loads(text_of(folder / "pyproject.toml"))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{folder / 'pyproject.toml'} is not valid TOML: {error}") from error
 
 
 def _commands(project: Project, only: Only) -> Commands:

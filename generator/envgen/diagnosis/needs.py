@@ -7,6 +7,7 @@ from typing import Any
 from envgen.diagnosis.causes import load
 from envgen.model import Recipe
 
+_LONGEST_NAME = 300
 KINDS = ("header", "library", "program", "module", "macro", "debian")
 
 
@@ -49,7 +50,7 @@ def library_list(recipe: Recipe) -> str:
 
 def provider(kind: str, name: str) -> PackageHint | None:
     """`kind` is one of KINDS. A library goes by its name in CMake, pkg-config or the linker."""
-    name = name.lower()
+    name = name[:_LONGEST_NAME].lower()
     if kind == "library":
         name = name.partition(".so")[0]
     elif kind == "program":

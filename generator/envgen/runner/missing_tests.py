@@ -21,7 +21,7 @@ from envgen.util.text import listing
 NO_TESTS = "no-test-ran"
 UNCOLLECTED = "tests-not-collected"
 
-_DECLARES_TESTS = re.compile(r"(?im)^\s*(add_test|enable_testing|test|cc_test) *\(|^TESTS\b")
+_DECLARES_TESTS = re.compile(r"(?im)^[ \t]*(add_test|enable_testing|test|cc_test) *\(|^TESTS\b")
 _NOT_FOUND = re.compile(
     r"(?m)^.{0,80}(Could NOT find \w|(?i:dependency|program) .{1,80} found: NO"
     r"|(?i:could not get|unable to download) |Subproject .{1,80} is buildable: NO"

@@ -1,19 +1,24 @@
 """Reads CMake files along the branches that a default build on Linux may take."""
 
 import re
+from collections import ChainMap
 from collections.abc import Mapping
 from pathlib import Path
 
-from envgen.buildsystems.base import text_of
 from envgen.buildsystems.cmake import as_options, is_plain, options_for_tests
-from envgen.buildsystems.cmake_files import commands, outline
+from envgen.buildsystems.cmake_files import (
+    CLOSES_BLOCK,
+    LONGEST_WORD,
+    OPENS_BLOCK,
+    CMakeFiles,
+    outline,
+)
 from envgen.buildsystems.names import builds_docs
 from envgen.scaffold import presets
 from envgen.scaffold.conditions import PLATFORM, Truth, evaluate, every, negated, some, truth_of
 from envgen.scaffold.scan import ProjectScan
 from envgen.util.patterns import version_key
 
-_DEEPEST = 40
 _LANGUAGES = {"CUDA": "nvcc", "Fortran": "gfortran", "ASM_NASM": "nasm"}
 _FETCHES = ("fetchcontent_declare", "cpmaddpackage", "cpmfindpackage")
 
@@ -26,7 +31,7 @@ def read(survey: ProjectScan) -> None:
 def read_with(survey: ProjectScan, given: Mapping[str, str]) -> None:
     reader, top = _Reader(survey, given), survey.root / survey.below
     reader.walk(top / "CMakeLists.txt", top, True, 0)
-    if survey.preset and (first := presets.first_cmake(top)):
+    if survey.preset and (first := presets.first_cmake(survey)):
         reader.lowest.append((first, f"CMakePresets.json needs {first} or later"))
     if reader.lowest:
         version, why = max(reader.lowest, key=lambda each: version_key(each[0]))
@@ -36,12 +41,12 @@ def read_with(survey: ProjectScan, given: Mapping[str, str]) -> None:
 def _choose_options(survey: ProjectScan) -> dict[str, str]:
     """Take a preset, and switch on the options that stand between a build and its tests."""
     given, top = {}, survey.root / survey.below
-    if preset := presets.choose(top):
+    if preset := presets.choose(survey):
         survey.preset, given = preset.name, dict(preset.variables)
     defaults = _Reader(ProjectScan(root=survey.root), given)
     defaults.walk(top / "CMakeLists.txt", top, True, 0)
     values = {name: bool(truth_of(value)) for name, value in (defaults.options | given).items()}
-    project = outline(top)
+    project = outline(survey.root, survey.below)
     ways = options_for_tests(project, values)
     chosen = dict(ways[0]) if ways and is_plain(ways[0], project) else {}
     chosen |= {name: False for name in defaults.options if builds_docs(name) and values[name]}
@@ -54,35 +59,37 @@ def _choose_options(survey: ProjectScan) -> dict[str, str]:
 class _Reader:
     def __init__(self, survey: ProjectScan, given: Mapping[str, str]) -> None:
         self.survey = survey
-        self.variables = {**PLATFORM, **given}
+        self.variables = {
+            **PLATFORM,
+            **{name: value[:LONGEST_WORD] for name, value in given.items()},
+        }
         self.options: dict[str, str] = {}  # each with its default
         self.unfound: dict[str, str] = {}  # what optional searches set when they find nothing
         self.lowest: list[tuple[str, str]] = []
-        self.seen: set[Path] = set()
-        self.modules = {path.stem: path for path, _ in survey.files(r".*\.cmake")}
+        self.files = CMakeFiles(survey.root)
+        self.modules = {path.stem: path for path in survey.paths(r".*\.cmake")}
 
     def walk(
-        self, file: Path, folder: Path, reached: Truth, depth: int, extra: bool = False
+        self, path: Path, folder: Path, reached: Truth, depth: int, extra: bool = False
     ) -> None:
         """`extra`: the file is read only if something optional is found."""
-        file = file.resolve()
-        if file in self.seen or depth > _DEEPEST or not file.is_relative_to(self.survey.root):
+        if not (file := self.files.claim(path, depth)):
             return
-        self.seen.add(file)
+        places = _places(self.survey.root, folder, file)
         # This branch is taken; it or an earlier one is; it needs something optional.
         blocks: list[tuple[Truth, Truth, bool]] = []
-        for command, words in commands(text_of(file)):
-            self.variables |= _places(self.survey.root, folder, file)
+        for command, words in self.files.commands(file):
+            self.variables |= places
             arguments = [self._expanded(word) for word in words]
             optional = extra or any(needs for _, _, needs in blocks)
-            if command in ("if", "function", "macro"):
+            if command in OPENS_BLOCK:
                 truth = evaluate(self._names(words), self.variables) if command == "if" else None
                 blocks.append((truth, truth, command == "if" and self._needs_optional(words)))
             elif command in ("elseif", "else") and blocks:
                 truth = command == "else" or evaluate(self._names(words), self.variables)
                 earlier, needs = blocks[-1][1], command == "elseif" and self._needs_optional(words)
                 blocks[-1] = (every(negated(earlier), truth), some(earlier, truth), needs)
-            elif command in ("endif", "endfunction", "endmacro"):
+            elif command in CLOSES_BLOCK:
                 del blocks[-1:]
             elif (here := every(reached, *(taken for taken, _, _ in blocks))) is False:
                 continue
@@ -103,7 +110,7 @@ class _Reader:
                 self._versions(command, arguments, file)
 
     def _expanded(self, word: str) -> str:
-        return re.sub(r"\$\{(\w+)\}", lambda m: self.variables.get(m[1], m[0]), word)[:1000]
+        return re.sub(r"\$\{(\w+)\}", lambda m: self.variables.get(m[1], m[0]), word)[:LONGEST_WORD]
 
     def _names(self, words: list[str]) -> list[str]:
         """In a condition, ${NAME} means what NAME does."""
@@ -113,7 +120,7 @@ class _Reader:
         ]
 
     def _needs_optional(self, condition: list[str]) -> bool:
-        return evaluate(self._names(condition), self.variables | self.unfound) is False
+        return evaluate(self._names(condition), ChainMap(self.unfound, self.variables)) is False
 
     def _settings(self, command: str, arguments: list[str], here: Truth) -> None:
         name, *rest = arguments
@@ -126,7 +133,7 @@ class _Reader:
             certain = here and command != "cmake_dependent_option"
             self.variables.setdefault(name, value if certain or not truth_of(value) else "?")
         elif command == "set" and here:
-            self.variables[name] = " ".join(rest)
+            self.variables[name] = " ".join(rest)[:LONGEST_WORD]
         elif command in ("set", "unset"):
             self.variables.pop(name, None)
 
@@ -175,8 +182,9 @@ class _Reader:
             survey.note_downloads(text, "test" if command == "add_test" else "build", file)
 
     def _versions(self, command: str, arguments: list[str], file: Path) -> None:
-        text, name = " ".join([command, *arguments]), self.survey.name(file)
+        text = " ".join([command, *arguments[:2]])
         if found := re.match(r"cmake_minimum_required VERSION (\d+\.\d+)", text):
+            name = self.survey.name(file)
             self.lowest.append((found[1], f"{name} asks for {found[1]} or later"))
 
 

@@ -67,6 +67,6 @@ def _test(words: Sequence[str], variables: Mapping[str, str]) -> Truth:
         case [left, "STREQUAL", right] if left in variables and "$" not in right:
             return variables[left] == variables.get(right, right)
         case [left, "MATCHES", right] if left in variables and re.fullmatch(r"[\w|]+", right):
-            return bool(re.search(right, variables[left]))
+            return any(each in variables[left] for each in right.split("|"))
         case _:
             return None

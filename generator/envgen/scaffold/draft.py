@@ -10,6 +10,7 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from envgen import buildsystems, catalog
 from envgen.buildsystems import BuildSystem
 from envgen.buildsystems.python import drives_native_build
+from envgen.buildsystems.reading import own_directory, text_of
 from envgen.catalog.catalog import DEFAULT_BASE
 from envgen.config.editing import commented, scalar
 from envgen.diagnosis import System
@@ -31,6 +32,7 @@ _READERS = {
 # The default base's own, and then the one to take if that will not do.
 _USUAL_VERSIONS = {"python": ("3.11",), "cmake": ("3.25", "3.31")}
 _MOST_COMPILERS = 4
+_MOST_NOTES = 100  # of each kind
 _USUAL_PLACES = ("cmake", "src", "source", "test", "tests", "unittest", "build")
 
 
@@ -65,14 +67,16 @@ def draft(directory: Path, system: str | None = None, index: System | None = Non
             "the project's root, or write an envgen.yaml with `matrix`, `project.build` and "
             "`project.test`."
         )
+    for name in found.files:  # one that is past its limit is refused, since no draft would be right
+        text_of(directory / below / name, directory)
     survey = scan(directory, found.name, below)
     choices = _choose(survey, index or System())
     notes = [
         f"{origin} asks for {name}, and envgen knows no package for it. If the build needs it, "
         "add one under packages.apt, or run `envgen test --fix`."
-        for name, origin in choices.unknown.items()
+        for name, origin in list(choices.unknown.items())[:_MOST_NOTES]
     ]
-    notes += survey.notes + _pin_versions(survey, choices)
+    notes += survey.notes[:_MOST_NOTES] + _pin_versions(survey, choices)
     _choose_compilers(survey, choices)
     text = _text(found.name, survey, choices, notes, named=bool(system or below))
     return Draft(system=found.name, text=text, notes=tuple(notes))
@@ -82,7 +86,11 @@ def _build_files_below(directory: Path) -> tuple[BuildSystem | None, str]:
     """A header-only library may have a build only for its tests. Prefer that to any other."""
     for name in ("cmake", "make"):
         system = buildsystems.SYSTEMS[name]
-        places = [each.name for each in sorted(directory.iterdir()) if system.marks(each)]
+        places = [
+            each.name
+            for each in sorted(directory.iterdir())
+            if system.marks(each) and own_directory(each, directory)
+        ]
         usual = [each for each in places if each.lower() in _USUAL_PLACES]
         if usual:
             return system, min(usual, key=lambda each: _USUAL_PLACES.index(each.lower()))

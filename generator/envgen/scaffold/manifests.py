@@ -8,11 +8,15 @@ from typing import Any
 
 from debian.deb822 import Deb822, PkgRelation
 
-from envgen.buildsystems.base import text_of
+from envgen import limits
 from envgen.buildsystems.names import is_about_tests
 from envgen.buildsystems.python import setuptools_test_requirements
+from envgen.buildsystems.reading import own_file, read_ini
 from envgen.scaffold.scan import ProjectScan, uncommented
 
+_MOST_FILES = 100
+_MOST_LINES = 50_000
+_MOST_RELATIONS = 1000
 _FOR_TESTS = r"(tests?|testing)[-_]requirements\.txt|requirements[-_](tests?|testing)\.txt"
 _FOR_DEVELOPERS = r"dev[-_]requirements\.txt|requirements[-_]dev\.txt"
 _DEVELOPERS_TOOLS = re.compile(
@@ -26,37 +30,39 @@ _NOT_LINUX = re.compile(r"!\s*linux|^(?!.*(linux|!))")
 def vcpkg(survey: ProjectScan) -> None:
     file = survey.root / "vcpkg.json"
     try:
-        manifest = json.loads(text_of(file) or "{}")
+        manifest = json.loads(survey.text(file) or "{}")
         needs: list[Any] = list(manifest.get("dependencies", ()))
+        defaults = set(map(str, manifest.get("default-features", ())))
         for name, feature in manifest.get("features", {}).items():
-            if is_about_tests(name) or name in manifest.get("default-features", ()):
+            if is_about_tests(name) or name in defaults:
                 needs += feature.get("dependencies", ())
         for need in needs:
             entry = {"name": need} if isinstance(need, str) else need
             here = not _NOT_LINUX.search(entry.get("platform", "linux"))
             if here and not entry["name"].startswith("vcpkg-"):
                 survey.want("library", entry["name"], file, required=True)
-    except (ValueError, TypeError, AttributeError, KeyError):
+    except (ValueError, TypeError, AttributeError, KeyError, RecursionError):
         survey.notes.append("vcpkg.json is not a valid manifest, so it is passed over.")
 
 
 def conan(survey: ProjectScan) -> None:
     file = survey.root / "conanfile.txt"
     section = ""
-    for line in map(str.strip, uncommented(text_of(file)).splitlines()):
+    for line in map(str.strip, uncommented(survey.text(file)).splitlines()):
         if line.startswith("["):
             section = line
         elif section.endswith("requires]") and "/" in line:
             kind = "library" if section in ("[requires]", "[test_requires]") else "requirement"
             survey.want(kind, line.partition("/")[0], file, required=True)
     file = survey.root / "conanfile.py"
-    for name in re.findall(r"""["']([a-z][\w+.-]*)/[\d[]""", uncommented(text_of(file))):
+    for name in re.findall(r"""["']([a-z][\w+.-]*)/[\d[]""", uncommented(survey.text(file))):
         survey.want("library", name, file, required=False)
 
 
 def requirements(survey: ProjectScan, *, package: bool) -> None:
     """Outside a Python `package`, a requirements.txt at the root is most often for the docs."""
-    for file, _ in survey.files(rf"requirements\.txt|tests?\.txt|{_FOR_TESTS}|{_FOR_DEVELOPERS}"):
+    seen: set[Path] = set()
+    for file in survey.paths(rf"requirements\.txt|tests?\.txt|{_FOR_TESTS}|{_FOR_DEVELOPERS}"):
         place = survey.name(file.parent)
         listed = file.name.startswith("test") and "requirements" not in file.name
         if place not in (("requirements",) if listed else (".", "test", "tests")):
@@ -64,7 +70,7 @@ def requirements(survey: ProjectScan, *, package: bool) -> None:
         for_tests = place != "." or re.fullmatch(_FOR_TESTS, file.name)
         uses_python = any(want.name.lower().startswith("python") for want in survey.wants)
         if package or uses_python or for_tests:
-            _requirements_file(survey, file, set())
+            _requirements_file(survey, file, seen)
     if package:
         _tox(survey)
         for origin, text in setuptools_test_requirements(survey.root).items():
@@ -72,25 +78,27 @@ def requirements(survey: ProjectScan, *, package: bool) -> None:
 
 
 def _requirements_file(survey: ProjectScan, file: Path, seen: set[Path]) -> None:
-    if file.resolve() in seen or not file.resolve().is_relative_to(survey.root):
+    real = own_file(file, survey.root) if len(seen) < _MOST_FILES else None
+    if real is None or real in seen or not real.is_relative_to(survey.root):
         return
-    seen.add(file.resolve())
-    _requirement_lines(survey, text_of(file).replace("\\\n", " "), file, seen)
+    seen.add(real)
+    text = survey.text(file, limits.REQUIREMENTS_FILE)
+    _requirement_lines(survey, text.replace("\\\n", " "), file, seen)
 
 
 def _requirement_lines(survey: ProjectScan, text: str, file: Path, seen: set[Path]) -> None:
-    for line in uncommented(text).splitlines():
+    for line in uncommented(text).split("\n", _MOST_LINES)[:_MOST_LINES]:
         line = line.partition(" --")[0].strip()
-        if included := re.fullmatch(r"(?:-r|--requirement)[ =]*(\S+)", line):
+        if included := re.fullmatch(r"(?:-r|--requirement)[ =]*+(\S+)", line):
             _requirements_file(survey, file.parent / included[1], seen)
-        elif re.fullmatch(r"[A-Za-z][^@:\\/{]*", line) and not _DEVELOPERS_TOOLS.match(line):
-            survey.pip.setdefault(line, survey.name(file))
+        elif re.fullmatch(r"[A-Za-z][^@:\\/{]{0,400}", line) and not _DEVELOPERS_TOOLS.match(line):
+            survey.want_requirement(line, file)
 
 
 def _tox(survey: ProjectScan) -> None:
-    file, config = survey.root / "tox.ini", configparser.ConfigParser(interpolation=None)
+    file = survey.root / "tox.ini"
     try:
-        config.read_string(text_of(file))
+        config = read_ini(file)
     except configparser.Error:
         survey.notes.append("tox.ini cannot be read, so it is passed over.")
     else:
@@ -99,9 +107,10 @@ def _tox(survey: ProjectScan) -> None:
 
 def debian(survey: ProjectScan) -> None:
     file = survey.root / "debian" / "control"
-    source = Deb822(text_of(file))
+    source = Deb822(survey.text(file))
     for field in ("Build-Depends", "Build-Depends-Arch"):
-        for entry in filter(str.strip, source.get(field, "").split(",")):
+        entries = source.get(field, "").split(",")[:_MOST_RELATIONS]
+        for entry in filter(None, (" ".join(each.split())[:500] for each in entries)):
             package = PkgRelation.parse_relations(entry)[0][0]
             architectures = package["arch"] or []
             here = [

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from envgen import limits
+from envgen.buildsystems.reading import own_file
 from envgen.config.document import ListNode, MapNode, Node, String, parse
 from envgen.config.errors import ErrorCollector
 from envgen.errors import InputError
@@ -14,7 +16,7 @@ _ANOTHER_PURPOSE = re.compile(
     r"|bench|release|deploy|publish|packag|cross|android|wasm|emscripten|qemu|mingw|valgrind|abi"
 )
 _ANOTHER_SYSTEM = re.compile(r"(?i)windows|macos|osx|msys|mingw|cygwin|bsd|xcode|apple")
-_INSTALL = re.compile(r"\bapt(?:-get)?(?: +-\S+)* +install\b([^\n;&|>]*)")
+_INSTALL = re.compile(r"\bapt(?:-get)?(?: ++-\S++){0,20} ++install\b([^\n;&|>]*)")
 _PACKAGE = re.compile(r"[a-z0-9][a-z0-9+.-]+")
 _NOT_FOR_TESTS = re.compile(
     r"(gcc|g\+\+|cpp|clang|llvm|lld|libc\+\+|libstdc\+\+|libomp-\d|libclang|binutils|libc6|lib32"
@@ -23,21 +25,25 @@ _NOT_FOR_TESTS = re.compile(
     r"|gnupg|ca-certificates|locales|tzdata|linux-|devscripts|lintian|docker|shellcheck|tree|vim"
     r"|meson|auto(conf|make|tools-dev)$|libtool$)|.*-(multilib|cross|dbg|doc)$|.*-linux-gnu"
 )
-_COMPILER = re.compile(r"(?:/usr/bin/)?(gcc|g\+\+|clang)(?:\+\+)?(?:[-:@ ]?(\d+)[\d.]*)?")
+_COMPILER = re.compile(r"(?:/usr/bin/)?(gcc|g\+\+|clang)(?:\+\+)?(?:[-:@ ]?(\d{1,9}+)[\d.]*)?")
 _MATRIX_KEYS = ("matrix", "CC", "CXX", "image", "container")
 
 
 def read(survey: ProjectScan) -> None:
     files = sorted(survey.root.glob(".github/workflows/*.y*ml"))
     for file in [*files, survey.root / ".gitlab-ci.yml"]:
-        if file.is_file() and not _ANOTHER_PURPOSE.search(file.stem):
+        if own_file(file, survey.root) and not _ANOTHER_PURPOSE.search(file.stem):
+            name = survey.name(file)
             for job in _linux_jobs(survey, file):
                 _packages(survey, job, file)
                 for compiler in _compilers(job, within=False):
-                    survey.compilers.setdefault(compiler, survey.name(file))
+                    survey.compilers.setdefault(compiler, name)
 
 
 def _linux_jobs(survey: ProjectScan, file: Path) -> Iterator[Node]:
+    if file.stat().st_size > limits.YAML_FILE:
+        survey.pass_over(file, limits.YAML_FILE)
+        return
     try:
         pipeline = parse(file, ErrorCollector(), kind="pipeline")
     except InputError:
@@ -64,10 +70,16 @@ def _texts(node: Node | None) -> Iterator[str]:
 
 def _packages(survey: ProjectScan, job: Node, file: Path) -> None:
     for text in _texts(job):
-        script = re.sub(r"\S*\$\{\{.*?\}\}\S*", "", uncommented(text).replace("\\\n", " "))
+        script = _without_expressions(uncommented(text).replace("\\\n", " "))
         for word in " ".join(_INSTALL.findall(script)).split():
             if _PACKAGE.fullmatch(word) and not _NOT_FOR_TESTS.match(word):
                 survey.want("debian", word, file, required=False)
+
+
+def _without_expressions(script: str) -> str:
+    """Drop each word that holds a ${{ … }}."""
+    marked = re.sub(r"\$\{\{[^\n$]*?\}\}", "\0", script)
+    return re.sub(r"(?<!\S)[^\s\0]*+\0\S*", "", marked)
 
 
 def _compilers(node: Node, *, within: bool, version: str = "") -> Iterator[str]:
@@ -85,5 +97,5 @@ def _compilers(node: Node, *, within: bool, version: str = "") -> Iterator[str]:
                 yield from _compilers(inner, within=within or key in _MATRIX_KEYS, version=beside)
     elif within and (found := _COMPILER.fullmatch(node.lower())):
         family = "clang" if found[1] == "clang" else "gcc"
-        major = found[2] or version.partition(".")[0]
-        yield f"{family}-{major}" if major.isdigit() else family
+        major = found[2] or version[:10].partition(".")[0]
+        yield f"{family}-{major}" if re.fullmatch(r"[0-9]{1,9}", major) else family

@@ -7,10 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from envgen.buildsystems.base import text_of
 from envgen.buildsystems.names import is_unusual, switches_tests
+from envgen.buildsystems.reading import own_file
 from envgen.scaffold.conditions import truth_of
+from envgen.scaffold.scan import ProjectScan
 
+_MOST_FILES = 50
+_MOST_PRESETS = 500
+_MOST_ANCESTORS = 30
+_LONGEST_PRESET = 10_000  # characters
 _FIRST_CMAKE = {7: "3.27", 8: "3.28", 9: "3.30", 10: "3.31", 11: "4.3"}  # by the file's version
 _FOR_ANOTHER_PURPOSE = re.compile(
     r"(?i)toolchain|vcpkg|conan|tidy|cppcheck|iwyu|what_you_use|sanitiz|coverage|msvc|mingw|xcode"
@@ -25,19 +30,19 @@ class Preset:
     variables: Mapping[str, str]
 
 
-def first_cmake(root: Path) -> str | None:
+def first_cmake(survey: ProjectScan) -> str | None:
     """Give the CMake that can read the presets, if that is a recent one."""
-    version = _read(root / "CMakePresets.json").get("version")
+    version = _read(survey, _first_file(survey)).get("version")
     return _FIRST_CMAKE.get(version) if isinstance(version, int) else None
 
 
-def choose(root: Path) -> Preset | None:
+def choose(survey: ProjectScan) -> Preset | None:
     """Take a preset that builds the tests, or the default one, if it needs no tool of its own."""
-    listed = _configure_presets(root / "CMakePresets.json", set())
+    listed = _configure_presets(survey, _first_file(survey), set())[:_MOST_PRESETS]
     by_name = {str(each.get("name")): each for each in listed}
     usable = []
     for name, preset in by_name.items():
-        merged = _inherited(preset, by_name, {name})
+        merged = _inherited(name, by_name)
         about = json.dumps([name, {k: v for k, v in merged.items() if k not in _WORDS_FOR_PEOPLE}])
         if not (preset.get("hidden") or is_unusual(name) or _FOR_ANOTHER_PURPOSE.search(about)):
             variables = {key: _value(value) for key, value in merged["cacheVariables"].items()}
@@ -59,10 +64,14 @@ def _says(preset: Preset, tests: bool) -> bool:
     return False
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _first_file(survey: ProjectScan) -> Path:
+    return survey.root / survey.below / "CMakePresets.json"
+
+
+def _read(survey: ProjectScan, path: Path) -> dict[str, Any]:
     try:
-        data = json.loads(text_of(path))
-    except ValueError:  # CMake will say what is wrong, if it is asked for a preset
+        data = json.loads(survey.text(path))
+    except (ValueError, RecursionError):  # CMake will say what is wrong, if it is asked for one
         return {}
     return data if isinstance(data, dict) else {}
 
@@ -73,31 +82,43 @@ def _listed(value: object) -> list[Any]:
     return [value] if value else []
 
 
-def _configure_presets(path: Path, seen: set[Path]) -> list[dict[str, Any]]:
-    if path.resolve() in seen:
+def _configure_presets(survey: ProjectScan, path: Path, seen: set[Path]) -> list[dict[str, Any]]:
+    real = own_file(path, survey.root) if len(seen) < _MOST_FILES else None
+    if real is None or real in seen:
         return []
-    seen.add(path.resolve())
-    data = _read(path)
-    presets = [each for each in _listed(data.get("configurePresets")) if isinstance(each, dict)]
-    for name in _listed(data.get("include")):
-        presets += _configure_presets(path.parent / str(name), seen)
+    seen.add(real)
+    data = _read(survey, path)
+    presets = list(filter(_is_preset, _listed(data.get("configurePresets"))[:_MOST_PRESETS]))
+    for name in _listed(data.get("include"))[:_MOST_FILES]:
+        if isinstance(name, str):
+            presets += _configure_presets(survey, path.parent / name, seen)
     return presets
 
 
-def _inherited(
-    preset: Mapping[str, Any], presets: Mapping[str, Mapping[str, Any]], seen: set[str]
-) -> dict[str, Any]:
+def _is_preset(value: object) -> bool:
+    try:
+        text = json.dumps(value)
+    except RecursionError:
+        return False
+    is_small = len(text) <= _LONGEST_PRESET and text.count("{") + text.count("[") < 500
+    return isinstance(value, dict) and is_small
+
+
+def _inherited(name: str, presets: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
     """A preset's own fields win, and then those of the parent that it names first."""
-    names = [name for name in map(str, _listed(preset.get("inherits"))) if name not in seen]
-    parents = [
-        _inherited(presets[name], presets, seen | {name}) for name in names if name in presets
-    ]
-    merged: dict[str, Any] = {"cacheVariables": {}}
-    for layer in (*reversed(parents), preset):
-        own = layer.get("cacheVariables")
-        variables = merged["cacheVariables"] | (own if isinstance(own, dict) else {})
-        merged |= {**layer, "cacheVariables": variables}
-    return merged
+    lineage: list[str] = []
+    pending = [name]
+    while pending and len(lineage) <= _MOST_ANCESTORS:
+        if (each := pending.pop()) in presets and each not in lineage:
+            lineage.append(each)
+            pending += map(str, reversed(_listed(presets[each].get("inherits"))))
+    merged: dict[str, Any] = {}
+    variables: dict[str, Any] = {}
+    for each in reversed(lineage):
+        merged |= presets[each]
+        if isinstance(own := presets[each].get("cacheVariables"), dict):
+            variables |= own
+    return merged | {"cacheVariables": variables}
 
 
 def _value(variable: object) -> str:

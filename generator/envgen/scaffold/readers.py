@@ -2,7 +2,7 @@
 
 import re
 
-from envgen.buildsystems.base import text_of
+from envgen.buildsystems.reading import own_file
 from envgen.scaffold.scan import ProjectScan, uncommented, wanted_setting
 
 _MESON_KINDS = {
@@ -12,13 +12,13 @@ _MESON_KINDS = {
     "has_header": "header",
 }
 _MESON_CALL = re.compile(
-    rf"\b({'|'.join(_MESON_KINDS)})\s*\(\s*\[?\s*'([^']+)'((?:[^()]|\([^()]*\)){{0,600}})"
+    rf"\b({'|'.join(_MESON_KINDS)})\s*\(\s*+\[?\s*'([^']+)'((?:[^()]|\([^()]*\)){{0,600}})"
 )
 _MESON_PROGRAMS = {
     r"import\('python3?'\)": "python3",
     r"import\('i18n'\)": "msgfmt",
-    r"\bproject\([^)]*'cuda'": "nvcc",
-    r"\bproject\([^)]*'fortran'": "gfortran",
+    r"\bproject\([^()]*'cuda'": "nvcc",
+    r"\bproject\([^()]*'fortran'": "gfortran",
 }
 _MACRO_PROGRAMS = {
     "AC_PROG_YACC": "bison",
@@ -30,6 +30,10 @@ _MACRO_PROGRAMS = {
 }
 _MACRO = re.compile(r"\b((?:AC|PKG)_[A-Z_]+)\(([^,)]*),?([^,)]*)(,?)")
 _CONDITIONAL = re.compile(r"^ *if(n?eq|n?def)?\b.*?(^ *endif|\Z)", re.MULTILINE | re.DOTALL)
+_LINKED = re.compile(r"(?<![\w-])-l([\w+.-]+)")
+_BUILT = re.compile(r"lib(?=([\w+.-]{1,100}?)\.(?:a|so)\b)")
+_MODULES = re.compile(r"(?:pkg-config|PKG_?CONFIG[)}]) +([\w+.-][\w+. -]*)")
+_PROGRAM = re.compile(r"(?m)(?:^\t[@-]?|=[ \t]*|/bin/)([a-z][\w+-]*)(?!\S)")
 _DIRECTIVE = re.compile(r'^[ \t]*#[ \t]*(if|endif|include)(\w*)[ \t]*[<"]?([^\s>"]*)', re.MULTILINE)
 
 
@@ -38,7 +42,8 @@ def meson(survey: ProjectScan) -> None:
         text = uncommented(text)
         for found in _MESON_CALL.finditer(text):
             call, name, rest = found.groups()
-            nested = text[text.rfind("\n", 0, found.start()) + 1].isspace()  # most often in an if
+            line = text[max(found.start() - 1000, 0) : found.start()].rpartition("\n")[2]
+            nested = line[:1].isspace()  # most often in an if
             optional = call == "has_header" or re.search(
                 r"required\s*:\s*(?!\s|true)|fallback", rest
             )
@@ -48,9 +53,10 @@ def meson(survey: ProjectScan) -> None:
         for pattern, program in _MESON_PROGRAMS.items():
             if re.search(pattern, text):
                 survey.want("program", program, file, required=True)
-        if version := re.search(r"meson_version\s*:\s*'\s*>=?\s*(1\.[1-9]\d*|[2-9]\.\d+)", text):
+        if version := re.search(r"meson_version\s*:\s*'\s*>=?\s*(1\.[1-9]\d?|[2-9]\.\d\d?)", text):
             survey.pip[f"meson>={version[1]}"] = survey.name(file)  # newer than Debian 12's
-    options = text_of(survey.root / "meson.options") or text_of(survey.root / "meson_options.txt")
+    options = survey.text(survey.root / "meson.options")
+    options = options or survey.text(survey.root / "meson_options.txt")
     for option in re.split(r"\boption\s*\(", uncommented(options))[1:]:
         name = re.match(r"\s*'([^']+)'", option)
         default = re.search(r"value\s*:\s*'?(true|false|enabled|disabled)\b", option)
@@ -60,8 +66,10 @@ def meson(survey: ProjectScan) -> None:
             )
             if values[on] != default[1]:
                 survey.switch(f"-D{name[1]}={values[on]}", name[1])
-    for file in sorted(survey.root.glob("subprojects/*.wrap"))[:1]:
-        survey.network["configure"] = f"{survey.name(file)} downloads"
+    for file in sorted(survey.root.glob("subprojects/*.wrap")):
+        if own_file(file, survey.root):
+            survey.network["configure"] = f"{survey.name(file)} downloads"
+            break
 
 
 def autotools(survey: ProjectScan) -> None:
@@ -97,15 +105,15 @@ def _makefiles(survey: ProjectScan, names: str) -> None:
     for file, text in survey.files(names):
         text = uncommented(text.replace("\\\n", " "))
         always = _CONDITIONAL.sub("", text)
-        for name in re.findall(r"(?<![\w-])-l([\w+.-]+)", text):
-            if not re.search(
-                rf"lib{re.escape(name)}\.(a|so)\b", text
-            ):  # else it builds that itself
-                survey.want("library", name, file, required=f"-l{name}" in always)
-        for words in re.findall(r"(?:pkg-config|PKG_?CONFIG[)}]) +((?:[\w+.-]+ *)+)", text):
+        built, always_linked = set(_BUILT.findall(text)), set(_LINKED.findall(always))
+        for name in _LINKED.findall(text):
+            if name not in built:
+                survey.want("library", name, file, required=name in always_linked)
+        always_asked = set(_MODULES.findall(always))
+        for words in _MODULES.findall(text):
             modules = re.sub(r"(?<!\S)(-\S+|\d)\b", "", words)
-            survey.want_modules(modules, file, required=words in always)
-        for program in re.findall(r"(?m)(?:^\t[@-]?|=[ \t]*|/bin/)([a-z][\w+-]*)(?!\S)", text):
+            survey.want_modules(modules, file, required=words in always_asked)
+        for program in dict.fromkeys(_PROGRAM.findall(text)):
             compiles = program in ("nvcc", "mpicc", "mpicxx", "gfortran")
             survey.want("program", program, file, required=compiles and program in always)
         for recipe in re.findall(r"(?m)^\t.*", text):
@@ -116,8 +124,10 @@ def python(survey: ProjectScan) -> None:
     """The harness reads a package's own requirements at every run, so they are not copied."""
     survey.want("program", "python3", survey.root / "pyproject.toml", required=True)
     for name in ("setup.py", "setup.cfg", "pyproject.toml"):
-        text = text_of(survey.root / name)
-        if found := re.search(r"""(?:requires-python|python_requires) *= *["']?([^"'\n]+)""", text):
+        text = survey.text(survey.root / name)
+        if found := re.search(
+            r"""(?:requires-python|python_requires) *= *["']?([^"'\n]{1,200})""", text
+        ):
             wanted = found[1].strip(" ,")
             survey.axes["python"] = (wanted, f"{name} asks for {wanted}")
         if "CUDAExtension" in text:
@@ -129,7 +139,7 @@ def python(survey: ProjectScan) -> None:
 def bazel(survey: ProjectScan) -> None:
     survey.want("program", "bazel", survey.root / "MODULE.bazel", required=True)
     survey.network["configure"] = "Bazel fetches its dependencies"
-    if found := re.match(r"\s*(\d+)\.", text_of(survey.root / ".bazelversion")):
+    if found := re.match(r"\s*(\d{1,9})\.", survey.text(survey.root / ".bazelversion")):
         survey.axes["bazel"] = (f"=={found[1]}.*", ".bazelversion names this major version")
     for file, text in survey.files(r"BUILD(\.bazel)?"):
         for name in re.findall(r'"-l([\w+.-]+)"', text):
@@ -140,7 +150,7 @@ def bazel(survey: ProjectScan) -> None:
 
 def includes(survey: ProjectScan) -> None:
     """The headers that sources include outside any #if, and that the project does not hold."""
-    for file, text in survey.files(r".*\.(c|cc|cpp|cxx|cu|h|hh|hpp|cuh)"):
+    for file, text in survey.files(r".*\.(c|cc|cpp|cxx|cu|h|hh|hpp|cuh)", quietly=True):
         depth = 0
         for number, (directive, variety, name) in enumerate(_DIRECTIVE.findall(text)):
             guard = number == 0 and variety == "ndef"

@@ -7,16 +7,19 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from envgen.buildsystems.base import text_of
+from envgen import limits
 from envgen.buildsystems.names import builds_docs, switches_tests
+from envgen.buildsystems.reading import own_file, text_of
 
-LARGEST_FILE = 2**21
+_MOST = 2000  # options, requirements, or dependencies of one kind
+_LONGEST_NAME = 200
+_DEEPEST = 100  # directories
 _NOT_BUILT = re.compile(
     r"\..*|_?build.*|cmake-build-.*|.*third.?party|3rd.?party|vendor.*|extern(al)?s?|deps"
     r"|subprojects|node_modules|v?env|contrib|docs?|examples?|samples?|bench.*|fuzz.*|debian",
     re.IGNORECASE,
 )
-_DOWNLOAD = re.compile(r"\b(wget|curl) .*(://|\$)|\bgit clone\b|\bpip3? install\b")
+_DOWNLOAD = re.compile(r"\b(wget|curl) .{0,1000}?(://|\$)|\bgit clone\b|\bpip3? install\b")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,48 +43,78 @@ class ProjectScan:
     preset: str | None = None
     in_source: bool = False  # it is safest to build in the source directory
     notes: list[str] = field(default_factory=list)  # on files that could not be read
+    _wanted: dict[str, set[tuple[str, bool]]] = field(default_factory=dict)  # by kind
 
     def want(self, kind: str, name: str, file: Path, *, required: bool) -> None:
         """A name that holds a variable is passed over."""
+        wanted = self._wanted.setdefault(kind, set())
+        if (name, required) in wanted or len(wanted) >= _MOST or len(name) > _LONGEST_NAME:
+            return
         if re.fullmatch(r"[\w/][\w./+-]*", name, re.ASCII):
+            wanted.add((name, required))
             self.wants.append(
                 Dependency(kind=kind, name=name, required=required, origin=self.name(file))
             )
 
     def want_modules(self, text: str, file: Path, *, required: bool) -> None:
         """pkg-config's modules, as in `glib-2.0 >= 2.56 zlib`."""
-        for name in re.sub(r"[<>=!]+\s*\S+", " ", text).replace(",", " ").split():
+        names = re.sub(r"[<>=!]+\s*\S+", " ", text[:_MOST]).replace(",", " ").split()
+        for name in names[:100]:
             self.want("library", name, file, required=required)
+
+    def want_requirement(self, requirement: str, file: Path) -> None:
+        if requirement not in self.pip and len(self.pip) < _MOST:
+            self.pip[requirement] = self.name(file)
 
     def switch(self, option: str, name: str) -> None:
         why = "leaves out what no test needs" if builds_docs(name) else "builds the tests"
-        self.options[option] = why
+        if len(self.options) < _MOST and len(name) <= _LONGEST_NAME:
+            self.options[option] = why
 
     def note_downloads(self, command: str, step: str, file: Path) -> None:
         if found := _DOWNLOAD.search(command):
-            self.network.setdefault(step, f"{self.name(file)} downloads")
+            self.network[step] = self.network.get(step) or f"{self.name(file)} downloads"
             self.want("program", found[0].split()[0], file, required=True)
 
     def holds(self, name: str) -> bool:
         """Whether the project has a file of this name anywhere, or a template for one."""
-        return Path(name).name in self._names
+        return name.rpartition("/")[2] in self._names
 
     @cached_property
     def _names(self) -> set[str]:
-        return {name.removesuffix(".in") for _, _, names in os.walk(self.root) for name in names}
+        return {name.removesuffix(".in") for _, _, names in self._walk() for name in names}
 
     def name(self, file: Path) -> str:
         return os.path.relpath(file, self.root)
 
-    def files(self, pattern: str) -> Iterator[tuple[Path, str]]:
-        """The project's own files with such a name, and their text. Vendored ones are left out."""
-        for folder, folders, names in os.walk(self.root):
+    def text(self, file: Path, limit: int = limits.PACKAGE_FILE) -> str:
+        return text_of(file, self.root, limit)
+
+    def files(self, pattern: str, *, quietly: bool = False) -> Iterator[tuple[Path, str]]:
+        """The project's own files with such a name, and their text. Large ones get a note."""
+        for path in self.paths(pattern):
+            if path.stat().st_size <= limits.SCANNED_FILE:
+                yield path, self.text(path, limits.SCANNED_FILE)
+            elif not quietly:
+                self.pass_over(path, limits.SCANNED_FILE)
+
+    def pass_over(self, file: Path, limit: int) -> None:
+        size = f"larger than the limit of {limit // limits.MIB} MiB"
+        self.notes.append(f"{self.name(file)} is {size}, so it is passed over.")
+
+    def paths(self, pattern: str) -> Iterator[Path]:
+        """The project's own files with such a name. Vendored ones are left out."""
+        for folder, folders, names in self._walk():
             folders[:] = sorted(name for name in folders if not _NOT_BUILT.fullmatch(name))
-            for path in (
-                Path(folder, name) for name in sorted(names) if re.fullmatch(pattern, name)
-            ):
-                if path.is_file() and path.stat().st_size < LARGEST_FILE:
-                    yield path, text_of(path)
+            for name in sorted(names):
+                if re.fullmatch(pattern, name) and own_file(Path(folder, name), self.root):
+                    yield Path(folder, name)
+
+    def _walk(self) -> Iterator[tuple[str, list[str], list[str]]]:
+        for folder, folders, names in os.walk(self.root):
+            if folder.count(os.sep) > _DEEPEST:
+                folders.clear()
+            yield folder, folders, names
 
 
 def wanted_setting(option: str) -> bool | None:

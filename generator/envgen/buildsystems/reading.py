@@ -1,0 +1,59 @@
+"""Reading a project's build files, within limits and within its checkout.
+
+What they say is only a hint, so a file outside the checkout is passed over, and nothing is asked.
+"""
+
+import os
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from envgen import limits, project_files
+from envgen.errors import InputError
+from envgen.util import checkouts
+
+if TYPE_CHECKING:
+    import configparser
+
+
+def text_of(path: Path, root: Path | None = None, limit: int = limits.BUILD_FILE) -> str:
+    """Give a file's text, or nothing if the checkout has no such file.
+
+    `root` is the project's directory. It may be left out if the file lies directly in it.
+    """
+    if not own_file(path, root or path.parent):
+        return ""
+    text = project_files.read_named(path, limit).decode("utf-8-sig", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def own_file(path: Path, root: Path) -> Path | None:
+    """Give the real path of a regular file, if that lies in the checkout of a project."""
+    return _inside(path, root) if os.path.isfile(path) else None  # noqa: PTH113, it never raises
+
+
+def own_directory(path: Path, root: Path) -> Path | None:
+    return _inside(path, root) if os.path.isdir(path) else None  # noqa: PTH112
+
+
+def _inside(path: Path, root: Path) -> Path | None:
+    real, top = path.resolve(), root.resolve()
+    if not real.is_relative_to(top):
+        top = checkouts.root_of(top)
+    if real.is_relative_to(top) and not checkouts.is_in_git_directory(real.relative_to(top)):
+        return real
+    return None
+
+
+def read_ini(path: Path, *, inline_comments: bool = False) -> "configparser.ConfigParser":
+    """Read a file such as setup.cfg. Raises configparser's errors."""
+    import configparser
+
+    # The parser's time grows with the square of the bad lines, and of the spaces in a row.
+    text = text_of(path, limit=limits.PACKAGE_FILE)
+    if text.count("\n") > limits.INI_LINES:
+        raise InputError(f"{path} is longer than the limit of {limits.INI_LINES:,} lines.")
+    prefixes = ("#",) if inline_comments else ()
+    config = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=prefixes)
+    config.read_string(re.sub(r"[^\S\n]{64,}", " " * 64, text))
+    return config
