@@ -31,7 +31,8 @@ lines       So many following lines belong to the evidence.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -44,6 +45,7 @@ from envgen.util.patterns import matches
 
 RANKS = ("root", "known", "general", "kind", "test")
 
+_STRETCH = 2**13  # characters
 _DATA = Path(__file__).parent
 _TOKENS = re.compile(r"(\{\w+(?::[^{}]+)?\}|…|\s+|'|^\^)")
 _QUOTES = "'`\"\u2018\u2019"
@@ -65,6 +67,22 @@ class Message:
 
     def may_be_in(self, text: str) -> bool:
         return all(word in text for word in self.words)
+
+    def find(self, text: str, deadline: float) -> Iterator[re.Match[str]]:
+        """Search a stretch at a time, until `time.thread_time` reaches the deadline.
+
+        Many patterns take more than linear time on a log that is made for that.
+        """
+        start = 0
+        while start < len(text) and time.thread_time() < deadline:
+            end = text.find("\n", start + _STRETCH) + 1 or len(text)
+            reach = end + _STRETCH  # for a message of several lines
+            if self.may_be_in(text[start:reach]):
+                for match in self.pattern.finditer(text, start, reach):
+                    if match.start() >= end:
+                        break
+                    yield match
+            start = end
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

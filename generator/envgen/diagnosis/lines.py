@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from itertools import islice
 from pathlib import Path
 
 from envgen.diagnosis.logs import Window, windows
@@ -10,6 +11,8 @@ _MAX_TAIL = 2**19  # characters; a longer log is read only around its complaints
 _MAX_EARLY = 2**18
 _AROUND = 3000
 _WIDEST = 1500
+_MOST_PHASES = 100  # between two complaints
+_MOST_BLANK = 30  # lines in a row
 
 _PREFIX = re.compile(
     r"""^(?:
@@ -47,17 +50,27 @@ def read_lines(log: Path) -> list[str]:
             while size > 2 * _MAX_EARLY:
                 size -= len(early.popleft())
     text = "".join([*early, *(window.text[window.start : window.end] for window in tail)])
-    return [_narrowed(line).rstrip() for line in _PREFIX.sub("", text).split("\n")]
+    lines, blanks = [], 0
+    for line in _PREFIX.sub("", text).split("\n"):
+        line = _narrowed(line).rstrip()
+        blanks = 0 if line else blanks + 1
+        if blanks <= _MOST_BLANK:
+            lines.append(line)
+    return lines
 
 
 def _stretches(window: Window) -> list[str]:
     text, found, done = window.text, [], window.start
     while complaint := _COMPLAINT.search(text, done, window.end):
         start = max(done, window.line_start(max(complaint.start() - _AROUND, 0)))
-        found += [f"{line}\n" for line in _PHASE.findall(text, done, start)]
+        found += _phases(text, done, start)
         done = window.line_end(min(complaint.end() + _AROUND, len(text)))
         found.append(text[start:done] + "\n")
-    return found + [f"{line}\n" for line in _PHASE.findall(text, done, window.end)]
+    return found + _phases(text, done, window.end)
+
+
+def _phases(text: str, start: int, end: int) -> list[str]:
+    return [f"{found[0]}\n" for found in islice(_PHASE.finditer(text, start, end), _MOST_PHASES)]
 
 
 def _narrowed(line: str) -> str:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from envgen import limits
+from envgen.errors import InputError
 from envgen.util.text import plain
 
 CHUNK = 2**18
@@ -30,11 +32,15 @@ class Window:
         return min(position + MARGIN, len(self.text)) if found < 0 else found
 
 
-def windows(log: Path) -> Iterator[Window]:
+def windows(log: Path, skip: int = 0) -> Iterator[Window]:
+    """Read a log, which may be a pipe. `skip` leaves out the first bytes of a file."""
     with log.open("rb") as data:
+        _check_size(log, log.stat().st_size - skip)
         encoding = json.detect_encoding(data.peek(4)[:4])  # PowerShell saves UTF-16
+        if skip:
+            data.seek(skip - skip % 4)
         file = io.TextIOWrapper(data, encoding, errors="replace")
-        chunks = map(plain, iter(lambda: file.read(CHUNK) + file.readline(MARGIN), ""))
+        chunks = _chunks(file, log)
         before, chunk, position = "", next(chunks, None), 0
         while chunk is not None:
             following = next(chunks, None)
@@ -48,6 +54,22 @@ def windows(log: Path) -> Iterator[Window]:
             before, chunk = (before + chunk)[-MARGIN:], following
 
 
+def _chunks(file: io.TextIOBase, log: Path) -> Iterator[str]:
+    size = 0
+    while chunk := file.read(CHUNK) + file.readline(MARGIN):
+        size += len(chunk)
+        _check_size(log, size)
+        yield plain(chunk)
+
+
+def _check_size(log: Path, size: int) -> None:
+    if size > limits.LOG:
+        raise InputError(
+            f"{log} is larger than the limit of {limits.LOG // limits.MIB} MiB. Give its end, as "
+            "in `tail -c 100M LOG | envgen diagnose -`."
+        )
+
+
 def excerpt(log: Path | None, limit: int, around: str = "") -> str | None:
     """At most about `limit` characters: the log's end, and what surrounds the line `around`.
 
@@ -56,7 +78,7 @@ def excerpt(log: Path | None, limit: int, around: str = "") -> str | None:
     if not log or not log.is_file():
         return None
     near, near_start, tail, length = "", 0, "", 0
-    for window in windows(log):
+    for window in windows(log, skip=max(log.stat().st_size - limits.LOG_EXCERPT, 0)):
         if around and not near and (found := window.text.find(around)) >= 0:
             start = max(found - limit // 6, 0)
             near, near_start = window.text[start : start + limit // 2], window.offset + start

@@ -1,6 +1,7 @@
 """Explains the error that ended a build by the known causes that fit it."""
 
 import re
+import time
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
 
+from envgen import limits
 from envgen.diagnosis import lookups
 from envgen.diagnosis.causes import RANKS, Cause, causes
 from envgen.diagnosis.decisive import Error, Log
@@ -63,7 +65,7 @@ class _Diagnosis:
         self._system, self._as_printed, self._lines = system, lines, in_english(lines)
         text = "\n".join(self._lines)
         self._versions = versions_in(text) | dict(system.versions)
-        self._hits = list(self._search(text))
+        self._hits = list(islice(self._search(text), 100 * _MAX_HITS))
         known = [hit.lines[0] for hit in self._hits if hit.cause.rank != "kind"]
         self._log = Log(self._lines, known)
         self._hits = [hit for hit in self._hits if self._counts(hit)]
@@ -87,15 +89,16 @@ class _Diagnosis:
 
     def _search(self, text: str) -> Iterator[_Hit]:
         starts = list(accumulate((len(line) + 1 for line in self._lines), initial=0))
+        deadline = time.thread_time() + limits.DIAGNOSIS_SECONDS
         for each in causes():
             messages = [message for message in each.messages if message.may_be_in(text)]
             cause = each.given(self._versions) if messages else None
             if cause is None or cause.no_network not in (None, self._system.no_network):
                 continue
-            if cause.context and not any(m.pattern.search(text) for m in cause.context):
+            if cause.context and not any(any(m.find(text, deadline)) for m in cause.context):
                 continue
             for message in messages:
-                found = list(islice(message.pattern.finditer(text), 50 * _MAX_HITS))
+                found = list(islice(message.find(text, deadline), 50 * _MAX_HITS))
                 for match in found[:_MAX_HITS] + found[_MAX_HITS:][-_MAX_HITS:]:
                     first = bisect_right(starts, match.start()) - 1
                     last = bisect_right(starts, max(match.end() - 1, match.start())) - 1

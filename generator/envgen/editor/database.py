@@ -2,32 +2,39 @@
 
 import json
 import os
+import posixpath
 import re
-import shlex
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from itertools import dropwhile, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from envgen import limits
 from envgen.editor.places import CHECKOUT, DATABASE, Places
-from envgen.errors import EngineError
-from envgen.layout import WORK
+from envgen.errors import EngineError, InputError
 from envgen.model import ExpandedMatrix
 from envgen.project_files import OutputDirectory
-from envgen.util import log
+from envgen.layout import WORK
+from envgen.util import bounded_json, log
 from envgen.util.files import write_text
 
 if TYPE_CHECKING:
     from envgen.engine.containers import Container
     from envgen.sandbox.config import Sandbox
 
-_WORD = re.compile(r"""(?:[^\s"'\\]+|\\.|"(?:[^"\\]|\\.)*"|'[^']*')+""", re.DOTALL)
+_WORD = re.compile(r"""(?:[^\s"'\\]+|\\.|"(?:[^"\\]+|\\.){0,999}"?|'[^']*'){1,999}""", re.DOTALL)
+_QUOTED = re.compile(r"""\\(.)|'([^']*)'|"((?:[^"\\]+|\\.){0,999})"?""", re.DOTALL)
 _TAKES_A_DIRECTORY = ("-I", "-isystem", "-iquote", "-idirafter")
 _TAKES_A_PATH = (*_TAKES_A_DIRECTORY, "-include", "-imacros", "-c")
 _JOINED = re.compile(r"(-I|-isystem|-iquote|-idirafter)=?(.+)")
 _SHIMS = "/envgen/compilers/bin/"
+_FAULTS = (OSError, InputError, ValueError, LookupError, TypeError, AttributeError)
+_MOST_PATHS = 300_000  # each is looked for in the checkout, or made under .envgen
+_LONGEST_PATH = 1000
+_MOST_WORDS = 100_000  # of one command
 _linking = threading.Lock()
 
 
@@ -45,7 +52,8 @@ def save(box: "Container", sandbox: "Sandbox", records: Path) -> None:
         return
     script = f"exec 2>/dev/null; {system.compile_commands}"
     try:
-        status, text = box.run(["/envgen/with-env", "bash", "-c", script], user=sandbox.user)
+        command = ["/envgen/with-env", "timeout", "120", "bash", "-c", script]
+        status, text = box.run(command, user=sandbox.user, limit=limits.COMPILE_COMMANDS)
         text, saved = sandbox.secrets().mask(text), records / DATABASE
         if not status and not (saved.exists() and saved.read_bytes() == text.encode()):
             write_text(saved, text)
@@ -63,18 +71,31 @@ def deliver(records: Path, places: Places, matrix: ExpandedMatrix) -> None:
             _write(parse(saved.read_text(encoding="utf-8")), places)
             os.utime(places.database, ns=(stamp, stamp), follow_symlinks=False)
             _link_first(places.output, matrix)
-    except (OSError, ValueError, LookupError, TypeError) as error:  # the project may have made it
+    except _FAULTS as error:  # the project may have made it
         log.debug(f"{places.name}: no {DATABASE}: {error}")
 
 
 def parse(text: str) -> list[Command]:
-    unquote = cache(lambda word: shlex.split(word)[0] if re.search(r"[\"'\\]", word) else word)
-    absolute = cache(lambda directory, path: os.path.normpath(Path(directory, path)))
-    commands = []
-    for entry in json.loads(text):
-        words = entry.get("arguments") or list(map(unquote, _WORD.findall(entry["command"])))
-        while Path(words[0]).name == "ccache":
-            del words[0]
+    """Read the commands. Raises ValueError for ones that are past a limit."""
+    unquote = cache(partial(_QUOTED.sub, _unquoted))
+    absolute = cache(_absolute)
+    commands, room, characters = [], limits.COMPILE_WORDS, 0
+    entries = bounded_json.loads(text.encode(), limits.COMPILE_WORDS)
+    if len(entries) > limits.COMPILE_ENTRIES:
+        raise ValueError(f"they are past the limit of {limits.COMPILE_ENTRIES:,} commands")
+    for entry in entries:
+        words = entry.get("arguments")
+        if not words:
+            words = [
+                unquote(each[0])
+                for each in islice(_WORD.finditer(entry["command"]), _MOST_WORDS + 1)
+            ]
+        room -= len(words)
+        if room < 0:
+            raise ValueError(f"they are past the limit of {limits.COMPILE_WORDS:,} words")
+        if len(words) > _MOST_WORDS:
+            raise ValueError(f"a command has more than {_MOST_WORDS:,} words")
+        words = list(dropwhile(lambda word: word.rpartition("/")[2] == "ccache", words))
         directory, arguments = entry["directory"], [words[0].removeprefix(_SHIMS)]
         for word in words[1:]:
             if arguments[-1] in _TAKES_A_PATH and not word.startswith("-"):
@@ -84,11 +105,35 @@ def parse(text: str) -> list[Command]:
             else:
                 arguments.append(absolute(directory, word) if word == entry["file"] else word)
         file = absolute(directory, entry["file"])
+        characters += sum(map(len, arguments))  # a long directory is repeated in each path
+        if characters > 2 * limits.COMPILE_COMMANDS:
+            raise ValueError("they are past the limit of size once their paths are absolute")
         commands.append(Command(directory=directory, file=file, arguments=arguments))
     return commands
 
 
+def _unquoted(quoted: re.Match[str]) -> str:
+    """Do as shlex does, whose time grows with the square of a word's length."""
+    if quoted[3] is not None:
+        return re.sub(r'\\(["\\])', r"\1", quoted[3])
+    return quoted[1] or quoted[2]
+
+
+def _absolute(directory: str, path: str) -> str:
+    if max(len(directory), len(path)) > _LONGEST_PATH:
+        raise ValueError(f"a path is longer than {_LONGEST_PATH:,} characters")
+    return os.path.normpath(posixpath.join(directory, path))
+
+
+def _check_paths(commands: Sequence[Command]) -> None:
+    depths = [directory.count("/") for directory in {each.directory for each in commands}]
+    paths = {word for each in commands for word in each.arguments if word.startswith(WORK)}
+    if sum(depths) + len(paths) > _MOST_PATHS or max(depths, default=0) > limits.RETURNED_DEPTH:
+        raise ValueError("they name too many paths, or directories that are nested too deeply")
+
+
 def _write(commands: Sequence[Command], places: Places) -> None:
+    _check_paths(commands)
     in_checkout = cache(places.in_checkout)
 
     @cache

@@ -9,6 +9,7 @@ from typing import IO, Any
 
 import docker
 
+from envgen import limits
 from envgen.engine.connection import Engine, engine_errors
 from envgen.engine.owners import HOME_LABEL, OWNER_LABEL
 from envgen.engine.streams import execute
@@ -18,6 +19,26 @@ from envgen.util.concurrency import cancellable
 
 # One stream, since an engine may hand on two in any order. The shell itself stays silent.
 _THEN_MARK = 'exec 2>/dev/null; (exec "$@" 2>&1); status=$?; printf %s "$0"; exit $status'
+
+
+class TooMuchOutput(EngineError):
+    """A command in a container printed more than its caller takes."""
+
+
+def _limited(sink: Callable[[bytes], object], limit: int, program: str) -> Callable[[bytes], None]:
+    left = limit
+
+    def write(data: bytes) -> None:
+        nonlocal left
+        left -= len(data)
+        if left < 0:
+            raise TooMuchOutput(
+                f"In the container, {program} printed more than the limit of "
+                f"{limit // limits.MIB} MiB."
+            )
+        sink(data)
+
+    return write
 
 
 class _MarkedOutput:
@@ -56,13 +77,15 @@ class Container:
         *,
         user: str = "0:0",
         env: Mapping[str, str] | None = None,
+        limit: int | None = None,
     ) -> int:
         """Run a command, hand its output and errors to `sink`, and return its exit status.
 
+        Raises TooMuchOutput, and reads no further, once it has printed more than `limit` bytes.
         A dropped connection looks like the end of the output, so the output ends with a mark.
         """
         log.command(command, self.id[:12])
-        output = _MarkedOutput(sink)
+        output = _MarkedOutput(sink if limit is None else _limited(sink, limit, command[0]))
         marked = ["sh", "-c", _THEN_MARK, output.mark.decode(), *command]
         with cancellable(self.kill), engine_errors("run a command"):
             status = execute(self.engine.api, self.id, marked, output.write, user=user, env=env)
@@ -75,10 +98,12 @@ class Container:
             )
         return status
 
-    def run(self, command: Sequence[str], **options: Any) -> tuple[int, str]:
+    def run(
+        self, command: Sequence[str], *, limit: int = limits.COMMAND_OUTPUT, **options: Any
+    ) -> tuple[int, str]:
         """`stream`, for a command that prints little: its exit status and output."""
         output = bytearray()
-        status = self.stream(command, output.extend, **options)
+        status = self.stream(command, output.extend, limit=limit, **options)
         return status, output.decode(errors="replace")
 
     def put(self, folder: str, archive: IO[bytes]) -> None:

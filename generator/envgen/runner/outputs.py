@@ -9,13 +9,17 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from envgen.engine.containers import Container
-from envgen.errors import EngineError
-from envgen.layout import SOURCE, STATE
+from envgen import limits
+from envgen.engine.containers import Container, TooMuchOutput
+from envgen.errors import EngineError, InputError
 from envgen.model import Case
-from envgen.runner.test_reports import NotAReport, read_cases
+from envgen.runner.returned_tar import plain_files
+from envgen.runner.test_reports import MAX_MESSAGE, NotAReport, read_cases
 from envgen.sandbox.config import Sandbox
 from envgen.sandbox.job import Job
+from envgen.layout import SOURCE, STATE
+from envgen.util import log
+from envgen.util.text import listing
 
 _RAN = f"{STATE}/tests.ran"  # left by a runner that writes no report
 _NONE_RAN = f"{STATE}/tests.none"  # and its reason, if it had nothing to run
@@ -53,14 +57,22 @@ def collect_junit_reports(box: Container, sandbox: Sandbox) -> dict[str, Reports
 
 
 def read_file(box: Container, user: str, path: str) -> str:
-    """A file's text, or nothing if it is not there."""
-    status, text = box.run(["cat", "--", f"{SOURCE}/{path}"], user=user)
-    return "" if status else text
+    """A file's text, or nothing if it is not there or is past the limit."""
+    return _answer(box, user, ["timeout", "120", "cat", "--", f"{SOURCE}/{path}"])
 
 
 def output_of(box: Container, user: str, command: str) -> str:
     """Run a shell command as a step would. Give what it printed, or nothing if it failed."""
-    status, text = box.run(["/envgen/with-env", "timeout", "120", "bash", "-c", command], user=user)
+    return _answer(box, user, ["/envgen/with-env", "timeout", "120", "bash", "-c", command])
+
+
+def _answer(box: Container, user: str, command: Sequence[str]) -> str:
+    """Ask for a hint. No verdict depends on it, so one that is too long is no error."""
+    try:
+        status, text = box.run(command, user=user, limit=limits.BUILD_FILE)
+    except TooMuchOutput as error:
+        log.debug(str(error))
+        return ""
     return "" if status else text
 
 
@@ -69,14 +81,16 @@ def _collect(
 ) -> Reports:
     reports, secrets = Reports(), sandbox.secrets()
     serial: list[Case] = []
-    for member, file in _fetch(box, sandbox.user, "reports", patterns):
+    for member, file in _fetch(box, sandbox.user, "reports", patterns, limits.TEST_REPORTS):
         name = secrets.mask(member.name.removeprefix("./"))
         reports.files.append(name)
         try:
             if name == _RAN:
                 reports.ran_uncounted = True
             elif name == _NONE_RAN:
-                reports.why_none_ran = " ".join(file.read().decode().splitlines())
+                reports.why_none_ran = " ".join(
+                    file.read(MAX_MESSAGE).decode(errors="replace").splitlines()
+                )
             elif name == _SERIAL:
                 serial = read_cases(name, file, secrets)
             elif name not in seen:
@@ -85,6 +99,8 @@ def _collect(
             reports.foreign[name] = secrets.mask(str(error))
         except ValueError as error:
             reports.unreadable[name] = secrets.mask(str(error))
+        if len(reports.cases) > limits.TEST_CASES:
+            raise _past_limit("reports", patterns, f"{limits.TEST_CASES:,} tests")
     reports.cases = reports.cases or serial
     return reports
 
@@ -95,10 +111,13 @@ def collect_artifacts(box: Container, user: str, job: Job, folder: Path) -> list
     A file keeps its path from the pattern's first wildcard on, or all of it if that is taken.
     """
     taken: dict[PurePosixPath, PurePosixPath] = {}
-    unmatched = list(job.project.artifacts)
+    unmatched, room = list(job.project.artifacts), limits.ARTIFACTS
     for pattern in job.project.artifacts:
         fixed = PurePosixPath(re.sub(r"[*?[].*", "*", pattern)).parent
-        for member, file in _fetch(box, user, "files", [pattern]):
+        for member, file in _fetch(box, user, "artifacts", [pattern], limits.ARTIFACTS):
+            room -= member.size
+            if room < 0:
+                raise _past_limit("artifacts", job.project.artifacts, _in_mib(limits.ARTIFACTS))
             unmatched = [other for other in unmatched if other != pattern]
             path = PurePosixPath(member.name)
             short = path.relative_to(fixed) if path.is_relative_to(fixed) else path
@@ -112,14 +131,34 @@ def collect_artifacts(box: Container, user: str, job: Job, folder: Path) -> list
 
 
 def _fetch(
-    box: Container, user: str, kind: str, patterns: Sequence[str]
+    box: Container, user: str, kind: str, patterns: Sequence[str], limit: int
 ) -> Iterator[tuple[tarfile.TarInfo, IO[bytes]]]:
+    """Give the "reports" or the "artifacts" that match some patterns."""
+    command = ["/envgen/collect", "reports" if kind == "reports" else "files", *patterns]
     with tempfile.TemporaryFile(dir=box.engine.owner.scratch) as archive:
-        # tar's status is 1 for a file that changed as it was read.
-        if box.stream(["/envgen/collect", kind, *patterns], archive.write, user=user) > 1:
-            raise EngineError(f"The {kind} could not be read from the container.")
-        archive.seek(0)
-        with tarfile.open(fileobj=archive) as tar:
-            for member in tar:
-                if member.isfile() and (file := tar.extractfile(member)):
-                    yield member, file
+        try:
+            # tar's status is 1 for a file that changed as it was read.
+            if box.stream(command, archive.write, user=user, limit=limit) > 1:
+                raise EngineError(f"The {kind} could not be read from the container.")
+            for count, (member, file) in enumerate(plain_files(archive), 1):
+                if count > limits.RETURNED_FILES:
+                    raise _past_limit(kind, patterns, f"{limits.RETURNED_FILES:,} files")
+                if member.name.count("/") > limits.RETURNED_DEPTH:
+                    raise _past_limit(kind, patterns, f"{limits.RETURNED_DEPTH} nested directories")
+                yield member, file
+        except TooMuchOutput:
+            raise _past_limit(kind, patterns, _in_mib(limit)) from None
+        except tarfile.TarError as error:
+            raise EngineError(f"The {kind} could not be read from the container: {error}") from None
+
+
+def _in_mib(size: int) -> str:
+    return f"{size // limits.MIB:,} MiB"
+
+
+def _past_limit(kind: str, patterns: Sequence[str], limit: str) -> InputError:
+    own = [pattern for pattern in patterns if not pattern.startswith(STATE)] or ["pytest.xml"]
+    return InputError(
+        f"The {kind} in {listing(own, 3)} are past the limit of {limit}. Have the steps write "
+        "less there, or narrow the pattern."
+    )

@@ -60,7 +60,7 @@ pip-conflict:
   fix: Loosen one of the pins that pip lists.
 version-unsuitable:
   messages:
-    - "Could NOT find {name:[\\w+-]+}: Found unsuitable version '{found}', but required is {wanted:[^(]+?} ("
+    - "Could NOT find {name:[\\w+-]+}: Found unsuitable version '{found}', but required is {wanted:[^(\\s][^(]*?} ("
     - "Dependency lookup for {name} … Invalid version, need '…' ['{wanted:[^']+}'] found '{found}'"
     - Requested '{name} {wanted:[^']+}' but version of … is {found}
   cause: The project needs {name} {wanted}, and the one that was found is {found}.

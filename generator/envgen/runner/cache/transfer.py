@@ -12,12 +12,14 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import IO
 
+from envgen import limits
 from envgen.engine import volumes
 from envgen.engine.connection import Engine
 from envgen.engine.containers import Container
 from envgen.errors import EngineError, InputError, describe_os_error
 from envgen.layout import CACHE
 from envgen.model import Progress
+from envgen.runner.returned_tar import plain_files
 from envgen.runner.step_runner import StepRunner
 from envgen.sandbox.cache_directory import CacheDirectory, Entry, parse_entries
 from envgen.sandbox.config import run_script, sync_container
@@ -27,7 +29,6 @@ from envgen.util import log
 from envgen.util.concurrency import stop_if_interrupted
 from envgen.util.locks import file_lock
 
-_MAX_LISTING = 2**27  # bytes, for about three million entries
 _TAR_OVERHEAD = 2**14  # at most, for each file
 
 
@@ -114,27 +115,25 @@ class CacheTransfer:
             add_bytes(tar, "wanted", "".join(f"{each.name}\n" for each in entries).encode())
         request.seek(0)
         box.put("/envgen", request)
-        limit = sum(entry.size + _TAR_OVERHEAD for entry in entries)
+        limit = 2 * sum(entry.size + _TAR_OVERHEAD for entry in entries)  # a manifest may grow
         with self._output(box, runner, "pack", limit) as archive:
             yield from plain_entries(archive, entries)
 
     def _listing(self, box: Container, runner: StepRunner, action: str) -> set[Entry]:
-        with self._output(box, runner, action, _MAX_LISTING) as output:
-            return parse_entries(output.read().decode(errors="replace"))
+        with self._output(box, runner, action, limits.COMPILE_CACHE_LIST) as output:
+            entries = set()
+            while text := output.read(limits.MIB) + output.readline(limits.MIB):
+                entries |= parse_entries(text.decode(errors="replace"))
+            return entries
 
     @contextmanager
     def _output(
         self, box: Container, runner: StepRunner, action: str, limit: int
     ) -> Iterator[IO[bytes]]:
-        """Run the script as the steps' user, and give what it printed, cut off near `limit`."""
+        """Run the script as the steps' user, and give what it printed, up to `limit` bytes."""
         with tempfile.TemporaryFile(dir=self._engine.owner.scratch) as file:
-
-            def keep(chunk: bytes) -> None:
-                if file.tell() < limit:
-                    file.write(chunk)
-
             command = ["/envgen/transfer-cache", action, self._compiler]
-            if status := box.stream(command, keep, user=runner.sandbox.user):
+            if status := box.stream(command, file.write, user=runner.sandbox.user, limit=limit):
                 raise EngineError(f"`transfer-cache {action}` ended with status {status}.")
             file.seek(0)
             yield file
@@ -154,20 +153,18 @@ class CacheTransfer:
 def plain_entries(archive: IO[bytes], wanted: Collection[Entry]) -> Iterator[tuple[str, bytes]]:
     """The name and contents of each wanted entry that a tar holds as a plain file of that size."""
     missing = set(wanted)
-    with tarfile.open(fileobj=archive, mode="r:") as tar:
-        for member in tar:
-            stop_if_interrupted()
-            entry = Entry(member.name, member.size)
-            if entry in missing and member.isfile() and (file := tar.extractfile(member)):
-                missing.remove(entry)
-                yield entry.name, file.read()
+    for member, file in plain_files(archive):
+        entry = Entry(member.name, member.size)
+        if entry in missing:
+            missing.remove(entry)
+            yield entry.name, file.read(entry.size)
 
 
 def _fitting(entries: Collection[Entry], room: int) -> list[Entry]:
     """As many as fit, with the larger of two versions of a manifest last."""
     chosen = []
     for entry in sorted(entries):
-        if entry.size <= room:
+        if entry.size <= min(room, limits.COMPILE_CACHE_ENTRY):
             chosen.append(entry)
             room -= entry.size
     return chosen
