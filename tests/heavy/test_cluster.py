@@ -17,7 +17,7 @@ import trustme
 from envgen import results
 from support import envgen, envgen_json, write_files
 from support.engines import private_docker
-from support.projects import CMAKE, commit, lay_out, log_of, project_folder, start
+from support.projects import CMAKE, commit, git, lay_out, log_of, project_folder, start
 
 folder = pytest.fixture(project_folder)
 LOOPBACK = ("--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0")
@@ -150,6 +150,15 @@ def test_a_cluster_agrees_with_a_local_run_though_a_worker_dies(folder, machines
     arguments = ("app-a", "--cluster", cluster.file)
     (again,) = envgen_json("test", *arguments, cwd=folder, env=no_engine)["results"]
     assert (again["status"], again["cached"]) == ("passed", True)
+
+
+def test_a_subdirectory_of_a_repository_keeps_its_place_on_a_worker(folder, machines, cluster):
+    test = "git rev-parse --show-prefix HEAD; git status --short"
+    app = lay_out(folder / "libs/app", {"envgen.lock": machines.lock}, test=test)
+    head = git(commit(folder, {"other": ""}), "rev-parse", "HEAD")
+    cluster.add_worker("one")
+    (result,) = envgen_json("test", "--cluster", cluster.address, cwd=app)["results"]
+    assert log_of(result).endswith(f"libs/app/\n{head}")
 
 
 def test_workers_share_a_compile_cache(folder, machines, cluster, tmp_path):

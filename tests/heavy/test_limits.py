@@ -7,8 +7,10 @@ import sys
 import pytest
 
 from envgen import limits
+from envgen.util import git_config
 from support import write_files
 from support.capped import MATRIX, READERS, capped
+from support.projects import git
 
 SPACES = " " * 4_000_000
 LONG = limits.REQUIREMENT_LINE - 100
@@ -126,6 +128,15 @@ def test_no_reader_waits_on_a_pipe_or_reads_a_device_for_ever(tmp_path, kind, od
     else:
         path.symlink_to("/dev/zero" if odd == "device" else path.name)
     capped(reader.command, tmp_path, memory=limits.GIB, seconds=30)
+
+
+@pytest.mark.parametrize("unit", ["\n", " ", '[submodule "a%d"]\npath = a\n'])
+def test_a_large_gitmodules_is_read_or_refused(tmp_path, unit):
+    write_files(tmp_path, {"envgen.yaml": MATRIX + "project: {test: 'true'}"})
+    git(tmp_path, "init", "-q")
+    fill(tmp_path / ".gitmodules", git_config.MAX_SIZE, "path = a" * (unit == " "), unit, "b")
+    inspect = "from envgen.sandbox import checkout as c; c.missing_submodules(c.Path.cwd())"
+    assert capped([sys.executable, "-c", inspect], tmp_path).returncode == 0
 
 
 READ_REPORT = """

@@ -82,7 +82,8 @@ def _selection(job: WorkerJob, checkout: Path) -> Selection:
         for mount in project.mounts:
             source = os.path.realpath(mount.source)
             mounts.append(replace(mount, source=Path(source), written=source))
-        project = replace(project, source=checkout / project.source, mounts=tuple(mounts))
+        unpacked = (checkout / project.source).resolve()  # a subdirectory's is a link
+        project = replace(project, source=unpacked, mounts=tuple(mounts))
         return replace(environment, project=project)
 
     matrix = replace(
