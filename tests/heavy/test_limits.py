@@ -135,7 +135,7 @@ def test_a_large_gitmodules_is_read_or_refused(tmp_path, unit):
     write_files(tmp_path, {"envgen.yaml": MATRIX + "project: {test: 'true'}"})
     git(tmp_path, "init", "-q")
     fill(tmp_path / ".gitmodules", git_config.MAX_SIZE, "path = a" * (unit == " "), unit, "b")
-    inspect = "from envgen.sandbox import checkout as c; c.missing_submodules(c.Path.cwd())"
+    inspect = "from envgen.source import checkout as c; c.missing_submodules(c.Path.cwd())"
     assert capped([sys.executable, "-c", inspect], tmp_path).returncode == 0
 
 

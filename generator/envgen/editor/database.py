@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING
 from envgen import limits
 from envgen.editor.places import CHECKOUT, DATABASE, Places
 from envgen.errors import EngineError, InputError
+from envgen.layout import WORK
 from envgen.model import ExpandedMatrix
 from envgen.project_files import OutputDirectory
-from envgen.layout import WORK
 from envgen.util import bounded_json, log
 from envgen.util.files import write_text
 

@@ -12,12 +12,12 @@ from typing import IO
 from envgen import limits
 from envgen.engine.containers import Container, TooMuchOutput
 from envgen.errors import EngineError, InputError
+from envgen.layout import SOURCE, STATE
 from envgen.model import Case
 from envgen.runner.returned_tar import plain_files
 from envgen.runner.test_reports import MAX_MESSAGE, NotAReport, read_cases
 from envgen.sandbox.config import Sandbox
 from envgen.sandbox.job import Job
-from envgen.layout import SOURCE, STATE
 from envgen.util import log
 from envgen.util.text import listing
 

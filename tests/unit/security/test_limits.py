@@ -14,8 +14,8 @@ from envgen.editor import database
 from envgen.errors import InputError
 from envgen.runner.returned_tar import plain_files
 from envgen.runner.test_reports import read_cases
-from envgen.sandbox.source_archive import add_bytes
 from envgen.secrets import Secrets
+from envgen.source.source_archive import add_bytes
 from envgen.util import bounded_json
 from support import envgen, write_files
 from support.capped import INIT, MATRIX, READERS, capped
