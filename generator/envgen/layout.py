@@ -7,5 +7,6 @@ STATE = f"{WORK}/.envgen"
 HOME = f"{STATE}/home"
 RUN = f"{STATE}/run"
 CACHE = "/envgen-cache"
+SYSTEM_SCRIPTS = "/envgen/systems"  # holds a directory for each build system
 GIT = "/envgen-git"  # a shell's own git directories
 ROOT = "0:0"

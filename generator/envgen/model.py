@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
+from envgen.steps import DEFAULT_NETWORK, STEPS
+
 Toolchain = Mapping[str, str]
 """Each axis and variant, mapped to its value as text."""
 
-STEPS = ("setup", "configure", "build", "test", "gpu_test")
-RECORDED_STEPS = ("setup", "configure", "build")  # they download through the host
 CONDA_PREFIX = "/opt/conda"
 VENV = "/opt/venv"
 SYSROOT = "/opt/sysroot"  # holds the packages of a target that is cross-compiled for
@@ -174,21 +174,17 @@ class Output:
 
 @dataclass(frozen=True, kw_only=True)
 class Project:
-    """How to build and test. A step that is None is detected; an empty one is `none`."""
+    """How to build and test."""
 
     source: Path
     system: str | None = None  # names the build system instead of detecting it
     options: tuple[str, ...] = ()
-    setup: tuple[str, ...] | None = None
+    commands: tuple[tuple[str, tuple[str, ...]], ...] = ()  # of each step that the user gives
     setup_inputs: tuple[str, ...] = ()
-    configure: tuple[str, ...] | None = None
-    build: tuple[str, ...] | None = None
-    test: tuple[str, ...] | None = None
-    gpu_test: tuple[str, ...] | None = None
     junit: tuple[str, ...] = ()
     artifacts: tuple[str, ...] = ()
     build_dir: str = "build"
-    network: tuple[str, ...] = ("setup", "configure")
+    network: tuple[str, ...] = DEFAULT_NETWORK
     timeout: float | None = None  # seconds, for each step
     allow_failure: bool = False
     mounts: tuple[Mount, ...] = ()
@@ -200,9 +196,27 @@ class Project:
     output: Output = Output()  # from the axes
     direct_network: tuple[str, ...] = ()
 
+    @classmethod
+    def of(cls, **settings: Any) -> "Project":
+        """Make one from the keys of `project` in a matrix file, where each step is a key."""
+        given = [(step, settings.pop(step, None)) for step in STEPS]
+        return cls(commands=tuple(each for each in given if each[1] is not None), **settings)
+
+    def commands_of(self, step: str) -> tuple[str, ...] | None:
+        """Give the user's own commands for a step: () if it is `none`, and None if it is unset."""
+        return dict(self.commands).get(step)
+
+    def uses_default(self, step: str) -> bool:
+        """Tell whether a step's commands are left to the build system."""
+        return self.commands_of(step) is None
+
+    @property
+    def expects_tests(self) -> bool:
+        return self.commands_of("test") != ()
+
     def has_direct_network(self, step: str) -> bool:
         """Tell whether a step has a network of its own, and not only the recorder's proxy."""
-        return step in self.direct_network or (step in self.network and step not in RECORDED_STEPS)
+        return step in self.direct_network or (step in self.network and not STEPS[step].recorded)
 
 
 @dataclass(frozen=True, kw_only=True)

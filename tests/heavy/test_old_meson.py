@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from envgen.buildsystems.base import Only
-from envgen.buildsystems.meson import MESON
+from envgen.buildsystems.base import Subset
+from envgen.buildsystems.meson import SYSTEM as MESON
 from envgen.model import Project
 from support import write_files
 from support.tools import conda_tool
@@ -36,7 +36,7 @@ def test_a_directory_is_configured_again_and_one_target_is_built(release, tmp_pa
 
     def run(word, *steps):
         project = Project(source=source, options=(f"-Dword={word}", "--buildtype=plain"))
-        commands = MESON.commands(project, Only(targets="word"))
+        commands = MESON.commands(project, Subset(targets="word"))
         for command in (command for step in steps for command in commands[step]):
             shell = ["bash", "-e", "-o", "pipefail", "-c", command]
             subprocess.run(shell, cwd=source, env=variables, check=True)

@@ -229,7 +229,7 @@ def test_bazels_tests_run_on_the_emulated_processor_and_under_a_sanitizer(tmp_pa
         file.write(f"include: {json.dumps(entries)}\n")
     found = results_of(project, "app-*", status=1)
     assert found["new"]["status"] == "passed", log_of(found["new"])
-    assert "the build folder is empty" not in log_of(found["new"])
+    assert "the build directory is empty" not in log_of(found["new"])
     assert "SIGILL" in log_of(found["old"])
     assert found["address"]["step"] == "test"
     assert "AddressSanitizer" in log_of(found["address"])

@@ -1,31 +1,36 @@
-"""The build systems that envgen detects. These modules only read a project's files."""
+"""The build systems. Each is a directory here, whose `SYSTEM` is a `BuildSystem`."""
 
-import posixpath
-import re
+import importlib
 from dataclasses import replace
+from pathlib import Path
 
-from envgen.buildsystems import python
-from envgen.buildsystems.autotools import AUTOTOOLS
 from envgen.buildsystems.base import BuildSystem, Needs
-from envgen.buildsystems.bazel import BAZEL
-from envgen.buildsystems.cmake import CMAKE
-from envgen.buildsystems.make import MAKE
-from envgen.buildsystems.meson import MESON
-from envgen.buildsystems.python import PYTHON
 from envgen.errors import InputError
 from envgen.model import Project
 
-__all__ = ["BUILD_FILES", "SYSTEMS", "BuildSystem", "Needs", "detect", "needs"]
+__all__ = ["BUILD_FILES", "BUILD_MARKERS", "SYSTEMS", "BuildSystem", "Needs", "detect", "needs"]
 
-SYSTEMS = {system.name: system for system in (CMAKE, MESON, AUTOTOOLS, BAZEL, PYTHON, MAKE)}
-"""By name. In a project that holds the files of several, the first wins."""
+
+def _discover() -> dict[str, BuildSystem]:
+    systems: list[BuildSystem] = []
+    for module in Path(__file__).parent.glob("*/__init__.py"):
+        systems.append(importlib.import_module(f"{__name__}.{module.parent.name}").SYSTEM)
+    systems.sort(key=lambda system: (system.order, system.name))
+    return {system.name: system for system in systems}
+
+
+SYSTEMS = _discover()
+"""By name, in the order of detection."""
 
 BUILD_FILES = ", ".join(system.files[0] for system in SYSTEMS.values())
 """The usual file of each system, for a message."""
 
+BUILD_MARKERS = tuple(name for system in SYSTEMS.values() for name in system.build_markers)
+"""The files that show a directory to be some system's build directory."""
+
 
 def detect(project: Project) -> BuildSystem | None:
-    """The system that `project.system` names, or else the one whose files are there."""
+    """Give the system that `project.system` names, or else the first whose files are there."""
     if project.system == "none":
         return None
     if project.system:
@@ -34,28 +39,23 @@ def detect(project: Project) -> BuildSystem | None:
                 f"project.system is {project.system!r}. Use {', '.join(SYSTEMS)} or none."
             )
         return SYSTEMS[project.system]
-    found = [system for system in SYSTEMS.values() if system.marks(project.source)]
-    if PYTHON in found:
-        if not python.is_package(project.source):
-            found.remove(PYTHON)
-        elif python.drives_native_build(project.source):
-            return PYTHON
-    return found[0] if found else None
+    present = present_in(project.source)
+    for system in present:
+        if system.wraps_others(project.source):
+            return system
+    return present[0] if present else None
+
+
+def present_in(directory: Path) -> list[BuildSystem]:
+    """List the systems that could build a directory, in the order of detection."""
+    return [system for system in SYSTEMS.values() if system.is_present(directory)]
 
 
 def needs(project: Project, edition: int) -> Needs:
     """Read what the project's steps ask of an environment."""
-    system = detect(project)
-    found = python.setup_needs(project)
-    if system:
-        found = replace(found + system.needs(project, edition), system=system.name)
-    return replace(found, files=_files_that_decide(project))
-
-
-def _files_that_decide(project: Project) -> tuple[str, ...]:
-    names = {"setup.cfg", *(name for system in SYSTEMS.values() for name in system.files)}
-    commands = " ".join(project.setup or ())
-    for word in re.findall(r"""(?<![^\s"'])(?:\.|[\w.-]+/)[\w./-]{0,200}""", commands):
-        for name in ("pyproject.toml", "setup.py", "setup.cfg"):
-            names.add(posixpath.normpath(f"{word}/{name}"))
-    return tuple(sorted(names))
+    found = Needs()
+    for system in SYSTEMS.values():
+        found += Needs(files=(*system.files, *system.other_files)) + system.setup_needs(project)
+    if detected := detect(project):
+        found = replace(found + detected.needs(project, edition), system=detected.name)
+    return replace(found, files=tuple(sorted(found.files)))

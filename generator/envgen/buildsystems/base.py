@@ -1,21 +1,28 @@
-"""What a build system's module gives."""
+"""The interface of a build system."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PurePosixPath
+from typing import IO, TYPE_CHECKING
 
-from envgen.buildsystems.reading import text_of as text_of
-from envgen.model import Packages, Project
+from envgen.buildsystems.suggestions import BuiltTree, Suggestion
+from envgen.layout import SYSTEM_SCRIPTS
+from envgen.model import Case, Packages, Project, Toolchain
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+    from envgen.buildsystems.scan import ProjectScan
 
 BUILD = '"$ENVGEN_BUILD_DIR"'
 JOBS = '"$ENVGEN_JOBS"'
 TEST_JOBS = '"${ENVGEN_TEST_JOBS:-$ENVGEN_JOBS}"'
-# The files that catalog/data/components/target.yaml writes.
-CMAKE_TOOLCHAIN_FILE = "/etc/target/toolchain.cmake"
-MESON_CROSS_FILE = "/etc/target/meson.ini"
 COMPILERS = ("cc", "c++", "gcc", "g++", "clang", "clang++")
+
+Commands = Mapping[str, tuple[str, ...]]
+"""Shell commands, by step."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,71 +35,130 @@ class Needs:
     files: tuple[str, ...] = ()  # read or looked for, from the source; any of them may be absent
 
     def __add__(self, other: "Needs") -> "Needs":
-        axes = tuple(dict.fromkeys(self.axes + other.axes))
-        return Needs(axes=axes, packages=self.packages + other.packages)
-
-
-Commands = Mapping[str, tuple[str, ...]]
-"""Shell commands, by step."""
+        return Needs(
+            axes=tuple(dict.fromkeys(self.axes + other.axes)),
+            packages=self.packages + other.packages,
+            files=tuple(dict.fromkeys(self.files + other.files)),
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
-class Only:
-    """What narrows the steps, as words for the shell. Each is empty if it is not asked for."""
+class Subset:
+    """The tests and targets to which the steps are limited, as shell words. Empty means all."""
 
     tests: str = ""  # a pattern
     targets: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
-class BuiltTree:
-    """The copy of the source, once its steps have run."""
+class BuildSystem(ABC):
+    """All that envgen knows of one build system. Only `name`, `files` and `commands` are required.
 
-    project: Project
-    sources: Collection[str]  # the paths that it came with
-    read: Callable[[str], str]  # gives a file's text, or nothing if it is not there
-    run: Callable[[str], str]  # gives a shell command's output, or nothing if it fails
+    Each `scripts/NAME.sh` beside the class is put in the container, where `script` gives its path,
+    and each `scripts/bin/NAME.sh` is put on PATH. Two are hooks, which run whatever the project's
+    system is: `setup-container.sh` as root in each new container, and `after-steps.sh` at the end.
+    """
 
+    name: str  # that of its directory
+    files: tuple[str, ...]  # any of them marks a project as this system's; the usual one first
+    other_files: tuple[str, ...] = ()  # those that `is_present` and `wraps_others` also read
+    order = 1000  # in a project with the files of several systems, the lowest wins
 
-@dataclass(frozen=True, kw_only=True)
-class Lead:
-    """A way that may make a project's tests run."""
+    takes_filter = True  # its test runner takes a pattern
+    takes_targets = True
+    preset_files: tuple[str, ...] = ()  # where `project.preset` is defined, if it takes one
+    directory_option = ""  # the option that names a subdirectory with its files, if it has one
+    fills_build_dir = True  # a configure command that names the build directory leaves files there
+    build_markers: tuple[str, ...] = ()  # the files that only a build directory has
 
-    id: str
-    cause: str
-    remedy: Mapping[str, Any]  # as part of a matrix file
+    reports: tuple[str, ...] = ()  # globs of its test reports; {build} is the build directory
+    fallback_report = ""  # one more path, whose cases count only if `reports` hold none
+    cached_compilers: tuple[str, ...] = COMPILERS  # those on PATH that use the compile cache
+    keep_going = "MAKEFLAGS=-k step build"  # a command that builds all that can be built
+    compile_commands = ""  # a command that prints a configured tree's compile_commands.json
 
+    # Detection and needs
 
-def switch_lead(options: Sequence[str], *, plain: bool) -> Lead:
-    """`plain`: the options are named as those of a project's ordinary tests are."""
-    return Lead(
-        id="tests-switched-off" if plain else "tests-behind-option",
-        cause=f"Tests are built only with {' '.join(options)}.",
-        remedy={"project": {"options": list(options)}},
-    )
+    def is_present(self, directory: Path) -> bool:
+        """Tell whether this system could build a directory."""
+        return any(os.path.isfile(directory / name) for name in self.files)  # noqa: PTH113
 
+    def wraps_others(self, directory: Path) -> bool:
+        """Tell whether it runs another system's files in a directory, and so wins over that."""
+        return False
 
-def target_lead(commands: Sequence[str], targets: Iterable[str]) -> Lead:
-    return Lead(
-        id="tests-in-target",
-        cause=f"Tests have a target of their own: {', '.join(targets)}.",
-        remedy={"project": {"test": list(commands)}},
-    )
+    def needs(self, project: Project, edition: int) -> Needs:
+        """Read what this system's commands need from the environment."""
+        return Needs()
 
+    def setup_needs(self, project: Project) -> Needs:
+        """Read what `project.setup` needs if it runs this system, whichever builds the project."""
+        return Needs()
 
-@dataclass(frozen=True, kw_only=True)
-class BuildSystem:
-    name: str
-    files: tuple[str, ...]  # any of them marks a project as this system's
-    commands: Callable[[Project, Only], Commands]
-    reports: tuple[str, ...] = ()  # globs of its test reports; {build} is the build folder
-    needs: Callable[[Project, int], Needs] = lambda project, edition: Needs()
-    filters: bool = True  # its test runner takes a pattern
-    shims: tuple[str, ...] = COMPILERS  # the programs on PATH that go through the compile cache
-    leads: Callable[[BuiltTree], Iterable[Lead]] = lambda tree: ()  # the likeliest first
-    not_found: Callable[[BuiltTree], Iterable[str]] = lambda tree: ()  # that it did without
-    keep_going: str = "MAKEFLAGS=-k step build"  # builds all that can be built
-    compile_commands: str = ""  # prints a configured tree's compile_commands.json
+    def scan(self, scan: "ProjectScan") -> None:  # noqa: B027
+        """Add what the build files ask for to a scan, for `init` and `--fix`."""
 
-    def marks(self, folder: Path) -> bool:
-        return any(os.path.isfile(folder / name) for name in self.files)  # noqa: PTH113
+    # Running
+
+    @abstractmethod
+    def commands(self, project: Project, subset: Subset) -> Commands:
+        """Give the default commands of each step that it has any for."""
+
+    def script(self, name: str) -> str:
+        """Give the path in the container of this system's `scripts/NAME.sh`."""
+        return f"{SYSTEM_SCRIPTS}/{self.name}/{name}"
+
+    def runs_on_java(self, toolchain: Toolchain) -> bool:
+        """Tell whether a toolchain has this system, and that needs a trust store for Java."""
+        return False
+
+    def cache_counts(self, build_output: bytes) -> tuple[int, int]:
+        """Give the hits and misses of a compile cache of its own."""
+        return 0, 0
+
+    # Test reports. Every system is asked, since `project.junit` may name any report.
+
+    def read_report(self, path: PurePosixPath, report: IO[bytes]) -> Iterable[Case] | None:
+        """Read a report if its name is that of this system's format."""
+        return None
+
+    def read_xml_report(self, root: "Element") -> Iterable[Case] | None:
+        """Read a parsed report if it is in this system's dialect of XML."""
+        return None
+
+    # Tests that did not run, and builds that failed
+
+    def files_that_declare_tests(self, tree: BuiltTree) -> list[str]:
+        """Name the build files at the top of the source that declare a test."""
+        return []
+
+    def ways_to_tests(self, tree: BuiltTree) -> Iterable[Suggestion]:
+        """Suggest settings under which more tests may run, the likeliest first."""
+        return ()
+
+    def ways_to_collect(self, test_files: Sequence[str]) -> Iterable[Suggestion]:
+        """Suggest settings under which the test runner would collect some files."""
+        return ()
+
+    def files_with_cases(self, test_files: Sequence[str], cases: Sequence[Case]) -> dict[str, bool]:
+        """Tell whether each file gave a case, for those of which the cases' names show that."""
+        return {}
+
+    def absent_programs(self, cases: Sequence[Case]) -> list[str]:
+        """Name the programs that the test runner was to start, and did not find."""
+        return []
+
+    def way_to_build(self, tree: BuiltTree, programs: Collection[str]) -> Suggestion | None:
+        """Suggest how to build those of the absent programs that are the project's own."""
+        return None
+
+    def not_found(self, tree: BuiltTree) -> Mapping[str, str]:
+        """Name what the build did without and printed nothing of, each with its kind of lookup."""
+        return {}
+
+    def way_past_absent_file(self, project: Project) -> Suggestion | None:
+        """Suggest a plainer layout, for a build that failed for want of a file."""
+        return None
+
+    def way_past_error(self, evidence: str) -> Suggestion | None:
+        """Suggest another way to drive this system, for a build that printed an error."""
+        return None

@@ -1,4 +1,4 @@
-"""What the name of an option, a target or a program says about tests."""
+"""The only patterns for the names of tests and of vendored code."""
 
 import functools
 import re
@@ -16,6 +16,58 @@ _UNUSUAL = re.compile(
 )
 _DOCS = re.compile(r"(\w+_)?(gtk_?doc|docs?|documentation|doxygen|man(_?pages)?|introspection)")
 _ABOUT_TESTS = re.compile(r"(?<![a-z])((unit|self|run|all|g)?test(s|er|ing|suite|all)?|checks?)\b")
+_TEST_DIRECTORY = re.compile(r"(?i)(unit_?)?test(s|ing|suite)?")  # tests, not test_data
+_TEST_FILE = re.compile(  # test_io.c, io-tests.cc and IoTest.cpp, not latest.c
+    r"(^|[_.-])(unit_?)?tests?[_.\d-]|^Tests?[A-Z_]|[a-z]Tests?\."
+)
+_RUNNER_SCRIPT = re.compile(
+    r"(?i)(.*/)?(run[_-]?(all[_-]?)?(unit[_-]?)?tests?|tests?/run)\.(sh|py)"
+)
+_TEST_SCRIPT = re.compile(r"(?i)(tests?/)?(unit_?)?tests?\.(sh|py)")
+_SERVES_TESTS = re.compile(r"(?i).*(test|mock|unit|catch|criterion|python).*|(lib)?check|boost.*")
+_GOOGLETEST = re.compile(r"(?i)g(oogle)?test[\d.-]*")
+
+VENDORED_DIRECTORY = (
+    "[^/]*(third|3rd)[_. -]?party|vendor(ed|s)?|extern(al)?s?|_?deps|subprojects|node_modules"
+)
+"""Matches a whole name, in either case. `find` reads it too, so it keeps to POSIX's syntax."""
+_VENDORED_DIRECTORY = re.compile(VENDORED_DIRECTORY, re.IGNORECASE)
+
+
+def is_vendored(directory: str) -> bool:
+    """Tell whether a directory is, or lies in, one that usually holds another project's code."""
+    return any(map(_VENDORED_DIRECTORY.fullmatch, directory.split("/")))
+
+
+def is_googletest(name: str) -> bool:
+    return _GOOGLETEST.fullmatch(name) is not None
+
+
+def is_test_directory(name: str) -> bool:
+    return _TEST_DIRECTORY.fullmatch(name) is not None
+
+
+def is_in_test_directory(path: str) -> bool:
+    return any(map(is_test_directory, path.split("/")[:-1]))
+
+
+def is_test_file(path: str) -> bool:
+    return _TEST_FILE.search(path.rpartition("/")[2]) is not None
+
+
+def is_runner_script(path: str) -> bool:
+    """Tell whether a script is named as one that runs all the tests, such as run_tests.sh."""
+    return _RUNNER_SCRIPT.fullmatch(path) is not None
+
+
+def is_test_script(path: str) -> bool:
+    """Tell whether a script has a name such as test.sh, which may be one test or all."""
+    return _TEST_SCRIPT.fullmatch(path) is not None
+
+
+def may_serve_tests(package: str) -> bool:
+    """Tell whether a package is a test framework, or is often needed only by tests."""
+    return _SERVES_TESTS.fullmatch(package) is not None
 
 
 def _words(name: str) -> str:
@@ -30,7 +82,7 @@ def _own_words(name: str, project: str) -> str:
 
 
 def is_unusual(name: str, project: str = "") -> bool:
-    """Whether it stands for tests or checks that an ordinary run leaves out."""
+    """Tell whether a name stands for tests or checks that an ordinary run leaves out."""
     return _UNUSUAL.search(_own_words(name, project)) is not None
 
 
@@ -40,7 +92,7 @@ def is_about_tests(name: str, project: str = "") -> bool:
 
 
 def offers_tests(option: str, description: str, project: str = "") -> bool:
-    """Whether an option that is off would add tests, going by its name or its description."""
+    """Tell whether an option that is off would add tests, by its name or its description."""
     if is_unusual(option, project) or re.search(rf"(^|_)({_NEGATIONS})_", _words(option)):
         return False
     says = re.search(r"(?i)\b(build|enable|compile)s?( \w+){0,3} (unit.?)?test", description)

@@ -12,7 +12,7 @@ from typing import Any
 from envgen import catalog, results
 from envgen.editor import database, protocol
 from envgen.editor.file_map import FileMap
-from envgen.editor.places import CHECKOUT, Places
+from envgen.editor.paths import CHECKOUT, EditorPaths
 from envgen.engine import terminal, volumes
 from envgen.engine.connection import Engine
 from envgen.engine.containers import Container
@@ -69,12 +69,12 @@ def serve(
 ) -> int:
     """Run clangd until the editor ends it, and give its exit status."""
     require_mounts(engine, job.project)
-    places = Places.of(job.matrix, job.environment, engine.settings.home)
+    paths = EditorPaths.of(job.matrix, job.environment, engine.settings.home)
     tested, options = work_volume(job, engine), RunOptions()
-    results.ignore_in_git(places.output)
-    places.output.make_directory(places.clangd)
-    database.deliver(volumes.records(engine, tested), places, job.matrix)
-    if not places.database.exists():
+    results.ignore_in_git(paths.output)
+    paths.output.make_directory(paths.clangd)
+    database.deliver(volumes.records(engine, tested), paths, job.matrix)
+    if not paths.database.exists():
         progress.message(
             f"{job.name} has no compile commands, so clangd guesses the flags."
             f" `envgen test {job.name}` writes them for CMake and Meson."
@@ -95,8 +95,8 @@ def serve(
             ["/envgen/language-server", sandbox.user, _groups(), *command],
             sandbox.files(network=False),
             pipes.streams,
-            partial(_translating, pipes, places, sandbox.user, progress),
-            **_host_config(sandbox, places),
+            partial(_translating, pipes, paths, sandbox.user, progress),
+            **_host_config(sandbox, paths),
         )
 
 
@@ -104,13 +104,13 @@ def _groups() -> str:
     return ",".join(map(str, os.getgroups()))
 
 
-def _host_config(sandbox: Sandbox, places: Places) -> dict[str, Any]:
+def _host_config(sandbox: Sandbox, paths: EditorPaths) -> dict[str, Any]:
     """All is read-only but clangd's index. So the test's volume needs no lock."""
-    config, output = sandbox.host_config(), places.output.path
-    index = output.parent.resolve() / places.clangd.relative_to(output.parent)
+    config, output = sandbox.host_config(), paths.output.path
+    index = output.parent.resolve() / paths.clangd.relative_to(output.parent)
     config["mounts"] = [
         *(mount | {"ReadOnly": True} for mount in config["mounts"]),
-        *git_mounts.read_only_mounts(sandbox.engine, places.project.source, CHECKOUT),
+        *git_mounts.read_only_mounts(sandbox.engine, paths.project.source, CHECKOUT),
         bind(sandbox.engine, index, _STATE, True),
     ]
     return config | {"network_mode": "none"}
@@ -137,9 +137,9 @@ class _Pipes:
 
 @contextmanager
 def _translating(
-    pipes: _Pipes, places: Places, user: str, progress: Progress, box: Container
+    pipes: _Pipes, paths: EditorPaths, user: str, progress: Progress, box: Container
 ) -> Iterator[None]:
-    files = FileMap(places, box, user)
+    files = FileMap(paths, box, user)
 
     def to_editor(message: Any) -> Any:
         return files.to_editor(protocol.without_unknown_options(message))

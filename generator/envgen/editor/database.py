@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from envgen import limits
-from envgen.editor.places import CHECKOUT, DATABASE, Places
+from envgen.editor.paths import CHECKOUT, DATABASE, EditorPaths
 from envgen.errors import EngineError, InputError
 from envgen.layout import WORK
 from envgen.model import ExpandedMatrix
@@ -61,18 +61,18 @@ def save(box: "Container", sandbox: "Sandbox", records: Path) -> None:
         log.debug(f"{sandbox.job.name}: no {DATABASE}: {error}")
 
 
-def deliver(records: Path, places: Places, matrix: ExpandedMatrix) -> None:
+def deliver(records: Path, paths: EditorPaths, matrix: ExpandedMatrix) -> None:
     """Write the saved commands under `.envgen`, unless they are there."""
     try:
         saved = records / DATABASE
         stamp = saved.stat().st_mtime_ns
-        is_there = places.output.holds(places.database)
-        if not (is_there and places.database.stat().st_mtime_ns == stamp):
-            _write(parse(saved.read_text(encoding="utf-8")), places)
-            os.utime(places.database, ns=(stamp, stamp), follow_symlinks=False)
-            _link_first(places.output, matrix)
+        is_there = paths.output.holds(paths.database)
+        if not (is_there and paths.database.stat().st_mtime_ns == stamp):
+            _write(parse(saved.read_text(encoding="utf-8")), paths)
+            os.utime(paths.database, ns=(stamp, stamp), follow_symlinks=False)
+            _link_first(paths.output, matrix)
     except _FAULTS as error:  # the project may have made it
-        log.debug(f"{places.name}: no {DATABASE}: {error}")
+        log.debug(f"{paths.name}: no {DATABASE}: {error}")
 
 
 def parse(text: str) -> list[Command]:
@@ -132,9 +132,9 @@ def _check_paths(commands: Sequence[Command]) -> None:
         raise ValueError("they name too many paths, or directories that are nested too deeply")
 
 
-def _write(commands: Sequence[Command], places: Places) -> None:
+def _write(commands: Sequence[Command], paths: EditorPaths) -> None:
     _check_paths(commands)
-    in_checkout = cache(places.in_checkout)
+    in_checkout = cache(paths.in_checkout)
 
     @cache
     def for_clangd(path: str) -> str:
@@ -144,15 +144,13 @@ def _write(commands: Sequence[Command], places: Places) -> None:
     @cache
     def for_host(path: str) -> str:
         relative = in_checkout(path)
-        return str(places.project.source / relative if relative else places.copy_of(path))
+        return str(paths.project.source / relative if relative else paths.copy_of(path))
 
     adapted = [_adapted(command, for_clangd) for command in commands]
-    places.output.write(places.clangd / DATABASE, _dumps(adapted))
+    paths.output.write(paths.clangd / DATABASE, _dumps(adapted))
     for directory in {command.directory for command in commands}:  # tools change into it
-        places.output.make_directory(places.copy_of(directory))
-    places.output.write(
-        places.database, _dumps([_moved(command, for_host) for command in commands])
-    )
+        paths.output.make_directory(paths.copy_of(directory))
+    paths.output.write(paths.database, _dumps([_moved(command, for_host) for command in commands]))
 
 
 def _moved(command: Command, move: Callable[[str], str]) -> Command:

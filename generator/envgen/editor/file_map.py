@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from envgen.editor.places import CHECKOUT, Places
+from envgen.editor.paths import CHECKOUT, EditorPaths
 from envgen.editor.protocol import map_uris, path_of, uri_of
 from envgen.engine.containers import Container
 from envgen.errors import EngineError
@@ -19,9 +19,9 @@ _FILES_AT_ONCE = 500
 
 
 class FileMap:
-    def __init__(self, places: Places, box: Container, user: str) -> None:
-        self._places, self._box, self._user = places, box, user
-        self._source = places.project.source  # as the editor spells it, which may be by a link
+    def __init__(self, paths: EditorPaths, box: Container, user: str) -> None:
+        self._paths, self._box, self._user = paths, box, user
+        self._source = paths.project.source  # as the editor spells it, which may be by a link
         self._editors_uris: dict[str, str] = {}  # by path in the container
         self._copied: set[str] = set()
 
@@ -36,10 +36,10 @@ class FileMap:
             path = path_of(uri)
             if path in self._editors_uris and not path.startswith(f"{WORK}/"):
                 return self._editors_uris[path]
-            if relative := self._places.in_checkout(path):
+            if relative := self._paths.in_checkout(path):
                 return uri_of(self._source / relative)
             wanted.add(path)
-            return self._editors_uris.get(path) or uri_of(self._places.copy_of(path))
+            return self._editors_uris.get(path) or uri_of(self._paths.copy_of(path))
 
         moved = map_uris(message, outward)
         missing = sorted(wanted - self._copied)
@@ -56,7 +56,7 @@ class FileMap:
         return uri_of(path)
 
     def _in_container(self, path: Path) -> str:
-        copies, source = self._places.copies.resolve(), self._places.project.source.resolve()
+        copies, source = self._paths.copies.resolve(), self._paths.project.source.resolve()
         for parent in (path, *path.parents):
             with suppress(OSError, RuntimeError):  # a loop of links
                 if parent.resolve() == copies:
@@ -74,11 +74,11 @@ class FileMap:
         with tarfile.open(fileobj=archive) as tar:
             for member in tar:
                 if member.isfile() and member.name in paths and (file := tar.extractfile(member)):
-                    self._write_read_only(self._places.copy_of(member.name), file.read())
+                    self._write_read_only(self._paths.copy_of(member.name), file.read())
         self._copied.update(path for path in paths if not path.startswith(f"{WORK}/"))
 
     def _write_read_only(self, path: Path, data: bytes) -> None:
-        output = self._places.output
+        output = self._paths.output
         is_same_size = output.holds(path) and path.stat().st_size == len(data)
         if not (is_same_size and path.read_bytes() == data):  # or the editor would reload it
             output.write(path, data, 0o444)

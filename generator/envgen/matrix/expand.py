@@ -307,7 +307,7 @@ class _Expansion:
         fields["timeout"] = fields.get("timeout") or None
         mounts = {one["target"]: _mount(**one) for one in settings.get("mounts", ())}
         fields["mounts"] = tuple(mounts.values())
-        return Project(**fields)
+        return Project.of(**fields)
 
     def name(self, chosen: Toolchain, toolchain: Toolchain) -> str:
         words = [self.definition.name]

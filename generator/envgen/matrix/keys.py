@@ -22,7 +22,7 @@ from envgen.config.validators import (
 from envgen.errors import InputError
 from envgen.matrix import package_lists, values
 from envgen.matrix.axes import read_value
-from envgen.model import STEPS
+from envgen.steps import DEFAULT_NETWORK, STEPS
 from envgen.util.text import quote
 from envgen.util.units import parse_size
 
@@ -77,22 +77,19 @@ PROJECT = Record(
             ListOf(Scalar(values.build_target)),
             "The targets to build, instead of the default ones.",
         ),
-        "setup": (_STEP, "Commands that run first, to install the project's own dependencies."),
+        **{name: (_STEP, step.description) for name, step in STEPS.items()},
         "setup_inputs": (_PATHS, "Globs of the files whose change makes setup run again."),
-        "configure": (_STEP, "Commands that replace the detected configure step, or none."),
-        "build": (_STEP, "Commands that replace the detected build step, or none."),
-        "test": (_STEP, "Commands that replace the detected test step, or none."),
         "test_jobs": (
             Scalar(values.test_jobs, SCALAR | {"examples": ["auto"]}),
             "How many tests run at once: a number, or auto for the step's share of the cores.",
         ),
-        "gpu_test": (_STEP, "Commands that run only under test --gpus."),
         "junit": (_PATHS, "Globs of the JUnit reports that the test commands write."),
         "artifacts": (_PATHS, "Globs of the files to copy to .envgen/artifacts/NAME/."),
         "build_dir": (Scalar(values.build_dir), "The build folder. build by default."),
         "network": (
             _STEP_NAMES,
-            "true, false, or the steps that may download. [setup, configure] by default.",
+            f"true, false, or the steps that may download. "
+            f"[{', '.join(DEFAULT_NETWORK)}] by default.",
         ),
         "direct_network": (
             _STEP_NAMES,

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from envgen import limits, project_files
-from envgen.buildsystems import python
+from envgen.buildsystems.python import package
 from envgen.consent import ConsentNeeded
 from envgen.errors import InputError
 from envgen.matrix import values
@@ -97,7 +97,7 @@ class RequirementsReader:
     def _add_requirement(self, text: str, hashes: tuple[str, ...], *, constrains: bool) -> None:
         if itself := _PROJECT_ITSELF.fullmatch(text):
             extras = re.findall(r"[\w.-]+", itself[1] or "")
-            needed = python.requirements_of(self._project_directory, extras)
+            needed = package.requirements_of(self._project_directory, extras)
             parsed = ((spec, UrlRequirement.parse(spec)) for spec in needed)
             specs = tuple(spec for spec, url in parsed if not (url and url.is_directory))
             self._found.append(Packages(pip=specs))

@@ -7,8 +7,9 @@ from urllib.parse import urlsplit
 from envgen.config.document import ListNode, Node, String
 from envgen.config.validators import matching, one_of
 from envgen.errors import InputError
-from envgen.model import STEPS, HostPath
+from envgen.model import HostPath
 from envgen.secrets import redact
+from envgen.steps import STEPS
 from envgen.util.requirements import UrlRequirement
 from envgen.util.text import quote
 from envgen.util.units import NUMBER
@@ -199,7 +200,7 @@ def commands(values: list[str], node: Node) -> tuple[str, ...] | None:
 
 def network(values: list[str], node: Node) -> tuple[str, ...]:
     if not isinstance(node, ListNode) and values and values[0] not in STEPS:
-        return STEPS if flag(values[0]) else ()
+        return tuple(STEPS) if flag(values[0]) else ()
     if not set(values) <= set(STEPS):
         raise InputError("true and false stand alone; a list holds only the names of steps")
     return tuple(step for step in STEPS if step in values)

@@ -106,7 +106,8 @@ class Wishes:
                 return "`project` has settings for this build system"
             return None
         if keys in (("project", "build"), ("project", "test"), ("project", "build_targets")):
-            own = project.build is not None or project.test is not None or project.build_targets
+            has_commands = not (project.uses_default("build") and project.uses_default("test"))
+            own = has_commands or project.build_targets
             return "`project` names its own commands or targets" if own else None
         if keys == ("project", "build_dir"):
             own = project.build_dir != "build" or project.junit or project.artifacts
@@ -119,7 +120,7 @@ class Wishes:
 
 
 def _has_commands(project: Project) -> bool:
-    return any(step is not None for step in (project.configure, project.build, project.test))
+    return not all(map(project.uses_default, ("configure", "build", "test")))
 
 
 def _option_name(option: str) -> str:

@@ -7,7 +7,8 @@ from functools import cache
 from typing import Any, Literal
 
 from envgen import buildsystems
-from envgen.buildsystems.python import is_package
+from envgen.buildsystems import BuildSystem
+from envgen.buildsystems.scan import Dependency
 from envgen.diagnosis.needs import PackageHint, library_list
 from envgen.model import Environment, Finding, Rejected
 from envgen.repair import moves
@@ -24,8 +25,7 @@ from envgen.repair.outcomes import (
 )
 from envgen.repair.trials import State, Trials
 from envgen.runner.failed_system import indexed_system
-from envgen.scaffold.draft import hint_for, scan
-from envgen.scaffold.scan import Dependency
+from envgen.scaffold.draft import hint_for, scan_project
 from envgen.util.patterns import version_key
 
 Kind = Literal["lead", "layout", "system", "toolchain"]
@@ -35,7 +35,6 @@ _LOOKUP_KINDS = {"library": "cmake", "header": "header", "program": "program"}
 _ABSENT_FILE = re.compile(
     r"(?i)no such file|file not found|no rule to make|cannot (find|stat|open)"
 )
-_GENERATOR = re.compile(r"ninja: error|does not support|Ninja generator")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +51,7 @@ class Guess:
 class Guesses:
     def __init__(self, trials: Trials) -> None:
         self._trials = trials
-        self._scan = cache(scan)
+        self._scan = cache(scan_project)
         self.objections: dict[str, None] = {}  # to remedies that only the user may apply
 
     def remedies(self, state: State, places: Collection[int], *, gather: bool) -> list[Change]:
@@ -96,14 +95,15 @@ class Guesses:
         if lacks_tests(outcome):
             for finding in findings_of(outcome):
                 if other := (finding.remedy or {}).get("project", {}).get("system"):
-                    yield "system", "", self._system_remedy(environment, other), finding.cause
+                    remedy = self._system_remedy(environment, buildsystems.SYSTEMS[other])
+                    yield "system", "", remedy, finding.cause
                 elif finding.remedy:
                     yield "lead", finding.id or "", finding.remedy, finding.cause
         elif isinstance(outcome, Rejected) or has_failed(outcome):
             yield from self._after_failure(outcome, environment)
 
     def _after_failure(self, outcome: Outcome, environment: Environment) -> Iterator[_Proposal]:
-        """Nothing is guessed once a test has failed."""
+        """Propose other layouts, toolchains and systems, unless it is a test that failed."""
         if reach(outcome) > Reach.BUILD_OF_TESTS:
             return
         yield from self._plainer_builds(outcome, environment)
@@ -117,14 +117,14 @@ class Guesses:
             yield "toolchain", "", remedy, reason
 
     def _plainer_builds(self, outcome: Outcome, environment: Environment) -> Iterator[_Proposal]:
-        """Many projects are only ever built in their source directory, or with one job."""
+        """Propose a build in the source directory, or with one job, as many projects need."""
         project, system = environment.project, buildsystems.detect(environment.project)
         evidence = " ".join(each.evidence for each in findings_of(outcome)[:1])
         lacks_package = any(each.remedy for each in findings_of(outcome)[:1])
         if system is None or lacks_package or not _ABSENT_FILE.search(evidence):
             return
-        if system.name == "autotools" and project.build_dir != ".":
-            yield "layout", "", {"project": {"build_dir": "."}}, "It builds only in its source."
+        if way := system.way_past_absent_file(project):
+            yield "layout", "", way.remedy, way.cause
         if reach(outcome) is Reach.BUILD:
             yield "layout", "", {"env": {"ENVGEN_JOBS": "1"}}, "It builds only with one job."
 
@@ -134,23 +134,17 @@ class Guesses:
         if own is None:
             return
         evidence = " ".join(each.evidence for each in findings_of(outcome)[:1])
-        if own.name == "cmake" and _GENERATOR.search(evidence):
-            remedy = {"project": {"options": ["-GUnix Makefiles"]}}
-            yield "system", "", remedy, "Its CMake files do not work with Ninja."
-        for other in buildsystems.SYSTEMS.values():
-            present = other.marks(project.source)
-            if (
-                present
-                and other is not own
-                and (other.name != "python" or is_package(project.source))
-            ):
+        if way := own.way_past_error(evidence):
+            yield "system", "", way.remedy, way.cause
+        for other in buildsystems.present_in(project.source):
+            if other is not own:
                 reason = f"The {own.name} build fails before its tests."
-                yield "system", "", self._system_remedy(environment, other.name), reason
+                yield "system", "", self._system_remedy(environment, other), reason
 
-    def _system_remedy(self, environment: Environment, system: str) -> Mapping[str, Any]:
-        """One system's options mean nothing to another."""
+    def _system_remedy(self, environment: Environment, system: BuildSystem) -> Mapping[str, Any]:
+        """Switch to another build system, and drop the options of the present one."""
         project = environment.project
-        settings: dict[str, object] = {"system": system}
+        settings: dict[str, object] = {"system": system.name}
         if project.options:
             settings["options"] = []
         in_source = self._scan(project.source, system).in_source
@@ -159,13 +153,13 @@ class Guesses:
         return {"project": settings}
 
     def _required(self, environment: Environment) -> Iterator[tuple[Mapping[str, Any], str]]:
-        """A configure step stops at the first thing that it lacks. Its files name the others."""
+        """Give remedies for all that the build files require. Configure stops at the first."""
         system = buildsystems.detect(environment.project)
-        if system is None or environment.project.configure is not None:
+        if system is None or not environment.project.uses_default("configure"):
             return
-        survey = self._scan(environment.project.source, system.name)
-        for want in survey.wants:
-            if want.required and want.kind != "debian" and not survey.holds(want.name):
+        scan = self._scan(environment.project.source, system)
+        for want in scan.wants:
+            if want.required and want.kind != "debian" and not scan.holds(want.name):
                 hint = hint_for(want) or self._from_index(want, environment)
                 hint = hint.for_compiler(want.kind, library_list(environment.recipe))
                 if (remedy := hint.remedy()) and not hint.large:
@@ -194,7 +188,7 @@ class Guesses:
         """Give what a file asks for in one environment, less what `init` would write anyway."""
         environment = file.matrix.environments[place]
         project, system = environment.project, buildsystems.detect(environment.project)
-        drafted = self._scan(project.source, system.name) if system else None
+        drafted = self._scan(project.source, system) if system else None
         options = [each for each in project.options if not drafted or each not in drafted.options]
         if drafted and drafted.in_source and project.build_dir == ".":
             project = replace(project, build_dir="build")
@@ -211,7 +205,7 @@ def _is_lack(finding: Finding) -> bool:
 
 
 def _is_in(change: Change, state: State, place: int) -> bool:
-    """Whether an environment has already what a change would give it."""
+    """Tell whether an environment has already what a change would give it."""
     environment = state.matrix.environments[place]
     if change.axis:
         value = environment.toolchain.get(change.axis, "none")

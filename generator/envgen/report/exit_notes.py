@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from envgen import results
 from envgen.model import Run
+from envgen.steps import GPU_STEPS
 from envgen.util.text import listing
 
 
 def exit_notes(run: Run, pattern: str | None, *, strict: bool) -> Iterator[str]:
     untested = results.untested(run)
-    unmatched = [r.name for r in untested if all(case.name == "gpu_test" for case in r.cases)]
+    unmatched = [r.name for r in untested if all(case.name in GPU_STEPS for case in r.cases)]
     if pattern and unmatched:
         yield f"--filter {pattern!r} matched no test in {listing(unmatched, 3)}."
     if not strict or results.exit_status(run):

@@ -121,12 +121,14 @@ class ContainerSystem(IndexedSystem):
         return self._definitions[name]
 
     def folder_with(self, header: str) -> str | None:
-        """A bare name such as uuid.h is common, so it counts only in a folder named like it."""
+        """A bare name such as uuid.h is common, so it counts only in a directory named like it."""
         roots = _HEADER_ROOTS[self.library_list]
         search = ["find", *roots, "-path", f"*/include*/{glob.escape(header)}", "-xtype", "f"]
         paths = self._box.run(search, user=self._user)[1].splitlines()
-        folders = [path.removesuffix(f"/{header}") for path in paths if path.startswith("/")]
-        likely = [each for each in folders if "/" in header or header[:3].lower() in each.lower()]
+        directories = [path.removesuffix(f"/{header}") for path in paths if path.startswith("/")]
+        likely = [
+            each for each in directories if "/" in header or header[:3].lower() in each.lower()
+        ]
         return min(likely, key=len, default=None)
 
     def own_file(self, kind: str, name: str) -> str | None:

@@ -23,7 +23,6 @@ from envgen.util.text import listing
 
 _RAN = f"{STATE}/tests.ran"  # left by a runner that writes no report
 _NONE_RAN = f"{STATE}/tests.none"  # and its reason, if it had nothing to run
-_SERIAL = f"{STATE}/check.out"
 
 
 @dataclass
@@ -41,10 +40,12 @@ class Reports:
 def collect_runner_reports(box: Container, sandbox: Sandbox) -> Reports:
     """Read the reports of the detected test runner."""
     project, system = sandbox.job.project, sandbox.steps.system
-    if project.test is not None or system is None:
+    if system is None or not project.uses_default("test"):
         return Reports()
     patterns = [pattern.format(build=project.build_dir) for pattern in system.reports]
-    return _collect(box, sandbox, [*patterns, f"{STATE}/pytest.xml", _SERIAL, _RAN, _NONE_RAN])
+    if system.fallback_report:
+        patterns.append(system.fallback_report)
+    return _collect(box, sandbox, [*patterns, _RAN, _NONE_RAN], fallback=system.fallback_report)
 
 
 def collect_junit_reports(box: Container, sandbox: Sandbox) -> dict[str, Reports]:
@@ -57,7 +58,7 @@ def collect_junit_reports(box: Container, sandbox: Sandbox) -> dict[str, Reports
 
 
 def read_file(box: Container, user: str, path: str) -> str:
-    """A file's text, or nothing if it is not there or is past the limit."""
+    """Give a file's text, or nothing if it is not there or is past the limit."""
     return _answer(box, user, ["timeout", "120", "cat", "--", f"{SOURCE}/{path}"])
 
 
@@ -77,10 +78,14 @@ def _answer(box: Container, user: str, command: Sequence[str]) -> str:
 
 
 def _collect(
-    box: Container, sandbox: Sandbox, patterns: Sequence[str], seen: Collection[str] = ()
+    box: Container,
+    sandbox: Sandbox,
+    patterns: Sequence[str],
+    seen: Collection[str] = (),
+    fallback: str = "",
 ) -> Reports:
     reports, secrets = Reports(), sandbox.secrets()
-    serial: list[Case] = []
+    fallback_cases: list[Case] = []
     for member, file in _fetch(box, sandbox.user, "reports", patterns, limits.TEST_REPORTS):
         name = secrets.mask(member.name.removeprefix("./"))
         reports.files.append(name)
@@ -91,8 +96,8 @@ def _collect(
                 reports.why_none_ran = " ".join(
                     file.read(MAX_MESSAGE).decode(errors="replace").splitlines()
                 )
-            elif name == _SERIAL:
-                serial = read_cases(name, file, secrets)
+            elif name == fallback:
+                fallback_cases = read_cases(name, file, secrets)
             elif name not in seen:
                 reports.cases += read_cases(name, file, secrets)
         except NotAReport as error:
@@ -101,12 +106,12 @@ def _collect(
             reports.unreadable[name] = secrets.mask(str(error))
         if len(reports.cases) > limits.TEST_CASES:
             raise _past_limit("reports", patterns, f"{limits.TEST_CASES:,} tests")
-    reports.cases = reports.cases or serial
+    reports.cases = reports.cases or fallback_cases
     return reports
 
 
-def collect_artifacts(box: Container, user: str, job: Job, folder: Path) -> list[str]:
-    """Copy each pattern's files to `folder`, and give the patterns that matched nothing.
+def collect_artifacts(box: Container, user: str, job: Job, directory: Path) -> list[str]:
+    """Copy each pattern's files to `directory`, and give the patterns that matched nothing.
 
     A file keeps its path from the pattern's first wildcard on, or all of it if that is taken.
     """
@@ -122,7 +127,7 @@ def collect_artifacts(box: Container, user: str, job: Job, folder: Path) -> list
             path = PurePosixPath(member.name)
             short = path.relative_to(fixed) if path.is_relative_to(fixed) else path
             parts = (short if taken.setdefault(short, path) == path else path).parts
-            target = folder.joinpath(*(part for part in parts if part.strip("/.")))
+            target = directory.joinpath(*(part for part in parts if part.strip("/.")))
             target.parent.mkdir(parents=True, exist_ok=True)
             with target.open("wb") as copy:
                 shutil.copyfileobj(file, copy)
@@ -157,7 +162,7 @@ def _in_mib(size: int) -> str:
 
 
 def _past_limit(kind: str, patterns: Sequence[str], limit: str) -> InputError:
-    own = [pattern for pattern in patterns if not pattern.startswith(STATE)] or ["pytest.xml"]
+    own = [each.removeprefix(f"{STATE}/") for each in patterns if each not in (_RAN, _NONE_RAN)]
     return InputError(
         f"The {kind} in {listing(own, 3)} are past the limit of {limit}. Have the steps write "
         "less there, or narrow the pattern."

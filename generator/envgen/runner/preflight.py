@@ -58,16 +58,17 @@ def _checkout_warnings(project: Project) -> list[str]:
 
 def _option_warnings(project: Project, steps: ProjectSteps, options: RunOptions) -> list[str]:
     warnings = []
-    takes_filter = project.test is None and steps.system and steps.system.filters
-    if options.filter and not takes_filter and "ENVGEN_FILTER" not in " ".join(project.test or ()):
+    system = steps.system
+    own = {step: " ".join(commands) for step, commands in project.commands}
+    takes_filter = system and system.takes_filter and "test" not in own
+    if options.filter and not takes_filter and "ENVGEN_FILTER" not in own.get("test", ""):
         warnings.append("--filter has no effect unless project.test reads $ENVGEN_FILTER.")
-    if steps.options and project.configure and "$@" not in " ".join(project.configure):
+    if steps.options and own.get("configure") and "$@" not in own["configure"]:
         warnings.append('options reach project.configure only where it says "$@".')
-    system = steps.system.name if steps.system else None
-    if project.preset and (system != "cmake" or project.configure is not None):
+    if project.preset and not (system and system.preset_files and "configure" not in own):
         warnings.append("project.preset has no effect, since envgen does not configure with CMake.")
-    takes_targets = project.build is None and system not in (None, "python")
-    reads_targets = "ENVGEN_BUILD_TARGETS" in " ".join(project.build or ())
+    takes_targets = system and system.takes_targets and "build" not in own
+    reads_targets = "ENVGEN_BUILD_TARGETS" in own.get("build", "")
     if project.build_targets and not takes_targets and not reads_targets:
         warnings.append(
             "build targets have no effect unless project.build reads $ENVGEN_BUILD_TARGETS."

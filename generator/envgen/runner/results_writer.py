@@ -58,7 +58,7 @@ def blank_result(
         status="error",
         started=time.time(),
         allowed=environment.project.allow_failure,
-        tests_expected=environment.project.test != (),
+        tests_expected=environment.project.expects_tests,
         layers=layers,
     )
 

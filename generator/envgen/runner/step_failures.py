@@ -6,6 +6,7 @@ from typing import Literal
 
 from envgen.diagnosis.search import NOTE
 from envgen.model import Finding
+from envgen.steps import STEPS
 from envgen.util.text import plain
 
 _NO_SPACE = re.compile(rb"(?im)^.*(No space left on device|Disk quota exceeded).*$")
@@ -92,7 +93,7 @@ def unexplained(step: str, status: int, ending: bytes) -> Finding:
 def with_next_step(finding: Finding, step: str, *, no_network: bool) -> Finding:
     """Say what to try for a failure with no known cause."""
     fix = _TRY_BISECT
-    if no_network and step.endswith("test"):
+    if no_network and STEPS[step].is_test:
         fix += f" The {step} step has no network; if it needs one, add it to `project.network`."
     return replace(finding, fix=fix, kind="unknown")
 

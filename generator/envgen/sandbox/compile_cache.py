@@ -4,7 +4,6 @@ scripts/ccache.sh decides for each compilation whether the cache may answer it.
 """
 
 import os
-import re
 import shlex
 from dataclasses import dataclass
 from typing import Literal
@@ -26,8 +25,8 @@ class CachePolicy:
 
     # Direct mode needs to know every file that a compiler could find.
     mode: Literal["direct", "preprocessor", "off"] = "preprocessor"
-    # Bazel does not track headers outside its workspace, so this names all of those.
-    bazel_disk_cache: str = ""
+    # Names all that a build can read outside its source, for a cache that tracks none of that.
+    outside_inputs: str = ""
     counts_hits: bool = False
     warnings_fail: bool = False  # the source has a pragma that makes a warning an error
 
@@ -41,7 +40,7 @@ def ensure_volume(engine: Engine, job: Job) -> str:
 
 
 def variables(job: Job) -> dict[str, str]:
-    """What sends compilers to the cache, and what is safe where a project bypasses the script."""
+    """Give the variables that send compilers to the cache, and that keep a plain ccache safe."""
     return {
         "CCACHE_DIR": f"{CACHE}/ccache",
         "CCACHE_UMASK": "000",
@@ -54,8 +53,10 @@ def variables(job: Job) -> dict[str, str]:
     }
 
 
-def settings_script(engine: Engine, job: Job, steps: ProjectSteps, policy: CachePolicy) -> str:
-    """The text of /envgen/compile-cache, which the scripts read."""
+def wrapper_files(
+    engine: Engine, job: Job, steps: ProjectSteps, policy: CachePolicy
+) -> dict[str, bytes]:
+    """Give the files below /envgen that ccache.sh reads for every compilation."""
     settings = {
         "directory": f"{CACHE}/ccache",
         "max_size": f"{engine.settings.compile_cache_size // 1024}Ki",
@@ -65,21 +66,11 @@ def settings_script(engine: Engine, job: Job, steps: ProjectSteps, policy: Cache
         "mode": policy.mode,
         "warnings_fail": "yes" if policy.warnings_fail else "",
         "log": f"{RUN}/ccache.log" if policy.counts_hits else "",
-        "shims": " ".join(steps.system.shims if steps.system else COMPILERS),
-        "bazel_disk_cache": policy.bazel_disk_cache,
+        "shims": " ".join(steps.system.cached_compilers if steps.system else COMPILERS),
     }
     lines = [f"{name}={shlex.quote(value)}\n" for name, value in settings.items()]
     lines.append(f"mounts=({shlex.join(mount.target for mount in job.project.mounts)})\n")
-    return "".join(lines)
-
-
-def bazel_counts(output: bytes) -> tuple[int, int]:
-    """The hits and misses of Bazel's disk cache, from the summary that ends a build."""
-    summaries = re.findall(rb"(?m)^INFO: \d+ process(?:es)?: (.*)", output)
-    hits = misses = 0
-    for count, kind in re.findall(rb"(\d+) ([\w -]+)", b",".join(summaries)):
-        if kind.endswith((b"disk cache hit", b"remote cache hit")):
-            hits += int(count)
-        elif kind.endswith((b"sandbox", b"local", b"worker")):
-            misses += int(count)
-    return hits, misses
+    files = {"compile-cache": "".join(lines).encode()}
+    if flags := job.project.output.sanitizer_flags:
+        files["sanitizer"] = flags.encode()
+    return files

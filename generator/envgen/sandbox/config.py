@@ -15,7 +15,8 @@ from typing import Any
 from docker.types import Mount
 from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
-from envgen import model
+from envgen import buildsystems, model
+from envgen.buildsystems import SYSTEMS
 from envgen.consent import Consent, Grant
 from envgen.engine import seccomp
 from envgen.engine.connection import Engine
@@ -29,14 +30,14 @@ from envgen.sandbox.compile_cache import CachePolicy
 from envgen.sandbox.job import Job
 from envgen.sandbox.options import RunOptions
 from envgen.sandbox.sanitizers import asks_for_sanitizer
+from envgen.sandbox.settings_file import ScriptSettings
 from envgen.sandbox.step_script import ProjectSteps
 from envgen.secrets import Secrets, hide_from_messages, redact
 from envgen.source.source_archive import add_bytes
 from envgen.util.no_follow import has_no_link
 
-_DIRECTORIES = dict.fromkeys(
-    ("step", "make-runs", "make-target", "make-test", "ccache", "preload-sanitizer"), "bin"
-)
+_ON_PATH = ("step", "ccache", "preload-sanitizer")
+_JAVA_TRUST_STORE = "/envgen/authority.p12"
 _CERTIFICATES = "/envgen/certificates.pem"
 _TRUST = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT")
 _PROXIES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
@@ -65,10 +66,8 @@ class Sandbox:
     volumes: Mapping[str, str]  # by the directory that each is mounted on
     device: str | None = None
     cache_policy: CachePolicy = field(default_factory=CachePolicy)
-    relayed: bool = (
-        False  # its downloads go through the host, so it gets none of the host's proxies
-    )
-    more_files: Mapping[str, bytes] = field(default_factory=dict)  # by their paths below /envgen
+    relayed: bool = False  # its downloads go through the host, and not the host's proxies
+    source_link: str = ""  # the target of /work/source, if a shell must make that a link
     debuggable: bool = False  # gdb may turn address randomisation off
 
     @property
@@ -101,7 +100,7 @@ class Sandbox:
         return config | (gpus.request(engine, self.device) if self.device else {})
 
     def variables(self, network: bool) -> dict[str, str]:
-        """In rising order of precedence: the matrix's own come last."""
+        """Give the container's variables. The matrix's own win over envgen's."""
         job = self.job
         return {
             "USER": "root" if self.user == ROOT else "user",
@@ -117,33 +116,26 @@ class Sandbox:
         }
 
     def files(self, network: bool, **more_variables: str) -> io.BytesIO:
-        """A tar of /envgen: the scripts, the steps, the variables and the host's trust."""
+        """Make a tar of /envgen: the scripts, their settings, the variables and the trust."""
         variables = self.variables(network) | more_variables
         exports = (f"export {shlex.quote(f'{k}={v}')}\n" for k, v in variables.items())
-        cache_settings = compile_cache.settings_script(
-            self.engine, self.job, self.steps, self.cache_policy
-        )
+        settings = self.script_settings()
         files = {
             **scripts(),
-            **self.more_files,
+            **compile_cache.wrapper_files(self.engine, self.job, self.steps, self.cache_policy),
+            "settings": settings.text(),
             "variables": os.fsencode("".join(exports)),
             "steps": os.fsencode(self.steps.script()),
-            "compile-cache": cache_settings.encode(),
         }
-        if network:
-            files[Path(_CERTIFICATES).name] = _certificates()
+        trusted = _certificates() if network else b""
         if self.relayed:
-            files |= self._relay_files(files.get(Path(_CERTIFICATES).name, b""))
-        if self.job.project.test_jobs:
-            files["test-jobs"] = self.job.project.test_jobs.encode()
-        if self.sanitized:
-            files["fixed-addresses"] = b""
-        if flags := self.job.project.output.sanitizer_flags:
-            files["sanitizer"] = flags.encode()
-        if self.device:
-            files["cuda-stub"] = CUDA_STUB_CONF.encode()
-        if self.job.environment.toolchain.get("python", "none") != "none":
-            files["python"] = b""
+            from envgen.downloads.certificates import authority
+
+            files["authority.pem"], trusted = authority().pem, authority().pem + trusted
+            if settings.java_trust_store:
+                files[Path(_JAVA_TRUST_STORE).name] = authority().java_trust_store
+        if network or self.relayed:
+            files[Path(_CERTIFICATES).name] = trusted
         archive = io.BytesIO()
         with tarfile.open(fileobj=archive, mode="w") as tar:
             for name, data in files.items():
@@ -158,19 +150,25 @@ class Sandbox:
         hide_from_messages(secrets)
         return secrets
 
-    def _relay_files(self, trusted: bytes) -> dict[str, bytes]:
-        from envgen.downloads.certificates import authority
-
+    def script_settings(self) -> ScriptSettings:
+        project, toolchain = self.job.project, self.job.environment.toolchain
         rewrites = " ".join(old for old, _ in self.engine.settings.rewrites)
         direct = [host for host in ("localhost", "127.0.0.1", "::1") if host not in rewrites]
-        files = {
-            "authority.pem": authority().pem,
-            Path(_CERTIFICATES).name: authority().pem + trusted,
-            "no-proxy": ",".join(direct).encode(),
-        }
-        if self.job.environment.toolchain.get("bazel", "none") != "none":
-            files["authority.p12"] = authority().java_trust_store
-        return files
+        has_java = any(system.runs_on_java(toolchain) for system in SYSTEMS.values())
+        return ScriptSettings(
+            fills_build_dir=self.steps.fills_build_dir,
+            test_jobs=project.test_jobs or "",
+            source_link=self.source_link,
+            virtualenv=toolchain.get("python", "none") != "none",
+            sanitizer_flags=project.output.sanitizer_flags,
+            fixed_addresses=self.sanitized,
+            cuda_stub=CUDA_STUB_CONF if self.device else "",
+            relayed=self.relayed,
+            no_proxy=",".join(direct),
+            java_trust_store=_JAVA_TRUST_STORE if self.relayed and has_java else "",
+            cache_kib=self.engine.settings.compile_cache_size // 1024,
+            outside_inputs=self.cache_policy.outside_inputs,
+        )
 
     def network_variables(self, network: bool) -> dict[str, str]:
         """Give the variables of a command that reaches the network by itself, or has none."""
@@ -185,7 +183,7 @@ class Sandbox:
 
 @contextmanager
 def sync_container(sandbox: Sandbox) -> Iterator[Container]:
-    """A sealed container with the sandbox's volumes, and no folder of the host."""
+    """Start a sealed container with the sandbox's volumes, and no directory of the host."""
     sandbox = replace(sandbox, device=None, relayed=False)
     config = sandbox.host_config(mounts=())
     with container(sandbox.engine, sandbox.job.tag, **config) as box:
@@ -204,9 +202,17 @@ def run_script(box: Container, name: str, *arguments: str, user: str = ROOT) -> 
 
 @functools.cache
 def scripts() -> Mapping[str, bytes]:
-    """By their paths below /envgen."""
-    found = {path.stem: path.read_bytes() for path in Path(__file__).parent.glob("scripts/*.*")}
-    return {str(Path(_DIRECTORIES.get(name, ""), name)): text for name, text in found.items()}
+    """Give the sandbox's scripts and every build system's, by their paths below /envgen."""
+    found = {}
+    for path in Path(__file__).parent.glob("scripts/*.*"):
+        found[f"bin/{path.stem}" if path.stem in _ON_PATH else path.stem] = path.read_bytes()
+    for name, system in SYSTEMS.items():
+        directory = Path(buildsystems.__file__).parent / name / "scripts"
+        for path in directory.glob("*.sh"):
+            found[system.script(path.stem).removeprefix("/envgen/")] = path.read_bytes()
+        for path in directory.glob("bin/*.sh"):
+            found[f"bin/{path.stem}"] = path.read_bytes()
+    return found
 
 
 def bind(engine: Engine, source: Path, target: str, writable: bool) -> Mount:
@@ -235,12 +241,12 @@ def passed_variables(project: Project) -> dict[str, str]:
 
 
 def host_user(engine: Engine) -> str:
-    """The user in a container whose files belong to the caller outside."""
+    """Give the user in a container whose files belong to the caller outside."""
     return ROOT if engine.rootless else f"{os.getuid()}:{os.getgid()}"
 
 
 def step_user(engine: Engine, project: Project) -> str:
-    """The user of `test`. It is root, without root's powers, only to reach root's own mounts."""
+    """Give the user of `test`: root, without root's powers, only to reach root's own mounts."""
     private = any(
         mount.writable or not (engine.remote or mount.source.stat().st_mode & 0o004)
         for mount in project.mounts

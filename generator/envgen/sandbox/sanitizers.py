@@ -6,8 +6,9 @@ Older runtimes crash or loop for ever where a kernel randomises addresses as wid
 
 import re
 
-from envgen.buildsystems.base import text_of
-from envgen.model import STEPS, Environment
+from envgen.buildsystems import SYSTEMS
+from envgen.buildsystems.reading import text_of
+from envgen.model import Environment
 from envgen.sandbox.step_script import ProjectSteps
 
 _SANITIZER = re.compile(r"(?i)(?<!no-)sanitiz|sanitis|(?<![a-z])(a|hwa|l|m|t|ub)san(?![a-z])")
@@ -19,8 +20,10 @@ def asks_for_sanitizer(environment: Environment, steps: ProjectSteps) -> bool:
     project = environment.project
     texts = [f"{name}={value}" for name, value in environment.env.items()]
     texts += [*steps.options, *steps.targets]
-    texts += [command for step in STEPS for command in getattr(project, step) or ()]
+    texts += [command for _, commands in project.commands for command in commands]
     if project.preset:  # which may inherit from any other
-        texts += [project.preset, text_of(project.source / "CMakePresets.json")]
+        texts.append(project.preset)
+        for system in SYSTEMS.values():
+            texts += [text_of(project.source / name) for name in system.preset_files]
     words = (word for text in texts for word in text.split())
     return any(_SANITIZER.search(word) and not _SWITCHED_OFF.fullmatch(word) for word in words)

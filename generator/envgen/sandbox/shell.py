@@ -1,4 +1,4 @@
-"""A shell or one command in an environment, as the caller, in the source folder."""
+"""A shell or one command in an environment, as the caller, in the source directory."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -69,7 +69,11 @@ def run_interactive(
             if not network and not session.has_packages:
                 variables |= NO_BUILD_ISOLATION
         sandbox = replace(
-            sandbox, volumes=mounted, relayed=bool(session), more_files=tree.files, debuggable=True
+            sandbox,
+            volumes=mounted,
+            relayed=bool(session),
+            source_link=tree.source_link,
+            debuggable=True,
         )
         config = sandbox.host_config(tree.mounts)
         config["mounts"] += tree.binds

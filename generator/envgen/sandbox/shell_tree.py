@@ -28,7 +28,7 @@ class ShellTree:
     build: str = ""  # where the build directory's own volume is
     binds: list[Any] = field(default_factory=list)
     variables: dict[str, str] = field(default_factory=dict)
-    files: dict[str, bytes] = field(default_factory=dict)  # by their paths below /envgen
+    source_link: str = ""  # the target of /work/source, if the source is a subdirectory
 
 
 @contextmanager
@@ -48,7 +48,7 @@ def shell_tree(sandbox: Sandbox, progress: Progress) -> Iterator[ShellTree]:
         },
     )
     if below:
-        tree.files["source-link"] = os.fsencode(source.relative_to(WORK))
+        tree.source_link = str(source.relative_to(WORK))
     with ExitStack() as stack:
         if source_scan.builds_inside(project):
             if _can_cover_build(sandbox, stack):
@@ -69,7 +69,7 @@ def shell_tree(sandbox: Sandbox, progress: Progress) -> Iterator[ShellTree]:
                 "The engine cannot see this machine's files, so this is a copy of the source."
                 " Edit here: changes to the copy do not come back."
             )
-            receiving = {place: tree.volumes[place] for place in (WORK, target)}
+            receiving = {path: tree.volumes[path] for path in (WORK, target)}
             send_source(replace(sandbox, volumes=receiving), as_new=True)
         else:
             targets = [tree.build, *(each.target for each in tree.mounts)]

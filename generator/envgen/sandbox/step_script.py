@@ -4,28 +4,31 @@ import shlex
 from dataclasses import dataclass, field, replace
 
 from envgen.buildsystems import BUILD_FILES, BuildSystem, detect
-from envgen.buildsystems.base import Commands, Only
+from envgen.buildsystems.base import Commands, Subset
 from envgen.errors import InputError
-from envgen.model import STEPS, Project
+from envgen.model import Project
 from envgen.sandbox.options import RunOptions
+from envgen.steps import STEPS
 
 
 @dataclass(frozen=True)
 class ProjectSteps:
     system: BuildSystem | None
-    commands: Commands  # without the empty steps
+    commands: Commands  # in their order, without the empty steps
     options: tuple[str, ...]
     targets: tuple[str, ...] = ()
     narrowed: Commands = field(default_factory=dict)  # for `step --filter` and `step --target`
+    fills_build_dir: bool = False  # the configure step leaves files in the build directory
 
     def script(self) -> str:
+        """Give the text of /envgen/steps, which defines a function for each step."""
         lines = [f"options=({shlex.join(self.options)})"]
         if self.targets:
             lines.append(f"export ENVGEN_BUILD_TARGETS={shlex.quote(' '.join(self.targets))}")
         for step in STEPS:
             lines += _function(f"step_{step}", self.commands.get(step, ()))
         for step, commands in self.narrowed.items():
-            lines += _function(f"narrowed_{step}", commands)
+            lines += _function(f"with_{STEPS[step].narrowed_by}_{step}", commands)
         return "\n".join(lines) + "\n"
 
 
@@ -39,27 +42,48 @@ def steps_of(project: Project, options: RunOptions) -> ProjectSteps:
     project = replace(project, options=project.options + options.configure_options)
     system = detect(project)
     pattern = shlex.quote(options.filter) if options.filter else ""
-    only = Only(tests=pattern, targets=shlex.join(project.build_targets))
-    detected = system.commands(project, only) if system else {}
+    subset = Subset(tests=pattern, targets=shlex.join(project.build_targets))
+    defaults = system.commands(project, subset) if system else {}
     commands = {}
     for step in STEPS:
-        own = getattr(project, step)
-        if chosen := detected.get(step) if own is None else own:
+        if (
+            chosen := defaults.get(step)
+            if project.uses_default(step)
+            else project.commands_of(step)
+        ):
             commands[step] = chosen
+    fills_build_dir = "ENVGEN_BUILD_DIR" in " ".join(commands.get("configure", ()))
+    if system and project.uses_default("configure"):
+        fills_build_dir = fills_build_dir and system.fills_build_dir
+    return ProjectSteps(
+        system=system,
+        commands=commands,
+        options=project.options,
+        targets=project.build_targets,
+        narrowed=_narrowed(system, project, subset) if system else {},
+        fills_build_dir=fills_build_dir,
+    )
+
+
+def _narrowed(system: BuildSystem, project: Project, subset: Subset) -> Commands:
+    """Give the default commands again, in the form that reads a shell's filter or targets."""
+    forms = {"targets": system.commands(project, Subset(targets="$ENVGEN_BUILD_TARGETS"))}
+    if not subset.tests:
+        forms["filter"] = system.commands(project, replace(subset, tests='"$ENVGEN_FILTER"'))
     narrowed = {}
-    if system and project.build is None:
-        narrowed["build"] = system.commands(project, Only(targets="$ENVGEN_BUILD_TARGETS"))["build"]
-    if system and project.test is None and not pattern:
-        narrowed["test"] = system.commands(project, replace(only, tests='"$ENVGEN_FILTER"'))["test"]
-    return ProjectSteps(system, commands, project.options, project.build_targets, narrowed)
+    for name, step in STEPS.items():
+        if project.uses_default(name) and name in forms.get(step.narrowed_by, ()):
+            narrowed[name] = forms[step.narrowed_by][name]
+    return narrowed
 
 
 def require_steps(project: Project, options: RunOptions) -> ProjectSteps:
-    """Like `steps_of`, and refuse a project that has none."""
+    """Give the steps as `steps_of` does, and refuse a project that has none."""
     steps = steps_of(project, options)
     if not steps.commands:
         raise InputError(
-            f"There is nothing to build in {project.source}: it has none of {BUILD_FILES}. Point"
-            " --source or project.source at the project, or give project.build and project.test."
+            f"There is nothing to build in {project.source}: it has none of {BUILD_FILES}.",
+            "Point --source or project.source at the project, or give project.build and"
+            " project.test.",
         )
     return steps

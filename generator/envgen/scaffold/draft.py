@@ -9,31 +9,23 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from envgen import buildsystems, catalog
 from envgen.buildsystems import BuildSystem
-from envgen.buildsystems.python import drives_native_build
 from envgen.buildsystems.reading import own_directory, text_of
+from envgen.buildsystems.scan import Dependency, ProjectScan
 from envgen.catalog.catalog import DEFAULT_BASE
 from envgen.config.editing import commented, scalar
 from envgen.diagnosis import System
 from envgen.diagnosis.needs import PackageHint, provider
 from envgen.errors import InputError
 from envgen.model import Project
-from envgen.scaffold import cmake, manifests, pipelines, readers
-from envgen.scaffold.scan import Dependency, ProjectScan
+from envgen.scaffold import includes, manifests, pipelines
+from envgen.steps import DEFAULT_NETWORK
 from envgen.util.patterns import matches, version_key
 
-_READERS = {
-    "cmake": cmake.read,
-    "meson": readers.meson,
-    "autotools": readers.autotools,
-    "bazel": readers.bazel,
-    "python": readers.python,
-    "make": readers.make,
-}
 # The default base's own, and then the one to take if that will not do.
 _USUAL_VERSIONS = {"python": ("3.11",), "cmake": ("3.25", "3.31")}
 _MOST_COMPILERS = 4
 _MOST_NOTES = 100  # of each kind
-_USUAL_PLACES = ("cmake", "src", "source", "test", "tests", "unittest", "build")
+_USUAL_DIRECTORIES = ("cmake", "src", "source", "test", "tests", "unittest", "build")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +48,7 @@ class _Choices:
 
 
 def draft(directory: Path, system: str | None = None, index: System | None = None) -> Draft:
-    """`system` replaces the detected one. `index` knows which packages the default base has."""
+    """Draft a matrix file. `system` replaces the detected one; `index` knows the packages."""
     found = buildsystems.detect(Project(source=directory, system=system))
     below = ""
     if not found and not system:
@@ -69,61 +61,52 @@ def draft(directory: Path, system: str | None = None, index: System | None = Non
         )
     for name in found.files:  # one that is past its limit is refused, since no draft would be right
         text_of(directory / below / name, directory)
-    survey = scan(directory, found.name, below)
-    choices = _choose(survey, index or System())
+    scan = scan_project(directory, found, below)
+    choices = _choose(scan, index or System())
     notes = [
         f"{origin} asks for {name}, and envgen knows no package for it. If the build needs it, "
         "add one under packages.apt, or run `envgen test --fix`."
         for name, origin in list(choices.unknown.items())[:_MOST_NOTES]
     ]
-    notes += survey.notes[:_MOST_NOTES] + _pin_versions(survey, choices)
-    _choose_compilers(survey, choices)
-    text = _text(found.name, survey, choices, notes, named=bool(system or below))
+    notes += scan.notes[:_MOST_NOTES] + _pin_versions(scan, choices)
+    _choose_compilers(scan, choices)
+    text = _text(found.name, scan, choices, notes, named=bool(system or below))
     return Draft(system=found.name, text=text, notes=tuple(notes))
 
 
 def _build_files_below(directory: Path) -> tuple[BuildSystem | None, str]:
-    """A header-only library may have a build only for its tests. Prefer that to any other."""
-    for name in ("cmake", "make"):
-        system = buildsystems.SYSTEMS[name]
-        places = [
-            each.name
-            for each in sorted(directory.iterdir())
-            if system.marks(each) and own_directory(each, directory)
-        ]
-        usual = [each for each in places if each.lower() in _USUAL_PLACES]
-        if usual:
-            return system, min(usual, key=lambda each: _USUAL_PLACES.index(each.lower()))
+    """Find build files in a subdirectory, as a header-only library may have for its tests."""
+    usual = [each for each in directory.iterdir() if each.name.lower() in _USUAL_DIRECTORIES]
+    usual.sort(key=lambda each: (_USUAL_DIRECTORIES.index(each.name.lower()), each.name))
+    for system in buildsystems.SYSTEMS.values():
+        for below in usual if system.directory_option else ():
+            if system.is_present(below) and own_directory(below, directory):
+                return system, below.name
     return None, ""
 
 
-def scan(directory: Path, system: str, below: str = "") -> ProjectScan:
+def scan_project(directory: Path, system: BuildSystem, below: str = "") -> ProjectScan:
     """Read all that a project's files ask for, when it is built with this system."""
-    survey = ProjectScan(root=directory.resolve(), below=below)
+    scan = ProjectScan(root=directory.resolve(), below=below)
     if below:
-        survey.options[f"{'-S' if system == 'cmake' else '-C'}{below}"] = (
-            "its build files are there"
-        )
-    if system == "python" and drives_native_build(directory):
-        cmake.read_with(survey, {})  # pytest runs the tests, not the native build
-        readers.meson(survey)
-        survey.options.clear()
-        survey.axes.pop("cmake", None)  # and its backend may need a newer CMake
-    _READERS[system](survey)
-    for reader in (readers.includes, manifests.debian, manifests.vcpkg, manifests.conan):
-        reader(survey)
-    manifests.requirements(survey, package=system == "python")
-    pipelines.read(survey)
-    return survey
+        scan.options[system.directory_option + below] = "its build files are there"
+    system.scan(scan)
+    includes.read(scan)
+    manifests.debian(scan)
+    manifests.vcpkg(scan)
+    manifests.conan(scan)
+    manifests.requirements(scan)
+    pipelines.read(scan)
+    return scan
 
 
-def _choose(survey: ProjectScan, index: System) -> _Choices:
+def _choose(scan: ProjectScan, index: System) -> _Choices:
     choices = _Choices()
-    choices.lists["pip"] |= survey.pip
-    for want in sorted(survey.wants, key=lambda want: not want.required):
+    choices.lists["pip"] |= scan.pip
+    for want in sorted(scan.wants, key=lambda want: not want.required):
         if found := hint_for(want) or _debian_package(want, index):
             _add(choices, want, found)
-        elif want.required and not survey.holds(want.name):
+        elif want.required and not scan.holds(want.name):
             choices.unknown.setdefault(want.name, want.origin)
     if "cuda" not in choices.axes:
         choices.lists["cuda_libs"].clear()
@@ -131,14 +114,14 @@ def _choose(survey: ProjectScan, index: System) -> _Choices:
 
 
 def hint_for(want: Dependency) -> PackageHint | None:
-    """Package managers write `-` where CMake writes `_`, and list tools among their libraries."""
+    """Find what provides a dependency, whether its name has `-` or `_`."""
     kinds = ("program", "library") if want.kind == "requirement" else (want.kind,)
     names = (want.name, want.name.replace("-", "_"))
     return next(filter(None, (provider(kind, name) for kind in kinds for name in names)), None)
 
 
 def _debian_package(want: Dependency, index: System) -> PackageHint | None:
-    """A name may be another release's. With no index, trust only the likeliest."""
+    """Take a Debian package's name if the base has it. With no index, take only the likeliest."""
     if want.kind != "debian":
         return None
     exists = index.has_package(want.name)
@@ -160,10 +143,10 @@ def _add(choices: _Choices, want: Dependency, found: PackageHint) -> None:
                 choices.lists[key].setdefault(name, why)
 
 
-def _pin_versions(survey: ProjectScan, choices: _Choices) -> list[str]:
+def _pin_versions(scan: ProjectScan, choices: _Choices) -> list[str]:
     """Leave each tool at the base's version, unless the project needs another."""
     notes, known = [], catalog.load()
-    for axis, (wanted, why) in survey.axes.items():
+    for axis, (wanted, why) in scan.axes.items():
         try:
             fitting = list(SpecifierSet(wanted).filter(known.values(axis)))
         except InvalidSpecifier:
@@ -178,12 +161,12 @@ def _pin_versions(survey: ProjectScan, choices: _Choices) -> list[str]:
     return notes
 
 
-def _choose_compilers(survey: ProjectScan, choices: _Choices) -> None:
+def _choose_compilers(scan: ProjectScan, choices: _Choices) -> None:
     """Take a pipeline's matrix of compilers. Of a long one, the oldest and newest of each kind."""
     known = catalog.load().values("compiler")
     families = []
     for family in ("gcc", "clang"):
-        named = [each for each in survey.compilers if each.partition("-")[0] == family]
+        named = [each for each in scan.compilers if each.partition("-")[0] == family]
         offered = [each for each in named if any(matches(each, value) for value in known)]
         versioned = sorted((each for each in offered if each != family), key=version_key)
         families.append(versioned or [family] * bool(named))
@@ -191,12 +174,12 @@ def _choose_compilers(survey: ProjectScan, choices: _Choices) -> None:
     if len(chosen) > _MOST_COMPILERS:
         chosen = [each for family in families for each in dict.fromkeys(family[:1] + family[-1:])]
     if len(chosen) > 1:
-        origin = next(iter(survey.compilers.values()))
+        origin = next(iter(scan.compilers.values()))
         choices.axes = {"compiler": (f"[{', '.join(chosen)}]", f"from {origin}"), **choices.axes}
 
 
 def _text(
-    system: str, survey: ProjectScan, choices: _Choices, notes: Iterable[str], *, named: bool
+    system: str, scan: ProjectScan, choices: _Choices, notes: Iterable[str], *, named: bool
 ) -> str:
     axes = choices.axes or {"provider": ("any", "apt where it has the version, else conda-forge")}
     lines = [
@@ -214,12 +197,10 @@ def _text(
     if packages := [line for key in ("apt", "pip") for line in _list(1, key, choices.lists[key])]:
         lines += ["packages:", *packages]
     project = [_line(1, f"system: {system}", "")] if named else []
-    if survey.preset:
-        project.append(_line(1, f"preset: {scalar(survey.preset)}", "from CMakePresets.json"))
-    if survey.in_source:
-        project.append(_line(1, "build_dir: .", "as `./configure && make` does"))
-    network = {"setup": "", "configure": "", **survey.network} if survey.network else {}
-    project += [*_list(1, "options", survey.options), *_list(1, "network", network)]
+    for key, (value, why) in scan.settings.items():
+        project.append(_line(1, f"{key}: {scalar(value)}", why))
+    network = dict.fromkeys(DEFAULT_NETWORK, "") | scan.network if scan.network else {}
+    project += [*_list(1, "options", scan.options), *_list(1, "network", network)]
     if project:
         lines += ["project:", *project]
     return "\n".join(lines) + "\n"

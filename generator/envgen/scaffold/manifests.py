@@ -10,9 +10,9 @@ from debian.deb822 import Deb822, PkgRelation
 
 from envgen import limits
 from envgen.buildsystems.names import is_about_tests
-from envgen.buildsystems.python import setuptools_test_requirements
+from envgen.buildsystems.python.package import setuptools_test_requirements
 from envgen.buildsystems.reading import own_file, read_ini
-from envgen.scaffold.scan import ProjectScan, uncommented
+from envgen.buildsystems.scan import ProjectScan, uncommented
 
 _MOST_FILES = 100
 _MOST_LINES = 50_000
@@ -27,10 +27,10 @@ _DEVELOPERS_TOOLS = re.compile(
 _NOT_LINUX = re.compile(r"!\s*linux|^(?!.*(linux|!))")
 
 
-def vcpkg(survey: ProjectScan) -> None:
-    file = survey.root / "vcpkg.json"
+def vcpkg(scan: ProjectScan) -> None:
+    file = scan.root / "vcpkg.json"
     try:
-        manifest = json.loads(survey.text(file) or "{}")
+        manifest = json.loads(scan.text(file) or "{}")
         needs: list[Any] = list(manifest.get("dependencies", ()))
         defaults = set(map(str, manifest.get("default-features", ())))
         for name, feature in manifest.get("features", {}).items():
@@ -40,74 +40,75 @@ def vcpkg(survey: ProjectScan) -> None:
             entry = {"name": need} if isinstance(need, str) else need
             here = not _NOT_LINUX.search(entry.get("platform", "linux"))
             if here and not entry["name"].startswith("vcpkg-"):
-                survey.want("library", entry["name"], file, required=True)
+                scan.want("library", entry["name"], file, required=True)
     except (ValueError, TypeError, AttributeError, KeyError, RecursionError):
-        survey.notes.append("vcpkg.json is not a valid manifest, so it is passed over.")
+        scan.notes.append("vcpkg.json is not a valid manifest, so it is passed over.")
 
 
-def conan(survey: ProjectScan) -> None:
-    file = survey.root / "conanfile.txt"
+def conan(scan: ProjectScan) -> None:
+    file = scan.root / "conanfile.txt"
     section = ""
-    for line in map(str.strip, uncommented(survey.text(file)).splitlines()):
+    for line in map(str.strip, uncommented(scan.text(file)).splitlines()):
         if line.startswith("["):
             section = line
         elif section.endswith("requires]") and "/" in line:
             kind = "library" if section in ("[requires]", "[test_requires]") else "requirement"
-            survey.want(kind, line.partition("/")[0], file, required=True)
-    file = survey.root / "conanfile.py"
-    for name in re.findall(r"""["']([a-z][\w+.-]*)/[\d[]""", uncommented(survey.text(file))):
-        survey.want("library", name, file, required=False)
+            scan.want(kind, line.partition("/")[0], file, required=True)
+    file = scan.root / "conanfile.py"
+    for name in re.findall(r"""["']([a-z][\w+.-]*)/[\d[]""", uncommented(scan.text(file))):
+        scan.want("library", name, file, required=False)
 
 
-def requirements(survey: ProjectScan, *, package: bool) -> None:
-    """Outside a Python `package`, a requirements.txt at the root is most often for the docs."""
+def requirements(scan: ProjectScan) -> None:
+    """Read the requirements of tests. Outside Python, those at the root are often the docs'."""
+    package = scan.is_python_package
     seen: set[Path] = set()
-    for file in survey.paths(rf"requirements\.txt|tests?\.txt|{_FOR_TESTS}|{_FOR_DEVELOPERS}"):
-        place = survey.name(file.parent)
+    for file in scan.paths(rf"requirements\.txt|tests?\.txt|{_FOR_TESTS}|{_FOR_DEVELOPERS}"):
+        directory = scan.name(file.parent)
         listed = file.name.startswith("test") and "requirements" not in file.name
-        if place not in (("requirements",) if listed else (".", "test", "tests")):
+        if directory not in (("requirements",) if listed else (".", "test", "tests")):
             continue
-        for_tests = place != "." or re.fullmatch(_FOR_TESTS, file.name)
-        uses_python = any(want.name.lower().startswith("python") for want in survey.wants)
+        for_tests = directory != "." or re.fullmatch(_FOR_TESTS, file.name)
+        uses_python = any(want.name.lower().startswith("python") for want in scan.wants)
         if package or uses_python or for_tests:
-            _requirements_file(survey, file, seen)
+            _requirements_file(scan, file, seen)
     if package:
-        _tox(survey)
-        for origin, text in setuptools_test_requirements(survey.root).items():
-            _requirement_lines(survey, text, survey.root / origin, set())
+        _tox(scan)
+        for origin, text in setuptools_test_requirements(scan.root).items():
+            _requirement_lines(scan, text, scan.root / origin, set())
 
 
-def _requirements_file(survey: ProjectScan, file: Path, seen: set[Path]) -> None:
-    real = own_file(file, survey.root) if len(seen) < _MOST_FILES else None
-    if real is None or real in seen or not real.is_relative_to(survey.root):
+def _requirements_file(scan: ProjectScan, file: Path, seen: set[Path]) -> None:
+    real = own_file(file, scan.root) if len(seen) < _MOST_FILES else None
+    if real is None or real in seen or not real.is_relative_to(scan.root):
         return
     seen.add(real)
-    text = survey.text(file, limits.REQUIREMENTS_FILE)
-    _requirement_lines(survey, text.replace("\\\n", " "), file, seen)
+    text = scan.text(file, limits.REQUIREMENTS_FILE)
+    _requirement_lines(scan, text.replace("\\\n", " "), file, seen)
 
 
-def _requirement_lines(survey: ProjectScan, text: str, file: Path, seen: set[Path]) -> None:
+def _requirement_lines(scan: ProjectScan, text: str, file: Path, seen: set[Path]) -> None:
     for line in uncommented(text).split("\n", _MOST_LINES)[:_MOST_LINES]:
         line = line.partition(" --")[0].strip()
         if included := re.fullmatch(r"(?:-r|--requirement)[ =]*+(\S+)", line):
-            _requirements_file(survey, file.parent / included[1], seen)
+            _requirements_file(scan, file.parent / included[1], seen)
         elif re.fullmatch(r"[A-Za-z][^@:\\/{]{0,400}", line) and not _DEVELOPERS_TOOLS.match(line):
-            survey.want_requirement(line, file)
+            scan.want_requirement(line, file)
 
 
-def _tox(survey: ProjectScan) -> None:
-    file = survey.root / "tox.ini"
+def _tox(scan: ProjectScan) -> None:
+    file = scan.root / "tox.ini"
     try:
         config = read_ini(file)
     except configparser.Error:
-        survey.notes.append("tox.ini cannot be read, so it is passed over.")
+        scan.notes.append("tox.ini cannot be read, so it is passed over.")
     else:
-        _requirement_lines(survey, config.get("testenv", "deps", fallback=""), file, set())
+        _requirement_lines(scan, config.get("testenv", "deps", fallback=""), file, set())
 
 
-def debian(survey: ProjectScan) -> None:
-    file = survey.root / "debian" / "control"
-    source = Deb822(survey.text(file))
+def debian(scan: ProjectScan) -> None:
+    file = scan.root / "debian" / "control"
+    source = Deb822(scan.text(file))
     for field in ("Build-Depends", "Build-Depends-Arch"):
         entries = source.get(field, "").split(",")[:_MOST_RELATIONS]
         for entry in filter(None, (" ".join(each.split())[:500] for each in entries)):
@@ -118,4 +119,4 @@ def debian(survey: ProjectScan) -> None:
             ]
             wanted = here[0].enabled if here else not any(each.enabled for each in architectures)
             if wanted and not re.search(r"<(!nodoc|[^!<=])", entry):
-                survey.want("debian", package["name"], file, required=True)
+                scan.want("debian", package["name"], file, required=True)

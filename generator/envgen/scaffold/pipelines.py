@@ -6,10 +6,10 @@ from pathlib import Path
 
 from envgen import limits
 from envgen.buildsystems.reading import own_file
+from envgen.buildsystems.scan import ProjectScan, uncommented
 from envgen.config.document import ListNode, MapNode, Node, String, parse
 from envgen.config.errors import ErrorCollector
 from envgen.errors import InputError
-from envgen.scaffold.scan import ProjectScan, uncommented
 
 _ANOTHER_PURPOSE = re.compile(
     r"(?i)lint|format|style|tidy|(?<![a-z])docs?\b|doxygen|pages|cover|codeql|analy|scan|sonar|fuzz"
@@ -29,25 +29,25 @@ _COMPILER = re.compile(r"(?:/usr/bin/)?(gcc|g\+\+|clang)(?:\+\+)?(?:[-:@ ]?(\d{1
 _MATRIX_KEYS = ("matrix", "CC", "CXX", "image", "container")
 
 
-def read(survey: ProjectScan) -> None:
-    files = sorted(survey.root.glob(".github/workflows/*.y*ml"))
-    for file in [*files, survey.root / ".gitlab-ci.yml"]:
-        if own_file(file, survey.root) and not _ANOTHER_PURPOSE.search(file.stem):
-            name = survey.name(file)
-            for job in _linux_jobs(survey, file):
-                _packages(survey, job, file)
+def read(scan: ProjectScan) -> None:
+    files = sorted(scan.root.glob(".github/workflows/*.y*ml"))
+    for file in [*files, scan.root / ".gitlab-ci.yml"]:
+        if own_file(file, scan.root) and not _ANOTHER_PURPOSE.search(file.stem):
+            name = scan.name(file)
+            for job in _linux_jobs(scan, file):
+                _packages(scan, job, file)
                 for compiler in _compilers(job, within=False):
-                    survey.compilers.setdefault(compiler, name)
+                    scan.compilers.setdefault(compiler, name)
 
 
-def _linux_jobs(survey: ProjectScan, file: Path) -> Iterator[Node]:
+def _linux_jobs(scan: ProjectScan, file: Path) -> Iterator[Node]:
     if file.stat().st_size > limits.YAML_FILE:
-        survey.pass_over(file, limits.YAML_FILE)
+        scan.pass_over(file, limits.YAML_FILE)
         return
     try:
         pipeline = parse(file, ErrorCollector(), kind="pipeline")
     except InputError:
-        survey.notes.append(f"{survey.name(file)} is not valid YAML, so it is passed over.")
+        scan.notes.append(f"{scan.name(file)} is not valid YAML, so it is passed over.")
         return
     jobs = _get(pipeline, "jobs") or pipeline
     for name, job in jobs.items() if isinstance(jobs, MapNode) else ():
@@ -68,12 +68,12 @@ def _texts(node: Node | None) -> Iterator[str]:
             yield from _texts(inner)
 
 
-def _packages(survey: ProjectScan, job: Node, file: Path) -> None:
+def _packages(scan: ProjectScan, job: Node, file: Path) -> None:
     for text in _texts(job):
         script = _without_expressions(uncommented(text).replace("\\\n", " "))
         for word in " ".join(_INSTALL.findall(script)).split():
             if _PACKAGE.fullmatch(word) and not _NOT_FOR_TESTS.match(word):
-                survey.want("debian", word, file, required=False)
+                scan.want("debian", word, file, required=False)
 
 
 def _without_expressions(script: str) -> str:
@@ -83,7 +83,7 @@ def _without_expressions(script: str) -> str:
 
 
 def _compilers(node: Node, *, within: bool, version: str = "") -> Iterator[str]:
-    """`within`: the node lies under a key that chooses compilers."""
+    """List the compilers in a node. `within`: it lies under a key that chooses compilers."""
     if isinstance(node, ListNode):
         for inner in node:
             yield from _compilers(inner, within=within)

@@ -18,23 +18,23 @@ def repository_of(source: Path) -> Repository | None:
     return None
 
 
-def ignored(folder: Path) -> set[str] | None:
-    """List the ignored paths below a folder, or give None if git has no say there."""
-    repository = _repository_with_a_say(folder.resolve())
-    listed = repository.ignored(folder.resolve()) if repository else None
+def ignored(directory: Path) -> set[str] | None:
+    """List the ignored paths below a directory, or give None if git has no say there."""
+    repository = _repository_with_a_say(directory.resolve())
+    listed = repository.ignored(directory.resolve()) if repository else None
     return None if listed is None else set(listed)
 
 
-def left_out(folder: Path) -> set[str]:
-    """List the paths below a folder that no copy holds: the ignored ones, and git's own."""
-    folder = folder.resolve()
-    repository = _repository_with_a_say(folder)
+def left_out(directory: Path) -> set[str]:
+    """List the paths below a directory that no copy holds: the ignored ones, and git's own."""
+    directory = directory.resolve()
+    repository = _repository_with_a_say(directory)
     if repository is None:
         return set()
-    names = set(repository.ignored(folder) or ())
+    names = set(repository.ignored(directory) or ())
     for path in private_paths(repository):
-        if folder in path.parents:
-            names.add(str(path.relative_to(folder)))
+        if directory in path.parents:
+            names.add(str(path.relative_to(directory)))
     return names
 
 
@@ -57,14 +57,16 @@ def is_unreadable(checkout: Path) -> bool:
     return repository is None or repository.ask("rev-parse") is None
 
 
-def tracked(folder: Path, path: str) -> list[str]:
-    """List the tracked files at or below a path in a folder, by their paths from the folder."""
-    folder = folder.resolve()
-    repository = Repository.around(folder)
-    target = Path(os.path.normpath(folder / path))
+def tracked(directory: Path, path: str) -> list[str]:
+    """List the tracked files at or below a path in a directory, by their paths from there."""
+    directory = directory.resolve()
+    repository = Repository.around(directory)
+    target = Path(os.path.normpath(directory / path))
     if repository is None or not target.is_relative_to(repository.top):
         return []
-    return [os.path.relpath(repository.top / name, folder) for name in repository.tracked(target)]
+    return [
+        os.path.relpath(repository.top / name, directory) for name in repository.tracked(target)
+    ]
 
 
 def head(directory: Path) -> str | None:
@@ -75,8 +77,10 @@ def head(directory: Path) -> str | None:
 
 
 def missing_submodules(checkout: Path) -> list[Path]:
-    """List the submodules, at any depth, whose folders are there and empty."""
-    return [folder for folder in _submodules(checkout.resolve()) if not any(folder.iterdir())]
+    """List the submodules, at any depth, whose directories are there and empty."""
+    return [
+        directory for directory in _submodules(checkout.resolve()) if not any(directory.iterdir())
+    ]
 
 
 def require_consent_for_source(source: Path, kind: str) -> None:
@@ -129,10 +133,10 @@ def _points_back(repository: Repository) -> bool:
     return False
 
 
-def _repository_with_a_say(folder: Path) -> Repository | None:
-    """Pass over the repository in whose ignored corner a folder is unpacked."""
-    repository = Repository.around(folder)
-    if repository and repository.top != folder and repository.ignores(folder):
+def _repository_with_a_say(directory: Path) -> Repository | None:
+    """Pass over the repository in whose ignored corner a directory is unpacked."""
+    repository = Repository.around(directory)
+    if repository and repository.top != directory and repository.ignores(directory):
         return None
     return repository
 
@@ -141,10 +145,14 @@ def _submodules(checkout: Path) -> Iterator[Path]:
     pending, seen = [checkout], {checkout}
     for parent in pending:  # it grows
         for setting in git_config.read(parent / ".gitmodules"):
-            folder = Path(os.path.normpath(parent / setting.value))
-            if setting.pattern != "submodule.*.path" or folder in seen:
+            directory = Path(os.path.normpath(parent / setting.value))
+            if setting.pattern != "submodule.*.path" or directory in seen:
                 continue
-            if parent in folder.parents and no_follow.has_no_link(folder) and folder.is_dir():
-                seen.add(folder)
-                pending.append(folder)
-                yield folder
+            if (
+                parent in directory.parents
+                and no_follow.has_no_link(directory)
+                and directory.is_dir()
+            ):
+                seen.add(directory)
+                pending.append(directory)
+                yield directory

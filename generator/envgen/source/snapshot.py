@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from envgen.buildsystems import names
 from envgen.layout import RUN, SOURCE, WORK
 from envgen.model import Project, Selection
 from envgen.source import checkout, git_copy, source_scan
@@ -15,11 +16,6 @@ from envgen.source.source_scan import PYTHON_TESTS, Tree
 from envgen.util.files import digest
 
 _CODE = re.compile(r"\.(c|cc|cpp|cxx|cu|py|sh)$")
-_TEST_NAME = re.compile(r"(^|[_.-])(unit_?)?tests?[_.\d-]|^Tests?[A-Z_]|[a-z]Tests?\.")
-_TEST_DIRECTORY = re.compile(r"(?i)(^|/)(unit_?)?test(s|suite)?/")
-_VENDORED = re.compile(
-    r"(?i)(^|/)((third|3rd)[_-]?party|vendor(ed)?|extern(als?)?|deps|subprojects|\.[^/]+)/"
-)
 
 
 @dataclass(frozen=True)
@@ -72,7 +68,7 @@ class SourceVersion:
             name
             for name, entry in self.tree.items()
             if entry.kind == "file" and _CODE.search(name)
-            if not name.startswith(submodules) and not _VENDORED.search(name)
+            if not name.startswith(submodules) and not _is_foreign(name)
         ]
 
     @cached_property
@@ -80,22 +76,22 @@ class SourceVersion:
         """The files that are named as tests are, or that hold tests for Python."""
         found = []
         for name in self.own_code:
-            named = _TEST_NAME.search(name.rpartition("/")[2])
+            named = names.is_test_file(name)
             if not name.endswith(".py"):
-                is_test = bool(named)
+                is_test = named
             else:
-                placed = named or _TEST_DIRECTORY.search(name)
-                is_test = bool(placed) and PYTHON_TESTS in self.tree[name].markers
+                placed = named or names.is_in_test_directory(name)
+                is_test = placed and PYTHON_TESTS in self.tree[name].markers
             if is_test and not name.endswith("conftest.py"):
                 found.append(name)
         return found
 
     def signs_of_tests(self) -> list[str]:
-        """The files which show that the project has tests."""
-        return self.test_files or [name for name in self.own_code if _TEST_DIRECTORY.search(name)]
+        """List the files which show that the project has tests."""
+        return self.test_files or list(filter(names.is_in_test_directory, self.own_code))
 
     def fingerprint_of(self, name: str) -> str | None:
-        """None if there is no such path."""
+        """Give a path's fingerprint, or None if there is no such path."""
         entry = self.tree.get(name)
         if entry is None:
             return None
@@ -138,12 +134,18 @@ class Snapshot:
             self.version = SourceVersion(tree, old.commit, old.own_files)
             watched = (*self.version.incidental, *self.version.test_files)
             sources = [name for name, entry in tree.items() if entry.kind != "directory"]
-            for file, names in {"watched": watched, "sources": filter(_is_source, sources)}.items():
-                listing = b"".join(os.fsencode(name) + b"\0" for name in names)
+            for file, paths in {"watched": watched, "sources": filter(_is_source, sources)}.items():
+                listing = b"".join(os.fsencode(name) + b"\0" for name in paths)
                 source_archive.add_bytes(tar, os.path.relpath(f"{RUN}/{file}", WORK), listing)
 
     def _names(self, paths: Collection[Path]) -> set[str]:
         return {os.path.relpath(path.resolve(), self._source.resolve()) for path in paths}
+
+
+def _is_foreign(path: str) -> bool:
+    """Tell whether a file lies in a hidden directory, or in vendored code."""
+    directory = path.rpartition("/")[0]
+    return "/." in f"/{directory}" or names.is_vendored(directory)
 
 
 def _is_source(name: str) -> bool:
@@ -162,7 +164,7 @@ class Snapshots:
         self._taken: dict[tuple[Path, str], Snapshot] = {}
 
     def of(self, project: Project) -> Snapshot:
-        place = project.source, project.build_dir
-        if place not in self._taken:
-            self._taken[place] = Snapshot(project, self._home, self._own_files, self._left_out)
-        return self._taken[place]
+        key = project.source, project.build_dir
+        if key not in self._taken:
+            self._taken[key] = Snapshot(project, self._home, self._own_files, self._left_out)
+        return self._taken[key]

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Literal
 
 from envgen import paths
+from envgen.buildsystems import BUILD_MARKERS
 from envgen.errors import InputError
 from envgen.model import Project
 from envgen.source import checkout
@@ -22,7 +23,6 @@ from envgen.util.files import write_text
 MAX_READ_AT_ONCE = 16 * 2**20
 _MAX_DEPTH = 200  # of directories
 _SETTLED_NS = 3 * 10**9  # a file this old cannot change again without its ctime changing
-_BUILT_NAMES = ("CMakeCache.txt", "build.ninja", "config.status")
 _BUILT_SUFFIXES = (".o", ".a", ".so", ".whl", ".pyc")
 _COMPILED_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"!<arch>")
 
@@ -164,7 +164,7 @@ def old_build(project: Project) -> set[str]:
 def _looks_built(paths: Iterator[Path]) -> bool:
     """Whether any path is a build system's record or a compiler's output."""
     for path in paths:
-        if path.name in _BUILT_NAMES or path.suffix in _BUILT_SUFFIXES:
+        if path.name in BUILD_MARKERS or path.suffix in _BUILT_SUFFIXES:
             return True
         with suppress(FileNotFoundError), no_follow.open_file(path) as file:
             if is_compiled(file.read(8)):

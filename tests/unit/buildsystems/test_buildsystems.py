@@ -91,7 +91,7 @@ def test_setup_py_is_read_and_never_run(tmp_path):
         "setup.py": f"open({str(tmp_path / 'ran')!r}, 'w'); setup(install_requires=['six'])",
         "setup.cfg": "[options]\ninstall_requires =\n  attrs>=20  # why\n",
     }
-    project = Project(source=write_files(tmp_path, files), test=())
+    project = Project.of(source=write_files(tmp_path, files), test=())
     assert needs(project, LATEST).packages.pip == ("pip", "setuptools", "wheel", "attrs>=20", "six")
     assert not (tmp_path / "ran").exists()
 
@@ -99,10 +99,10 @@ def test_setup_py_is_read_and_never_run(tmp_path):
 def test_a_vendored_package_brings_its_build_requirements(tmp_path):
     write_files(tmp_path, {"vendor/a/pyproject.toml": "[build-system]\nrequires = ['flit-core']"})
     found = needs(
-        Project(source=tmp_path, setup=("python -m pip install -q './vendor/a'",)), LATEST
+        Project.of(source=tmp_path, setup=("python -m pip install -q './vendor/a'",)), LATEST
     )
     assert (found.axes, found.packages.pip) == (("python",), ("pip", "flit-core"))
-    assert needs(Project(source=tmp_path, setup=("make -C vendor/a",)), LATEST).axes == ()
+    assert needs(Project.of(source=tmp_path, setup=("make -C vendor/a",)), LATEST).axes == ()
 
 
 def test_a_broken_pyproject_is_named(tmp_path):
@@ -113,6 +113,6 @@ def test_a_broken_pyproject_is_named(tmp_path):
 
 def test_needs_name_the_files_that_decide_them(tmp_path):
     write_files(tmp_path, {"setup.py": "", "tools/helper/setup.py": ""})
-    files = needs(Project(source=tmp_path, setup=("pip install ./tools/helper",)), LATEST).files
+    files = needs(Project.of(source=tmp_path, setup=("pip install ./tools/helper",)), LATEST).files
     assert {"setup.py", "setup.cfg", "pyproject.toml", "tools/helper/setup.py"} <= set(files)
     assert "CMakeLists.txt" in files  # which would change the build system if it were there

@@ -7,17 +7,17 @@ import shlex
 import pytest
 
 from envgen.editor import database, protocol
-from envgen.editor.places import Places
+from envgen.editor.paths import EditorPaths
 from envgen.model import Project
 from envgen.project_files import OutputDirectory
 from support import write_files
 
 
 @pytest.fixture
-def places(tmp_path):
+def paths(tmp_path):
     write_files(tmp_path, {"src/a.c": "", "build/CMakeCache.txt": "", "build/made.h": ""})
     output = OutputDirectory(tmp_path / ".envgen")
-    return Places(project=Project(source=tmp_path), output=output, name="app")
+    return EditorPaths(project=Project(source=tmp_path), output=output, name="app")
 
 
 def test_a_command_loses_its_launcher_and_its_relative_paths():
@@ -42,12 +42,12 @@ def test_a_command_loses_its_launcher_and_its_relative_paths():
         ("/checkout/../etc/passwd", "None"),
     ],
 )
-def test_only_the_users_own_files_are_in_the_checkout(places, path, expected):
-    assert str(places.in_checkout(path)) == expected
+def test_only_the_users_own_files_are_in_the_checkout(paths, path, expected):
+    assert str(paths.in_checkout(path)) == expected
 
 
-def test_a_copy_stays_below_its_directory(places):
-    assert places.copy_of("/usr/../../../x.h") == places.copies / "x.h"
+def test_a_copy_stays_below_its_directory(paths):
+    assert paths.copy_of("/usr/../../../x.h") == paths.copies / "x.h"
 
 
 def test_uris_move_and_the_users_text_does_not():

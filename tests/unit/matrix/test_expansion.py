@@ -167,7 +167,10 @@ def test_settings_append_or_replace_in_order(load):
     assert [one.env["WHO"] for one in (plain, asan, last)] == ["top", "override", "last"]
     assert (plain.project.options, plain.project.timeout) == (("-Dtop",), 60)
     assert (asan.project.options, asan.project.timeout) == (("-Dtop", "-Dasan", "-Doverride"), None)
-    assert (plain.project.test, asan.project.test) == (("top",), ("asan",))
+    assert (plain.project.commands_of("test"), asan.project.commands_of("test")) == (
+        ("top",),
+        ("asan",),
+    )
     assert "++17" in asan.env["CXXFLAGS"]
     assert asan.env["CXXFLAGS"].endswith(" -g")
     assert "-Wall" not in asan.env["CXXFLAGS"]

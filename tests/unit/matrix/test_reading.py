@@ -269,9 +269,12 @@ def test_every_project_key(load, tmp_path, monkeypatch):
     project = environment.project
     assert (project.source, project.system) == (tmp_path / "code", "meson")
     assert project.options == ("-DNAME=two words",)
-    assert (project.setup, project.setup_inputs) == (("one", "two"), ("requirements*.txt",))
-    assert (project.configure, project.build) == ((), ())
-    assert (project.test, project.gpu_test) == (("false",), None)
+    assert (project.commands_of("setup"), project.setup_inputs) == (
+        ("one", "two"),
+        ("requirements*.txt",),
+    )
+    assert (project.commands_of("configure"), project.commands_of("build")) == ((), ())
+    assert (project.commands_of("test"), project.commands_of("gpu_test")) == (("false",), None)
     assert (project.junit, project.artifacts) == (("build/*.xml",), ("../out/*.whl",))
     assert (project.build_dir, project.network) == ("out", ("setup", "test"))
     assert (project.timeout, project.allow_failure) == (5400, True)
@@ -315,8 +318,10 @@ def test_text_is_kept_as_written(load):
             f"project: {{test: {quoted}, options: [{quoted}]}}"
         ).environments
         assert [one.env[name] for name in "ABCD"] == [text, "010", "", "no"]
-        assert one.project.test == one.project.options == (text,)
-        assert {type(value) for value in (*one.env, *one.env.values(), *one.project.test)} == {str}
+        assert one.project.commands_of("test") == one.project.options == (text,)
+        assert {
+            type(value) for value in (*one.env, *one.env.values(), *one.project.commands_of("test"))
+        } == {str}
 
 
 def _bomb(form):

@@ -171,9 +171,11 @@ def test_a_test_program_is_tried_from_each_directory_and_then_its_failure_stays(
 
     def passing(command):
         def outcome(environment):
-            if environment.project.test is None:
+            if environment.project.commands_of("test") is None:
                 return built(*leads)
-            return PASSED if environment.project.test == (command,) else failed("test")
+            return (
+                PASSED if environment.project.commands_of("test") == (command,) else failed("test")
+            )
 
         done = fix("matrix: {}", outcome)
         return done.statuses, done.data["project"]["test"]

@@ -8,6 +8,7 @@ import pytest
 from envgen.model import Project
 from envgen.sandbox.config import scripts
 from envgen.sandbox.options import RunOptions
+from envgen.sandbox.settings_file import ScriptSettings
 from envgen.sandbox.step_script import steps_of
 
 ALPHABET = [*"ab '\"$`\\\n;&|(){}*?~#!é-", "{{ x }}", "$(false)"]
@@ -17,14 +18,18 @@ ALPHABET = [*"ab '\"$`\\\n;&|(){}*?~#!é-", "{{ x }}", "$(false)"]
 def test_commands_and_options_reach_bash_unchanged(tmp_path, seed):
     chance = random.Random(seed)
     texts = tuple("".join(chance.choices(ALPHABET, k=chance.randrange(12))) for _ in range(40))
-    script = steps_of(Project(source=tmp_path, build=texts, options=texts), RunOptions()).script()
+    script = steps_of(
+        Project.of(source=tmp_path, build=texts, options=texts), RunOptions()
+    ).script()
     show = 'run() { printf "%s\\0" "$1"; }; step_build; printf "%s\\0" "${options[@]}"'
     shown = subprocess.run(["bash", "-c", script + show], capture_output=True, check=True).stdout
     assert tuple(os.fsdecode(shown).split("\0")[:-1]) == texts + texts
 
 
 def test_a_given_step_replaces_only_the_detected_one(tmp_path):
-    project = Project(source=tmp_path, system="cmake", build=("make",), test=(), options=("-DA=1",))
+    project = Project.of(
+        source=tmp_path, system="cmake", build=("make",), test=(), options=("-DA=1",)
+    )
     commands = steps_of(project, RunOptions(configure_options=("-DB=x y",))).commands
     assert list(commands) == ["configure", "build"]
     assert commands["configure"][0].endswith(" -GNinja -DA=1 '-DB=x y'")
@@ -42,12 +47,14 @@ def test_a_given_step_replaces_only_the_detected_one(tmp_path):
     ],
 )
 def test_step_takes_a_filter_and_targets(tmp_path, arguments, printed):
-    project = Project(source=tmp_path, system="cmake", build_targets=("own",))
+    project = Project.of(source=tmp_path, system="cmake", build_targets=("own",))
     files = {
         "steps": steps_of(project, RunOptions()).script(),
+        "settings": ScriptSettings().text().decode(),
         "step": scripts()["bin/step"].decode(),
-        **dict.fromkeys(("cmake", "ctest", "prepare-ctest"), '#!/bin/sh\necho "$@"'),
+        **dict.fromkeys(("cmake", "ctest", "systems/cmake/prepare-ctest"), '#!/bin/sh\necho "$@"'),
     }
+    (tmp_path / "systems/cmake").mkdir(parents=True)
     for name, text in files.items():
         (tmp_path / name).write_text(re.sub("/envgen|/work/source", str(tmp_path), text))
         (tmp_path / name).chmod(0o755)

@@ -4,9 +4,9 @@ import pytest
 import yaml
 
 from envgen import matrix
+from envgen.buildsystems.cmake.conditions import PLATFORM, evaluate
 from envgen.diagnosis import System
 from envgen.scaffold import draft
-from envgen.scaffold.conditions import PLATFORM, evaluate
 from support import ROOT, envgen, write_files
 
 

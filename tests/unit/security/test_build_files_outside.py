@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from envgen.buildsystems.cmake_files import outline
+from envgen.buildsystems.cmake.files import outline
 from support import envgen, write_files
 from support.capped import MATRIX
 from support.projects import git

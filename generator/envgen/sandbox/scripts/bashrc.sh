@@ -4,5 +4,5 @@ shopt -s histappend checkwinsize
 HISTSIZE=10000
 PROMPT_COMMAND='history -a'
 PS1='($ENVGEN_NAME) \w \$ '
-complete -W 'setup configure build test gpu_test clean --filter --target' step
+complete -W "$(. /envgen/settings && echo "$envgen_steps") clean --filter --target" step
 if [ -f ~/.bashrc ]; then . ~/.bashrc; fi

@@ -1,6 +1,6 @@
 #!/bin/bash
-# copy-tree FOLDER
-# As root, makes /work a copy of the test's work volume at FOLDER, unless it is a copy of that test.
+# copy-tree DIRECTORY
+# As root, makes /work a copy of the test's work volume at DIRECTORY, unless it is a copy of that test.
 set -e
 copied=/work/.envgen/copy-of
 test=$(stat -c %y "$1/.envgen/run/copied" 2>/dev/null || date -Ins)

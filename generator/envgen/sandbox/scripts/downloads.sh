@@ -1,5 +1,5 @@
 #!/bin/bash
-# Sourced while the relay runs: sends every program's downloads to it.
+# Sourced by with-env while the relay runs: sends every program's downloads to it.
 ENVGEN_DOWNLOAD_VARIABLES=
 
 set_for_downloads() {
@@ -11,7 +11,7 @@ for name in http_proxy https_proxy HTTP_PROXY HTTPS_PROXY; do
   set_for_downloads $name "http://127.0.0.1:$(</envgen/run/port)"
 done
 for name in no_proxy NO_PROXY; do
-  set_for_downloads $name "$(</envgen/no-proxy)"
+  set_for_downloads $name "$envgen_no_proxy"
 done
 for name in SSL_CERT_FILE REQUESTS_CA_BUNDLE CURL_CA_BUNDLE GIT_SSL_CAINFO PIP_CERT \
   NODE_EXTRA_CA_CERTS CARGO_HTTP_CAINFO; do

@@ -3,6 +3,7 @@
 # As root, records the source of a copied tree, and later prints a patch of what was edited there.
 # `list` prints the source's files, for `step` to tell which ones it has made.
 set -e -o pipefail
+. /envgen/settings
 record=/work/.envgen/edits
 sources=/work/.envgen/run/sources
 export LC_ALL=C HOME=/nonexistent GIT_CONFIG_NOSYSTEM=1 GIT_DIR=$record/git
@@ -27,7 +28,7 @@ is_output() {
   [[ $1 != "$build"/* ]] || return 0
   while [[ $directory == */* ]]; do
     directory=${directory%/*}
-    for marker in CMakeCache.txt build.ninja config.status pyvenv.cfg CACHEDIR.TAG; do
+    for marker in $envgen_build_markers CACHEDIR.TAG; do
       if [ -e "./$directory/$marker" ] && ! grep -qzxF -- "$directory/$marker" "$record/sources"; then
         return 0
       fi

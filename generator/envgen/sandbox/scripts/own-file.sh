@@ -1,12 +1,13 @@
 #!/bin/bash
 # own-file KIND NAME
 # Prints a file which shows that the project itself provides a header, a library or a module.
+. /envgen/settings
 cd /work/source || exit
 kind=$1 name=$2 bare=${2#lib}
 bare=${bare%%.so*}
 
 own() {
-  find . -regextype egrep -iregex '.*/(\.git|_deps|(third|3rd)[_-]?party|vendor|extern(als?)?|deps|win.*|msvc|compat|contrib)' \
+  find . -regextype egrep -iregex ".*/(\.git|$envgen_vendored_directory|win.*|msvc|compat|contrib)" \
     -prune -o -type f \( "$@" \) -printf '%P\n' | head -1
 }
 

@@ -2,8 +2,9 @@
 # preload-sanitizer COMMAND...
 # Runs a program that was built with no sanitizer, such as Python, so that it can load a library
 # that was built with one. Its own leaks are not the project's, and go unreported.
-[ -e /envgen/sanitizer ] || exec "$@"
-case $(</envgen/sanitizer) in
+. /envgen/settings
+[ -n "$envgen_sanitizer_flags" ] || exec "$@"
+case $envgen_sanitizer_flags in
 *=address*) gcc=asan clang=asan ;;
 *=thread*) gcc=tsan clang=tsan ;;
 *) gcc=ubsan clang=ubsan_standalone ;;

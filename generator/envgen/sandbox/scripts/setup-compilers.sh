@@ -24,18 +24,6 @@ for name in "${links[@]}"; do
   ln -sf /envgen/bin/ccache "/envgen/compilers/bin/$name"
 done
 
-if type -P bazel >/dev/null; then
-  # The store takes the place of its repository cache, whose answers would go unrecorded.
-  repositories=$cache/bazel-$uid/repositories
-  [ ! -e /envgen/authority.pem ] || repositories=
-  for command in build fetch query; do
-    echo "$command --repository_cache=$repositories"
-  done >>/etc/bazel.bazelrc
-  if [ -n "$bazel_disk_cache" ]; then
-    echo "build --disk_cache=$cache/bazel-$uid/disk-$bazel_disk_cache" >>/etc/bazel.bazelrc
-  fi
-fi
-
 # This also dates the file: whatever is newer was changed in this container.
 cat >>/envgen/compile-cache <<END
 own_compilers=(${own_compilers[*]})

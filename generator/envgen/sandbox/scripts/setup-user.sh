@@ -1,7 +1,8 @@
 #!/bin/bash
-# setup-user UID:GID [FOLDER...]
-# As root, makes a new container fit for that user, who gets the work volume and each FOLDER.
+# setup-user UID:GID [DIRECTORY...]
+# As root, makes a new container fit for that user, who gets the work volume and each DIRECTORY.
 set -e
+. /envgen/settings
 user=$1 uid=${1%:*} gid=${1#*:}
 shift
 state=/work/.envgen
@@ -19,17 +20,16 @@ mkdir -p $state/{home,run} /envgen/run
 chown "$user" /work $state $state/{home,run} /envgen/run "$@"
 . /envgen/setup-compilers
 
-if [ -e /envgen/authority.pem ]; then # CMake and wget read no variable for it
+if [ -n "$envgen_relayed" ]; then # CMake and wget read no variable for it
   for bundle in /etc/ssl/certs/ca-certificates.crt /opt/*/ssl/cacert.pem; do
     [ ! -w "$bundle" ] || cat /envgen/authority.pem >>"$bundle"
   done
 fi
-if [ -e /envgen/authority.p12 ]; then
-  printf 'startup --host_jvm_args=-Djavax.net.ssl.trustStore%s\n' \
-    =/envgen/authority.p12 Password=changeit Type=PKCS12 >>/etc/bazel.bazelrc
-fi
+for hook in /envgen/systems/*/setup-container; do
+  [ ! -e "$hook" ] || "$hook" "$uid"
+done
 
-if [ -e /envgen/cuda-stub ]; then
-  rm -f "$(</envgen/cuda-stub)"
+if [ -n "$envgen_cuda_stub" ]; then
+  rm -f "$envgen_cuda_stub"
   ldconfig
 fi

@@ -1,14 +1,15 @@
 #!/bin/bash
 # shell-entrypoint UID:GID GROUPS ROOT BUILD COMMAND...
 # The first process of `shell` and `run`. With ROOT set, the command keeps root's rights.
+. /envgen/settings
 user=$1 groups=$2 root=$3 build=$4
 shift 4
-if [ -e /envgen/source-link ]; then # the source is a subdirectory of the mounted repository
+if [ -n "$envgen_source_link" ]; then # the source is a subdirectory of the mounted repository
   [ -L /work/source ] || rm -df /work/source
-  ln -sfT "$(</envgen/source-link)" /work/source || exit
+  ln -sfT "$envgen_source_link" /work/source || exit
 fi
 /envgen/setup-user "$user" ${build:+"$build"} || exit
-if [ -e /envgen/authority.pem ]; then # the host starts the relay once this container runs
+if [ -n "$envgen_relayed" ]; then # the host starts the relay once this container runs
   for _ in {1..3000}; do
     [ ! -e /envgen/run/port ] || break
     sleep 0.02

@@ -1,6 +1,7 @@
 #!/bin/bash
 # with-env COMMAND...
-# Runs a command in the source folder, with the environment's variables.
+# Runs a command in the source directory, with the environment's variables.
+. /envgen/settings
 venv=/work/.envgen/venv
 
 # The image's Python packages are read-only, so a writable environment is laid over them.
@@ -11,8 +12,8 @@ import glob, os, re, site, sys, venv
 target = sys.argv[1]
 venv.create(target, clear=True, symlinks=True)
 with open(glob.glob(target + "/lib/*/site-packages")[0] + "/zz-image.pth", "w") as pth:
-    for folder in site.getsitepackages():
-        pth.write("import site; site.addsitedir(%r)\n" % folder)
+    for directory in site.getsitepackages():
+        pth.write("import site; site.addsitedir(%r)\n" % directory)
 for name in ("pip", "pip3"):
     with open(target + "/bin/" + name, "w") as pip:
         pip.write('#!/bin/sh\nexec %s/bin/python -m pip "$@"\n' % target)
@@ -29,16 +30,15 @@ open(target + "/ready", "w").close()
 PYTHON
 }
 
-if [ -e /envgen/python ] || [ -d /opt/venv ]; then
+if [ -n "$envgen_virtualenv" ] || [ -d /opt/venv ]; then
   [ -e $venv/ready ] || (flock 9 && { [ -e $venv/ready ] || make_venv; }) 9</work || exit
   export VIRTUAL_ENV=$venv
 fi
 . /envgen/variables
 [ ! -e /envgen/run/port ] || . /envgen/downloads
 export LANG=${LANG:-C.UTF-8} CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$ENVGEN_JOBS}
-if [ -e /envgen/test-jobs ]; then
-  jobs=$(</envgen/test-jobs)
-  export ENVGEN_TEST_JOBS=${jobs/auto/$ENVGEN_JOBS}
+if [ -n "$envgen_test_jobs" ]; then
+  export ENVGEN_TEST_JOBS=${envgen_test_jobs/auto/$ENVGEN_JOBS}
   export CTEST_PARALLEL_LEVEL=$ENVGEN_TEST_JOBS
 fi
 if [ -L /work/source ]; then
@@ -47,7 +47,7 @@ if [ -L /work/source ]; then
 fi
 . /envgen/paths
 [ -d "$ENVGEN_PREFIX" ] || mkdir -p "$ENVGEN_PREFIX"/{bin,include,lib}
-if [ -e /envgen/fixed-addresses ]; then # for sanitizers; an old setarch needs the machine's name
+if [ -n "$envgen_fixed_addresses" ]; then # for sanitizers; an old setarch needs the machine's name
   fixed=(setarch "$(uname -m)" -R)
   if "${fixed[@]}" true 2>/dev/null; then
     set -- "${fixed[@]}" "$@"

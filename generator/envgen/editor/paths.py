@@ -19,13 +19,13 @@ DATABASE = "compile_commands.json"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Places:
+class EditorPaths:
     project: Project
     output: OutputDirectory
     name: str  # the environment's
 
     @classmethod
-    def of(cls, matrix: ExpandedMatrix, environment: Environment, home: Path) -> "Places":
+    def of(cls, matrix: ExpandedMatrix, environment: Environment, home: Path) -> "EditorPaths":
         output = OutputDirectory.of(matrix.output_root or environment.project.source, home)
         return cls(project=environment.project, output=output, name=environment.name)
 

@@ -8,16 +8,14 @@ from functools import cached_property
 from pathlib import Path
 
 from envgen import limits
-from envgen.buildsystems.names import builds_docs, switches_tests
+from envgen.buildsystems.names import builds_docs, is_vendored, switches_tests
 from envgen.buildsystems.reading import own_file, text_of
 
 _MOST = 2000  # options, requirements, or dependencies of one kind
 _LONGEST_NAME = 200
 _DEEPEST = 100  # directories
 _NOT_BUILT = re.compile(
-    r"\..*|_?build.*|cmake-build-.*|.*third.?party|3rd.?party|vendor.*|extern(al)?s?|deps"
-    r"|subprojects|node_modules|v?env|contrib|docs?|examples?|samples?|bench.*|fuzz.*|debian",
-    re.IGNORECASE,
+    r"(?i)\..*|_?build.*|cmake-build-.*|v?env|contrib|docs?|examples?|samples?|bench.*|fuzz.*|debian"
 )
 _DOWNLOAD = re.compile(r"\b(wget|curl) .{0,1000}?(://|\$)|\bgit clone\b|\bpip3? install\b")
 
@@ -40,13 +38,18 @@ class ProjectScan:
     options: dict[str, str] = field(default_factory=dict)  # why each is given
     network: dict[str, str] = field(default_factory=dict)  # why each step needs it
     compilers: dict[str, str] = field(default_factory=dict)  # the pipeline that uses each
-    preset: str | None = None
-    in_source: bool = False  # it is safest to build in the source directory
+    settings: dict[str, tuple[str, str]] = field(default_factory=dict)  # of `project`, and why
+    is_python_package: bool = False
     notes: list[str] = field(default_factory=list)  # on files that could not be read
     _wanted: dict[str, set[tuple[str, bool]]] = field(default_factory=dict)  # by kind
 
+    @property
+    def in_source(self) -> bool:
+        """Whether it is safest to build in the source directory."""
+        return self.settings.get("build_dir", ("", ""))[0] == "."
+
     def want(self, kind: str, name: str, file: Path, *, required: bool) -> None:
-        """A name that holds a variable is passed over."""
+        """Add a dependency, unless its name holds a variable."""
         wanted = self._wanted.setdefault(kind, set())
         if (name, required) in wanted or len(wanted) >= _MOST or len(name) > _LONGEST_NAME:
             return
@@ -57,7 +60,7 @@ class ProjectScan:
             )
 
     def want_modules(self, text: str, file: Path, *, required: bool) -> None:
-        """pkg-config's modules, as in `glib-2.0 >= 2.56 zlib`."""
+        """Add pkg-config's modules, as in `glib-2.0 >= 2.56 zlib`."""
         names = re.sub(r"[<>=!]+\s*\S+", " ", text[:_MOST]).replace(",", " ").split()
         for name in names[:100]:
             self.want("library", name, file, required=required)
@@ -77,7 +80,7 @@ class ProjectScan:
             self.want("program", found[0].split()[0], file, required=True)
 
     def holds(self, name: str) -> bool:
-        """Whether the project has a file of this name anywhere, or a template for one."""
+        """Tell whether the project has a file of this name anywhere, or a template for one."""
         return name.rpartition("/")[2] in self._names
 
     @cached_property
@@ -91,7 +94,7 @@ class ProjectScan:
         return text_of(file, self.root, limit)
 
     def files(self, pattern: str, *, quietly: bool = False) -> Iterator[tuple[Path, str]]:
-        """The project's own files with such a name, and their text. Large ones get a note."""
+        """Give the project's own files with such a name, and their text. Large ones get a note."""
         for path in self.paths(pattern):
             if path.stat().st_size <= limits.SCANNED_FILE:
                 yield path, self.text(path, limits.SCANNED_FILE)
@@ -103,18 +106,22 @@ class ProjectScan:
         self.notes.append(f"{self.name(file)} is {size}, so it is passed over.")
 
     def paths(self, pattern: str) -> Iterator[Path]:
-        """The project's own files with such a name. Vendored ones are left out."""
-        for folder, folders, names in self._walk():
-            folders[:] = sorted(name for name in folders if not _NOT_BUILT.fullmatch(name))
+        """List the project's own files with such a name. Vendored ones are left out."""
+        for directory, directories, names in self._walk():
+            directories[:] = sorted(name for name in directories if _is_built(name))
             for name in sorted(names):
-                if re.fullmatch(pattern, name) and own_file(Path(folder, name), self.root):
-                    yield Path(folder, name)
+                if re.fullmatch(pattern, name) and own_file(Path(directory, name), self.root):
+                    yield Path(directory, name)
 
     def _walk(self) -> Iterator[tuple[str, list[str], list[str]]]:
-        for folder, folders, names in os.walk(self.root):
-            if folder.count(os.sep) > _DEEPEST:
-                folders.clear()
-            yield folder, folders, names
+        for directory, directories, names in os.walk(self.root):
+            if directory.count(os.sep) > _DEEPEST:
+                directories.clear()
+            yield directory, directories, names
+
+
+def _is_built(directory: str) -> bool:
+    return not (_NOT_BUILT.fullmatch(directory) or is_vendored(directory))
 
 
 def wanted_setting(option: str) -> bool | None:

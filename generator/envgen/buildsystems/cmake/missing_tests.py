@@ -1,64 +1,31 @@
-"""CMake with Ninja, and CTest."""
+"""Finds the options and targets under which a CMake project would run more tests."""
 
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
-from envgen.buildsystems.base import (
-    BUILD,
-    CMAKE_TOOLCHAIN_FILE,
-    JOBS,
-    BuildSystem,
-    BuiltTree,
-    Commands,
-    Lead,
-    Only,
-    switch_lead,
-    target_lead,
+from envgen.buildsystems.base import BUILD
+from envgen.buildsystems.cmake.files import Outline, outline
+from envgen.buildsystems.names import (
+    is_about_tests,
+    is_test_directory,
+    is_unusual,
+    offers_tests,
+    switches_tests,
 )
-from envgen.buildsystems.cmake_files import Outline, outline
-from envgen.buildsystems.names import is_about_tests, is_unusual, offers_tests, switches_tests
 from envgen.buildsystems.reading import text_of
-from envgen.model import Project
+from envgen.buildsystems.suggestions import (
+    BuiltTree,
+    Suggestion,
+    suggest_options,
+    suggest_test_targets,
+)
+from envgen.util.text import listing
 
 _MOST_WAYS = 4
 _CACHE_ENTRY = re.compile(r"(?m)^([\w+.-]+):(\w+)=(.*)$")
 _DESCRIBED = re.compile(r"(?m)^//(.*)\n(?://.*\n){0,10}([\w+.-]+):BOOL=")
 _FALSE = re.compile(r"(?i)|0|OFF|NO|N|FALSE|IGNORE|.*NOTFOUND")
-_TEST_PROJECT = re.compile(r"(?i)((?:unit_?)?test(?:s|suite)?)/CMakeLists\.txt")
-# Ninja is asked afterwards, since a project can see CMAKE_EXPORT_COMPILE_COMMANDS and act on it.
-_COMPILE_COMMANDS = (
-    f"cd {BUILD} || exit; test -f build.ninja || exec cat compile_commands.json;"
-    r" exec ninja -t compdb none $(sed -En 's/^rule ((C|CXX|CUDA)_COMPILER.*)/\1/p'"
-    " rules.ninja CMakeFiles/rules.ninja)"
-)
-
-
-def _commands(project: Project, only: Only) -> Commands:
-    # -H and -T Test work in every version, unlike -S (3.13) and --output-junit (3.21).
-    words = [] if _has_option(project, "-S") else ["-H."]
-    words.append(f"-B{BUILD}")
-    if project.preset:  # whose own compilers would replace the environment's
-        words += [f"--preset {shlex.quote(project.preset)}", "--no-warn-unused-cli"]
-        words += ['-DCMAKE_C_COMPILER="$CC"', '-DCMAKE_CXX_COMPILER="$CXX"']
-    if project.output.emulated:
-        words.append(f"-DCMAKE_TOOLCHAIN_FILE={CMAKE_TOOLCHAIN_FILE}")
-    if not _has_option(project, "-G"):
-        words.append("-GNinja")
-    words += map(shlex.quote, project.options)
-    tests = f" -R {only.tests}" if only.tests else ""
-    return {
-        "configure": (f"cmake {' '.join(words)}",),
-        "build": (f"cmake --build {BUILD} -- -j{JOBS} {only.targets}".rstrip(),),
-        "test": (
-            f"cd {BUILD}; /envgen/prepare-ctest;"
-            f" ctest -T Test --no-compress-output --output-on-failure{tests}",
-        ),
-    }
-
-
-def _has_option(project: Project, flag: str) -> bool:
-    return any(option.startswith(flag) for option in project.options)
 
 
 def options_for_tests(project: Outline, values: Mapping[str, bool]) -> list[dict[str, bool]]:
@@ -98,42 +65,58 @@ def _cache(tree: BuiltTree) -> list[tuple[str, str, str]]:
     return _CACHE_ENTRY.findall(tree.read(f"{tree.project.build_dir}/CMakeCache.txt"))
 
 
-def _leads(tree: BuiltTree) -> Iterator[Lead]:
+def ways_to_tests(tree: BuiltTree) -> Iterator[Suggestion]:
     below = next((each[2:] for each in tree.project.options if each.startswith("-S")), "")
     project = outline(tree.project.source, below)
-    yield from _switch_leads(tree, project)
+    yield from _ways_by_option(tree, project)
 
-    known = targets_of(tree)
+    known = _targets(tree)
     named = [t for t in dict.fromkeys(project.custom_targets) if is_about_tests(t, project.name)]
     if targets := [target for target in named if target in known]:
-        yield target_lead([f"cmake --build {BUILD} --target {each}" for each in targets], targets)
+        yield suggest_test_targets(
+            [f"cmake --build {BUILD} --target {each}" for each in targets], targets
+        )
 
-    for found in filter(None, map(_TEST_PROJECT.fullmatch, tree.sources)):
-        text = text_of(tree.project.source / found[0], tree.project.source)
-        separate = re.search(r"(?im)^[ \t]*project *\(", text)
-        if separate and not below:
-            yield Lead(
+    for path in tree.sources:
+        directory, _, name = path.rpartition("/")
+        if below or name != "CMakeLists.txt" or not is_test_directory(directory):
+            continue
+        text = text_of(tree.project.source / path, tree.project.source)
+        if re.search(r"(?im)^[ \t]*project *\(", text):
+            yield Suggestion(
                 id="tests-in-subproject",
-                cause=f"{found[0]} is a project of its own.",
-                remedy={"project": {"options": [f"-S{found[1]}"]}},
+                cause=f"{path} is a project of its own.",
+                remedy={"project": {"options": [f"-S{directory}"]}},
             )
 
     unbuilt = [each for each in project.excluded if is_about_tests(each) and each in known]
     if unbuilt and not tree.project.build_targets:
-        yield Lead(
+        yield Suggestion(
             id="tests-not-built",
             cause=f"The default build leaves out {', '.join(unbuilt)}.",
             remedy={"project": {"build_targets": ["all", *unbuilt]}},
         )
 
 
-def targets_of(tree: BuiltTree) -> set[str]:
-    """Ask Ninja."""
+def way_to_build(tree: BuiltTree, programs: Collection[str]) -> Suggestion | None:
+    known = _targets(tree)
+    unbuilt = [name for name in programs if name in known]
+    if not unbuilt:
+        return None
+    return Suggestion(
+        id="tests-not-built",
+        cause=f"The default build leaves out {listing(unbuilt, 3)}, which CTest runs.",
+        remedy={"project": {"build_targets": ["all", *unbuilt]}},
+    )
+
+
+def _targets(tree: BuiltTree) -> set[str]:
+    """Ask Ninja for the targets."""
     listed = tree.run(f"ninja -C {shlex.quote(tree.project.build_dir)} -t targets all")
     return set(re.findall(r"(?m)^([\w.+-]+): ", listed))
 
 
-def _switch_leads(tree: BuiltTree, project: Outline) -> Iterator[Lead]:
+def _ways_by_option(tree: BuiltTree, project: Outline) -> Iterator[Suggestion]:
     kinds = ("BOOL", "UNINITIALIZED")
     values = {name: not _FALSE.fullmatch(v) for name, kind, v in _cache(tree) if kind in kinds}
     ways = options_for_tests(project, values)
@@ -152,23 +135,11 @@ def _switch_leads(tree: BuiltTree, project: Outline) -> Iterator[Lead]:
         if offered and not any(name in way for way in ways):
             ways.append({name: True})
     for way in ways[:_MOST_WAYS]:
-        yield switch_lead(as_options(way), plain=is_plain(way, project))
+        yield suggest_options(as_options(way), is_test_switch=is_plain(way, project))
 
 
-def _not_found(tree: BuiltTree) -> Iterator[str]:
-    """A QUIET search prints nothing, but leaves its mark in the cache."""
+def not_found(tree: BuiltTree) -> Iterator[str]:
+    """Name what was sought and not found. A QUIET search shows that only in the cache."""
     for name, _, value in _cache(tree):
         if name.endswith("_DIR") and value == f"{name}-NOTFOUND":
             yield name.removesuffix("_DIR").removesuffix("_INCLUDE")
-
-
-CMAKE = BuildSystem(
-    name="cmake",
-    files=("CMakeLists.txt",),
-    commands=_commands,
-    reports=("{build}/Testing/*/Test.xml",),
-    leads=_leads,
-    not_found=_not_found,
-    keep_going=f"ninja -C {BUILD} -k 0 || test -f {BUILD}/build.ninja || make -C {BUILD} -k",
-    compile_commands=_COMPILE_COMMANDS,
-)

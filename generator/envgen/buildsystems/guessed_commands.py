@@ -1,18 +1,13 @@
 """Commands for tests that no build system runs, guessed from the names of files."""
 
 import posixpath
-import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
-from envgen.buildsystems.base import BuiltTree, Lead
 from envgen.buildsystems.names import is_about_tests
+from envgen.buildsystems.suggestions import BuiltTree, Suggestion
 from envgen.layout import RUN, SOURCE
-from envgen.source.snapshot import SourceVersion
 from envgen.util.text import listing
-
-RUNNER_SCRIPT = re.compile(r"(?i)(.*/)?(run[_-]?(all[_-]?)?(unit[_-]?)?tests?|tests?/run)\.(sh|py)")
-TEST_SCRIPT = re.compile(r"(?i)(tests?/)?(unit_?)?tests?\.(sh|py)")
 
 _NEW_PROGRAMS = (
     r"find . \( -name CMakeFiles -o -name _deps -o -name .libs -o -name .git \) -prune"
@@ -21,30 +16,32 @@ _NEW_PROGRAMS = (
 _MOST_PROGRAMS = 40
 
 
-def programs(tree: BuiltTree, source: SourceVersion) -> Iterator[Lead]:
-    """Run the test programs that the build made: from the top, beside them, or by their source."""
+def programs(tree: BuiltTree, test_sources: Sequence[str]) -> Iterator[Suggestion]:
+    """Suggest running the test programs: from the top, beside them or their source."""
     made = sorted(tree.run(_NEW_PROGRAMS).splitlines())
     tests = [path for path in made if is_about_tests(posixpath.basename(path))]
     tests = tests or [path for path in made if is_about_tests(_directory(path))]
     if not 0 < len(tests) <= _MOST_PROGRAMS:
         return
-    of_source = _directory(next(iter(source.signs_of_tests()), ""))
+    of_source = _directory(next(iter(test_sources), ""))
     ways = (
         tuple(_command(".", path) for path in tests),
         tuple(_command(_directory(path), path) for path in tests),
         tuple(_command(of_source, path) for path in tests),
     )
     for commands in dict.fromkeys(ways):
-        yield Lead(
+        yield Suggestion(
             id="tests-not-registered",
             cause=f"The build makes {listing(tests, 3)}, which nothing runs.",
             remedy={"project": {"test": list(commands)}},
         )
 
 
-def scripts(tree: BuiltTree, source: SourceVersion, names: re.Pattern[str]) -> Iterator[Lead]:
-    """Run a script with such a name: from the top, beside it, or from the build directory."""
-    script = min(filter(names.fullmatch, source.own_code), key=len, default=None)
+def scripts(
+    tree: BuiltTree, files: Sequence[str], is_wanted: Callable[[str], bool]
+) -> Iterator[Suggestion]:
+    """Suggest running a script: from the top, beside it, or from the build directory."""
+    script = min(filter(is_wanted, files), key=len, default=None)
     if script is None:
         return
     interpreter = "python3" if script.endswith(".py") else "bash"
@@ -53,7 +50,7 @@ def scripts(tree: BuiltTree, source: SourceVersion, names: re.Pattern[str]) -> I
     if tree.run('test -d "$ENVGEN_BUILD_DIR" && echo yes'):
         directories.append(tree.project.build_dir)
     for directory in dict.fromkeys(directories):
-        yield Lead(
+        yield Suggestion(
             id="tests-in-script",
             cause=f"{script} may run the tests.",
             remedy={"project": {"test": [_command(directory, script, interpreter)]}, **needs},

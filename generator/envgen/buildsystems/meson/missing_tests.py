@@ -1,26 +1,12 @@
-"""Meson."""
+"""Finds the options under which a Meson project would run more tests."""
 
 import json
 import re
-import shlex
 from collections.abc import Iterator
 
-from envgen.buildsystems.base import (
-    BUILD,
-    JOBS,
-    MESON_CROSS_FILE,
-    TEST_JOBS,
-    BuildSystem,
-    BuiltTree,
-    Commands,
-    Lead,
-    Needs,
-    Only,
-    switch_lead,
-)
 from envgen.buildsystems.names import is_unusual, offers_tests, switches_tests
 from envgen.buildsystems.reading import text_of
-from envgen.model import Packages, Project
+from envgen.buildsystems.suggestions import BuiltTree, Suggestion, suggest_options
 
 _DEEPEST = 40
 _OPPOSITES: dict[str | bool, str] = {
@@ -30,34 +16,9 @@ _OPPOSITES: dict[str | bool, str] = {
     "false": "true",
 }
 _DECLARES_TESTS = re.compile(r"(?<![\w.])test *\(|subdir *\(\s*'[\w/-]*test")
-# A Meson that writes no meson-info is older than 0.50, and may lack --reconfigure. It sets a
-# directory up again once this file is gone, and keeps what was compiled.
-_FORGET_OLD_SETUP = f"test -d {BUILD}/meson-info || rm -f {BUILD}/meson-private/coredata.dat"
-_COMPILE = "$([[ $(meson --version) < 0.54 ]] && echo ninja || echo meson compile)"
 
 
-def _commands(project: Project, only: Only) -> Commands:
-    again = f"$(test -f {BUILD}/build.ninja -a -d {BUILD}/meson-info && echo --reconfigure)"
-    build = f"ninja -C {BUILD} -j{JOBS}"
-    test = f"meson test -C {BUILD} --num-processes {TEST_JOBS} --print-errorlogs"
-    options = ["--cross-file", MESON_CROSS_FILE] if project.output.emulated else []
-    if project.output.sanitizer_flags:  # clang leaves a library's runtime to the program
-        options.append("-Db_lundef=false")
-    options += project.options
-    if only.targets:
-        build = f"{_COMPILE} -C {BUILD} -j{JOBS} {only.targets}"
-        test += " --no-rebuild"
-    return {
-        "configure": (
-            _FORGET_OLD_SETUP,
-            f"meson setup {again} {BUILD} {shlex.join(options)}",
-        ),
-        "build": (build,),
-        "test": (f"{test} {only.tests}".rstrip(),),
-    }
-
-
-def _leads(tree: BuiltTree) -> Iterator[Lead]:
+def ways_to_tests(tree: BuiltTree) -> Iterator[Suggestion]:
     """Take the options and their values from Meson itself."""
     guards = _guards(tree)
     plain, others = [], []
@@ -71,9 +32,9 @@ def _leads(tree: BuiltTree) -> Iterator[Lead]:
         elif offers_tests(name, description) or (name in guards and not is_unusual(name)):
             others.append(switch)
     if plain:
-        yield switch_lead(plain, plain=True)
+        yield suggest_options(plain, is_test_switch=True)
     for switch in others:
-        yield switch_lead([switch], plain=False)
+        yield suggest_options([switch], is_test_switch=False)
 
 
 def _own_switches(tree: BuiltTree) -> list[tuple[str, str | bool, str]]:
@@ -108,15 +69,3 @@ def _guards(tree: BuiltTree) -> set[str]:
                     guards.update(options)
                     options.clear()
     return guards
-
-
-MESON = BuildSystem(
-    name="meson",
-    files=("meson.build",),
-    commands=_commands,
-    reports=("{build}/meson-logs/testlog.json",),
-    needs=lambda project, edition: Needs(packages=Packages(apt=("meson",))),
-    leads=_leads,
-    keep_going=f"ninja -C {BUILD} -k 0",
-    compile_commands=f"cat {BUILD}/compile_commands.json",
-)

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from envgen import limits
+from envgen.buildsystems import names
 from envgen.buildsystems.reading import own_directory, own_file, text_of
 
 # A comment or a string that is not closed runs to the end, so that nothing is searched twice.
@@ -24,10 +25,6 @@ _MOST_SWITCHES = 20  # of one condition
 OPENS_BLOCK = ("if", "function", "macro")
 CLOSES_BLOCK = ("endif", "endfunction", "endmacro")
 _DECLARES_TESTS = re.compile(r"add_test|enable_testing|\w*(add|discover)_\w*tests?")
-_TEST_DIRECTORY = re.compile(r"(?i)(.*/)?(unit_?)?test(s|ing|suite)?/?")
-_VENDORED = re.compile(
-    r"(?i)(^|/)((third|3rd)[_-]?party|vendor(ed)?|extern(als?)?|deps|g(oogle)?test[\d.-]*)(/|$)"
-)
 _OPERATORS = re.compile(
     r"AND|OR|NOT|DEFINED|EXISTS|TARGET|COMMAND|POLICY|MATCHES|IN_LIST|IS_\w+"
     r"|(STR|VERSION_)?(EQUAL|LESS|GREATER)(_EQUAL)?"
@@ -94,7 +91,7 @@ class Outline:
 
 
 def outline(source: Path, below: str = "") -> Outline:
-    """`below` is the directory of the first CMakeLists.txt, from the source's top."""
+    """Read a project's CMake files. `below` is the directory of the first, from the source."""
     top = own_directory(source / below, source)
     reader = _Reader(top or source)
     if top and (first := reader.files.claim(top / "CMakeLists.txt", 0)):
@@ -134,7 +131,7 @@ class _Reader:
                 outer = [*outer, _negated(blocks[0])][:_DEEPEST]
             elif command == "add_subdirectory" and words:
                 below = directory / words[0]
-                if _TEST_DIRECTORY.fullmatch(words[0]):
+                if _holds_tests(words[0]):
                     self._found_tests(here)
                 inner = self.files.claim(below / "CMakeLists.txt", depth + 1)
                 if inner and not _is_vendored(below, words[0]):
@@ -171,12 +168,17 @@ class _Reader:
         return re.sub(r"\$\{(CMAKE_)?PROJECT_NAME\}", lambda _: self.name, word)[:LONGEST_WORD]
 
 
+def _holds_tests(written: str) -> bool:
+    return names.is_test_directory(Path(written).name)
+
+
 def _is_vendored(directory: Path, written: str) -> bool:
-    """Another's project brings its own licence or repository, or lies where such are kept."""
-    if _TEST_DIRECTORY.fullmatch(written):
+    """Tell whether a subdirectory is another project, by its name, licence or repository."""
+    if _holds_tests(written):
         return False
-    own_files = (".git", "LICENSE*", "COPYING*")
-    return bool(_VENDORED.search(written)) or any(any(directory.glob(each)) for each in own_files)
+    if names.is_vendored(written) or any(map(names.is_googletest, written.split("/"))):
+        return True
+    return any(any(directory.glob(each)) for each in (".git", "LICENSE*", "COPYING*"))
 
 
 def _switches(condition: list[str]) -> Switches:

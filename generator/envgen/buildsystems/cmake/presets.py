@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from envgen.buildsystems.cmake.conditions import truth_of
 from envgen.buildsystems.names import is_unusual, switches_tests
 from envgen.buildsystems.reading import own_file
-from envgen.scaffold.conditions import truth_of
-from envgen.scaffold.scan import ProjectScan
+from envgen.buildsystems.scan import ProjectScan
 
 _MOST_FILES = 50
 _MOST_PRESETS = 500
@@ -30,15 +30,15 @@ class Preset:
     variables: Mapping[str, str]
 
 
-def first_cmake(survey: ProjectScan) -> str | None:
+def first_cmake(scan: ProjectScan) -> str | None:
     """Give the CMake that can read the presets, if that is a recent one."""
-    version = _read(survey, _first_file(survey)).get("version")
+    version = _read(scan, _first_file(scan)).get("version")
     return _FIRST_CMAKE.get(version) if isinstance(version, int) else None
 
 
-def choose(survey: ProjectScan) -> Preset | None:
+def choose(scan: ProjectScan) -> Preset | None:
     """Take a preset that builds the tests, or the default one, if it needs no tool of its own."""
-    listed = _configure_presets(survey, _first_file(survey), set())[:_MOST_PRESETS]
+    listed = _configure_presets(scan, _first_file(scan), set())[:_MOST_PRESETS]
     by_name = {str(each.get("name")): each for each in listed}
     usable = []
     for name, preset in by_name.items():
@@ -56,7 +56,7 @@ _WORDS_FOR_PEOPLE = ("description", "displayName", "vendor")
 
 
 def _says(preset: Preset, tests: bool) -> bool:
-    """Whether a preset switches the tests on, or off."""
+    """Tell whether a preset switches the tests on, or off."""
     for name, value in preset.variables.items():
         wanted = True if "DEVELOPER_MODE" in name else switches_tests(name)
         if wanted is not None and truth_of(value) is (wanted == tests):
@@ -64,13 +64,13 @@ def _says(preset: Preset, tests: bool) -> bool:
     return False
 
 
-def _first_file(survey: ProjectScan) -> Path:
-    return survey.root / survey.below / "CMakePresets.json"
+def _first_file(scan: ProjectScan) -> Path:
+    return scan.root / scan.below / "CMakePresets.json"
 
 
-def _read(survey: ProjectScan, path: Path) -> dict[str, Any]:
+def _read(scan: ProjectScan, path: Path) -> dict[str, Any]:
     try:
-        data = json.loads(survey.text(path))
+        data = json.loads(scan.text(path))
     except (ValueError, RecursionError):  # CMake will say what is wrong, if it is asked for one
         return {}
     return data if isinstance(data, dict) else {}
@@ -82,16 +82,16 @@ def _listed(value: object) -> list[Any]:
     return [value] if value else []
 
 
-def _configure_presets(survey: ProjectScan, path: Path, seen: set[Path]) -> list[dict[str, Any]]:
-    real = own_file(path, survey.root) if len(seen) < _MOST_FILES else None
+def _configure_presets(scan: ProjectScan, path: Path, seen: set[Path]) -> list[dict[str, Any]]:
+    real = own_file(path, scan.root) if len(seen) < _MOST_FILES else None
     if real is None or real in seen:
         return []
     seen.add(real)
-    data = _read(survey, path)
+    data = _read(scan, path)
     presets = list(filter(_is_preset, _listed(data.get("configurePresets"))[:_MOST_PRESETS]))
     for name in _listed(data.get("include"))[:_MOST_FILES]:
         if isinstance(name, str):
-            presets += _configure_presets(survey, path.parent / name, seen)
+            presets += _configure_presets(scan, path.parent / name, seen)
     return presets
 
 
@@ -105,7 +105,7 @@ def _is_preset(value: object) -> bool:
 
 
 def _inherited(name: str, presets: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
-    """A preset's own fields win, and then those of the parent that it names first."""
+    """Merge a preset with its parents. Its own fields win, and then the first parent's."""
     lineage: list[str] = []
     pending = [name]
     while pending and len(lineage) <= _MOST_ANCESTORS:

@@ -18,14 +18,14 @@ def package_text(path: Path) -> str:
     return text_of(path, limit=limits.PACKAGE_FILE)
 
 
-def pyproject(folder: Path) -> dict[str, Any]:
-    path = folder / "pyproject.toml"
+def pyproject(directory: Path) -> dict[str, Any]:
+    path = directory / "pyproject.toml"
     return _parse_toml(package_text(path), path)
 
 
-def setup_py_value(folder: Path, keyword: str) -> object:
+def setup_py_value(directory: Path, keyword: str) -> object:
     """Give the value of a keyword argument, if setup.py spells it out."""
-    return _parse_keywords(package_text(folder / "setup.py")).get(keyword)
+    return _parse_keywords(package_text(directory / "setup.py")).get(keyword)
 
 
 @functools.lru_cache(maxsize=4)

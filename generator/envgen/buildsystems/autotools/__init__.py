@@ -1,0 +1,140 @@
+"""Autoconf and Automake, and `configure` scripts written by hand."""
+
+import re
+import shlex
+from collections.abc import Iterable, Iterator
+from pathlib import PurePosixPath
+from typing import IO, TYPE_CHECKING
+
+from envgen.buildsystems.base import (
+    BUILD,
+    COMPILERS,
+    JOBS,
+    TEST_JOBS,
+    BuildSystem,
+    Commands,
+    Needs,
+    Subset,
+)
+from envgen.buildsystems.make.missing_tests import ways_by_target
+from envgen.buildsystems.names import offers_tests, switches_tests
+from envgen.buildsystems.reading import text_of
+from envgen.buildsystems.suggestions import BuiltTree, Suggestion, suggest_options
+from envgen.layout import STATE
+from envgen.model import Case, Packages, Project
+
+if TYPE_CHECKING:
+    from envgen.buildsystems.scan import ProjectScan
+
+_MOST_OPTIONS = 2000
+_PACKAGE_OF_MACRO = {
+    "LT_INIT": "libtool",
+    "_PROG_LIBTOOL": "libtool",
+    "AM_GNU_GETTEXT": "autopoint",
+    "AX_": "autoconf-archive",
+}
+
+
+class Autotools(BuildSystem):
+    name = "autotools"
+    files = ("configure.ac", "configure.in", "configure")
+    order = 30
+    build_markers = ("config.status",)
+    reports = ("{build}/**/*.trs",)
+    fallback_report = f"{STATE}/check.out"  # the serial harness only prints its results
+    cached_compilers = (*COMPILERS, "nvcc")
+
+    def needs(self, project: Project, edition: int) -> Needs:
+        text = text_of(project.source / "configure.ac") or text_of(project.source / "configure.in")
+        wanted = ["autoconf", "automake"] if text else []  # autoreconf always runs aclocal
+        wanted += [package for macro, package in _PACKAGE_OF_MACRO.items() if macro in text]
+        return Needs(packages=Packages(apt=tuple(dict.fromkeys(wanted))))
+
+    def commands(self, project: Project, subset: Subset) -> Commands:
+        options = shlex.join([*_host_option(project), *project.options])
+        generate = self.script("generate-configure")
+        if not _is_automake(project):  # only Automake is sure to build elsewhere
+            return {
+                "configure": (generate, f"./configure {options}"),
+                "build": (f"make -j{JOBS} {subset.targets}".rstrip(),),
+                "test": ("make-test",),
+            }
+        tests = f" TESTS={subset.tests}" if subset.tests else ""
+        return {
+            "configure": (
+                generate,
+                # It refuses a source that was configured in place. A copy of one can be cleaned.
+                "if test -f config.status && ! mountpoint -q .; then"
+                " make distclean || rm -f config.status; fi",
+                f'mkdir -p {BUILD}; cd {BUILD}; sh "$OLDPWD/configure" {options}',
+            ),
+            "build": (f"make -C {BUILD} -j{JOBS} {subset.targets}".rstrip(),),
+            "test": (
+                f"make -C {BUILD} -k -j{TEST_JOBS} check VERBOSE=1{tests}"
+                ' | tee "$ENVGEN_STATE/check.out"',
+            ),
+        }
+
+    def scan(self, scan: "ProjectScan") -> None:
+        from envgen.buildsystems.autotools import reader
+
+        reader.read(scan)
+
+    def read_report(self, path: PurePosixPath, report: IO[bytes]) -> Iterable[Case] | None:
+        from envgen.buildsystems.autotools.report import read_serial, read_trs
+
+        if path.suffix == ".trs":
+            return read_trs(path.stem, report.read())
+        if path.name == "check.out":
+            return read_serial(report.read())
+        return None
+
+    def files_that_declare_tests(self, tree: BuiltTree) -> list[str]:
+        return tree.files_matching(["Makefile.am"], r"(?m)^TESTS\b")
+
+    def ways_to_tests(self, tree: BuiltTree) -> Iterator[Suggestion]:
+        """Ask configure for its options. It lists as --enable those that are off."""
+        text = tree.run("sh configure --help")
+        offered = re.findall(r"(?m)^ +(--(?:enable|with)-([\w-]+))(.*(?:\n {20,}.*){0,20})", text)
+        switches, others = [], []
+        for option, name, description in offered[:_MOST_OPTIONS]:
+            if not offers_tests(name, description):
+                continue
+            if switches_tests(name):
+                switches.append(option)
+            else:
+                others.append(option)
+        if switches:
+            yield suggest_options(switches, is_test_switch=True)
+        for option in others:
+            yield suggest_options([option], is_test_switch=False)
+        project = tree.project
+        yield from ways_by_target(tree, ["-C", project.build_dir] if _is_automake(project) else [])
+
+    def way_past_absent_file(self, project: Project) -> Suggestion | None:
+        if project.build_dir == ".":
+            return None
+        return Suggestion(
+            id="builds-in-source",
+            cause="It builds only in its source.",
+            remedy={"project": {"build_dir": "."}},
+        )
+
+
+def _host_option(project: Project) -> list[str]:
+    """Give --host for a cross build. With no --build, Autoconf finds that it can run its probes.
+
+    A script written by hand may refuse the option, and gets the compiler from CC.
+    """
+    names = ("configure.ac", "configure.in")
+    is_autoconf = any((project.source / name).is_file() for name in names)
+    if project.output.triple and (is_autoconf or "--host" in text_of(project.source / "configure")):
+        return [f"--host={project.output.triple}"]
+    return []
+
+
+def _is_automake(project: Project) -> bool:
+    return (project.source / "Makefile.am").is_file()
+
+
+SYSTEM = Autotools()

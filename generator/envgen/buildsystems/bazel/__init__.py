@@ -1,0 +1,69 @@
+"""Bazel."""
+
+import re
+import shlex
+from typing import TYPE_CHECKING
+
+from envgen.buildsystems.base import JOBS, TEST_JOBS, BuildSystem, Commands, Needs, Subset
+from envgen.model import Project, Toolchain
+
+if TYPE_CHECKING:
+    from envgen.buildsystems.scan import ProjectScan
+
+
+class Bazel(BuildSystem):
+    name = "bazel"
+    files = ("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel")
+    order = 40
+    fills_build_dir = False  # it keeps only links there
+    reports = ("{build}/bazel-testlogs/**/test.xml",)
+    cached_compilers = ()  # it has a disk cache of its own
+    keep_going = "true"
+
+    def needs(self, project: Project, edition: int) -> Needs:
+        return Needs(axes=("bazel",))
+
+    def commands(self, project: Project, subset: Subset) -> Commands:
+        # Its links would point into one environment's home, from a checkout that all share.
+        flags = f'--symlink_prefix="$ENVGEN_BUILD_DIR/bazel-" {shlex.join(project.options)}'.strip()
+        flags += f" -- {subset.targets}" if subset.targets else " //..."
+        tests = f" --test_filter={subset.tests}" if subset.tests else ""
+        report = "--nocache_test_results --flaky_test_attempts=1 --test_output=errors"
+        if project.output.sanitizer_flags:
+            report += " --test_env=ASAN_OPTIONS --test_env=UBSAN_OPTIONS --test_env=TSAN_OPTIONS"
+        if project.test_jobs:
+            report += f" --local_test_jobs={TEST_JOBS}"
+        return {
+            # Analysis fetches the dependencies, in the step that has the network.
+            "configure": (f"bazel build --nobuild {flags}",),
+            "build": (f"bazel build --jobs={JOBS} {flags}",),
+            "test": (f"bazel test --jobs={JOBS} {report}{tests} {flags} || test $? = 4",),
+        }
+
+    def scan(self, scan: "ProjectScan") -> None:
+        scan.want("program", "bazel", scan.root / "MODULE.bazel", required=True)
+        scan.network["configure"] = "Bazel fetches its dependencies"
+        if found := re.match(r"\s*(\d{1,9})\.", scan.text(scan.root / ".bazelversion")):
+            scan.axes["bazel"] = (f"=={found[1]}.*", ".bazelversion names this major version")
+        for file, text in scan.files(r"BUILD(\.bazel)?"):
+            for name in re.findall(r'"-l([\w+.-]+)"', text):
+                scan.want("library", name, file, required=True)
+            if re.search(r"\bpy_(test|binary)\(", text):
+                scan.want("program", "python3", file, required=True)
+
+    def runs_on_java(self, toolchain: Toolchain) -> bool:
+        return toolchain.get("bazel", "none") != "none"
+
+    def cache_counts(self, build_output: bytes) -> tuple[int, int]:
+        """Read the disk cache's hits and misses from the summary that ends a build."""
+        summaries = re.findall(rb"(?m)^INFO: \d+ process(?:es)?: (.*)", build_output)
+        hits = misses = 0
+        for count, kind in re.findall(rb"(\d+) ([\w -]+)", b",".join(summaries)):
+            if kind.endswith((b"disk cache hit", b"remote cache hit")):
+                hits += int(count)
+            elif kind.endswith((b"sandbox", b"local", b"worker")):
+                misses += int(count)
+        return hits, misses
+
+
+SYSTEM = Bazel()

@@ -1,0 +1,28 @@
+#!/bin/bash
+# setup-container UID
+# As root, points Bazel at the cache volume, and has it trust the proxy that records downloads.
+set -e
+type -P bazel >/dev/null || exit 0
+declare envgen_relayed envgen_java_trust_store envgen_cache_dir envgen_outside_inputs
+# shellcheck source=/dev/null
+. /envgen/settings
+cache=$envgen_cache_dir/bazel-$1
+
+{
+  # The store takes the place of its repository cache, whose answers would go unrecorded.
+  repositories=$cache/repositories
+  [ -z "$envgen_relayed" ] || repositories=
+  for command in build fetch query; do
+    echo "$command --repository_cache=$repositories"
+  done
+
+  # Bazel does not track headers outside its workspace, so each set of those has its own cache.
+  if [ -n "$envgen_outside_inputs" ]; then
+    echo "build --disk_cache=$cache/disk-$envgen_outside_inputs"
+  fi
+
+  if [ -n "$envgen_java_trust_store" ]; then
+    printf 'startup --host_jvm_args=-Djavax.net.ssl.trustStore%s\n' \
+      "=$envgen_java_trust_store" Password=changeit Type=PKCS12
+  fi
+} >>/etc/bazel.bazelrc

@@ -1,0 +1,48 @@
+"""Asks make for targets that would run a project's tests."""
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from envgen.buildsystems.names import is_about_tests, is_test_directory
+from envgen.buildsystems.suggestions import BuiltTree, Suggestion, suggest_test_targets
+
+_MOST_RULES = 200_000
+_RULE = re.compile(r"(?m)^(?<!# Not a target:\n)([\w-]+)::?(?: |$)")
+
+
+def ways_to_tests(tree: BuiltTree) -> Iterator[Suggestion]:
+    options = list(tree.project.options)
+    yield from ways_by_target(tree, options)
+    if any(option.startswith("-C") for option in options):
+        return
+    for path in tree.sources:
+        directory, _, name = path.rpartition("/")
+        for_tests = directory == "t" or is_test_directory(directory.removeprefix("src/"))
+        if for_tests and name.lower() in ("makefile", "gnumakefile"):
+            yield from ways_by_target(tree, ["-C", directory, *options], also=("run", "all"))
+
+
+def ways_by_target(
+    tree: BuiltTree, options: Sequence[str], also: Sequence[str] = ()
+) -> Iterator[Suggestion]:
+    """Ask make for the targets that are named after tests, and that run something."""
+    make = shlex.join(["make", *options])
+    listed = tree.run(f"LC_ALL=C {make} -npq .envgen-nothing 2>/dev/null || true")
+    rules = {found[1] for found in islice(_RULE.finditer(listed), _MOST_RULES)}
+    named = sorted(filter(is_about_tests, rules), key=lambda name: (len(name), name))
+    targets = [*named[:6], *(name for name in also if name in rules)]
+    for target in targets:
+        if tree.run(f"make-runs {shlex.join(options)} {target} && echo yes"):
+            yield suggest_test_targets([f"{make} {target}"], [target])
+            return
+    unmade = [each for each in targets if each not in ("test", "check")]  # the test step made those
+    if tree.project.uses_default("build") and (also or (unmade and not options)):
+        usual = shlex.join(["make", *tree.project.options])
+        command = " ".join([make, *(targets if also else unmade)[:1]])
+        yield Suggestion(
+            id="tests-not-built",
+            cause=f"The default build leaves out what `{command}` makes.",
+            remedy={"project": {"build": [usual, command]}},
+        )

@@ -1,0 +1,100 @@
+"""A Python package: its wheel is built and installed, and pytest tests what was installed."""
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
+
+from envgen.buildsystems.base import BUILD, TEST_JOBS, BuildSystem, Commands, Needs, Subset
+from envgen.buildsystems.python import package
+from envgen.buildsystems.suggestions import Suggestion
+from envgen.layout import STATE
+from envgen.model import Case, Project
+
+if TYPE_CHECKING:
+    from envgen.buildsystems.scan import ProjectScan
+
+_PYTEST_FILE = re.compile(r"test_.*|.*_test\.py|__.*")  # pytest's default, and a package's own
+
+
+class Python(BuildSystem):
+    name = "python"
+    files = ("pyproject.toml", "setup.py")
+    other_files = ("setup.cfg",)
+    order = 50
+    takes_targets = False
+    build_markers = ("pyvenv.cfg",)
+    reports = (f"{STATE}/pytest.xml",)
+    keep_going = "true"
+
+    def is_present(self, directory: Path) -> bool:
+        return package.is_package(directory)
+
+    def wraps_others(self, directory: Path) -> bool:
+        return package.drives_native_build(directory)
+
+    def needs(self, project: Project, edition: int) -> Needs:
+        return package.needs(project, edition)
+
+    def setup_needs(self, project: Project) -> Needs:
+        return package.setup_needs(project)
+
+    def commands(self, project: Project, subset: Subset) -> Commands:
+        return {"build": self._build(project), "test": (self._test(project, subset),)}
+
+    def _build(self, project: Project) -> tuple[str, ...]:
+        defines = [option for option in project.options if option.startswith("-D")]
+        others = shlex.join(option for option in project.options if option not in defines)
+        variables = f"SKBUILD_BUILD_DIR={BUILD}/cmake"
+        if defines:
+            variables += f' CMAKE_ARGS="${{CMAKE_ARGS:-}} "{shlex.quote(shlex.join(defines))}'
+        # setuptools would miss an edited header, and pack modules that were deleted since.
+        stale = f" {BUILD}/lib {BUILD}/lib.*" if project.build_dir == "build" else ""
+        commands = [
+            f"rm -rf {BUILD}/*.whl{stale}",
+            f"{variables} pip wheel -v --no-build-isolation --no-deps -w {BUILD} {others} .",
+        ]
+        if tag := project.output.manylinux:
+            commands.append(f"{self.script('repair-wheel')} {tag} {BUILD}/*.whl")
+        commands.append(f"pip install --no-index --no-deps --force-reinstall {BUILD}/*.whl")
+        return tuple(commands)
+
+    def _test(self, project: Project, subset: Subset) -> str:
+        pytest = "preload-sanitizer pytest" if project.output.sanitizer_flags else "pytest"
+        # `append` lets the installed package win over the directory of the same name.
+        pytest += ' --import-mode=append --junitxml="$ENVGEN_STATE/pytest.xml"'
+        if subset.tests:
+            pytest += f" -k {subset.tests}"
+        if package.tests_in_parallel(project):
+            pytest += f" -n {TEST_JOBS} --max-worker-restart=0"
+        return (
+            f"if {self.script('install-tests')} {BUILD}/*.whl;"
+            f" then export PY_IGNORE_IMPORTMISMATCH=1; fi; {pytest} || test $? = 5"
+        )
+
+    def scan(self, scan: "ProjectScan") -> None:
+        from envgen.buildsystems.python import reader
+
+        reader.read(scan)
+
+    def ways_to_collect(self, test_files: Sequence[str]) -> Iterator[Suggestion]:
+        names = sorted({PurePosixPath(name).name for name in test_files if name.endswith(".py")})
+        if unusual := [name for name in names if not _PYTEST_FILE.fullmatch(name)]:
+            patterns = " ".join(["python_files=test_*.py", "*_test.py", *unusual])
+            yield Suggestion(
+                id="tests-named-otherwise",
+                cause=f"pytest passes over files that are named like {unusual[0]}.",
+                remedy={"env": {"PYTEST_ADDOPTS": shlex.join(["-o", patterns])}},
+            )
+
+    def files_with_cases(self, test_files: Sequence[str], cases: Sequence[Case]) -> dict[str, bool]:
+        """Look for each module in the cases' names. That a file was read shows nothing here."""
+        if not cases:
+            return {}
+        modules = {part for case in cases for part in case.name.partition("[")[0].split(".")}
+        python_files = [name for name in test_files if name.endswith(".py")]
+        return {name: PurePosixPath(name).stem in modules for name in python_files}
+
+
+SYSTEM = Python()

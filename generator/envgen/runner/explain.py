@@ -1,0 +1,125 @@
+"""Decides whether a step failed, and finds out why, from its output and its container."""
+
+import re
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from envgen.diagnosis import System, diagnose
+from envgen.diagnosis.search import NOTE
+from envgen.engine.containers import Container
+from envgen.errors import EngineError
+from envgen.model import Finding
+from envgen.runner import step_failures
+from envgen.runner.failed_system import ContainerSystem
+from envgen.runner.step_failures import Failure
+from envgen.runner.step_log import StepLog
+from envgen.runner.step_runner import StepRun, StepRunner
+from envgen.sandbox.config import Sandbox
+
+# An error that speaks of a download, or of a file that is absent or empty.
+_AFTER_A_FAILED_DOWNLOAD = re.compile(
+    r"(?i)download|clon|fetch|url|http|\bgit\b|checkout|\b4[02]\d\b|distribution|requirement|hash"
+    r"|extract|archive|Unknown CMake command|No such file|not (exist|f[io]u?nd|contain)|not locked"
+    r"|subproject|branch|reference|\*\*\* \["
+)
+
+
+def failure_of(run: StepRun, runner: StepRunner) -> Failure | None:
+    """Explain the step that has just ended, unless it passed."""
+    name = run.step.name
+    if run.timed_out:
+        finding = step_failures.timed_out(name, runner.sandbox.job.project.timeout, run.ending)
+        return Failure(step=name, status="timeout", findings=(finding,))
+    if not run.exit_status:
+        if run.step.recorded and runner.downloads.is_stale:
+            return Failure(step=name, status="failed", findings=run.download_problems)
+        return None
+    kills, free_kib = _health(run.container, name)
+    if full := step_failures.full_disk(free_kib, run.ending):
+        return Failure(step=name, status="error", findings=(full,))
+    findings = _findings(run, runner, out_of_memory=kills > 0)
+    return Failure(
+        step=name, status="failed", findings=tuple(findings), exit_status=run.exit_status
+    )
+
+
+def notes_on(runs: Sequence[StepRun], failure: Failure | None) -> list[Finding]:
+    """List what went wrong in the steps without failing them."""
+    notes = []
+    for run in runs:
+        if run.dropped:
+            notes.append(step_failures.too_much_output(run.step.name, run.dropped))
+        if not failure or failure.step != run.step.name:
+            notes += run.download_problems
+    return notes
+
+
+def _findings(run: StepRun, runner: StepRunner, *, out_of_memory: bool) -> list[Finding]:
+    sandbox, step = runner.sandbox, run.step
+    no_network = not run.had_network
+    system = ContainerSystem(sandbox, run.container, no_network=no_network and not step.recorded)
+    findings = _diagnose(run, runner, system)
+    if step.compiles and sandbox.options.keep_going and any(each.remedy for each in findings):
+        findings += _also_missing(run, sandbox, system, findings)
+    findings = _with_download_problems(findings, run.download_problems)
+    if out_of_memory:
+        findings.insert(0, step_failures.out_of_memory(step.name, run.ending))
+    findings = findings or [step_failures.unexplained(step.name, run.exit_status, run.ending)]
+    if findings[0].id is None:
+        findings[0] = step_failures.with_next_step(findings[0], step.name, no_network=no_network)
+    if step.recorded and no_network and not sandbox.engine.settings.offline:
+        tried = _lacked_route(run.container)
+        findings = step_failures.with_direct_network(findings, step.name, tried=tried)
+    return findings
+
+
+def _diagnose(run: StepRun, runner: StepRunner, system: System) -> list[Finding]:
+    """Diagnose the failed step alone: those before it passed, whatever they printed."""
+    with tempfile.NamedTemporaryFile(dir=runner.sandbox.engine.owner.scratch) as file:
+        runner.copy_output(run, file)
+        file.flush()
+        return diagnose(Path(file.name), system)
+
+
+def _also_missing(
+    run: StepRun, sandbox: Sandbox, system: System, known: list[Finding]
+) -> list[Finding]:
+    """Build on past the errors, and give the further findings that have a remedy."""
+    project = sandbox.job.project
+    if not sandbox.steps.system or not project.uses_default(run.step.name):
+        return []
+    limit = ["timeout", f"{project.timeout or 0:f}"]
+    command = ["/envgen/with-env", *limit, "bash", "-c", sandbox.steps.system.keep_going]
+    with tempfile.NamedTemporaryFile(dir=sandbox.engine.owner.scratch) as file:
+        output = StepLog(file, sandbox.secrets())
+        run.container.stream(command, output.write, user=sandbox.user, env=dict(run.variables))
+        output.close()
+        file.flush()
+        findings = diagnose(Path(file.name), system)
+    remedies = [None, *(each.remedy for each in known)]
+    return [each for each in findings if each.remedy not in remedies]
+
+
+def _with_download_problems(findings: list[Finding], problems: Sequence[Finding]) -> list[Finding]:
+    """Put failed downloads first, unless the build carried on to an error of another kind."""
+    if not problems or not findings or _AFTER_A_FAILED_DOWNLOAD.search(findings[0].evidence):
+        return [*problems, *findings]
+    return findings + [replace(each, cause=NOTE + each.cause) for each in problems]
+
+
+def _lacked_route(box: Container) -> bool:
+    """Ask the kernel whether a program in a container with no network has tried to use one."""
+    lines = box.run(["cat", "/proc/net/snmp"])[1].splitlines()
+    rows = [line.split() for line in lines if line.startswith("Ip:")]
+    return len(rows) == 2 and dict(zip(*rows, strict=False)).get("OutNoRoutes", "0") != "0"
+
+
+def _health(box: Container, step: str) -> tuple[int, int]:
+    """Give the number of processes that a step lost for want of memory, and the free KiB."""
+    status, health = box.run(["/envgen/health"])
+    if status or not re.fullmatch(r"\d+ +\d+\n", health):
+        raise EngineError(f"The container stopped during {step}.", "Check that the engine runs.")
+    kills, free_kib = map(int, health.split())
+    return kills, free_kib

@@ -1,0 +1,182 @@
+"""One pass through an environment's steps, from an empty tree to a result."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from envgen.downloads.recorder import Recorder, user_of
+from envgen.downloads.session import DownloadSession
+from envgen.editor import database
+from envgen.engine import volumes
+from envgen.layout import CACHE, WORK
+from envgen.model import Case, Progress, Result
+from envgen.runner import explain, inspection, outputs
+from envgen.runner.cache.setup import SetupCache
+from envgen.runner.cache.transfer import CacheTransfer
+from envgen.runner.inspection import TreeFacts
+from envgen.runner.scheduler import Scheduler
+from envgen.runner.step_failures import Failure
+from envgen.runner.step_runner import StepRun, StepRunner
+from envgen.runner.verdict import decide
+from envgen.sandbox import compile_cache
+from envgen.sandbox.compile_cache import CachePolicy
+from envgen.sandbox.config import Sandbox
+from envgen.sandbox.gpus import Gpu
+from envgen.source.snapshot import Snapshot
+from envgen.source.source_scan import ERROR_PRAGMA, HIDDEN_INCLUDE
+from envgen.steps import STEPS, Step
+from envgen.util.files import digest
+
+
+@dataclass(frozen=True, kw_only=True)
+class Destinations:
+    """Where a pass leaves its files on the host."""
+
+    records: Path  # the work volume's
+    artifacts: Path
+    log: Path
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ended:
+    """What a pass came to."""
+
+    result: Result
+    unread: set[str]  # the watched files that no step read
+    downloads_complete: bool  # every step that records its downloads got through
+    tree_is_readable: bool  # so its artifacts and compile commands were collected
+
+
+class FreshRun:
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        snapshot: Snapshot,
+        recorder: Recorder,
+        gpu: Gpu | None,
+        destinations: Destinations,
+        progress: Progress,
+    ) -> None:
+        job = self._job = sandbox.job
+        self._sandbox, self._snapshot, self._gpu = sandbox, snapshot, gpu
+        self._destinations, self._progress = destinations, progress
+        user = user_of(job.matrix, job.environment)
+        self.downloads = DownloadSession(recorder, user, sandbox.secrets().mask)
+        self._setup = SetupCache(sandbox, snapshot.version, gpu, destinations.records, recorder)
+        self.runner: StepRunner | None = None  # once the pass has begun
+
+    def run(
+        self, blank: Result, scheduler: Scheduler, transfer: CacheTransfer, log: IO[bytes]
+    ) -> Ended | None:
+        """Run the steps, and fill in a blank result.
+
+        Gives None if a step failed for a ref or a version that the lock kept from it.
+        """
+        engine, job = self._sandbox.engine, self._job
+        archive = self._snapshot.freeze(engine.owner.scratch)
+        volumes.create(engine, self._sandbox.volumes[WORK], job.project.source)
+        sandbox = replace(
+            self._sandbox,
+            volumes={**self._sandbox.volumes, CACHE: compile_cache.ensure_volume(engine, job)},
+            device=self._gpu.id if self._gpu else None,
+            cache_policy=self._cache_policy(),
+            relayed=True,
+        )
+        with ExitStack() as containers:
+            runner = StepRunner(sandbox, self.downloads, self._progress, log, containers)
+            self.runner = runner
+            runner.copy_source(archive)
+            transfer.carry_in(runner)
+            failure = None
+            for step in self._steps():
+                if step.cached and self._setup.restore(runner):
+                    runner.note_in_log(f"{step.name}: reused, since its inputs are the same")
+                    continue
+                run = self._run_step(step, runner, scheduler)
+                if run.wants_unlocked:
+                    return None
+                if failure := explain.failure_of(run, runner):
+                    break
+                if step.cached:
+                    self._setup.save(runner)
+            ended = self._conclude(blank, runner, failure)
+            transfer.carry_out(runner, stopped=ended.result.status in ("timeout", "error"))
+        return ended
+
+    def _steps(self) -> list[Step]:
+        steps = [STEPS[name] for name in self._sandbox.steps.commands]
+        return [step for step in steps if self._gpu or not step.needs_gpu]
+
+    def _run_step(self, step: Step, runner: StepRunner, scheduler: Scheduler) -> StepRun:
+        if not step.compiles:
+            return runner.run(step, scheduler.jobs())
+        waiting = partial(self._progress.update, self._job.name, "wait for the compile cache")
+        with scheduler.building(self._job.name, waiting) as jobs:
+            return runner.run(step, jobs)
+
+    def _cache_policy(self) -> CachePolicy:
+        markers = self._snapshot.version.markers
+        if HIDDEN_INCLUDE in markers:
+            return CachePolicy(mode="off")
+        if self._job.project.mounts:
+            return CachePolicy(mode="preprocessor", counts_hits=True, warnings_fail=True)
+        outside_inputs = ""
+        if not any(step.cached for step in self._steps()):
+            outside_inputs = digest(self._job.tag)
+        elif self._setup.knows_inputs:
+            outside_inputs = digest(self._job.tag, self._setup.token)
+        return CachePolicy(
+            mode="direct",
+            counts_hits=True,
+            outside_inputs=outside_inputs,
+            warnings_fail=ERROR_PRAGMA in markers,
+        )
+
+    def _conclude(self, blank: Result, runner: StepRunner, failure: Failure | None) -> Ended:
+        source, log = self._snapshot.version, self._destinations.log
+        verdict = decide(inspection.collect_evidence(runner, failure))
+        findings = [*verdict.findings, *explain.notes_on(runner.runs, failure), *self._setup.notes]
+        facts, unread = TreeFacts(), set[str]()
+        # After a timeout the container is gone, and after an error it may be unable to write.
+        is_readable = not failure or failure.status == "failed"
+        if is_readable:
+            facts = inspection.inspect_tree(runner, source)
+            unread = facts.unread - set(self._setup.read)
+            findings = inspection.notes_on_tests(runner, source, verdict, unread, log) + findings
+            self._collect_artifacts(runner, complete=not failure)
+            database.save(runner.offline_container(), runner.sandbox, self._destinations.records)
+        result = replace(
+            blank,
+            status=verdict.status,
+            step=verdict.step,
+            cases=(*verdict.cases, *self._skipped_for_want_of_gpu()),
+            findings=tuple(findings),
+            exit_status=failure.exit_status if failure else None,
+            signal=failure.signal if failure else None,
+            compile_hits=facts.compile_hits,
+            compile_misses=facts.compile_misses,
+        )
+        return Ended(
+            result=result,
+            unread=unread,
+            downloads_complete=not any(step.recorded for step in self._unfinished(failure)),
+            tree_is_readable=is_readable,
+        )
+
+    def _unfinished(self, failure: Failure | None) -> list[Step]:
+        steps = self._steps()
+        return steps[steps.index(STEPS[failure.step]) :] if failure else []
+
+    def _skipped_for_want_of_gpu(self) -> list[Case]:
+        names = [name for name in self._sandbox.steps.commands if STEPS[name] not in self._steps()]
+        message = "It runs only with --gpus."
+        return [Case(name=name, status="skipped", message=message) for name in names]
+
+    def _collect_artifacts(self, runner: StepRunner, *, complete: bool) -> None:
+        box, user = runner.offline_container(), runner.sandbox.user
+        unmatched = outputs.collect_artifacts(box, user, self._job, self._destinations.artifacts)
+        if complete:
+            for pattern in unmatched:
+                self._progress.message(f"{self._job.name}: no file matches the artifact {pattern}")

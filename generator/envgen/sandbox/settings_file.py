@@ -1,0 +1,64 @@
+"""/envgen/settings, the one file from which a container's scripts learn what the host decided.
+
+A script sources it. Each field of `ScriptSettings` becomes the shell variable `envgen_FIELD`: a
+list as words with spaces between them, true as `yes`, and false as the empty string.
+"""
+
+import os
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from envgen.buildsystems import BUILD_MARKERS
+from envgen.buildsystems.names import VENDORED_DIRECTORY
+from envgen.layout import CACHE
+from envgen.steps import STEPS
+
+_ALL = STEPS.values()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScriptSettings:
+    # The table of steps.
+    steps: Sequence[str] = tuple(STEPS)
+    default_steps: Sequence[str] = tuple(s.name for s in _ALL if not s.needs_gpu)  # plain `step`'s
+    test_steps: Sequence[str] = tuple(s.name for s in _ALL if s.is_test)
+    recorded_steps: Sequence[str] = tuple(s.name for s in _ALL if s.recorded)
+    build_dir_steps: Sequence[str] = tuple(s.name for s in _ALL if s.needs_build_dir)
+
+    # The project.
+    fills_build_dir: bool = False  # the configure step leaves files in the build directory
+    test_jobs: str = ""  # a number, or auto
+    source_link: str = ""  # in a shell, the target of /work/source if that is a link
+    build_markers: Sequence[str] = BUILD_MARKERS  # the files that only a build directory has
+    vendored_directory: str = VENDORED_DIRECTORY  # an extended regular expression for its name
+
+    # The toolchain.
+    virtualenv: bool = False  # a writable Python environment is laid over the image's
+    sanitizer_flags: str = ""
+    fixed_addresses: bool = False  # address randomisation is turned off
+    cuda_stub: str = ""  # the loader's file to remove, since the container has a real driver
+
+    # Downloads.
+    relayed: bool = False  # they go through the host, whose certificate is /envgen/authority.pem
+    no_proxy: str = ""  # the hosts that do not, with commas between them
+    java_trust_store: str = ""  # the path of the same certificate for Java, if it is needed
+
+    # Caches.
+    cache_dir: str = CACHE
+    cache_kib: int = 0  # the most that one cache there may hold
+    outside_inputs: str = ""  # names all that a build can read outside its source, if that is known
+
+    def text(self) -> bytes:
+        lines = ["# Written by envgen. sandbox/settings_file.py says what each setting means.\n"]
+        for name, value in vars(self).items():
+            lines.append(f"envgen_{name}={shlex.quote(_word(value))}\n")
+        return os.fsencode("".join(lines))
+
+
+def _word(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else ""
+    if isinstance(value, list | tuple):
+        return " ".join(value)
+    return str(value)
