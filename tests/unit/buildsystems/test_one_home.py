@@ -54,7 +54,9 @@ def test_no_other_module_compares_a_systems_name():
 
 
 def test_no_shared_script_runs_a_build_system():
-    command = re.compile(rf"(?<![\w/.-])({'|'.join(SYSTEMS.keys() - {'python'})}|ctest)(?![\w/-]| \|)")
+    command = re.compile(
+        rf"(?<![\w/.-])({'|'.join(SYSTEMS.keys() - {'python'})}|ctest)(?![\w/-]| \|)"
+    )
     for path in outside_their_homes("scripts/*.sh"):
         code = re.sub(r"(?m)(^|\s)#.*", "", path.read_text())
         assert not command.search(code), path
