@@ -119,11 +119,11 @@ def test_every_command_line_names_a_real_command_and_its_options(page):
 
 def test_the_security_page_gives_every_limit():
     table = prose(ROOT / "docs/security.md").partition("## Limits")[2]
+    figures = set(re.findall(r"\d[\d,]*\d(?: [MG]iB)?|\d [MG]iB", table))
     for name, value in vars(limits).items():
         if name.isupper() and name not in ("MIB", "GIB"):
-            spellings = (f"{value:,} ", f"{value:,};", f"{value / limits.MIB:g} MiB")
-            spellings += (f"{value / limits.GIB:g} GiB",)
-            assert any(f" {each}" in table for each in spellings), name
+            sizes = (f"{value / limits.MIB:g} MiB", f"{value / limits.GIB:g} GiB")
+            assert figures & {f"{value:,}", *sizes}, name
 
 
 def test_shown_output_may_differ_only_in_gaps_spacing_and_durations():
