@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from envgen import limits, project_files
 from envgen.errors import InputError
+from envgen.formats.text import decode
 from envgen.util import checkouts
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ def text_of(path: Path, root: Path | None = None, limit: int = limits.BUILD_FILE
     """
     if not own_file(path, root or path.parent):
         return ""
-    text = project_files.read_named(path, limit).decode("utf-8-sig", errors="replace")
+    text = decode(project_files.read_named(path, limit))
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -1,12 +1,6 @@
-"""Read pip's requirements files.
+"""Turns requirements files into the packages that an environment asks for."""
 
-pip has no API for this, and pip-requirements-parser, which copies its code, is slow to import.
-"""
-
-import json
 import re
-import shlex
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
@@ -15,6 +9,8 @@ from envgen import limits, project_files
 from envgen.buildsystems.python import package
 from envgen.consent import ConsentNeeded
 from envgen.errors import InputError
+from envgen.formats import requirements
+from envgen.formats.text import decode
 from envgen.matrix import values
 from envgen.matrix.named_files import NamedFiles
 from envgen.matrix.values import quote_public
@@ -23,18 +19,6 @@ from envgen.util.requirements import GIT, UrlRequirement, fragment_of, with_urls
 
 MAX_FILES = 200
 
-_LONG_NAMES = {
-    "-r": "--requirement",
-    "-c": "--constraint",
-    "-e": "--editable",
-    "-i": "--index-url",
-    "-f": "--find-links",
-}
-_WITH_VALUE = (
-    *_LONG_NAMES.values(),
-    *("--extra-index-url", "--hash", "--no-binary", "--only-binary", "--trusted-host"),
-    "--use-feature",
-)
 # envgen prefers wheels and verifies every server in any case.
 _NO_EFFECT = ("--only-binary", "--prefer-binary", "--trusted-host", "--use-feature")
 _FIXES = {
@@ -70,12 +54,9 @@ class RequirementsReader:
         return packages
 
     def add_line(self, line: str, directory: Path, *, constrains: bool = False) -> None:
-        if len(line) > limits.REQUIREMENT_LINE:
-            raise InputError(f"the line is longer than {limits.REQUIREMENT_LINE:,} characters")
-        requirement, *rest = re.split(r"(?:^|\s)(?=-[-a-z])", line.strip(), maxsplit=1)
-        requirement = requirement.rstrip()
-        hashes = []
-        for option, value in _options("".join(rest)):
+        parsed = requirements.parse_line(line)
+        requirement, hashes = parsed.requirement, []
+        for option, value in parsed.options:
             if option == "--hash" and requirement:
                 hashes.append(value)
             elif option in ("--requirement", "--constraint"):
@@ -126,7 +107,7 @@ class RequirementsReader:
         if self._files > MAX_FILES:
             raise InputError(f"more than {MAX_FILES} requirements files are included")
         self._open.append(path)
-        for number, line in _logical_lines(_text_of(path)):
+        for number, line in requirements.logical_lines(_text_of(path)):
             try:
                 self.add_line(line, path.parent, constrains=constrains)
             except ConsentNeeded:
@@ -141,39 +122,10 @@ def _text_of(path: Path) -> str:
         data = project_files.read(path, limits.REQUIREMENTS_FILE)
     except OSError as error:
         raise InputError(f"cannot read the requirements file {path}: {error.strerror}") from None
-    # PowerShell's `>` writes UTF-16, and a comment may be in any code page.
-    text = data.decode(json.detect_encoding(data), "replace")
+    text = decode(data)
     if "\0" in text:
         raise InputError(f"{path} is not plain text; save it as UTF-8")
     return text
-
-
-def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Join continued lines and drop comments. Each line comes with the number of its start."""
-    pieces: list[str] = []
-    for number, line in enumerate([*text.splitlines(), ""], 1):
-        is_comment = line.lstrip().startswith("#")
-        pieces.append("" if is_comment else line.removesuffix("\\"))
-        if is_comment or not line.endswith("\\"):
-            if whole := re.sub(r"(^|\s)#.*", "", "".join(pieces)).strip():
-                yield number - len(pieces) + 1, whole
-            pieces = []
-
-
-def _options(text: str) -> Iterator[tuple[str, str]]:
-    try:
-        # A backslash in a path is Windows's separator.
-        words = iter(shlex.split(text.replace("\\", "/")))
-    except ValueError:
-        raise InputError("a quotation mark is not closed") from None
-    for word in words:
-        if word[:2] in _LONG_NAMES:
-            option, value = _LONG_NAMES[word[:2]], word[2:]
-        else:
-            option, _, value = word.partition("=")
-        if option in _WITH_VALUE and not (value := value or next(words, "")):
-            raise InputError(f"{option} needs a value")
-        yield option, value
 
 
 def _sha256s(hashes: list[str]) -> tuple[str, ...]:

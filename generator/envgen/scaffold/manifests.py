@@ -1,8 +1,8 @@
 """Reads the lists of needs that a project keeps for package managers."""
 
-import configparser
 import json
 import re
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +11,27 @@ from debian.deb822 import Deb822, PkgRelation
 from envgen import limits
 from envgen.buildsystems.names import is_about_tests
 from envgen.buildsystems.python.package import setuptools_test_requirements
-from envgen.buildsystems.reading import own_file, read_ini
+from envgen.buildsystems.reading import own_file
 from envgen.buildsystems.scan import ProjectScan, uncommented
+from envgen.errors import InputError
+from envgen.formats.ini import parse_ini
+from envgen.formats.requirements import logical_lines, parse_line
+from envgen.util.requirements import normalized
 
 _MOST_FILES = 100
 _MOST_LINES = 50_000
 _MOST_RELATIONS = 1000
 _FOR_TESTS = r"(tests?|testing)[-_]requirements\.txt|requirements[-_](tests?|testing)\.txt"
 _FOR_DEVELOPERS = r"dev[-_]requirements\.txt|requirements[-_]dev\.txt"
+# Whole names, as PyPI normalises them: flake8-bugbear and myst-sphinx, but not blackjax or bumps.
 _DEVELOPERS_TOOLS = re.compile(
-    r"(?i)(black|bump|build|check-manifest|clang-|codecov|coveralls|flake8|ipython|isort|jupyter"
-    r"|mkdocs|mypy|nox|pre.commit|py(codestyle|docstyle|flakes|lint|right)|ruff|.*sphinx|tox|twine"
-    r"|types-|cibuildwheel|furo)"
+    r"black|blacken-docs|build|bump(2?version|-my-version|ver)|check-manifest|cibuildwheel"
+    r"|clang-(format|tidy)|codecov|coveralls|furo|ipython|isort|mypy|nox|pre-commit(-hooks)?|ruff"
+    r"|py(codestyle|docstyle|flakes|right)|twine|jupyter(lab|-book)?|types-.+"
+    r"|(flake8|mkdocs|mkdocstrings|pylint|tox)(-.+)?|(.+-|nb)?sphinx(contrib|ext)?(-.+)?"
 )
+# numpy>=2, but no URL or path, and none of tox's conditions or substitutions.
+_PLAIN_REQUIREMENT = re.compile(r"(?P<name>[A-Za-z][\w.-]{0,200}+)[^@:\\/{]{0,400}")
 _NOT_LINUX = re.compile(r"!\s*linux|^(?!.*(linux|!))")
 
 
@@ -84,26 +92,33 @@ def _requirements_file(scan: ProjectScan, file: Path, seen: set[Path]) -> None:
         return
     seen.add(real)
     text = scan.text(file, limits.REQUIREMENTS_FILE)
-    _requirement_lines(scan, text.replace("\\\n", " "), file, seen)
+    _requirement_lines(scan, text, file, seen)
 
 
 def _requirement_lines(scan: ProjectScan, text: str, file: Path, seen: set[Path]) -> None:
-    for line in uncommented(text).split("\n", _MOST_LINES)[:_MOST_LINES]:
-        line = line.partition(" --")[0].strip()
-        if included := re.fullmatch(r"(?:-r|--requirement)[ =]*+(\S+)", line):
-            _requirements_file(scan, file.parent / included[1], seen)
-        elif re.fullmatch(r"[A-Za-z][^@:\\/{]{0,400}", line) and not _DEVELOPERS_TOOLS.match(line):
-            scan.want_requirement(line, file)
+    """Take the plain requirements, and follow `-r`. Any other line is passed over."""
+    for _, written in islice(logical_lines(text), _MOST_LINES):
+        try:
+            line = parse_line(written)
+        except InputError:
+            continue
+        for option, value in line.options:
+            if option == "--requirement":
+                _requirements_file(scan, file.parent / value, seen)
+        found = _PLAIN_REQUIREMENT.fullmatch(line.requirement)
+        if found and not _DEVELOPERS_TOOLS.fullmatch(normalized(found["name"])):
+            scan.want_requirement(line.requirement, file)
 
 
 def _tox(scan: ProjectScan) -> None:
     file = scan.root / "tox.ini"
+    text = scan.text(file)
     try:
-        config = read_ini(file)
-    except configparser.Error:
+        config = parse_ini(text, file.name)
+    except InputError:
         scan.notes.append("tox.ini cannot be read, so it is passed over.")
     else:
-        _requirement_lines(scan, config.get("testenv", "deps", fallback=""), file, set())
+        _requirement_lines(scan, config.get("testenv", {}).get("deps", ""), file, set())
 
 
 def debian(scan: ProjectScan) -> None:

@@ -18,12 +18,14 @@ _ANOTHER_PURPOSE = re.compile(
 _ANOTHER_SYSTEM = re.compile(r"(?i)windows|macos|osx|msys|mingw|cygwin|bsd|xcode|apple")
 _INSTALL = re.compile(r"\bapt(?:-get)?(?: ++-\S++){0,20} ++install\b([^\n;&|>]*)")
 _PACKAGE = re.compile(r"[a-z0-9][a-z0-9+.-]+")
+# Whole names: gcc-12 and cpp, but not cpputest or cppzmq-dev; tree, but not tree-sitter.
 _NOT_FOR_TESTS = re.compile(
-    r"(gcc|g\+\+|cpp|clang|llvm|lld|libc\+\+|libstdc\+\+|libomp-\d|libclang|binutils|libc6|lib32"
-    r"|lcov|gcovr|cppcheck|iwyu|doxygen|graphviz|texlive|python3?-(sphinx|breathe|pip|setuptools"
-    r"|wheel|venv)|sphinx|pandoc|qemu|wine|mingw|crossbuild|musl|gdb|sudo|software-properties|apt-"
-    r"|gnupg|ca-certificates|locales|tzdata|linux-|devscripts|lintian|docker|shellcheck|tree|vim"
-    r"|meson|auto(conf|make|tools-dev)$|libtool$)|.*-(multilib|cross|dbg|doc)$|.*-linux-gnu"
+    r"(gcc|g\+\+|cpp|clang(\+\+|d)?|llvm|lldb?|libc\+\+(abi)?|libstdc\+\+|libclang|binutils|libc6"
+    r"|doxygen|texlive|python3?-sphinx(contrib)?|sphinx|pandoc|qemu|wine(32|64)?|mingw|crossbuild"
+    r"|musl|gdb|software-properties|apt|linux|docker|vim)([\d.]*-.+|[\d.]+|\.io)?"
+    r"|lcov|gcovr|cppcheck|iwyu|graphviz|python3?-(breathe|pip|setuptools|wheel|venv)|sudo|gnupg2?"
+    r"|ca-certificates|locales(-all)?|tzdata|devscripts|lintian|shellcheck|tree|meson|libtool"
+    r"|auto(conf|make|tools-dev)|libomp-\d.*|lib32.+|.+-(multilib|cross|dbg|doc)|.+-linux-gnu.*"
 )
 _COMPILER = re.compile(r"(?:/usr/bin/)?(gcc|g\+\+|clang)(?:\+\+)?(?:[-:@ ]?(\d{1,9}+)[\d.]*)?")
 _MATRIX_KEYS = ("matrix", "CC", "CXX", "image", "container")
@@ -72,7 +74,7 @@ def _packages(scan: ProjectScan, job: Node, file: Path) -> None:
     for text in _texts(job):
         script = _without_expressions(uncommented(text).replace("\\\n", " "))
         for word in " ".join(_INSTALL.findall(script)).split():
-            if _PACKAGE.fullmatch(word) and not _NOT_FOR_TESTS.match(word):
+            if _PACKAGE.fullmatch(word) and not _NOT_FOR_TESTS.fullmatch(word):
                 scan.want("debian", word, file, required=False)
 
 

@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -390,3 +391,36 @@ def test_the_user_can_name_the_build_system(drafted):
     files = {"CMakeLists.txt": "find_package(PNG)", "meson.build": "dependency('zlib')"}
     data = drafted(files, system="meson")
     assert (data["project"], data["packages"]) == ({"system": "meson"}, {"apt": ["zlib1g-dev"]})
+
+
+PACKAGE = {"pyproject.toml": "[project]\nname = 'sample'\nversion = '1'\n"}
+
+
+def test_only_whole_names_are_taken_for_developers_tools(drafted):
+    kept = ["blackjax", "bumps>=1", "buildbot", "toxiproxy", "ruffus", "mypy_extensions", "six"]
+    tools = [
+        "black==24.1",
+        "Flake8_Bugbear",
+        "bump2version",
+        "sphinx-rtd-theme",
+        "tox",
+        "types-six",
+    ]
+    files = PACKAGE | {"requirements-test.txt": "\n".join(tools + kept)}
+    assert drafted(files)["packages"]["pip"] == kept
+
+
+def test_only_whole_names_of_a_pipelines_packages_are_left_out(tmp_path):
+    install = "apt-get install cpp gcc-12 g++-13 clang-tidy cpputest cppzmq-dev tree libzstd-dev"
+    files = {"Makefile": "", ".gitlab-ci.yml": f"test:\n  script: [{install}]\n"}
+    index = SimpleNamespace(has_package=lambda name: True)
+    text = draft(write_files(tmp_path, files), index=index).text
+    assert yaml.safe_load(text)["packages"]["apt"] == ["cpputest", "cppzmq-dev", "libzstd-dev"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig"])
+def test_a_requirements_file_is_read_as_powershell_saves_it(drafted, tmp_path, encoding):
+    (tmp_path / "requirements-test.txt").write_bytes(
+        "six\r\nattrs \\\r\n  >=20\r\n".encode(encoding)
+    )
+    assert drafted(PACKAGE)["packages"]["pip"] == ["six", "attrs   >=20"]
