@@ -50,12 +50,12 @@ def command(
 
 def _choose(selections: Sequence[Selection], name: str | None, home: Path) -> Selection:
     """Nobody can be asked, since standard input is the editor's."""
-    from envgen.editor.places import Places
+    from envgen.editor.paths import EditorPaths
 
     found = [(each.matrix, one) for each in selections for one in each.environments]
     if not found:
         raise InputError("No environment is left to run clangd in. `envgen list` says why.")
     named = [pair for pair in found if pair[1].name == name]
-    tested = [pair for pair in found if Places.of(*pair, home).database.exists()]
+    tested = [pair for pair in found if EditorPaths.of(*pair, home).database.exists()]
     matrix, environment = (named or tested or found)[0]
     return Selection(matrix=matrix, environments=(environment,), rejected=())
