@@ -17,14 +17,15 @@ PASSED = {"status": "passed", "cases": (Case(name="a", status="passed"),)}
 SYNTAX = "main.c:1:2: error: expected ';'"
 
 
-def failed(step, cause="It broke.", remedy=None, evidence="", name=None):
-    finding = Finding(id=name, cause=cause, evidence=evidence, fix="", remedy=remedy)
+def failed(step, cause="It broke.", remedy=None, evidence="", name=None, kind="other"):
+    finding = Finding(id=name, cause=cause, evidence=evidence, fix="", remedy=remedy, kind=kind)
     cases = (Case(name="a", status="failed"),) if step == "test" else ()
     return {"status": "failed", "step": step, "findings": (finding,), "cases": cases}
 
 
 def lacks(package, step="build"):
-    return failed(step, f"{package} is missing.", {"packages": {"apt": [package]}}, "", "missing-x")
+    remedy = {"packages": {"apt": [package]}}
+    return failed(step, f"{package} is missing.", remedy, name="missing-x", kind="missing-package")
 
 
 def built(*leads):
@@ -73,7 +74,7 @@ def fixer(tmp_path, tmp_path_factory, monkeypatch):
 
         fix.tested, fix.messages = [], []
         progress.message = fix.messages.append
-        monkeypatch.setattr(workflow, "test", test)
+        monkeypatch.setattr(workflow, "test_on_engine", test)
         path = write_files(tmp_path, {"CMakeLists.txt": "", **(files or {})}) / "envgen.yaml"
         if text:
             path.write_bytes(text if isinstance(text, bytes) else text.encode())

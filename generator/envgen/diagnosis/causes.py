@@ -14,15 +14,16 @@ since       The version of each tool that made the change. The cause is ruled ou
 with        Messages of which one must also be somewhere in the log.
 cause, fix  What is said, with {{ and }} for braces. `remedy` is the fix as a fragment of a matrix
             file.
+kind        The class of failure, one of model.FindingKind. It tells `--fix` what is worth trying.
 when        Patterns that the versions in use must match, where they are known.
 cases       The first whose `when` is known to hold replaces the cause, the fix or the remedy.
 needs       The kind of thing that {name} is. It is looked up, and that gives the fix. With
             `owner`, the error must be about a library, which {owner} names. With `refusal` or
             `requirement`, it must be a project's own message.
 otherwise   The cause to give if no package is known to have it.
-rank        Among those that match one error: root, known (the default), general, kind, and then
-            test. A root cause may also explain an error that is printed apart from it. A kind
-            explains only the error that ended the build, and never makes a line an error.
+rank        Among those that match one error: root, known (the default), general, generic, and then
+            test. A root cause may also explain an error that is printed apart from it. A generic
+            one explains only the error that ended the build, and never makes a line an error.
 warning     The message counts even in a warning.
 survivable  Builds often print it and carry on.
 explains    A regular expression for the errors that it explains even so.
@@ -41,9 +42,10 @@ from typing import Any
 import yaml
 
 from envgen.diagnosis import changes
+from envgen.model import FindingKind
 from envgen.util.patterns import matches
 
-RANKS = ("root", "known", "general", "kind", "test")
+RANKS = ("root", "known", "general", "generic", "test")
 
 _STRETCH = 2**13  # characters
 _DATA = Path(__file__).parent
@@ -92,6 +94,7 @@ class Cause:
     context: tuple[Message, ...] = ()
     cause: str
     fix: str = ""
+    kind: FindingKind = "other"
     remedy: Mapping[str, Any] | None = None
     since: Mapping[str, str] = field(default_factory=dict)
     when: Mapping[str, Any] = field(default_factory=dict)

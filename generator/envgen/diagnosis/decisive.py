@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from envgen.diagnosis.signs import FAILURES, FATAL, Sign, sign_of
+from envgen.diagnosis.line_kinds import FAILURES, FATAL, LineKind, kind_of
 
-_SOFT = (Sign.EXCEPTION, Sign.ERROR)
+_SOFT = (LineKind.EXCEPTION, LineKind.ERROR)
 _TROUBLE = (*FATAL, *_SOFT, *FAILURES)
-_MOVES_ON = (Sign.PROBE, Sign.PROGRESS, Sign.SUCCESS, Sign.COMMAND)
+_MOVES_ON = (LineKind.PROBE, LineKind.PROGRESS, LineKind.SUCCESS, LineKind.COMMAND)
 _TEST_STARTS = re.compile(r"\s*(?:\[ +RUN +\]|Start +\d+: )")
 _TEST_PASSES = re.compile(r"\s*(?:\[ +OK \]|\d+/\d+ Test +#.*Passed)")
 _SUMMARY = re.compile(r"\s*(?:FAILED|ERROR) \S+\.py\S* - \S")
@@ -25,22 +25,27 @@ _RUNS_ANOTHER = re.compile(
 class Error:
     line: int
     block: range  # the lines that belong to it: its notes, its traceback, its whole message
-    sign: Sign
+    kind: LineKind
 
 
 class Log:
-    """A log's lines, each with its sign. `known` are those in which a known cause was seen."""
+    """A log's lines, each with its kind. `known` are those in which a known cause was seen."""
 
     def __init__(self, lines: Sequence[str], known: Collection[int] = ()) -> None:
-        self.lines, self.signs = lines, [sign_of(line) for line in lines]
+        self.lines, self.kinds = lines, [kind_of(line) for line in lines]
         self._quieten()
-        if Sign.TEST not in self.signs:  # all that is left of pytest's report may be its summary
+        if (
+            LineKind.TEST not in self.kinds
+        ):  # all that is left of pytest's report may be its summary
             for number, line in enumerate(lines):
                 if _SUMMARY.match(line):
-                    self.signs[number] = Sign.TEST
+                    self.kinds[number] = LineKind.TEST
         for number in known:
-            if self.signs[number] in (Sign.NONE, Sign.COMPLAINT) and number not in self.quiet:
-                self.signs[number] = Sign.ERROR
+            if (
+                self.kinds[number] in (LineKind.NONE, LineKind.COMPLAINT)
+                and number not in self.quiet
+            ):
+                self.kinds[number] = LineKind.ERROR
         self.start, self.failure = self._failed_part()
 
     def decisive(self) -> Error | None:
@@ -57,68 +62,70 @@ class Log:
         """List the errors that no build carries on from, less those of configure's probes."""
         found, is_probe = [], False
         for number in range(len(self.lines) - 1, self.start - 1, -1):
-            sign = self.signs[number]
-            if sign in FATAL and not (is_probe and sign in (Sign.COMPILER, Sign.LINKER)):
+            kind = self.kinds[number]
+            if kind in FATAL and not (is_probe and kind in (LineKind.COMPILER, LineKind.LINKER)):
                 found.append(number)
-            elif sign is Sign.PROBE:
+            elif kind is LineKind.PROBE:
                 is_probe = "Configuring incomplete" not in self.lines[number]
-            elif sign in FAILURES and not re.match(
+            elif kind in FAILURES and not re.match(
                 r"\s*(collect2|compilation t|\d)", self.lines[number]
             ):
                 is_probe = False
         return found[::-1]
 
     def error_at(self, number: int) -> Error:
-        sign, line = self.signs[number], self.lines[number].lstrip()
+        kind, line = self.kinds[number], self.lines[number].lstrip()
         first, last = number, number
         if line.startswith("CMake Error"):
             last = self._cmake_message(number)[-1]
-        elif sign is Sign.EXCEPTION or line.startswith("E  "):
+        elif kind is LineKind.EXCEPTION or line.startswith("E  "):
             first, last = self._traceback_start(number), self._extend(number, 25)
             while (outer := self._outer_exception(last)) is not None:
                 last = self._extend(outer, 25)
-        elif sign is Sign.FAILED_AFTER:
+        elif kind is LineKind.FAILED_AFTER:
             last = self._extend(number, 6)
-        elif sign not in FAILURES:
-            last = self._extend(number, 12 if sign in FATAL else 3)
-            while first > max(number - 12, self.start) and self.signs[first - 1] is Sign.NONE:
+        elif kind not in FAILURES:
+            last = self._extend(number, 12 if kind in FATAL else 3)
+            while first > max(number - 12, self.start) and self.kinds[first - 1] is LineKind.NONE:
                 first -= 1
         if heading := [n for n in range(max(number - 60, 0), number) if self._holds(n, number)]:
             first = min(first, heading[-1])
-        return Error(line=number, block=range(first, last + 1), sign=sign)
+        return Error(line=number, block=range(first, last + 1), kind=kind)
 
     def _quieten(self) -> None:
         """Take the sting out of what CMake's warnings, and tests that passed, have printed."""
         self.quiet: set[int] = set()
         began = None
         for number, line in enumerate(self.lines):
-            if self.signs[number] is Sign.WARNING and line.lstrip().startswith("CMake "):
+            if self.kinds[number] is LineKind.WARNING and line.lstrip().startswith("CMake "):
                 self.quiet.update(self._cmake_message(number)[1:])
             elif _TEST_STARTS.match(line):
                 began = number
-            elif self.signs[number] is Sign.FAILED_AFTER or "[  FAILED  ]" in line:
+            elif self.kinds[number] is LineKind.FAILED_AFTER or "[  FAILED  ]" in line:
                 began = None
             elif began is not None and _TEST_PASSES.match(line):
                 self.quiet.update(range(began + 1, number))
                 began = None
         for number in self.quiet:
-            self.signs[number] = Sign.WARNING
+            self.kinds[number] = LineKind.WARNING
 
     def _failed_part(self) -> tuple[int, int | None]:
         """Give the line after the last thing that succeeded, and the first failed command after."""
-        signs = self.signs
-        last = max((n for n, sign in enumerate(signs) if sign in _TROUBLE), default=len(signs))
-        start = max((n + 1 for n in range(last) if signs[n] is Sign.COMMAND), default=0)
-        commands = (Sign.FAILED_BEFORE, Sign.FAILED_AFTER)
-        failure = next((n for n in range(start, len(signs)) if signs[n] in commands), None)
+        kinds = self.kinds
+        last = max((n for n, kind in enumerate(kinds) if kind in _TROUBLE), default=len(kinds))
+        start = max((n + 1 for n in range(last) if kinds[n] is LineKind.COMMAND), default=0)
+        commands = (LineKind.FAILED_BEFORE, LineKind.FAILED_AFTER)
+        failure = next((n for n in range(start, len(kinds)) if kinds[n] in commands), None)
         if failure is None:
-            ended_well = any(sign is Sign.SUCCESS for sign in signs[last:])
-            if ended_well and Sign.CONFIGURE not in signs[start:]:
-                return len(signs), None
+            ended_well = any(kind is LineKind.SUCCESS for kind in kinds[last:])
+            if ended_well and LineKind.CONFIGURE not in kinds[start:]:
+                return len(kinds), None
         end = last if failure is None else failure
-        start = max((n + 1 for n in range(start, end) if signs[n] is Sign.SUCCESS), default=start)
+        start = max(
+            (n + 1 for n in range(start, end) if kinds[n] is LineKind.SUCCESS), default=start
+        )
         if failure is None:
-            wrappers = [n for n in range(start, len(signs)) if signs[n] is Sign.WRAPPER]
+            wrappers = [n for n in range(start, len(kinds)) if kinds[n] is LineKind.WRAPPER]
             failure = wrappers[-1] if wrappers else None
         return start, failure
 
@@ -127,45 +134,45 @@ class Log:
         if not fatal:
             return None
         first = fatal[0]
-        if self.signs[first] is Sign.LINKER and self.lines[first].endswith(":"):  # a heading
+        if self.kinds[first] is LineKind.LINKER and self.lines[first].endswith(":"):  # a heading
             return fatal[1] if first + 1 in fatal else first
         if not self.lines[first].lstrip().startswith("CMake Error"):
             return first
         message = self._cmake_message(first)
-        inner = [n for n in message[1:] if self.signs[n] in (Sign.COMPILER, Sign.LINKER)]
+        inner = [n for n in message[1:] if self.kinds[n] in (LineKind.COMPILER, LineKind.LINKER)]
         if not inner and _RUNS_ANOTHER.search(
             " ".join(" ".join(self.lines[first : message.stop]).split())
         ):
             nearby = range(max(first - 12, self.start), message.stop)
-            inner = [n for n in nearby if self.signs[n] in _SOFT]
+            inner = [n for n in nearby if self.kinds[n] in _SOFT]
         return inner[0] if inner else first
 
     def _output_of_failure(self) -> range:
         """Give the lines that the failed command printed, as far as they can be told."""
-        failure, signs = self.failure, self.signs
-        if failure is None or signs[failure] is Sign.WRAPPER:
-            return range(self.start, len(signs))
+        failure, kinds = self.failure, self.kinds
+        if failure is None or kinds[failure] is LineKind.WRAPPER:
+            return range(self.start, len(kinds))
         if self.lines[failure].lstrip().startswith("FAIL: ") and self._spoke_before(failure):
             return range(self.start, failure)
-        if signs[failure] is Sign.FAILED_AFTER:
-            ends = (Sign.PROGRESS, Sign.FAILED_AFTER)
-            end = next((n for n in range(failure + 1, len(signs)) if signs[n] in ends), len(signs))
-            if any(sign in (*_SOFT, Sign.COMPLAINT) for sign in signs[failure:end]):
+        if kinds[failure] is LineKind.FAILED_AFTER:
+            ends = (LineKind.PROGRESS, LineKind.FAILED_AFTER)
+            end = next((n for n in range(failure + 1, len(kinds)) if kinds[n] in ends), len(kinds))
+            if any(kind in (*_SOFT, LineKind.COMPLAINT) for kind in kinds[failure:end]):
                 return range(failure + 1, end)
         return range(self.start, failure)
 
     def _spoke_before(self, failure: int) -> bool:
         """Automake's serial harness prints a test's output first, and its verdict after it."""
-        return failure > self.start and self.signs[failure - 1] in (*_SOFT, Sign.COMPLAINT)
+        return failure > self.start and self.kinds[failure - 1] in (*_SOFT, LineKind.COMPLAINT)
 
     def _last_error(self) -> int | None:
         output = self._output_of_failure()
-        live = [n for n in output if self.signs[n] in _SOFT][-200:]
+        live = [n for n in output if self.kinds[n] in _SOFT][-200:]
         live = [n for n in live if not self._carried_on(n, output)]
         if not live:
             return None
         number = live[-1]
-        exceptions = [n for n in live if self.signs[n] is Sign.EXCEPTION and number - n < 60]
+        exceptions = [n for n in live if self.kinds[n] is LineKind.EXCEPTION and number - n < 60]
         if exceptions:
             number = exceptions[-1]
             for earlier in reversed(exceptions[:-1]):
@@ -188,19 +195,19 @@ class Log:
         status = re.search(r"\] Error (\d+)", ended)
         if status and re.search(r": (command )?not found$", line):
             return status[1] != "127"  # or the script went on, and failed for another reason
-        after = self.signs[number + 1 : min(number + 200, output.stop)]
-        until_failure = next((n for n, sign in enumerate(after) if sign in FAILURES), len(after))
-        steps = sum(sign in _MOVES_ON for sign in after[:until_failure])
-        in_parallel = bool(status) and Sign.PROBE not in after
+        after = self.kinds[number + 1 : min(number + 200, output.stop)]
+        until_failure = next((n for n, kind in enumerate(after) if kind in FAILURES), len(after))
+        steps = sum(kind in _MOVES_ON for kind in after[:until_failure])
+        in_parallel = bool(status) and LineKind.PROBE not in after
         return steps > (8 if in_parallel else 0) or until_failure >= 199
 
     def _last_complaint(self) -> int | None:
         output = self._output_of_failure()
-        said = [n for n in output if self.lines[n].strip() and self.signs[n] not in FAILURES]
+        said = [n for n in output if self.lines[n].strip() and self.kinds[n] not in FAILURES]
         for number in reversed(said[-3:] if self.failure is None else said[-15:]):
-            if self.signs[number] in _MOVES_ON:
+            if self.kinds[number] in _MOVES_ON:
                 break
-            if self.signs[number] is Sign.COMPLAINT:
+            if self.kinds[number] is LineKind.COMPLAINT:
                 return number
         return None
 
@@ -222,12 +229,12 @@ class Log:
 
     def _extend(self, number: int, most: int) -> int:
         """Give the last of the lines that follow an error and belong to it."""
-        last, own = number, [Sign.NONE, Sign.COMPLAINT, Sign.WARNING]
-        if self.signs[number] in (Sign.CONFIGURE, Sign.EXCEPTION):  # its message may go on
-            own.append(Sign.ERROR)
+        last, own = number, [LineKind.NONE, LineKind.COMPLAINT, LineKind.WARNING]
+        if self.kinds[number] in (LineKind.CONFIGURE, LineKind.EXCEPTION):  # its message may go on
+            own.append(LineKind.ERROR)
         while last + 1 < min(number + most + 1, len(self.lines)):
             line = self.lines[last + 1].lstrip()
-            goes_on = line.startswith(("E ", "what():")) or self.signs[last + 1] in own
+            goes_on = line.startswith(("E ", "what():")) or self.kinds[last + 1] in own
             if not goes_on or "warning:" in line or _CHAINED.match(line):
                 break
             last += 1
@@ -237,7 +244,7 @@ class Log:
         for earlier in range(number - 1, max(number - 300, self.start) - 1, -1):
             if self.lines[earlier].lstrip().startswith(("Traceback (", "___")):
                 return earlier
-            if self.signs[earlier] in (*_MOVES_ON, Sign.EXCEPTION):
+            if self.kinds[earlier] in (*_MOVES_ON, LineKind.EXCEPTION):
                 break
         return max(number - 6, self.start)
 
@@ -246,7 +253,7 @@ class Log:
         following = range(number + 1, min(number + 300, len(self.lines)))
         if not any(_CHAINED.match(self.lines[n]) for n in following[:8]):
             return None
-        return next((n for n in following if self.signs[n] is Sign.EXCEPTION), None)
+        return next((n for n in following if self.kinds[n] is LineKind.EXCEPTION), None)
 
 
 def _indent(line: str) -> int:

@@ -36,7 +36,8 @@ def windows(log: Path, skip: int = 0) -> Iterator[Window]:
     """Read a log, which may be a pipe. `skip` leaves out the first bytes of a file."""
     with log.open("rb") as data:
         _check_size(log, log.stat().st_size - skip)
-        encoding = json.detect_encoding(data.peek(4)[:4])  # PowerShell saves UTF-16
+        # PowerShell saves UTF-16. Given only three bytes, this goes by the byte order mark alone.
+        encoding = json.detect_encoding(data.peek(3)[:3])
         if skip:
             data.seek(skip - skip % 4)
         file = io.TextIOWrapper(data, encoding, errors="replace")

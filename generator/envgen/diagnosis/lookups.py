@@ -45,16 +45,19 @@ def missing_thing(
     if kind in ("header", "program") and (way := system.path_out_of_source(name, includer)):
         return Finding(
             id="outside-source",
+            kind="source",
             cause=f"{name} lies outside the source, by way of {way}, which is not copied.",
             evidence=finding.evidence,
             fix="Point `project.source` at a directory that holds both, or add `project.mounts`.",
         )
-    if kind == "header" and (folder := system.folder_with(name)):
+    if kind == "header" and (directory := system.directory_with(name)):
         return replace(
             finding,
             id="include-path",
-            cause=f"The header {name} is installed in {folder}, which is not on the include path.",
-            fix=f"Have the project ask for its package's flags, or add -I{folder} to them.",
+            kind="other",
+            cause=f"The header {name} is installed in {directory}, which is not on the include "
+            "path.",
+            fix=f"Have the project ask for its package's flags, or add -I{directory} to them.",
         )
     if kind == "module" and name.partition(".")[0] in sys.stdlib_module_names:
         return replace(finding, fix=f"This Python lacks {name}: change the `python` axis.")
@@ -68,6 +71,7 @@ def missing_thing(
     if not wraps and (own := system.own_file(kind, name)):
         return Finding(
             id="own-file-not-found",
+            kind="source",
             cause=f"The build does not find {name}, which is the project's own: see {own}.",
             evidence=finding.evidence,
             fix="It may work only in the source directory (`project.build_dir: .`), or with one job"

@@ -13,10 +13,10 @@ from envgen import limits
 from envgen.diagnosis import lookups
 from envgen.diagnosis.causes import RANKS, Cause, causes
 from envgen.diagnosis.decisive import Error, Log
+from envgen.diagnosis.line_kinds import FAILURES, FATAL, LineKind, kind_of
 from envgen.diagnosis.lines import read_lines
 from envgen.diagnosis.owners import owner_of
 from envgen.diagnosis.probes import failed_probe
-from envgen.diagnosis.signs import FAILURES, FATAL, Sign, sign_of
 from envgen.diagnosis.system import System
 from envgen.diagnosis.translations import in_english
 from envgen.diagnosis.versions import versions_in
@@ -40,11 +40,11 @@ _NOT_A_NAME = re.compile(
     r"|version|packages?|librar\w+|headers?|executable|program|support|required|valid|suitable"
 )
 _UNKNOWN = {
-    Sign.COMPILER: "The compiler stopped at this error.",
-    Sign.LINKER: "The linker stopped at this error.",
-    Sign.CONFIGURE: "The build system stopped at this error.",
-    Sign.TEST: "A test stopped at this error.",
-    Sign.EXCEPTION: "A program ended with this exception.",
+    LineKind.COMPILER: "The compiler stopped at this error.",
+    LineKind.LINKER: "The linker stopped at this error.",
+    LineKind.CONFIGURE: "The build system stopped at this error.",
+    LineKind.TEST: "A test stopped at this error.",
+    LineKind.EXCEPTION: "A program ended with this exception.",
 }
 
 
@@ -66,7 +66,7 @@ class _Diagnosis:
         text = "\n".join(self._lines)
         self._versions = versions_in(text) | dict(system.versions)
         self._hits = list(islice(self._search(text), 100 * _MAX_HITS))
-        known = [hit.lines[0] for hit in self._hits if hit.cause.rank != "kind"]
+        known = [hit.lines[0] for hit in self._hits if hit.cause.rank != "generic"]
         self._log = Log(self._lines, known)
         self._hits = [hit for hit in self._hits if self._counts(hit)]
 
@@ -108,20 +108,20 @@ class _Diagnosis:
 
     def _counts(self, hit: _Hit) -> bool:
         number = hit.lines[0]
-        if number in self._log.quiet or self._log.signs[number] in (Sign.PROBE, Sign.TRIAL):
+        if number in self._log.quiet or self._log.kinds[number] in (LineKind.PROBE, LineKind.TRIAL):
             return False
-        return hit.cause.warning or self._log.signs[number] is not Sign.WARNING
+        return hit.cause.warning or self._log.kinds[number] is not LineKind.WARNING
 
     def _explain(self, error: Error) -> Finding | None:
         """Take a cause that is printed in the error itself, or a root cause that leads to it."""
         own = self._own_cause(error, ranks=("root", "known", "general"))
         if own and own.id == "missing-named-library" and not own.remedy:
             own = self._last_probe(error) or own  # a product's name is no file's, as AsciiDoc's a2x
-        own = own or self._last_probe(error) or self._own_cause(error, ranks=("kind", "test"))
+        own = own or self._last_probe(error) or self._own_cause(error, ranks=("generic", "test"))
         own_rank = next((c.rank for c in causes() if own and c.id == own.id), "test")
         if own and own_rank == "root":
             return own
-        has_own_cause = own is not None and own_rank != "kind"
+        has_own_cause = own is not None and own_rank != "generic"
         for hit in self._hits:
             if hit.cause.rank == "root" and self._leads_to(hit, error, has_own_cause):
                 finding = self._finding(hit, None)
@@ -138,7 +138,7 @@ class _Diagnosis:
             text = "\n".join(self._lines[error.line : error.block.stop])
             return near and re.search(cause.explains, text) is not None
         if cause.survivable:
-            return near and not has_own_cause and error.sign in (*FAILURES, Sign.COMPLAINT)
+            return near and not has_own_cause and error.kind in (*FAILURES, LineKind.COMPLAINT)
         return near or (not cause.warning and number > error.line)
 
     def _own_cause(self, error: Error, ranks: tuple[str, ...]) -> Finding | None:
@@ -147,11 +147,11 @@ class _Diagnosis:
                 return False
             if error.line in hit.lines:
                 return True
-            if hit.cause.rank == "kind":
+            if hit.cause.rank == "generic":
                 return hit.lines[0] in self._message(error)
             if hit.cause.survivable and hit.lines[0] < error.line:
                 return False
-            return hit.lines[0] in error.block and self._log.signs[hit.lines[0]] not in FATAL[:2]
+            return hit.lines[0] in error.block and self._log.kinds[hit.lines[0]] not in FATAL[:2]
 
         def order(hit: _Hit) -> tuple[int, bool, int]:
             return RANKS.index(hit.cause.rank), error.line not in hit.lines, hit.lines[0]
@@ -173,6 +173,7 @@ class _Diagnosis:
             return None
         finding = Finding(
             id="failed-probe",
+            kind="missing-package",
             cause=f"The project looks for {probe.name}, and does not find it.",
             evidence=self._evidence([probe.line, *self._message(error)[:8]]),
             fix="",
@@ -200,6 +201,7 @@ class _Diagnosis:
             shown.append(error.line)
         finding = Finding(
             id=cause.id,
+            kind=cause.kind,
             cause=cause.cause.format_map(fields),
             evidence=self._evidence(shown),
             fix=cause.fix.format_map(fields),
@@ -223,37 +225,39 @@ class _Diagnosis:
         line = self._lines[error.line].lstrip()
         if line.startswith(("CMake Error", "terminate called", "E  ")) or line.endswith(":"):
             shown = list(range(error.line, error.block.stop))[:8]
-        elif error.sign is Sign.EXCEPTION:
-            shown += [n for n in error.block if n > error.line and log.signs[n] is Sign.EXCEPTION]
-        elif error.sign in FAILURES:
+        elif error.kind is LineKind.EXCEPTION:
+            shown += [
+                n for n in error.block if n > error.line and log.kinds[n] is LineKind.EXCEPTION
+            ]
+        elif error.kind in FAILURES:
             shown = self._last_words(error)
-        cause = _UNKNOWN.get(error.sign, "This is the last error before the build ended.")
-        if error.sign in FAILURES:
+        cause = _UNKNOWN.get(error.kind, "This is the last error before the build ended.")
+        if error.kind in FAILURES:
             cause = "A command failed, and printed no error."
         test = _FAILED_TEST.search(self._lines[log.failure]) if log.failure is not None else None
-        if test and error.sign is not Sign.COMPILER:
+        if test and error.kind is not LineKind.COMPILER:
             cause = f"The test {test[test.lastindex or 0]} failed."
-        return Finding(cause=cause, evidence=self._evidence(shown), fix="")
+        return Finding(cause=cause, evidence=self._evidence(shown), fix="", kind="unknown")
 
     def _last_words(self, error: Error) -> list[int]:
         """Give a failed command's line with the last that it printed."""
-        if error.sign is Sign.FAILED_AFTER:
+        if error.kind is LineKind.FAILED_AFTER:
             return list(error.block)
         said = [n for n in range(self._log.start, error.line) if self._lines[n].strip()]
-        while said and self._log.signs[said[-1]] in FAILURES:
+        while said and self._log.kinds[said[-1]] in FAILURES:
             said.pop()
-        if not said or self._log.signs[said[-1]] is not Sign.NONE:
+        if not said or self._log.kinds[said[-1]] is not LineKind.NONE:
             return [error.line]
-        return said[-1:] if error.sign is Sign.WRAPPER else [said[-1], error.line]
+        return said[-1:] if error.kind is LineKind.WRAPPER else [said[-1], error.line]
 
     def _notes(self, error: Error) -> list[Finding]:
         """Mention the last known cause that the build carried on from."""
         for hit in sorted(self._hits, key=lambda hit: -hit.lines[0]):
             number = hit.lines[0]
-            ignored = hit.cause.needs == "program" and error.sign is Sign.FAILED_BEFORE
+            ignored = hit.cause.needs == "program" and error.kind is LineKind.FAILED_BEFORE
             earlier = self._log.start <= number < error.line
-            ignored |= hit.cause.rank in ("kind", "test")
-            if earlier and not ignored and sign_of(self._lines[number]) is not Sign.WARNING:
+            ignored |= hit.cause.rank in ("generic", "test")
+            if earlier and not ignored and kind_of(self._lines[number]) is not LineKind.WARNING:
                 finding = self._finding(hit, None)
                 if finding:
                     return [replace(finding, cause=NOTE + finding.cause, remedy=None)]

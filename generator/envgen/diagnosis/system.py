@@ -26,8 +26,8 @@ class System:
         """Give a file which shows that the project itself provides a header, library or module."""
         return None
 
-    def folder_with(self, header: str) -> str | None:
-        """Give the folder in which a header is installed, off the include path."""
+    def directory_with(self, header: str) -> str | None:
+        """Give the directory in which a header is installed, off the include path."""
         return None
 
     def definitions(self, symbol: str) -> list[tuple[str, str]] | None:

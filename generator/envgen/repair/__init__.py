@@ -33,7 +33,7 @@ class Repair:
 
 
 def repair(query: Query, engine: Engine, options: RunOptions, progress: Progress) -> Repair:
-    """Test and mend the file of a query from `own_matrix_file`.
+    """Test and fix the file of a query from `own_matrix_file`.
 
     However this ends, the file gains only changes that were seen to help.
     """

@@ -2,7 +2,7 @@
 
 from envgen.model import Result, Run
 from envgen.repair.guesses import Guesses
-from envgen.repair.outcomes import Outcome, Reach, reach, why
+from envgen.repair.outcomes import Outcome, Phase, phase_of, why
 from envgen.repair.saving import Saved
 from envgen.repair.trials import MOST_ROUNDS, Trials
 from envgen.util.text import listing
@@ -22,7 +22,7 @@ def notes(trials: Trials, guesses: Guesses, saved: Saved, run: Run) -> list[str]
     outcomes: list[Outcome] = [*run.results]
     outcomes += [each for each in run.rejected if each not in saved.before.rejected]
     for outcome in outcomes:
-        if reach(outcome) is not Reach.END and not (
+        if phase_of(outcome) is not Phase.END and not (
             isinstance(outcome, Result) and outcome.excused
         ):
             left.setdefault(_task(outcome), []).append(outcome.name)
@@ -49,6 +49,6 @@ def conflicts(saved: Saved) -> list[str]:
 
 
 def _task(outcome: Outcome) -> str:
-    if reach(outcome) is Reach.TESTS:
+    if phase_of(outcome) is Phase.TESTS:
         return f"a test fails, and --fix hides no failure. {why(outcome)}"
     return why(outcome)

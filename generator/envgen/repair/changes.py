@@ -23,7 +23,7 @@ _OPTION_NAME = re.compile(r"-[SG]|-D([^:=]+)|--(?:enable|disable|with|without)-(
 class Change:
     keys: tuple[str, ...]
     value: str | tuple[str, ...]  # one more item of a list, or else the whole value
-    users: frozenset[int]  # the environments that need it, by their places in the matrix
+    users: frozenset[int]  # the environments that need it, by their indexes in the matrix
     reason: str = field(compare=False)
 
     @property
@@ -81,7 +81,7 @@ def combined(changes: Iterable[Change]) -> tuple[Change, ...]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Wishes:
+class Constraints:
     """What the user has asked for in one environment, which no change may undo."""
 
     axes: Mapping[str, Sequence[str]]  # as the file gives them

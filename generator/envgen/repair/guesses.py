@@ -12,16 +12,16 @@ from envgen.buildsystems.scan import Dependency
 from envgen.diagnosis.needs import PackageHint, library_list
 from envgen.model import Environment, Finding, Rejected
 from envgen.repair import moves
-from envgen.repair.changes import Change, Wishes, changes_of, combined
+from envgen.repair.changes import Change, Constraints, changes_of, combined
 from envgen.repair.matrix_file import MatrixFile
 from envgen.repair.outcomes import (
     Outcome,
-    Reach,
+    Phase,
     findings_of,
     has_failed,
     is_compile_error,
     lacks_tests,
-    reach,
+    phase_of,
 )
 from envgen.repair.trials import State, Trials
 from envgen.runner.failed_system import indexed_system
@@ -63,7 +63,7 @@ class Guesses:
             if not has_failed(outcome) or not findings:
                 continue
             wanted = [(each.remedy or {}, each.cause) for each in findings]
-            if gather and reach(outcome) is Reach.CONFIGURE and _is_lack(findings[0]):
+            if gather and phase_of(outcome) is Phase.CONFIGURE and _is_lack(findings[0]):
                 wanted += self._required(state.matrix.environments[place])
             usable = (self._changes(state, place, *each) for each in wanted)
             found = list(filter(None, usable))
@@ -104,14 +104,14 @@ class Guesses:
 
     def _after_failure(self, outcome: Outcome, environment: Environment) -> Iterator[_Proposal]:
         """Propose other layouts, toolchains and systems, unless it is a test that failed."""
-        if reach(outcome) > Reach.BUILD_OF_TESTS:
+        if phase_of(outcome) > Phase.BUILD_OF_TESTS:
             return
         yield from self._plainer_builds(outcome, environment)
         pinned = any(map(version_key, self._trials.file.definition.axes.get("compiler", ())))
         likely, unlikely = moves.toolchain_moves(outcome, environment, same_compiler=pinned)
         for remedy, reason in likely:
             yield "toolchain", "", remedy, reason
-        if reach(outcome) in (Reach.CONFIGURE, Reach.BUILD) and not is_compile_error(outcome):
+        if phase_of(outcome) in (Phase.CONFIGURE, Phase.BUILD) and not is_compile_error(outcome):
             yield from self._other_systems(outcome, environment)
         for remedy, reason in unlikely:
             yield "toolchain", "", remedy, reason
@@ -125,7 +125,7 @@ class Guesses:
             return
         if way := system.way_past_absent_file(project):
             yield "layout", "", way.remedy, way.cause
-        if reach(outcome) is Reach.BUILD:
+        if phase_of(outcome) is Phase.BUILD:
             yield "layout", "", {"env": {"ENVGEN_JOBS": "1"}}, "It builds only with one job."
 
     def _other_systems(self, outcome: Outcome, environment: Environment) -> Iterator[_Proposal]:
@@ -178,13 +178,13 @@ class Guesses:
         changes = changes_of(remedy, reason, place)
         changes = [each for each in changes if not _is_in(each, state, place)]
         for change in changes:
-            if objection := self.wishes(self._trials.file, place).objection(change):
+            if objection := self.constraints(self._trials.file, place).objection(change):
                 if any(each.remedy == remedy for each in findings_of(state.outcomes[place])):
                     self.objections[f"--fix may not {change}: {objection}."] = None
                 return []
         return changes
 
-    def wishes(self, file: MatrixFile, place: int) -> Wishes:
+    def constraints(self, file: MatrixFile, place: int) -> Constraints:
         """Give what a file asks for in one environment, less what `init` would write anyway."""
         environment = file.matrix.environments[place]
         project, system = environment.project, buildsystems.detect(environment.project)
@@ -192,7 +192,7 @@ class Guesses:
         options = [each for each in project.options if not drafted or each not in drafted.options]
         if drafted and drafted.in_source and project.build_dir == ".":
             project = replace(project, build_dir="build")
-        return Wishes(
+        return Constraints(
             axes=file.definition.axes,
             project=project,
             variables=environment.env,
@@ -201,7 +201,7 @@ class Guesses:
 
 
 def _is_lack(finding: Finding) -> bool:
-    return (finding.id or "").startswith(("missing-", "failed-probe", "requirement-missing"))
+    return finding.kind in ("missing-library", "missing-program", "missing-package")
 
 
 def _is_in(change: Change, state: State, place: int) -> bool:

@@ -40,7 +40,7 @@ class Draft:
 class MatrixFile:
     """The file as it was saved at one moment.
 
-    An environment is known by its place in the matrix, since a change may rename it.
+    An environment is known by its index in the matrix, since a change may rename it.
     """
 
     def __init__(self, query: Query, platform: str) -> None:
@@ -89,15 +89,15 @@ class MatrixFile:
         old, new = (each.removeprefix("\ufeff").splitlines() for each in (self.text, text))
         return "\n".join(difflib.unified_diff(old, new, name, name, lineterm=""))
 
-    def places_like(self, places: frozenset[int], earlier: "MatrixFile") -> frozenset[int]:
+    def indexes_like(self, indexes: frozenset[int], earlier: "MatrixFile") -> frozenset[int]:
         """Find the environments that a change for some of an earlier version's would apply to."""
         conditions = _conditions_for(
-            places, [each.toolchain for each in earlier.matrix.environments]
+            indexes, [each.toolchain for each in earlier.matrix.environments]
         )
         found = set()
-        for place, environment in enumerate(self.matrix.environments):
+        for index, environment in enumerate(self.matrix.environments):
             if any(_holds(condition, environment.toolchain) for condition in conditions):
-                found.add(place)
+                found.add(index)
         return frozenset(found)
 
     def _with_axes(self, changes: Sequence[Change]) -> str:

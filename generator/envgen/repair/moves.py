@@ -1,6 +1,5 @@
 """Other toolchains to try, for code that is older or newer than the one that it failed with."""
 
-import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
@@ -8,21 +7,15 @@ from typing import Any
 
 from envgen import catalog
 from envgen.model import Environment, Rejected
-from envgen.repair.outcomes import Outcome, Reach, findings_of, is_compile_error, reach
+from envgen.repair.outcomes import Outcome, Phase, findings_of, is_compile_error, phase_of
 from envgen.util.git_repository import Repository
 from envgen.util.patterns import version_key
 
 Move = tuple[Mapping[str, Any], str]
 """A remedy, and its reason."""
 
-_WANTS_NEWER = re.compile(
-    r"version-(unsuitable|refused)|cmake-package-version|.*-too-old|meson-lacks-feature"
-    r"|(standard|flag)-unknown|old-.*|missing-(header|cmake-package|pkg-config)"
-)
-_NOT_THE_TOOLCHAIN = re.compile(
-    r"submodule-missing|outside-source|source-missing|windows-line-ends|out-of-memory|no-project-here"
-    r"|own-file-not-found|missing-program|.*(download|network|permission|git).*"
-)
+_WANTS_NEWER = ("too-old", "missing-library")
+_NOT_THE_TOOLCHAIN = ("source", "machine", "network", "missing-program")
 # Code from before each year may need this, which is older than any base's own.
 _OLD_COMPILERS = {2019: "gcc-7", 2021: "gcc-9"}
 _OLD_CODE = 2023  # the year of the default base
@@ -37,24 +30,23 @@ def toolchain_moves(
     With `same_compiler`, a base brings only other libraries, so the error must have a known cause.
     """
     first = next(iter(findings_of(outcome)), None)
-    name = (first and first.id) or ""
-    if _NOT_THE_TOOLCHAIN.fullmatch(name) or (
-        same_compiler and not name and is_compile_error(outcome)
-    ):
+    kind = first.kind if first else "unknown"
+    is_known = first is not None and first.id is not None
+    if kind in _NOT_THE_TOOLCHAIN or (same_compiler and not is_known and is_compile_error(outcome)):
         return [], []
     older, newer = _neighbouring_bases(environment)
-    if isinstance(outcome, Rejected) or _WANTS_NEWER.fullmatch(name):
+    if isinstance(outcome, Rejected) or kind in _WANTS_NEWER:
         is_old = _year_of(environment.project.source) < _OLD_CODE
         return newer, older if is_old or isinstance(outcome, Rejected) else []
     year = _year_of(environment.project.source)
     toolchain = environment.toolchain
     moves = [*older, *newer] if year < _OLD_CODE else [*newer, *older]
-    if name == "warning-as-error":
+    if kind == "warning":
         moves = older
     if toolchain.get("python", "none") != "none" and year < _OLD_CODE:
         moves.append(_move("python", _OLD_PYTHON, toolchain["python"]))
     if not is_compile_error(outcome):
-        return [], moves if reach(outcome) is Reach.CONFIGURE or name else []
+        return [], moves if phase_of(outcome) is Phase.CONFIGURE or is_known else []
     compilers = [compiler for before, compiler in _OLD_COMPILERS.items() if year < before]
     return moves + [_move("compiler", each, toolchain["compiler"]) for each in compilers[:1]], []
 

@@ -2,15 +2,15 @@
 
 from enum import IntEnum
 
-from envgen.diagnosis.signs import Sign, sign_of
+from envgen.diagnosis.line_kinds import LineKind, kind_of
 from envgen.model import Finding, Rejected, Result
 from envgen.runner.missing_tests import NO_TESTS, UNCOLLECTED
 
 Outcome = Result | Rejected
 
 
-class Reach(IntEnum):
-    """Where it stopped."""
+class Phase(IntEnum):
+    """The phase in which an environment stopped."""
 
     IMAGE = 0
     SETUP = 1
@@ -22,19 +22,19 @@ class Reach(IntEnum):
     END = 7
 
 
-_FAILED_STEPS = {"setup": Reach.SETUP, "configure": Reach.CONFIGURE, "build": Reach.BUILD}
+_FAILED_STEPS = {"setup": Phase.SETUP, "configure": Phase.CONFIGURE, "build": Phase.BUILD}
 
 
-def reach(outcome: Outcome) -> Reach:
+def phase_of(outcome: Outcome) -> Phase:
     if isinstance(outcome, Rejected) or outcome.status == "error":
-        return Reach.IMAGE
+        return Phase.IMAGE
     if outcome.status == "passed":
-        return Reach.END
+        return Phase.END
     if outcome.status == "built":
-        return Reach.NO_TESTS if has(outcome, NO_TESTS) else Reach.END
+        return Phase.NO_TESTS if has(outcome, NO_TESTS) else Phase.END
     if outcome.step in _FAILED_STEPS:
         return _FAILED_STEPS[outcome.step]
-    return Reach.BUILD_OF_TESTS if is_compile_error(outcome) and not outcome.cases else Reach.TESTS
+    return Phase.BUILD_OF_TESTS if is_compile_error(outcome) and not outcome.cases else Phase.TESTS
 
 
 def findings_of(outcome: Outcome) -> tuple[Finding, ...]:
@@ -47,7 +47,7 @@ def has(outcome: Outcome, name: str) -> bool:
 
 def is_compile_error(outcome: Outcome) -> bool:
     lines = [line for finding in findings_of(outcome)[:1] for line in finding.evidence.splitlines()]
-    return any(sign_of(line) in (Sign.COMPILER, Sign.LINKER) for line in lines)
+    return any(kind_of(line) in (LineKind.COMPILER, LineKind.LINKER) for line in lines)
 
 
 def has_failed(outcome: Outcome) -> bool:
@@ -56,7 +56,9 @@ def has_failed(outcome: Outcome) -> bool:
 
 def ran_tests(outcome: Outcome) -> bool:
     return (
-        isinstance(outcome, Result) and reach(outcome) >= Reach.TESTS and outcome.status != "built"
+        isinstance(outcome, Result)
+        and phase_of(outcome) >= Phase.TESTS
+        and outcome.status != "built"
     )
 
 
@@ -70,8 +72,8 @@ def lacks_tests(outcome: Outcome) -> bool:
 
 def is_worse(after: Outcome, before: Outcome) -> bool:
     """A pass with fewer tests is worse than a failure with all of them."""
-    lost_tests = reach(after) is Reach.END and tests_run(after) < tests_run(before)
-    return reach(after) < reach(before) or lost_tests
+    lost_tests = phase_of(after) is Phase.END and tests_run(after) < tests_run(before)
+    return phase_of(after) < phase_of(before) or lost_tests
 
 
 def why(outcome: Outcome) -> str:

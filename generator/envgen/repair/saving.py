@@ -45,7 +45,7 @@ def _merged(trials: Trials, guesses: Guesses) -> Saved:
     for change in trials.kept.changes:
         if _is_written(change, now):
             continue
-        moved = replace(change, users=now.places_like(change.users, original))
+        moved = replace(change, users=now.indexes_like(change.users, original))
         try:
             _require_room(moved, original, now, guesses)
             draft = now.with_changes((*draft.changes, moved))
@@ -86,6 +86,6 @@ def _require_room(change: Change, original: MatrixFile, now: MatrixFile, guesses
     was, written = (value_at(file.text, change.keys) for file in (original, now))
     if not change.appends and written != was:
         raise Uneditable(f"you have changed `{'.'.join(change.keys)}`")
-    for place in sorted(change.users):
-        if objection := guesses.wishes(now, place).objection(change):
+    for index in sorted(change.users):
+        if objection := guesses.constraints(now, index).objection(change):
             raise Uneditable(objection)

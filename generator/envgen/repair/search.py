@@ -7,12 +7,12 @@ from envgen.repair.changes import Change, combined
 from envgen.repair.guesses import Guess, Guesses
 from envgen.repair.outcomes import (
     Outcome,
-    Reach,
+    Phase,
     findings_of,
     has_failed,
     is_worse,
+    phase_of,
     ran_tests,
-    reach,
     tests_run,
 )
 from envgen.repair.trials import State, Trials
@@ -21,14 +21,17 @@ from envgen.repair.trials import State, Trials
 _CERTAIN_LEADS = ("tests-switched-off", "tests-in-subproject", "tests-not-built")
 # These may fail only because they are run from the wrong directory, so each directory is tried.
 _COMMANDS = ("tests-in-script", "tests-not-registered")
-_MENDS = ("toolchain", "layout")  # these build what failed, where another system may build less
+_BUILD_FIXES = (
+    "toolchain",
+    "layout",
+)  # these build what failed, where another system may build less
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Branch:
     """Where in the search a state lies."""
 
-    places: Collection[int]
+    indexes: Collection[int]
     taken: tuple[Guess, ...] = ()  # the guesses that led here
     passed_over: tuple[Guess, ...] = ()  # those that an outer level tries by itself
 
@@ -47,7 +50,7 @@ class Search:
     def run(self) -> None:
         """Search to the end. The best state so far is always the trials' `kept`."""
         first = self._trials.first
-        self._settle(first, _Branch(places=first.outcomes.keys()))
+        self._settle(first, _Branch(indexes=first.outcomes.keys()))
 
     def _settle(self, state: State, branch: _Branch) -> State:
         seen = {state.changes}
@@ -63,7 +66,7 @@ class Search:
     def _by_remedies(self, state: State, branch: _Branch) -> State | None:
         """Try all that is missing at once. If that does no good, try the first remedy alone."""
         for gather in (True, False):
-            new = self.guesses.remedies(state, branch.places, gather=gather)
+            new = self.guesses.remedies(state, branch.indexes, gather=gather)
             trial = self._trials.attempt(combined((*state.changes, *new)), state) if new else None
             if trial:
                 helped = [each for each in new if _helped(each, state, trial)]
@@ -73,7 +76,7 @@ class Search:
 
     def _by_guesses(self, state: State, branch: _Branch) -> State | None:
         """Take the first guess that gets tests to run, or else the first that gets further."""
-        guesses = self.guesses.guesses(state, branch.places)
+        guesses = self.guesses.guesses(state, branch.indexes)
         second_best: tuple[set[int], State] | None = None
         failed_command = None
         for guess in filter(branch.allows, guesses):
@@ -83,7 +86,7 @@ class Search:
             if trial is None:
                 continue
             below = _Branch(
-                places=guess.users,
+                indexes=guess.users,
                 taken=(*branch.taken, guess),
                 passed_over=(*branch.passed_over, *guesses),
             )
@@ -99,9 +102,9 @@ class Search:
                 second_best = nearer, end
         return self._only_for(second_best[0], state, second_best[1]) if second_best else None
 
-    def _only_for(self, places: set[int], state: State, end: State) -> State | None:
-        new = [each for each in end.changes if each not in state.changes and each.users & places]
-        return self._only([replace(each, users=each.users & places) for each in new], state, end)
+    def _only_for(self, indexes: set[int], state: State, end: State) -> State | None:
+        new = [each for each in end.changes if each not in state.changes and each.users & indexes]
+        return self._only([replace(each, users=each.users & indexes) for each in new], state, end)
 
     def _only(self, useful: Sequence[Change], state: State, trial: State) -> State | None:
         """Take back the rest of a trial's changes. An axis must harm no other environment."""
@@ -109,7 +112,7 @@ class Search:
         if changes == state.changes:
             return None
         result = trial if changes == trial.changes else self._trials.attempt(changes, trial, state)
-        users = {place for change in useful for place in change.users}
+        users = {index for change in useful for index in change.users}
         others = state.outcomes.keys() - users
         if not result or any(is_worse(result.outcomes[n], state.outcomes[n]) for n in others):
             return None
@@ -118,29 +121,29 @@ class Search:
 
 def _helped(change: Change, state: State, trial: State) -> bool:
     """Whether its environment got further, or at least got past what the change was for."""
-    (place,) = change.users
-    before, after = state.outcomes[place], trial.outcomes[place]
+    (index,) = change.users
+    before, after = state.outcomes[index], trial.outcomes[index]
     if is_worse(after, before):
         return False
     causes = {finding.cause for finding in findings_of(after)} if has_failed(after) else set()
     asked = {finding.cause for finding in findings_of(before) if finding.remedy}
-    if reach(after) > reach(before):
+    if phase_of(after) > phase_of(before):
         return change.reason not in causes
     return change.reason not in causes and bool(asked - causes)
 
 
 def _succeeds(guess: Guess, before: Outcome, after: Outcome) -> bool:
     """A test that now runs and fails is a success too: it is the project's true verdict."""
-    if reach(before) is Reach.END:
+    if phase_of(before) is Phase.END:
         return ran_tests(after) and tests_run(after) > tests_run(before)
     if guess.id in _COMMANDS:
-        return reach(after) is Reach.END
-    return ran_tests(after) or (guess.kind in _MENDS and reach(after) is Reach.END)
+        return phase_of(after) is Phase.END
+    return ran_tests(after) or (guess.kind in _BUILD_FIXES and phase_of(after) is Phase.END)
 
 
 def _gets_nearer(guess: Guess, branch: _Branch, before: Outcome, after: Outcome) -> bool:
-    if guess.kind in _MENDS:
-        drops_tests = reach(after) is Reach.NO_TESTS and bool(branch.taken)
-        return reach(after) > reach(before) and not drops_tests
+    if guess.kind in _BUILD_FIXES:
+        drops_tests = phase_of(after) is Phase.NO_TESTS and bool(branch.taken)
+        return phase_of(after) > phase_of(before) and not drops_tests
     certain = guess.id in (*_CERTAIN_LEADS, *_COMMANDS)
-    return certain and reach(before) is Reach.NO_TESTS and has_failed(after)
+    return certain and phase_of(before) is Phase.NO_TESTS and has_failed(after)

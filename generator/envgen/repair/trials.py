@@ -26,7 +26,7 @@ class State(Draft):
     """The file with some changes, and what came of it."""
 
     lock: bytes | None
-    outcomes: Mapping[int, Outcome]  # of each selected environment, by its place in the matrix
+    outcomes: Mapping[int, Outcome]  # of each selected environment, by its index in the matrix
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,31 +85,32 @@ class Trials:
         """
         matrix = saved.matrix
         tested = {}
-        for place in file.chosen:
+        for index in file.chosen:
             for each in self._latest.values():
-                if each.environment == matrix.environments[place]:
-                    tested[place] = each
-        again = [place for place in file.chosen if place not in tested]
+                if each.environment == matrix.environments[index]:
+                    tested[index] = each
+        again = [index for index in file.chosen if index not in tested]
         if again:
             self._progress.message("Testing again with the file as it is left.")
         if saved.text != self.file.text:
             # The steps saw the old file and lock. The result cache knows whether any read them.
-            again += [place for place, each in tested.items() if self._is_in_cache(each)]
-        for place, each in self._run(matrix, sorted(again)).items():
-            if place not in tested or not (
+            again += [index for index, each in tested.items() if self._is_in_cache(each)]
+        for index, each in self._run(matrix, sorted(again)).items():
+            if index not in tested or not (
                 isinstance(each.outcome, Result) and each.outcome.cached
             ):
-                tested[place] = each
+                tested[index] = each
         if relock:
             self._update_lock(matrix, file.chosen)
         if lacked := {grant for each in tested.values() for grant in each.lacked}:
             self._consent.note_asked(lacked)  # each round forgets those of the one before
 
-        ended = [tested[place].outcome for place in file.chosen]
+        ended = [tested[index].outcome for index in file.chosen]
         run = Run(
             expected={each.name: each.toolchain for each in ended},
             results=tuple(each for each in ended if isinstance(each, Result)),
             rejected=(*file.rejected, *(each for each in ended if isinstance(each, Rejected))),
+            project=results.project_name([_selection(matrix, file.chosen)]),
         )
         for directory in self._outputs(matrix, file.chosen):
             results.write(directory.path / results.NAME, run)
@@ -117,13 +118,12 @@ class Trials:
 
     def abandon(self) -> None:
         """Set the last trial's results aside, since they are not those of the file."""
-        for directory in self._outputs(self.file.matrix, self.file.chosen):
-            results.retire(directory)
+        workflow.retire_results(self._outputs(self.file.matrix, self.file.chosen))
 
-    def _update_lock(self, matrix: ExpandedMatrix, places: Sequence[int]) -> None:
+    def _update_lock(self, matrix: ExpandedMatrix, indexes: Sequence[int]) -> None:
         """Have a lock hold what the matrix needs, and no entry of a change that it lacks."""
         downloader = Downloader(self.engine, self._progress)
-        workflow.update_lock(_selection(matrix, places), downloader, (), replan=False)
+        workflow.update_lock(_selection(matrix, indexes), downloader, (), replan=False)
 
     def _test(self, draft: Draft, lock_path: Path, before: Sequence[State]) -> State:
         matrix, chosen = replace(draft.matrix, lock_path=lock_path), self.file.chosen
@@ -142,17 +142,19 @@ class Trials:
             self._update_lock(matrix, chosen)
         return State(**vars(draft), lock=read_lock(lock_path), outcomes=outcomes)
 
-    def _run(self, matrix: ExpandedMatrix, places: Sequence[int]) -> dict[int, _Tested]:
-        if not places:
+    def _run(self, matrix: ExpandedMatrix, indexes: Sequence[int]) -> dict[int, _Tested]:
+        if not indexes:
             return {}
-        run = workflow.test([_selection(matrix, places)], self.engine, self.options, self._progress)
+        workflow.retire_results(self._outputs(matrix, indexes))
+        selections = [_selection(matrix, indexes)]
+        run = workflow.test_on_engine(selections, self.engine, self.options, self._progress)
         ended: list[Outcome] = [*run.results, *run.rejected]
         by_name, lacked = {each.name: each for each in ended}, self._consent.asked()
         tested = {}
-        for place in places:
-            environment = matrix.environments[place]
+        for index in indexes:
+            environment = matrix.environments[index]
             outcome = by_name[environment.name]
-            tested[place] = _Tested(environment=environment, outcome=outcome, lacked=lacked)
+            tested[index] = _Tested(environment=environment, outcome=outcome, lacked=lacked)
         return tested
 
     def _is_in_cache(self, tested: _Tested) -> bool:
@@ -161,15 +163,15 @@ class Trials:
             return False
         return isinstance(outcome, Result) and outcome.status in ("passed", "built")
 
-    def _outputs(self, matrix: ExpandedMatrix, places: Sequence[int]) -> set[OutputDirectory]:
+    def _outputs(self, matrix: ExpandedMatrix, indexes: Sequence[int]) -> set[OutputDirectory]:
         home = self.engine.settings.home
-        return output_directories([_selection(matrix, places)], self.options, home)
+        return output_directories([_selection(matrix, indexes)], self.options, home)
 
 
 def read_lock(path: Path) -> bytes | None:
     return project_files.read(path, limits.LOCK) if path.exists() else None
 
 
-def _selection(matrix: ExpandedMatrix, places: Sequence[int]) -> Selection:
-    environments = tuple(matrix.environments[n] for n in places)
+def _selection(matrix: ExpandedMatrix, indexes: Sequence[int]) -> Selection:
+    environments = tuple(matrix.environments[n] for n in indexes)
     return Selection(matrix=matrix, environments=environments, rejected=())

@@ -267,3 +267,10 @@ def test_no_library_is_blamed_for_the_projects_own_error(findings, log):
 def test_a_products_name_gives_way_to_the_file_that_configure_looked_for(findings):
     log = "checking for frobc... no\nconfigure: error: Frobnicator not found, so no manual."
     assert findings(log)[0].cause == "The project looks for frobc, and does not find it."
+
+
+def test_a_log_that_starts_with_nul_bytes_is_still_utf_8(tmp_path):
+    line = "a.c:1:10: fatal error: zlib.h: No such file or directory\n"
+    (tmp_path / "build.log").write_bytes(bytes(4096) + line.encode())
+    (finding,) = diagnose(tmp_path / "build.log")
+    assert (finding.id, finding.kind) == ("missing-header", "missing-library")

@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from string import Formatter
+from typing import get_args
 
 import pytest
 import yaml
 
 from envgen.diagnosis.causes import causes, load
 from envgen.diagnosis.needs import KINDS
+from envgen.model import FindingKind
 from support import ROOT
 
 FILES = sorted((ROOT / "generator/envgen/diagnosis").glob("**/*.yaml"))
@@ -49,3 +51,7 @@ def test_every_message_captures_what_its_texts_name():
         for message in cause.messages:
             captured = {*message.pattern.groupindex, *LOOKED_UP.get(cause.needs, ())}
             assert named <= captured, (cause.id, message.text)
+
+
+def test_every_kind_is_one_that_findings_have():
+    assert {cause.kind for cause in causes()} <= set(get_args(FindingKind))

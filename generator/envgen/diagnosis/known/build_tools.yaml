@@ -9,6 +9,7 @@ cmake-too-new:
     Set `cmake: 3.31` under `matrix`, add -DCMAKE_POLICY_VERSION_MINIMUM={floor} to
     `project.options`, or raise the declared minimum.
 cmake-too-old:
+  kind: too-old
   remedy: {matrix: {cmake: "{version}"}}
   messages:
     - CMake {version:\d+\.\d+}{_:[\d.]*} or higher is required
@@ -26,6 +27,7 @@ externally-managed:
     Name the packages in `packages: {{pip: [...]}}`, or run the pip on PATH in `project.setup`:
     both use a virtual environment (venv). Elsewhere, pass --break-system-packages.
 git-ownership:
+  kind: source
   rank: root
   messages:
     - "fatal: {_:detected dubious ownership in repository at|unsafe repository \\(}"
@@ -34,9 +36,10 @@ git-ownership:
     Run as its owner, as `envgen test` and `envgen shell` do, or run
     `git config --global --add safe.directory FOLDER` first.
 submodule-missing:
+  kind: source
   messages:
     - does not contain a CMakeLists.txt file
-  cause: A folder that the build adds has no CMakeLists.txt, most often an empty git submodule.
+  cause: A directory that the build adds has no CMakeLists.txt, most often an empty git submodule.
   fix: Run `git submodule update --init --recursive` in the checkout.
 pip-build-isolation:
   messages:
@@ -59,6 +62,7 @@ pip-conflict:
   cause: The pip requirements conflict, so no set of versions satisfies them all.
   fix: Loosen one of the pins that pip lists.
 version-unsuitable:
+  kind: too-old
   messages:
     - "Could NOT find {name:[\\w+-]+}: Found unsuitable version '{found}', but required is {wanted:[^(\\s][^(]*?} ("
     - "Dependency lookup for {name} … Invalid version, need '…' ['{wanted:[^']+}'] found '{found}'"
@@ -66,6 +70,7 @@ version-unsuitable:
   cause: The project needs {name} {wanted}, and the one that was found is {found}.
   fix: Choose that version if {name} is an axis, or another `base`, or take it from conda-forge.
 cmake-package-version:
+  kind: too-old
   messages:
     - Could not find a configuration file for package '{name}' that {_:is\s+compatible\s+with|exactly\s+matches} requested version '{wanted}'
   cause: The project needs {name} {wanted}, and another version is installed.
@@ -78,6 +83,7 @@ no-working-compiler:
   cause: No {language} compiler is installed, or it is not on PATH.
   fix: Install one, or build with `envgen test`, whose environments all have one.
 windows-line-ends:
+  kind: source
   messages:
     - "{_:\\^M|\\\\r'?}: {_:bad interpreter|No such file|command not found}"
   cause: A script has Windows line ends.

@@ -26,6 +26,7 @@ missing-include:
   cause: The file relies on <{header}> without including it.
   fix: "Add `#include <{header}>` to that file."
 standard-too-old:
+  kind: too-old
   remedy: {matrix: {std: "{std}"}}
   warning: true
   survivable: true
@@ -38,6 +39,7 @@ standard-too-old:
   cause: The code needs C++{std}, and was compiled as an older standard.
   fix: "Set `std: {std}` under `matrix`, or raise the standard in the project's build files."
 standard-unknown:
+  kind: too-old
   messages:
     - unrecognized command{_:[ -]}line option '-std={std}'
     - invalid value '{std}' in '-std=
@@ -45,6 +47,7 @@ standard-unknown:
   cause: This compiler is too old for the language standard {std}.
   fix: Choose a newer `compiler`, or a lower `std`.
 flag-unknown:
+  kind: too-old
   rank: general
   messages:
     - "error: unrecognized command{_:[ -]}line option '{flag}'"
@@ -52,6 +55,7 @@ flag-unknown:
   cause: This compiler does not know the option {flag}.
   fix: Pass it only to compilers that have it, or `exclude` this `compiler`.
 warning-as-error:
+  kind: warning
   rank: general
   messages:
     - "error: … [-Werror{_:=|,-W}{name:[\\w+-]+}"
@@ -67,6 +71,7 @@ implicit-declaration:
   cause: "{name} is called with no declaration, which is an error since gcc 14 and clang 16."
   fix: Include the header that declares {name}, or set `compiler` to gcc-13 or older.
 old-assembler:
+  kind: too-old
   rank: root
   messages:
     - "Error: {_:unsupported instruction|no such instruction:} '{name:\\w+}"

@@ -78,7 +78,7 @@ cuda-driver-not-linked:
   cause: "{library} needs the driver's libcuda.so.1, and no driver is there during a build."
   fix: >-
     Set `driver: stub`, which gives the stub that name. Elsewhere, symlink libcuda.so.1 to the
-    stub and pass its folder to the linker with -rpath-link.
+    stub and pass its directory to the linker with -rpath-link.
 cuda-stub-loaded:
   rank: root
   survivable: true
@@ -91,7 +91,7 @@ cuda-stub-loaded:
   cause: The program loaded CUDA's stub library in place of a real driver.
   fix: >-
     Move what needs a GPU to `project.gpu_test` and run with `--gpus`. If a GPU is attached, take
-    the stubs folder off LD_LIBRARY_PATH and the run path.
+    the stubs directory off LD_LIBRARY_PATH and the run path.
 cuda-no-gpu:
   rank: root
   survivable: true

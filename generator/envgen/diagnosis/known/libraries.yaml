@@ -19,6 +19,7 @@ abseil-not-linked:
   fix: >-
     Use find_package(Protobuf CONFIG) and link protobuf::libprotobuf, or set `protobuf` to 3.21.
 old-libstdcxx-loaded:
+  kind: too-old
   rank: root
   messages:
     - version '{version:(?:GLIBCXX|CXXABI)_[\d.]+}' not found
@@ -27,6 +28,7 @@ old-libstdcxx-loaded:
     Take the compiler, Python and libraries from one `provider`, or add a newer libstdcxx-ng to
     `packages: {{conda: [...]}}`.
 old-glibc:
+  kind: too-old
   rank: root
   messages:
     - version '{version:GLIBC_[\d.]+}' not found

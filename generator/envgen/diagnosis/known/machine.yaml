@@ -1,6 +1,7 @@
 # The machine. ../causes.py explains the format.
 
 out-of-memory:
+  kind: machine
   rank: root
   messages:
     - Killed signal terminated program
@@ -16,6 +17,7 @@ out-of-memory:
     Give the engine more memory (8 GB suits most builds), or run fewer jobs at once: lower
     `--parallel`, or ENVGEN_JOBS under `env`, and use it for -j in your own build commands.
 shared-memory-full:
+  kind: machine
   rank: root
   messages:
     - "{_:shm\\b|[sS]hared memory}…No space left on device"
@@ -37,6 +39,7 @@ address-randomisation:
     envgen turns that off where the matrix file names a sanitizer, so add `env: {{SANITIZE: 1}}`.
     Elsewhere, run under `setarch -R`, choose a newer compiler, or set vm.mmap_rnd_bits=28.
 disk-full:
+  kind: machine
   rank: root
   messages: [No space left on device]
   cause: The disk is full.
@@ -89,6 +92,7 @@ sealed-step:
     Add the step to `project.network`, as in `network: [setup, configure, build]`, and leave out
     `--offline`. Better, fetch in `project.setup` or name the dependency in `packages`.
 no-network:
+  kind: network
   rank: root
   no_network: false
   explains: *download
@@ -102,6 +106,7 @@ no-network:
 # apt
 
 untrusted-certificate:
+  kind: network
   rank: root
   survivable: true
   explains: *download
@@ -111,6 +116,7 @@ untrusted-certificate:
   cause: A download failed because the server's certificate is not trusted.
   fix: Install ca-certificates. For a company's own authority, set SSL_CERT_FILE on the host.
 download-changed:
+  kind: network
   rank: root
   explains: *download
   messages:

@@ -1,6 +1,7 @@
 # What is not installed. ../causes.py explains the format.
 
 missing-header:
+  kind: missing-library
   rank: general
   needs: header
   messages:
@@ -12,6 +13,7 @@ missing-header:
   cause: The header {name} is not installed, or not on the include path.
   otherwise: The header {name} is not on the include path. It is not installed, or not made yet.
 missing-library:
+  kind: missing-library
   rank: general
   needs: library
   messages:
@@ -23,6 +25,7 @@ missing-library:
     - "No rule to make target '{_:/usr/\\S*/}{name:lib[\\w+.-]+\\.so}'"
   cause: The library {name} is not installed, or not on the search path.
 missing-cmake-package:
+  kind: missing-library
   rank: general
   needs: cmake
   messages:
@@ -30,6 +33,7 @@ missing-cmake-package:
     - Could not find a package configuration file provided by '{name}'
   cause: CMake cannot find the package {name}.
 missing-pkg-config:
+  kind: missing-library
   rank: general
   needs: pkg-config
   survivable: true
@@ -42,6 +46,7 @@ missing-pkg-config:
     - "The following required packages were not found: - {name:[\\w+.-]+}"
   cause: pkg-config cannot find the package {name}.
 missing-program:
+  kind: missing-program
   rank: general
   needs: program
   survivable: true
@@ -60,6 +65,7 @@ missing-program:
     - No CMAKE_{name:Fortran}_COMPILER could be found
   cause: The program {name} is not installed, or not on PATH.
 missing-submodule:
+  kind: missing-package
   rank: general
   survivable: true
   messages:
@@ -69,8 +75,9 @@ missing-submodule:
     written for, or that part was not compiled for this Python.
   fix: >-
     Pin the version that has it in `packages.pip`. If it is compiled, build and install it, and do
-    not import it from the source folder.
+    not import it from the source directory.
 missing-module:
+  kind: missing-package
   rank: general
   needs: module
   survivable: true
@@ -79,21 +86,25 @@ missing-module:
   cause: The Python module {name} is not installed.
   otherwise: The Python module {name} is not installed, or not on Python's path.
 missing-wheel:
+  kind: missing-package
   messages: [invalid command 'bdist_wheel']
   cause: The package wheel is not installed, and setuptools before 70.1 needs it to build a wheel.
   fix: "Add `packages: {{pip: [wheel]}}` to envgen.yaml."
   remedy: {packages: {pip: [wheel]}}
 missing-rust:
+  kind: missing-package
   messages: ["{_:can.t find Rust compiler|Cargo, the Rust package manager, is not installed}"]
   cause: pip found no wheel for this Python and platform, and the source needs a Rust compiler.
   fix: "Choose a `python` for which it has a wheel, or add `packages: {{conda: [rust]}}`."
 missing-cmake-file:
+  kind: missing-package
   rank: general
   needs: header
   messages:
     - "Could not find {_:\\w+} using the following files: {name:[\\w./+-]+}"
   cause: CMake cannot find the file {name}.
 missing-named-library:
+  kind: missing-package
   rank: general
   needs: library
   messages:
@@ -102,6 +113,7 @@ missing-named-library:
     - "configure: error: {name:[\\w+-]+} {_:(?:librar\\w+ |headers? )?(?:is |was |are )?(?:not found|required|missing)}"
   cause: configure cannot find {name}.
 missing-macro:
+  kind: missing-package
   rank: general
   needs: macro
   messages:
@@ -111,6 +123,7 @@ missing-macro:
     - "configure: line {_:\\d+}: {name:[A-Z][A-Z0-9]+_[A-Z0-9_]+}: command not found"
   cause: The m4 macro {name} was not installed when configure was generated.
 missing-perl-module:
+  kind: missing-package
   rank: general
   needs: perl
   messages:
@@ -123,6 +136,7 @@ cmake-variable-not-found:
     - "set to NOTFOUND.{_:\\s+Please[^\\n]*\\s+}{_:(?:CUDA_)?}{name:\\w+?}_{_:(?:LIBRAR|LIB|INCLUDE)\\w*}"
   cause: CMake did not find {name}, and a target uses it all the same.
 missing-pytest-plugin:
+  kind: missing-package
   messages:
     - "ERROR: usage: …{_:\\n.*}error: unrecognized arguments: …--{name:cov|benchmark|timeout|mypy|flake8|mpl|html}"
     - "fixture '{name:benchmark|subtests|httpserver|freezer|datadir}' not found"

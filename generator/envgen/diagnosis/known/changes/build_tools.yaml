@@ -53,6 +53,7 @@ cmake-cache-moved:
   fix: Delete it and CMakeFiles, and keep them out of the source.
 
 meson-too-old:
+  kind: too-old
   messages:
     - Meson version is {have} but project requires {_:>=? ?}{wanted:[\d.]*\d}
   cause: The project needs Meson {wanted}, and this is {have}.
@@ -101,6 +102,7 @@ bazel-version-file:
   fix: "Set `bazel: {version}` under `matrix`, or change that file."
 
 autoconf-too-old:
+  kind: too-old
   messages: ["error: Autoconf version {version} or higher is required"]
   cause: The project needs Autoconf {version} or later.
   fix: Choose a newer `base`, or add autoconf to `packages.conda`.
@@ -111,6 +113,7 @@ automake-version:
   cause: The generated files look older than their sources, so make wants {name}, which made them.
   fix: Run `autoreconf -fi` before configure.
 config-guess-too-old:
+  kind: source
   messages: ["configure: error: cannot guess build type"]
   cause: The project's config.guess is older than this processor architecture.
   fix: Renew config.guess and config.sub, as `autoreconf -fi` does.

@@ -6,12 +6,14 @@ protobuf-python-too-new:
   fix: Generate it again, or pin `protobuf<3.21` in `packages.pip`.
   remedy: {packages: {pip: [protobuf<3.21]}}
 protobuf-python-too-old:
+  kind: too-old
   removed:
     members: {google\.protobuf\.internal: builder, google\.protobuf: runtime_version}
   messages: ["Detected {_:incompatible|mismatched} Protobuf {name:Gencode}/Runtime"]
   cause: A _pb2.py file is from a newer protoc than the installed Python package protobuf.
   fix: Take a newer protobuf in `packages.pip`, or generate the file with this environment's protoc.
 protobuf-headers-too-old:
+  kind: too-old
   removed: {headers: google/protobuf/runtime_version\.h}
   cause: A .pb.h file is from protoc 26 or later, and the protobuf headers are older, or absent.
   fix: Generate it during the build with the environment's protoc, or choose a newer `protobuf`.

@@ -21,6 +21,7 @@ numpy2-abi:
   cause: An extension that was built against NumPy 1 is loaded with NumPy 2, whose ABI differs.
   fix: Build it again against NumPy 2, or take a newer release of it.
 numpy-too-old:
+  kind: too-old
   rank: root
   messages:
     - module compiled against {_:API|ABI} version {_:0x\w+} but this version of numpy is

@@ -127,6 +127,7 @@ binutils44-gold:
     is gold from binutils 2.44.
   fix: Add it to `packages.apt`, or drop the -fuse-ld option.
 binutils-too-old:
+  kind: too-old
   rank: root
   messages:
     - "{_:unrecognized relocation \\(0x2[ab]\\)|unable to initialize decompress status for section}"

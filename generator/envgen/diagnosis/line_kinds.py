@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 
 
-class Sign(Enum):
+class LineKind(Enum):
     NONE = auto()
     COMMAND = auto()  # a new command of a script, so all before it succeeded
     SUCCESS = auto()  # a phase ended well
@@ -24,36 +24,36 @@ class Sign(Enum):
     COMPLAINT = auto()  # it sounds like one
 
 
-FATAL = (Sign.COMPILER, Sign.LINKER, Sign.CONFIGURE, Sign.TEST)
-FAILURES = (Sign.FAILED_BEFORE, Sign.FAILED_AFTER, Sign.WRAPPER)
+FATAL = (LineKind.COMPILER, LineKind.LINKER, LineKind.CONFIGURE, LineKind.TEST)
+FAILURES = (LineKind.FAILED_BEFORE, LineKind.FAILED_AFTER, LineKind.WRAPPER)
 
 _TOOL = r"(?:\S*[/-])?(?:gcc|g\+\+|c\+\+|cc|cc1\w*|clang(?:\+\+)?|gfortran|f951|lto1|as|ar)[-\d.]*"
 
 # Each is matched at the start of a line without its indentation. The first that fits decides.
 _FORMS = {
-    Sign.NONE: (
+    LineKind.NONE: (
         r"\d* *\|(?: |$)|\d+ +\|",  # quoted source
         r"File \".*\", line \d|raise |(?:self\.)?assert|except\b|return |print\(|if .*:$",
         r".*Error \d+ \(ignored\)|\[ +RUN +\]|Traceback \(|(?:In file included )?from \S+:\d+[,:]$",
         r"(?!.*\berror\b)\S+:\d+(?::\d+)?: +(?:required|in) |\S+: (?:In|At) .*:$",
     ),
-    Sign.TRIAL: (
+    LineKind.TRIAL: (
         r".*\b(?:conftest|testfile|Check[A-Za-z]+)\.(?:c|cpp|cxx):\d|.*cannot find -lpthreads\b",
     ),
-    Sign.COMMAND: (r"\$ \S|Step \d+/\d+ :|##\[group\]Run |== \w+$",),
-    Sign.SUCCESS: (
+    LineKind.COMMAND: (r"\$ \S|Step \d+/\d+ :|##\[group\]Run |== \w+$",),
+    LineKind.SUCCESS: (
         r"-- Build files have been written|-- Configuring done|config\.status: creating",
         r"Successfully (?:installed|built)|100% tests passed|INFO: Build completed successfully",
         r"Build targets in project|Test project /|(?:configure:\d+: )?creating \./config\.status",
         r"configure: exit 0",
     ),
-    Sign.FAILED_BEFORE: (r"\S*make(?:\[\d+\])?: \*\*\* \[.*\] \w",),
-    Sign.FAILED_AFTER: (
+    LineKind.FAILED_BEFORE: (r"\S*make(?:\[\d+\])?: \*\*\* \[.*\] \w",),
+    LineKind.FAILED_AFTER: (
         r"FAILED: (?!Build did NOT)",
         r"ERROR: .*(?:failed|FAILED):? \((?:Exit|Killed|Segm|Abort)",
         r"\d+/\d+ Test +#\d+: .*\*\*\*|\d+/\d+ .* (?:FAIL|TIMEOUT|ERROR) +[\d.]+s|FAIL: \S",
     ),
-    Sign.WRAPPER: (
+    LineKind.WRAPPER: (
         r"collect2(?!: fatal error: cannot)|ninja: build stopped|compilation terminated"
         r"|\d+ (?:\w+ and \d+ )?errors? (?:gen|det)",
         r"\S*make(?:\[\d+\])?: \*\*\* Waiting|.*all warnings being treated|.*some warnings being",
@@ -87,43 +87,45 @@ _FORMS = {
         r"|E: Sub-process",
         r"=+ short test summary|See .?config\.log|configure: error: in ",
     ),
-    Sign.WARNING: (
+    LineKind.WARNING: (
         r"(?:(?!\berror\b).)*?(?<![\w-])(?:warning(?: #\S+)? ?:|note:|remark:"
         r"|WARNING\b(?!: ThreadSanitizer)|\w+Warning:)",
         r"CMake (?:Deprecation )?Warning|W: |DEPRECATION|hint:|INFO\b|DEBUG\b",
     ),
-    Sign.PROBE: (
+    LineKind.PROBE: (
         r"-- |checking |Checking |configure:\d+: |running \w+$|building '|copying |creating ",
         r"(?:Run-time dependency|Program|Has header|Library|Compiler for) .*: (?:YES|NO)",
     ),
-    Sign.PROGRESS: (
+    LineKind.PROGRESS: (
         r"\[[ \d/%,]+\] |\[ +OK \]|ok \d|PASS: |Collecting |Start +\d+: |\d+/\d+ Test +#.*Passed",
         r"Setting up |Get:\d|Requirement already|Downloading |Using cached ",
     ),
-    Sign.LINKER: (
+    LineKind.LINKER: (
         r".*(?:undefined reference to|multiple definition of|error: (?:undefined"
         r"|duplicate) symbol)",
         r".*relocation \w+ against|.*relocation truncated",
         r"(?:\S*[/-])?(?:ld|ld\.\w+|mold|nvlink) *: (?!.*(?:[iI]n function|skipping incompat))",
     ),
-    Sign.CONFIGURE: (
+    LineKind.CONFIGURE: (
         r"CMake Error|configure: error:|\S*meson\S*:[\d:]+ ERROR:|ninja: (?:error|fatal):|E: \S",
         r".*\*\*\* .*\.  ?Stop\.|(?:Error in \w+|ERROR: /\S+:\d+:\d+): ",
     ),
-    Sign.TEST: (
+    LineKind.TEST: (
         r"E   +\S|.*: Failure$|.*: FAILED:$|.*: (?:FATAL )?ERROR: (?:CHECK|REQUIRE|test case)",
         r".*\): (?:fatal )?error: in \"|.*Assertion [`'].*' failed|Assertion failed: ",
         r"not ok (?!.*# TODO)|(?:==\d+== ?)?(?:ERROR|FATAL): \w+Sanitizer",
         r"WARNING: ThreadSanitizer: |SUMMARY: UndefinedBehaviorSanitizer: ",
     ),
-    Sign.COMPILER: (
+    LineKind.COMPILER: (
         r".*?(?::\d+|\(\d+\)|<command.line>|<built-in>): ?(?:fatal |catastrophic )?[eE]rror\b",
         rf"{_TOOL}: (?:fatal )?error|.*internal compiler e",
         r"(?:nvcc|ptxas|cicc)\b.*?\b(?:fatal|error) +:|.*\bnvcc fatal +:",
         r"\S+\.p(?:yx|xd|xi):\d+:\d+: ",
     ),
-    Sign.EXCEPTION: (r"(?:[\w.]*(?:Error|Exception)|[a-z][\w.]+\.[A-Z]\w+)(?::|$)(?<!^Error:)",),
-    Sign.ERROR: (
+    LineKind.EXCEPTION: (
+        r"(?:[\w.]*(?:Error|Exception)|[a-z][\w.]+\.[A-Z]\w+)(?::|$)(?<!^Error:)",
+    ),
+    LineKind.ERROR: (
         r".*?(?<![\w/.-])(?:error|Error|ERROR|fatal|FATAL|Fatal)\b(?:\]| ?:| in | while |!)",
         r".*(?:not found$|No such file or directory|Permission denied|syntax error|cannot open )",
         r".*(?:Segmentation fault|Bus error|core dumped|Illegal instruction|\bKilled\b"
@@ -131,19 +133,19 @@ _FORMS = {
         r"terminate called|what\(\):|curl: \(\d|Can't locate |.*symbol lookup error"
         r"|.*' not found \(",
     ),
-    Sign.COMPLAINT: (
+    LineKind.COMPLAINT: (
         r"(?i:.*?(?<![\w/.=-])(?:errors?|fail(?:ed|ure|s)?|cannot|can't|could ?n[o']t|unable to"
         r"|invalid|unknown|unsupported|unrecognized|not (?:found|supported)|missing|no such|must)"
         r"(?![\w/=-]|\.\w))",
     ),
 }
-_PATTERNS = {sign: re.compile("|".join(forms)) for sign, forms in _FORMS.items()}
+_PATTERNS = {kind: re.compile("|".join(forms)) for kind, forms in _FORMS.items()}
 
 
-def sign_of(line: str) -> Sign:
+def kind_of(line: str) -> LineKind:
     line = line.lstrip()
     if line:
-        for sign, pattern in _PATTERNS.items():
+        for kind, pattern in _PATTERNS.items():
             if pattern.match(line):
-                return sign
-    return Sign.NONE
+                return kind
+    return LineKind.NONE

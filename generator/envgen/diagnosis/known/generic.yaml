@@ -1,9 +1,9 @@
-# Kinds of error, for those that no cause of their own explains. ../causes.py explains the format.
+# Generic causes, for errors that no cause of their own explains. ../causes.py explains the format.
 
 # Code that was written for another version of a library
 
 library-lacks-name:
-  rank: kind
+  rank: generic
   needs: owner
   messages:
     - "error: …{_:has no member|no (?:member|type|template) named|is not a member of|has no attribute}"
@@ -14,7 +14,7 @@ library-lacks-name:
     Install the version of {owner} that the project was written for, through its axis, `packages`
     or another `base`, or adapt the code to this one.
 library-name-undeclared:
-  rank: kind
+  rank: generic
   needs: owner
   messages:
     - "error: '…' {_:was not declared|undeclared|has not been declared|does not name a type}"
@@ -24,7 +24,7 @@ library-name-undeclared:
     not included.
   fix: *other-version
 library-signature:
-  rank: kind
+  rank: generic
   needs: owner
   messages:
     - "error: {_:too (?:few|many) arguments|no matching (?:member )?function|no instance of}"
@@ -35,7 +35,7 @@ library-signature:
     written for another version.
   fix: *other-version
 package-lacks-name:
-  rank: kind
+  rank: generic
   messages:
     - cannot import name '{name}' from '{owner:\w+}{_:[\w.]*}' ({_:[^)\n]*-packages/}
     - "AttributeError: module '{owner:\\w+}{_:[\\w.]*}' has no attribute '{name}'"
@@ -44,14 +44,15 @@ package-lacks-name:
     of {owner}.
   fix: Pin {owner} in `packages.pip` to a version that has it, or change the version of its user.
 keyword-unknown:
-  rank: kind
+  rank: generic
   messages: ["TypeError: {function:[\\w.]+}() got an unexpected keyword argument '{name}'"]
   cause: >-
     {function} takes no argument {name}. If it is a library's, the caller was written for another
     version of that library.
   fix: Pin the library in `packages.pip` to a version that takes it, or change the call.
 python-too-old:
-  rank: kind
+  kind: too-old
+  rank: generic
   messages:
     - "TypeError: '{_:type|ABCMeta}' object is not subscriptable"
     - "TypeError: unsupported operand type(s) for |: '{_:type|types.GenericAlias|_GenericAlias}' and"
@@ -60,18 +61,18 @@ python-too-old:
   cause: The code uses a feature of a newer Python than this one.
   fix: Choose a newer `python`, or an older release of the package.
 python-syntax:
-  rank: kind
+  rank: generic
   messages: ["SyntaxError: invalid syntax"]
   cause: This Python cannot read the code. Short of a slip, it is written for another version.
   fix: Set `python` to a version that the package supports.
 
 extension-import:
-  rank: kind
+  rank: generic
   messages: ["numpy.{_:_?}core.{_:multiarray|umath} failed to import"]
   cause: A compiled module was built against another version of NumPy than the one installed.
   fix: Install the NumPy that it was built with, or build it again against this one.
 cython-refuses:
-  rank: kind
+  rank: generic
   messages: ["^{_:\\S+\\.p(?:yx|xd|xi):\\d+:\\d+}: "]
   cause: This Cython cannot compile the file. Short of a slip, it is written for another version.
   fix: Pin the project's `cython` in `packages.pip`. Much older code needs `cython<3`.
@@ -83,32 +84,34 @@ wheel-of-another-platform:
 # Build files
 
 meson-lacks-feature:
-  rank: kind
+  kind: too-old
+  rank: generic
   messages:
     - "ERROR: {_:Unknown (?:function|method)|\\S+ got unknown keyword arguments?} '{name}'"
     - "ERROR: Module '{name}' does not exist"
   cause: This Meson does not know {name}, which is most likely from a newer version.
   fix: "Add `packages: {{pip: [meson]}}` to envgen.yaml."
 cmake-unknown-command:
-  rank: kind
+  rank: generic
   messages: ["Unknown CMake command '{name}'"]
   cause: >-
     Nothing has defined the command {name}: its module or package is not included, or it is from a
     newer CMake.
   fix: Install and include what defines it, check the submodules, or choose a newer `cmake`.
 cmake-unknown-target:
-  rank: kind
+  rank: generic
   messages:
     - "{_:links to target|links to:|contains:} {_:\"?}{name:[\\w.+-]+::[\\w:.+-]+}{_:\"?} but the target was not found"
   cause: Nothing defines the target {name}. Its package was not found, or is a version without it.
   fix: Call find_package for it with REQUIRED, and install a version of it, or of `cmake`, that has it.
 no-project-here:
+  kind: source
   messages:
     - does not appear to contain CMakeLists.txt
     - "{_:Neither .setup.py. nor .pyproject.toml. found|neither .setup.py. nor .pyproject.toml. found}"
     - Neither {_:(?:source )?}directory {_:[^\n]*}contain{_:s?} a build file meson.build
-  cause: The folder that was given to the build tool has no build file.
-  fix: Point `project.source`, or the command, at the folder that has it.
+  cause: The directory that was given to the build tool has no build file.
+  fix: Point `project.source`, or the command, at the directory that has it.
 autotools-files-missing:
   messages:
     - "error: required file '{_:[\\w./-]*}{name:ltmain.sh|config.rpath|install-sh|compile|missing|depcomp}' not found"
@@ -119,8 +122,9 @@ autotools-files-missing:
 kernel-headers-missing:
   messages: ["/lib/modules/{version:[^/\\s]+}/build: No such file or directory"]
   cause: The build wants the headers of the running kernel, {version}, and they are not installed.
-  fix: Install a linux-headers package, and give the build its folder in place of `uname -r`.
+  fix: Install a linux-headers package, and give the build its directory in place of `uname -r`.
 no-version-from-git:
+  kind: source
   messages: ["{_:setuptools.scm} was unable to detect version"]
   cause: The package takes its version from git's tags, and the source is not a git checkout.
   fix: Build from a clone that has its tags, or set SETUPTOOLS_SCM_PRETEND_VERSION under `env`.
@@ -128,7 +132,7 @@ no-version-from-git:
 # The language and the compiler
 
 standard-name:
-  rank: kind
+  rank: generic
   messages:
     - "error: '{name:\\w+}' {_:is not a member of|in namespace} 'std'"
     - "error: 'std::{name:\\w+}' has not been declared"
@@ -145,19 +149,19 @@ standard-header:
   cause: The compiler's standard library is too old to have <{name}>.
   fix: Choose a newer `compiler`.
 system-name:
-  rank: kind
+  rank: generic
   messages:
     - "error: {_:unknown type name|use of undeclared identifier} '{name:s?size_t|(?:off|pid|mode|uid|gid|time|ptrdiff)_t|u_?(?:int|long|short|char)\\w*|va_list|FILE|NULL|errno|PATH_MAX|U?INT\\d*_M(?:AX|IN)}'"
     - "error: '{name:s?size_t|(?:off|pid|mode|uid|gid|time|ptrdiff)_t|u_?(?:int|long|short|char)|va_list|FILE|NULL|errno|PATH_MAX|U?INT\\d*_M(?:AX|IN)|(?:str|mem)(?:len|n?cpy|n?cmp|set)|f?printf|u?sleep|getpid|assert|malloc|exit}' {_:was not declared|undeclared|has not been declared|does not name a type}"
   cause: The file uses {name} without its header, which other systems' headers include in passing.
   fix: Include the header that declares {name}.
 macro-collision:
-  rank: kind
+  rank: generic
   messages: ["error: expected {_:unqualified-id|identifier[^\\n]*} before numeric constant"]
   cause: The code declares a name that one of the headers that it includes defines as a macro.
   fix: Rename it, or `#undef` the macro after that header.
 another-processor:
-  rank: kind
+  rank: generic
   messages:
     - "error: {_:unknown|bad} value …for '{_:-march|-mtune|-mcpu}"
     - "error: unknown target CPU"
@@ -171,7 +175,7 @@ x86-only:
   cause: The build uses {name}, which only compilers for x86 have.
   fix: "Use it only on x86, or set `platform: linux/amd64`."
 instructions-not-enabled:
-  rank: kind
+  rank: generic
   messages:
     - "error: inlining failed in call to …target specific option mismatch"
     - "error: always_inline function … requires target feature"
@@ -182,14 +186,14 @@ no-compiler-for-language:
   cause: This gcc lacks {name}, so the compiler for the language is not installed in its version.
   fix: Install g++ or gfortran in the same version as gcc. envgen's `compiler` axis keeps them together.
 compiler-fails-trial:
-  rank: kind
+  rank: generic
   messages:
     - "configure: error: {language:\\S+} compiler cannot create executables"
     - "ERROR: Compiler {language} {_:can ?not compile programs}"
   cause: The compiler ({language}) fails on an empty program. It, its C library or one of its flags is bad.
   fix: Read its error in config.log or meson-log.txt, and check CC, CFLAGS and LDFLAGS.
 defined-twice:
-  rank: kind
+  rank: generic
   messages: ["multiple definition of '{name:[^\\n;]+?}'", "error: duplicate symbol: {name:[^\\n]+}"]
   cause: Several of the linked files define {name}.
   fix: Define it once. In a header, make it `extern` or `inline`.
@@ -197,7 +201,8 @@ defined-twice:
 # Files
 
 source-missing:
-  rank: kind
+  kind: source
+  rank: generic
   messages:
     - "Cannot find source file: {name}"
     - No rule to make target '{name:[^'\n]*[./][^'\n]*}'
@@ -215,13 +220,13 @@ not-configured:
   messages:
     - No targets specified and no makefile found
     - "{_:\\./configure: (?:not found|No such file)}"
-  rank: kind
+  rank: generic
   cause: There is no `configure` script or Makefile to run in that directory.
   fix: >-
     Run what makes it, such as autogen.sh or configure, and mend what that complains of. Or use the
     build system that this version of the project has.
 not-an-object-file:
-  rank: kind
+  rank: generic
   messages:
     - "file not recognized: {_:[fF]ile (?:format not recognized|truncated)}"
     - ": {_:invalid ELF header|file too short}"
@@ -230,17 +235,18 @@ not-an-object-file:
     pointer, or for another platform.
   fix: Remove it and build it again, or fetch the real file, with `git lfs pull` for one.
 permission-denied:
-  rank: kind
+  kind: machine
+  rank: generic
   messages: ["{_:Permission denied|Read-only file system}"]
   cause: The step may not write, read or run that path as this user.
   fix: Write below the build tree or the home, with --prefix for one, and make scripts executable.
 ascii-locale:
-  rank: kind
+  rank: generic
   messages: ["codeError: 'ascii' codec can't"]
   cause: Python treats text as ASCII, as it does where the locale is not a UTF-8 one.
   fix: Set LANG to C.UTF-8 under `env`, or open the file with an encoding.
 port-in-use:
-  rank: kind
+  rank: generic
   messages: [Address already in use]
   cause: The port that the program wants is taken, often by a test that runs beside it.
   fix: Let the system choose the port, or run these tests one at a time.
@@ -258,7 +264,8 @@ library-assertion:
 # What a project says in its own words
 
 version-refused:
-  rank: kind
+  kind: too-old
+  rank: generic
   needs: refusal
   messages:
     - "{_:(?i:too old|unsupported \\w* ?version|version \\S+ is not supported)}"
@@ -267,7 +274,8 @@ version-refused:
   cause: The project checks the version of a tool or a library, and refuses the one that is installed.
   fix: Choose the version that it asks for, through its axis, `packages` or another `base`.
 requirement-missing:
-  rank: kind
+  kind: missing-package
+  rank: generic
   needs: requirement
   messages:
     - "{_:(?i:(?:could ?n[o']t|can ?not|can't|unable to|failed to) (?:find|locate)|please install)} {_:(?:the |a |required |package |library )*['\"`]?}{name:[A-Za-z][\\w+-]*(?:\\.h)?}"
