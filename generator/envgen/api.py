@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from envgen import results, workflow
+from envgen import workflow
 from envgen.errors import InputError
 from envgen.matrix.asks import require_consent
 from envgen.model import Image, Result, Selection, Toolchain, Use
@@ -35,7 +35,7 @@ def load(
     The other arguments mean what the command line's do. Raises InputError if any is wrong.
     """
     if source is not None and not Path(source).is_dir():
-        raise InputError(f"The source {source} is not a folder.")
+        raise InputError(f"The source {source} is not a directory.")
     query = workflow.Query(
         names=_several(names),
         file=None if file is None else Path(file).absolute(),
@@ -66,13 +66,12 @@ class Matrix:
         self._adopt(query.select())
 
     def build(self) -> list[Image]:
-        """An Image for each environment. One that could not be made has a `problem`."""
+        """Make each environment's image. One that could not be made has a `problem`."""
         engine = self._connect(Use.PACKAGES, self._selections)
         return workflow.build(self._selections, engine, Logging(), locked=self._locked)
 
     def test(self, *, options: str | Sequence[str] = (), cache: bool = True) -> list[Result]:
-        """A Result for each environment. `options` are added to the configure step's."""
-        from envgen.runner.results_writer import output_directories
+        """Test the project in each environment. `options` are added to the configure step's."""
         from envgen.sandbox.options import RunOptions
 
         chosen = RunOptions(
@@ -81,15 +80,16 @@ class Matrix:
             configure_options=_several(options),
             reproduce_args=self._arguments,
         )
-        for directory in output_directories(self._selections, chosen, self._settings.home):
-            results.retire(directory)
-        engine = self._connect(Use.TESTS, self._selections)
-        run = workflow.test(self._selections, engine, chosen, Logging())
+        require_consent(self._selections, Use.TESTS)
+        run = workflow.test(
+            self._query, self._settings, chosen, Logging(), selections=self._selections
+        )
+        self.environments = dict(run.expected)  # the engine's platform may have changed them
         self.rejected = {each.name: each.reason for each in run.rejected}
         return list(run.results)
 
     def run(self, name: str, command: str | Sequence[str]) -> subprocess.CompletedProcess[str]:
-        """Run a command in the source folder, as the caller. Text is a bash script."""
+        """Run a command in the source directory, as the caller. Text is a bash script."""
         from envgen.sandbox import shell
         from envgen.sandbox.options import RunOptions
 
@@ -139,6 +139,9 @@ class Logging:
 
     def finish(self, name: str, outcome: str) -> None:
         self.update(name, outcome)
+
+    def verdict(self, result: Result) -> None:
+        self.update(result.name, result.verdict)
 
     def message(self, message: str) -> None:
         _LOG.warning("%s", message)

@@ -1,16 +1,21 @@
-"""What envgen does, in order. The command line, the API, bisect and the cluster all come here."""
+"""What envgen does, in order. The command line, the API, bisect and the cluster all come here.
 
-from collections.abc import Collection, Sequence
+Imports are late, so that a run which a receipt answers loads no engine library.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from envgen import editions, matrix
+from envgen import editions, limits, matrix, project_files
+from envgen.distributed.sharding import WHOLE, Sharding
 from envgen.errors import BuildError, InputError
 from envgen.matrix.asks import require_consent
 from envgen.matrix.selection import file_in
 from envgen.model import Image, Progress, Run, Selection, Use
-from envgen.project_files import OutputDirectory
+from envgen.project_files import OUTPUT_NAME, OutputDirectory
 from envgen.settings import Settings
 from envgen.util.checkouts import root_of
 
@@ -48,10 +53,15 @@ class Query:
     def settings(self, *, offline: bool = False) -> Settings:
         return Settings.from_environment(offline=offline, checkout=self.checkout)
 
+    def default_output(self, home: Path) -> OutputDirectory:
+        """Give the output directory, as far as it is known without reading the matrix file."""
+        beside = self.file.parent if self.file else self.directory
+        return OutputDirectory.of(self.source or beside, home)
+
     def select(
         self, platform: str | None = None, *, edition: int | None = None, detect: bool = True
     ) -> list[Selection]:
-        """Without `detect`, a built-in matrix gains nothing from the project in `directory`."""
+        """Select environments. Without `detect`, a shipped matrix ignores the project here."""
         given = {"system": self.system, "build_targets": tuple(self.build_targets)}
         project: dict[str, object] = {key: value for key, value in given.items() if value}
         if self.timeout is not None:
@@ -103,6 +113,47 @@ def connect(
 
 
 def test(
+    query: Query,
+    settings: Settings,
+    options: "RunOptions",
+    progress: Progress,
+    sharding: Sharding = WHOLE,
+    selections: Sequence[Selection] | None = None,
+) -> Run:
+    """Test a project in the environments that a query selects: the whole of `envgen test`.
+
+    `selections` are the query's, from a caller that has read the matrix already.
+    """
+    from envgen.runner.cache.receipt import RunReceipt
+    from envgen.runner.results_writer import output_directories
+
+    try:
+        selections = selections or query.select()
+    except InputError:
+        retire_results([query.default_output(settings.home)])
+        raise
+    outputs = output_directories(selections, options, settings.home)
+    durations = sharding.read_durations([directory.path for directory in outputs])
+    retire_results(outputs)
+    for directory in outputs:
+        if directory.path.name != OUTPUT_NAME:
+            progress.message(
+                f"{OUTPUT_NAME} is read-only or is no directory, so the results go to "
+                f"{directory.path}"
+            )
+    if sharding.cluster is not None:
+        return _test_on_cluster(selections, sharding, durations, settings, options, progress)
+
+    receipt = RunReceipt(selections, settings, options)
+    if sharding.is_whole and (run := receipt.replay(progress)):
+        return run
+    engine, fitting = connect(query, settings, progress, selections)
+    only = sharding.own_share(fitting, durations, progress)
+    own = receipt if fitting is selections else None
+    return test_on_engine(fitting, engine, options, progress, only=only, receipt=own)
+
+
+def test_on_engine(
     selections: Sequence[Selection],
     engine: "Engine",
     options: "RunOptions",
@@ -142,6 +193,37 @@ def test(
     if receipt:
         receipt.write([runner.kept for runner in runners], steps, plans, engine)
     return writer.run
+
+
+def _test_on_cluster(
+    selections: Sequence[Selection],
+    sharding: Sharding,
+    durations: Mapping[str, float],
+    settings: Settings,
+    options: "RunOptions",
+    progress: Progress,
+) -> Run:
+    """Lock here, and have a worker call `test_on_engine` for each environment."""
+    if options.parallel:
+        raise InputError("--parallel is for one machine.", "Start the workers with --nthreads N.")
+    if not find_spec("distributed"):
+        raise InputError("--cluster needs Dask.", "Install envgen with its extra `cluster`.")
+    from envgen.distributed import cluster
+
+    with cluster.connected(sharding.cluster or "", selections, settings) as client:
+        locks = [lock_of(each, settings, progress, locked=options.locked) for each in selections]
+        mine = narrowed(selections, sharding.own_share(selections, durations, progress))
+        return cluster.run_tests(
+            client, selections, locks, settings, options, progress, mine, durations
+        )
+
+
+def retire_results(directories: Iterable[OutputDirectory]) -> None:
+    """Set the last run's results aside, so that they cannot pass for those of one that fails."""
+    from envgen import results
+
+    for directory in directories:
+        results.retire(directory)
 
 
 def build(
@@ -195,18 +277,6 @@ def prepare_job(
     return job
 
 
-def select_for_test(query: Query, home: Path) -> list[Selection]:
-    """Select environments. If the input is refused, the last results do not stay behind."""
-    from envgen import results
-
-    try:
-        return query.select()
-    except InputError:
-        beside = query.file.parent if query.file else query.directory
-        results.retire(OutputDirectory.of(query.source or beside, home))
-        raise
-
-
 def at_newest_edition(
     query: Query, selections: Sequence[Selection], platform: str
 ) -> list[Selection]:
@@ -249,8 +319,16 @@ def lock_of(
     return update_lockfile(selection, Downloader(connection.connect(settings, progress), progress))
 
 
+def with_copy_of_lock(selection: Selection, home: Path) -> Selection:
+    """Give a selection a copy of its lock under ENVGEN_HOME, so that the project's is unchanged."""
+    own, private = selection.matrix, matrix.with_private_lock(selection.matrix, home)
+    if own.lock_path.exists() and own.lock_path != private.lock_path:
+        project_files.write(private.lock_path, project_files.read(own.lock_path, limits.LOCK))
+    return replace(selection, matrix=private)
+
+
 def narrowed(selections: Sequence[Selection], only: Collection[str] | None) -> list[Selection]:
-    """The selections with only the named environments. One that is left with none is dropped."""
+    """Keep only the named environments, and drop each selection that is left with none."""
     kept = []
     for selection in selections:
         environments = tuple(e for e in selection.environments if only is None or e.name in only)

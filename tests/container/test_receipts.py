@@ -3,6 +3,8 @@
 import json
 import re
 import shutil
+import subprocess
+import sys
 
 from envgen import paths
 from envgen.engine import images
@@ -47,6 +49,14 @@ def test_an_unchanged_test_is_replayed_whole_and_each_changed_input_is_noticed(f
     assert outcome(FLAVOUR="other") == (False, False)
     lay_out(folder, pass_env=["FLAVOUR"], env={"A": "1"}, **steps)
     assert outcome(FLAVOUR="other") == (False, False)
+
+
+def test_the_python_api_is_replayed_too(folder):
+    commit(lay_out(folder, test="true"))
+    script = "import envgen, sys; print(envgen.load().test()[0].cached, 'docker' in sys.modules)"
+    command = [sys.executable, "-c", script]
+    answers = [subprocess.check_output(command, cwd=folder, text=True) for _ in range(2)]
+    assert answers == ["False True\n", "True False\n"]
 
 
 def test_an_unchanged_build_is_replayed_and_notices_the_image_the_lock_and_the_engine(

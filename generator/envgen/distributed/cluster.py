@@ -18,11 +18,12 @@ from envgen.distributed import payload, plugins, replies
 from envgen.distributed.variables import Variables
 from envgen.downloads.recorder import Recorder, user_of
 from envgen.engine.owners import Owner
-from envgen.errors import EngineError, EnvgenError, InputError, Unsolvable
+from envgen.errors import EngineError, EnvgenError, InputError
 from envgen.fetch.store import Store
+from envgen.image.ensure import failed_image
 from envgen.lock.update import LockResult
 from envgen.lockfile.downloads import DownloadUsage
-from envgen.model import Environment, Image, Progress, Run, Selection
+from envgen.model import Environment, Progress, Run, Selection
 from envgen.runner.preflight import check_projects
 from envgen.runner.results_writer import ResultsWriter, output_directory
 from envgen.sandbox.options import RunOptions
@@ -30,7 +31,6 @@ from envgen.secrets import redact
 from envgen.settings import Settings
 from envgen.util import typed_json
 from envgen.util.text import plain
-from envgen.workflow import narrowed
 
 _LONGEST_EVENT = 2000  # characters
 _MOST_MESSAGES = 1000
@@ -38,7 +38,7 @@ _MOST_MESSAGES = 1000
 
 @contextmanager
 def connected(address: str, selections: Sequence[Selection], settings: Settings) -> Iterator[Any]:
-    """A client of the scheduler at an address, or of the one that a scheduler file describes."""
+    """Connect to the scheduler at an address, or to the one that a scheduler file describes."""
     address, variables = address.strip(), Variables.of(selections)
     try:
         if Path(address).is_file():
@@ -68,12 +68,11 @@ def run_tests(
     settings: Settings,
     options: RunOptions,
     progress: Progress,
-    only: Collection[str],
+    mine: Sequence[Selection],
     durations: Mapping[str, float],
 ) -> Run:
-    """Like `workflow.test`, with a lock for each selection. This machine needs no engine."""
+    """Test `mine`, this shard's part of the selections, on the workers. It needs no engine here."""
     with ResultsWriter(selections, options, settings.home) as writer, ExitStack() as stack:
-        mine = narrowed(selections, only)
         check_projects(mine, options, progress)
         lock_of = {each.matrix.path: lock for each, lock in zip(selections, locks, strict=True)}
         jobs: dict[str, tuple[Environment, Recorder]] = {}
@@ -84,9 +83,10 @@ def run_tests(
             recorder = Recorder(selection.matrix, downloads, store, locked=options.locked)
             stack.callback(recorder.save, progress)
             for environment in selection.environments:
-                image = _image_so_far(environment, locked)
-                if image.problem:
-                    writer.add_without_image(image)
+                try:
+                    locked.solved(environment)
+                except EnvgenError as error:
+                    writer.add_without_image(failed_image(environment.name, error))
                 else:
                     jobs[environment.name] = environment, recorder
         if not jobs:
@@ -108,19 +108,9 @@ def run_tests(
             user = user_of(recorder.matrix, environment)
             recorder.add(DownloadUsage(user=user, downloads=used or (), complete=used is not None))
             writer.add(result)
-            progress.finish(result.name, result.status + (" (cached)" if result.cached else ""))
+            progress.verdict(result)
             task.release()  # or a lost worker's results would be computed again
     return writer.run
-
-
-def _image_so_far(environment: Environment, locked: LockResult) -> Image:
-    try:
-        locked.solved(environment)
-    except Unsolvable as error:
-        return Image(name=environment.name, status="rejected", problem=str(error))
-    except EnvgenError as error:
-        return Image(name=environment.name, status="error", problem=str(error))
-    return Image(name=environment.name, status="built")
 
 
 @contextmanager

@@ -28,7 +28,7 @@ from envgen.engine.connection import Engine, connect
 from envgen.errors import EnvgenError
 from envgen.lockfile import format as lock_format
 from envgen.lockfile.downloads import dump_downloads
-from envgen.model import Environment, Project, Selection
+from envgen.model import Environment, Project, Result, Selection
 from envgen.project_files import OUTPUT_NAME
 from envgen.secrets import mask_known
 from envgen.settings import Settings
@@ -56,7 +56,7 @@ def _test(
         reports = tuple(checkout / path for path in job.options.report_files)
         options = replace(job.options, output=output, report_files=reports)
         engine = replace(engine, cpus=-(-engine.cpus // share))
-        workflow.test([selection], engine, options, progress)
+        workflow.test_on_engine([selection], engine, options, progress)
         user = user_of(selection.matrix, environment)
         downloads = lock_format.read(selection.matrix.lock_path).downloads.values()
         own = dump_downloads(each for each in downloads if user in each.users)
@@ -124,6 +124,8 @@ class _JsonProgress:
         self._tell("doing", activity if name == self.name else f"{name}: {activity}")
 
     def finish(self, name: str, outcome: str) -> None: ...
+
+    def verdict(self, result: Result) -> None: ...
 
     def message(self, message: str) -> None:
         self._tell("say", message)

@@ -21,7 +21,7 @@ def test_load_selects_like_the_command_line(tmp_path, monkeypatch):
     assert "cuda10-nostub" in envgen.load(names=["cuda10"]).environments
     with pytest.raises(envgen.InputError, match="Use app-gcc-12-cuda-12"):
         matrix.run("app", "true")
-    with pytest.raises(envgen.EnvgenError, match="not a folder"):
+    with pytest.raises(envgen.EnvgenError, match="not a directory"):
         envgen.load(source="missing")
 
 

@@ -1,8 +1,8 @@
 from dataclasses import replace
 
 from envgen import catalog
-from envgen.bisect import BisectStep
-from envgen.experiment import Budget, Experiment
+from envgen.bisect.experiment import Budget, Experiment
+from envgen.bisect.search import BisectStep
 from envgen.model import Finding
 from envgen.util.patterns import matches
 from support.runs import result

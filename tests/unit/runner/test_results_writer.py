@@ -1,8 +1,8 @@
 from dataclasses import replace
 
-from envgen import results
+from envgen import results, workflow
 from envgen.matrix import select
-from envgen.runner.results_writer import ResultsWriter, blank_result
+from envgen.runner.results_writer import ResultsWriter, blank_result, output_directories
 from envgen.sandbox.options import RunOptions
 from support.projects import lay_out
 
@@ -10,6 +10,7 @@ from support.projects import lay_out
 def write_a_run(folder, count, finished):
     lay_out(folder, variants={f"v{number}": {} for number in range(count)}, test="true")
     selections = select((), folder / "envgen.yaml", ())
+    workflow.retire_results(output_directories(selections, RunOptions(), folder / "home"))
     with ResultsWriter(selections, RunOptions(), folder / "home") as writer:
         for environment in selections[0].environments[:finished]:
             writer.add(replace(blank_result(environment), status="passed"))

@@ -8,6 +8,7 @@ import click
 
 from envgen import results, workflow
 from envgen.cli import sharding
+from envgen.cli.help import write_options
 from envgen.cli.options import (
     WithTrailing,
     duration,
@@ -18,10 +19,10 @@ from envgen.cli.options import (
     query_options,
 )
 from envgen.cli.progress import showing_progress
+from envgen.distributed.sharding import Sharding
 from envgen.errors import InputError
 from envgen.matrix.selection import file_in
-from envgen.model import Run, Use
-from envgen.project_files import OUTPUT_NAME
+from envgen.model import Progress, Use
 from envgen.settings import Settings
 from envgen.util.units import parse_size
 from envgen.workflow import Query
@@ -38,9 +39,26 @@ def _size(text: str) -> int:
         raise click.BadParameter(str(error)) from None
 
 
+_SECTIONS = {
+    "Choosing environments": ("--file", "--where"),
+    "Building and testing": (
+        *("--source", "--system", "--build-target", "--filter", "--gpus", "--fix"),
+    ),
+    "Limits": ("--parallel", "--memory", "--timeout"),
+    "Caches and the lock": ("--no-cache", "--clean", "--locked", "--offline"),
+    "Several machines": ("--shard", "--durations", "--budget", "--cluster"),
+    "Results": ("--strict", "--junit", "--json"),
+}
+
+
+class _Test(WithTrailing):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        write_options(_SECTIONS, ctx, formatter)
+
+
 @click.command(
     "test",
-    cls=WithTrailing,
+    cls=_Test,
     epilog="Options for the configure step go after --, as in: envgen test -- -DFOO=1",
 )
 @query_options(Use.TESTS, steps=True)
@@ -52,7 +70,9 @@ def _size(text: str) -> int:
 @click.option("--no-cache", "cache", flag_value=False, default=True, help="Reuse no result.")
 @click.option("--clean", is_flag=True, help="Reuse no result, and run setup again.")
 @click.option("--parallel", type=click.IntRange(1), metavar="N", help="Environments at a time.")
-@click.option("--memory", type=_size, metavar="SIZE", help="The limit for each, such as 8g.")
+@click.option(
+    "--memory", type=_size, metavar="SIZE", help="Memory for each environment, such as 8g."
+)
 @click.option(
     "--timeout", type=duration, metavar="TIME", help="For each step, instead of project.timeout."
 )
@@ -81,7 +101,17 @@ def command(
     timeout: float | None,
     locked: bool,
 ) -> int:
-    """Build the project in each environment, and run its tests."""
+    """Build the project in each environment, and run its tests.
+
+    The exit status is 1 if the project failed, and 3 if an environment could not be made or run.
+
+    \b
+    Examples:
+      envgen test                            every environment of ./envgen.yaml
+      envgen test --where compiler=gcc-12    only those that match
+      envgen test default --source ../app    any project, in a shipped matrix
+      envgen test --locked --junit out.xml   in CI
+    """
     from envgen.report import junit_on_error, publish, terminal
     from envgen.report.exit_notes import exit_notes, fix_hint
     from envgen.sandbox.options import RunOptions
@@ -99,11 +129,15 @@ def command(
         memory=memory,
         locked=locked,
     )
-    shards = sharding.ShardOptions(shard=shard, durations=durations, budget=budget, cluster=cluster)
+    shards = Sharding(shard=shard, durations=durations, budget=budget, cluster=cluster)
     settings = query.settings(offline=offline)
-    with junit_on_error(junit):
-        repaired = _fix(query, shards, settings, options) if fix else None
-        run = repaired.run if repaired else _test(query, shards, settings, options)
+    with junit_on_error(junit), showing_progress(summarised=not fix) as progress:
+        if fix:
+            repaired = _fix(query, shards, settings, options, progress)
+            run = repaired.run
+        else:
+            repaired = None
+            run = workflow.test(query, settings, options, progress, shards)
     if as_json:
         print_json(results.to_json(run) | ({"fix": repaired.to_json()} if repaired else {}))
     own = replace(run, expected={result.name: result.toolchain for result in run.results})
@@ -123,7 +157,7 @@ def _names_shipped_matrix(query: Query) -> bool:
 
 
 def _fix(
-    query: Query, shards: sharding.ShardOptions, settings: Settings, options: "RunOptions"
+    query: Query, shards: Sharding, settings: Settings, options: "RunOptions", progress: Progress
 ) -> "Repair":
     from envgen.repair import own_matrix_file, repair
 
@@ -133,35 +167,6 @@ def _fix(
         raise InputError(
             "--fix edits one file here, so it takes no --shard, --budget or --cluster."
         )
-    with showing_progress() as progress:
-        own = own_matrix_file(query, settings, progress)
-        engine, _ = workflow.connect(own, settings, progress)
-        return repair(own, engine, options, progress)
-
-
-def _test(
-    query: Query, shards: sharding.ShardOptions, settings: Settings, options: "RunOptions"
-) -> Run:
-    from envgen.runner.cache.receipt import RunReceipt
-    from envgen.runner.results_writer import output_directories
-
-    selections = workflow.select_for_test(query, settings.home)
-    outputs = output_directories(selections, options, settings.home)
-    durations = shards.read_durations([directory.path for directory in outputs])
-    with showing_progress() as progress:
-        for directory in outputs:
-            results.retire(directory)
-            if directory.path.name != OUTPUT_NAME:
-                progress.message(
-                    f"{OUTPUT_NAME} is read-only or is no directory, so the results go to "
-                    f"{directory.path}"
-                )
-        if shards.cluster is not None:
-            return shards.test_on_cluster(selections, durations, settings, options, progress)
-        receipt = RunReceipt(selections, settings, options)
-        if shards.is_whole and (run := receipt.replay(progress)):
-            return run
-        engine, fitting = workflow.connect(query, settings, progress, selections)
-        only = shards.own_share(fitting, durations, progress)
-        own = receipt if fitting is selections else None
-        return workflow.test(fitting, engine, options, progress, only=only, receipt=own)
+    own = own_matrix_file(query, settings, progress)
+    engine, _ = workflow.connect(own, settings, progress)
+    return repair(own, engine, options, progress)

@@ -6,8 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from envgen import bisect
-from envgen.bisect import BisectResult, BisectStep
+from envgen.bisect.search import BisectResult, BisectStep, are_versions, search, versions
 from envgen.model import Result, Toolchain
 from envgen.util.patterns import version_key
 
@@ -60,7 +59,7 @@ class Experiment:
         for axis, value in self.changes:
             step = self._attempt(axis, value)
             if step.result and not step.bad:
-                return axis, bisect.search(self._between(axis, value), partial(self._attempt, axis))
+                return axis, search(self._between(axis, value), partial(self._attempt, axis))
         return None
 
     def _attempt(self, axis: str, value: str) -> BisectStep:
@@ -86,8 +85,8 @@ class Experiment:
 
     def _between(self, axis: str, good: str) -> list[str]:
         bad = self._toolchain.get(axis, "none")
-        if axis in self._values and bisect.are_versions(good, bad):
-            return bisect.versions(self._values[axis], good, bad)
+        if axis in self._values and are_versions(good, bad):
+            return versions(self._values[axis], good, bad)
         return [good, bad]
 
     def _likely_changes(self) -> list[Change]:
@@ -100,7 +99,7 @@ class Experiment:
             return [(axis, value) for axis, value in changes if own.get(axis, "none") != value]
 
         def distance(changes: list[Change]) -> tuple[int, int]:
-            others = sum(not bisect.are_versions(v, own.get(axis, "")) for axis, v in changes)
+            others = sum(not are_versions(v, own.get(axis, "")) for axis, v in changes)
             return len(changes), others
 
         passes = [differences(each) for each in self._earlier if each.status in ("passed", "built")]
@@ -122,7 +121,7 @@ class Experiment:
         older, newer = [], []
         for axis in _VERSIONED_AXES:
             own = self._toolchain.get(axis, "none")
-            family = [each for each in self._values[axis] if bisect.are_versions(each, own)]
+            family = [each for each in self._values[axis] if are_versions(each, own)]
             before = [each for each in family if version_key(each) < version_key(own)]
             after = [each for each in family if version_key(each) > version_key(own)]
             older += [(axis, value) for value in before[-3:][:1]]

@@ -1,0 +1,1 @@
+"""`envgen bisect`: finding the axis and the version at which a project breaks."""
