@@ -20,7 +20,7 @@ def until_verify(folder, cmake, engine, *, expect_gpu=False):
     path = write_files(folder, {"envgen.yaml": CUDA}) / "envgen.yaml"
     (selection,) = matrix.select((), path, [f"cmake={cmake}"])
     found = {}
-    for outcome in FullCheck(selection, engine, NullProgress(), expect_gpu=expect_gpu).outcomes():
+    for outcome in FullCheck(selection, engine, NullProgress(), expect_gpu=expect_gpu).stages():
         found[outcome.name] = outcome
         if outcome.name == "run":
             break
@@ -54,7 +54,7 @@ def test_an_old_cmake_is_diagnosed_and_a_gpu_that_cannot_be_had_is_a_problem(
 def test_with_a_gpu_the_stub_is_gone_and_the_kernel_is_run(tmp_path, engine, monkeypatch):
     requests = pretend_gpus(engine, monkeypatch, "GPU-0")
     found = until_verify(tmp_path, "3.16", engine)
-    assert [request["DeviceIDs"] for request in requests] == [["GPU-0"]]
+    assert [request["DeviceIDs"] for request in requests] == [["GPU-0"]] * 2
     assert found["cmake"].status == "ok", found["cmake"].log
     assert "libcuda.so.1: cannot open" in found["load"].log
     assert "cudaMalloc gave 35" in found["run"].log

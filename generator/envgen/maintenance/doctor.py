@@ -80,9 +80,9 @@ def _attempt(name: str, action: Callable[[], str]) -> Check:
         return Check(name, "problem", *_detail_and_fix(error))
 
 
-def _disk(name: str, folder: Path) -> Check:
-    free = shutil.disk_usage(folder).free
-    detail = f"{free / 2**30:.0f} GiB free in {folder}"
+def _disk(name: str, directory: Path) -> Check:
+    free = shutil.disk_usage(directory).free
+    detail = f"{free / 2**30:.0f} GiB free in {directory}"
     if free < _ROOM:
         return Check(name, "problem", detail, "Images take 1 to 8 GiB each. Run `envgen prune`.")
     return Check(name, "ok", detail)

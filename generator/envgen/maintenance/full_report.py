@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from envgen.maintenance.doctor import Check
-from envgen.maintenance.full_check import Outcome
+from envgen.maintenance.full_check import StageResult
 from envgen.model import Selection
 from envgen.secrets import SECRET_NAME, Secrets, redact
 
@@ -21,7 +21,7 @@ _LINE_LENGTH = 300
 def as_data(
     selection: Selection,
     checks: Sequence[Check],
-    outcomes: Sequence[Outcome],
+    results: Sequence[StageResult],
     versions: Mapping[str, str],
 ) -> dict[str, Any]:
     """Give what --json prints. `versions` are the locked ones, where there are any."""
@@ -35,7 +35,7 @@ def as_data(
     cleaned = [replace(c, detail=public(c.detail), fix=public(c.fix)) for c in checks]
     stages = [
         replace(o, detail=public(o.detail), fix=public(o.fix), log=_ending(public(o.log)))
-        for o in outcomes
+        for o in results
     ]
     return {
         "envgen": version("envgen-toolchains"),

@@ -8,7 +8,7 @@ import pytest
 from envgen import matrix
 from envgen.maintenance import full_report
 from envgen.maintenance.doctor import Check
-from envgen.maintenance.full_check import STAGES, Outcome
+from envgen.maintenance.full_check import STAGES, StageResult
 from support import envgen, envgen_json, write_files
 
 MIXED = "name: app\nmatrix: {compiler: [gcc-11, gcc-12], cuda: [none, 12.4]}"
@@ -69,7 +69,7 @@ def test_the_report_holds_no_credentials_and_stays_one_block(monkeypatch):
     report = full_report.as_data(
         matrix.select(["cuda10-stub"], None, ())[0],
         [Check("debian", "problem", leaks, leaks)],
-        [Outcome(name="build", status="problem", detail=leaks, fix=leaks, log=log)],
+        [StageResult(name="build", status="problem", detail=leaks, fix=leaks, log=log)],
         {},
     )
     text = full_report.as_markdown(report)

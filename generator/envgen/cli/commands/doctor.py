@@ -75,7 +75,7 @@ def _full(
     from envgen.maintenance import full_check, full_report
 
     statuses = {check.name: check.status for check in checks}
-    outcomes = full_check.skipped(full_check.STAGES, "there is no engine")
+    stages = full_check.skipped(full_check.STAGES, "there is no engine")
     versions: dict[str, str] = {}
     if statuses["engine"] != "problem":
         with showing_progress() as progress:
@@ -84,11 +84,11 @@ def _full(
             progress.message(f"Trying {selection.environments[0].name}. Its image is built twice.")
             expect_gpu = statuses.get("GPU") == "ok"
             check = full_check.FullCheck(selection, engine, progress, expect_gpu=expect_gpu)
-            outcomes = list(check.outcomes())
+            stages = list(check.stages())
             versions |= check.versions
-    report = full_report.as_data(selection, checks, outcomes, versions)
+    report = full_report.as_data(selection, checks, stages, versions)
     if as_json:
         options.print_json(report)
     else:
         click.echo(full_report.as_markdown(report))
-    return 3 if "problem" in (*statuses.values(), *(each.status for each in outcomes)) else 0
+    return 3 if "problem" in (*statuses.values(), *(each.status for each in stages)) else 0
