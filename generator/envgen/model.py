@@ -288,6 +288,13 @@ class Finding:
     kind: FindingKind = "other"
 
 
+@dataclass(frozen=True, order=True)
+class ImageLayer:
+    id: str
+    size: int  # of its packages, in bytes
+    contents: str = field(default="", compare=False)  # its main components or packages
+
+
 @dataclass(frozen=True, kw_only=True)
 class Image:
     """What became of one environment's image. `rejected` means that a solver refused it."""
@@ -295,9 +302,17 @@ class Image:
     name: str  # the environment's
     status: Literal["built", "cached", "pulled", "rejected", "error"]
     image: str | None = None  # a tag made from the hash of its inputs
-    layers: tuple[tuple[str, int], ...] = ()  # each layer's id and its packages' bytes, base first
-    problem: str = ""
+    layers: tuple[ImageLayer, ...] = ()  # base first
+    finding: Finding | None = None  # why it could not be made
     log: Path | None = None
+
+    @property
+    def problem(self) -> str:
+        """Why it could not be made, as text. Empty if it was made."""
+        if self.finding is None:
+            return ""
+        parts = (self.finding.cause, self.finding.evidence, self.finding.fix)
+        return "\n".join(filter(None, parts))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -324,7 +339,7 @@ class Result:
     allowed: bool = False  # project.allow_failure
     log: Path | None = None
     findings: tuple[Finding, ...] = ()
-    layers: tuple[tuple[str, int], ...] = ()
+    layers: tuple[ImageLayer, ...] = ()
     reproduce: str = ""  # the command that opens a shell where it failed
     tests_expected: bool = True  # false under `project.test: none`
     source_commit: str | None = None  # the checkout's HEAD
@@ -339,6 +354,10 @@ class Result:
         """Whether `project.allow_failure` covers this outcome. It never covers an error."""
         return self.allowed and self.status != "error"
 
+    @property
+    def verdict(self) -> str:
+        return f"{self.status} (cached)" if self.cached else self.status
+
     def count(self, status: str) -> int:
         return sum(case.status == status for case in self.cases)
 
@@ -350,6 +369,18 @@ class Run:
     expected: Mapping[str, Toolchain]  # every selected environment, before sharding
     results: tuple[Result, ...]
     rejected: tuple[Rejected, ...] = ()
+    project: str = ""  # its name
+
+    @property
+    def commit(self) -> str | None:
+        """The commit that was tested, if all the results agree on one."""
+        commits = {result.source_commit for result in self.results} - {None}
+        return commits.pop() if len(commits) == 1 else None
+
+    @property
+    def started(self) -> float | None:
+        """When the first environment started, in seconds since the epoch."""
+        return min((result.started for result in self.results if result.started), default=None)
 
 
 class Progress(Protocol):
@@ -361,6 +392,9 @@ class Progress(Protocol):
     def finish(self, name: str, outcome: str) -> None:
         """`name` has ended."""
 
+    def verdict(self, result: Result) -> None:
+        """An environment's test has ended."""
+
     def message(self, message: str) -> None:
         """A notice or a warning."""
 
@@ -371,5 +405,7 @@ class NullProgress:
     def update(self, name: str, activity: str) -> None: ...
 
     def finish(self, name: str, outcome: str) -> None: ...
+
+    def verdict(self, result: Result) -> None: ...
 
     def message(self, message: str) -> None: ...

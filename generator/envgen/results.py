@@ -3,7 +3,8 @@
 import json
 import math
 import os
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -11,7 +12,17 @@ from typing import Any, TypeVar, get_args
 
 from envgen import limits, paths, project_files
 from envgen.errors import InputError
-from envgen.model import Case, Finding, FindingKind, Rejected, Result, Run, Toolchain
+from envgen.model import (
+    Case,
+    Finding,
+    FindingKind,
+    ImageLayer,
+    Rejected,
+    Result,
+    Run,
+    Selection,
+    Toolchain,
+)
 from envgen.project_files import OutputDirectory
 from envgen.settings import home_directory
 from envgen.util.checkouts import root_of
@@ -20,16 +31,19 @@ VERSION = 1
 NAME = "results.json"
 STATUSES = ("passed", "built", "failed", "timeout", "error")
 _OUTCOMES = ("passed", "failed", "skipped")
-_WHAT_TO_NAME = "Name a results file, or the folder of a project that has been tested."
+_WHAT_TO_NAME = "Name a results file, or the directory of a project that has been tested."
 
 T = TypeVar("T")
 
 
-def to_json(run: Run, *, folder: Path | None = None) -> dict[str, Any]:
-    """Plain data. The logs that lie under `folder` are named relative to it."""
+def to_json(run: Run, *, directory: Path | None = None) -> dict[str, Any]:
+    """Give a run as plain data. Logs under `directory` are named relative to it."""
     return {
         "version": VERSION,
-        "results": [_result_to_json(result, folder) for result in run.results],
+        "results": [_result_to_json(result, directory) for result in run.results],
+        "project": run.project or None,
+        "commit": run.commit,
+        "date": date_of(run),
         "rejected": [
             {"name": each.name, "toolchain": dict(each.toolchain), "reason": each.reason}
             for each in run.rejected
@@ -38,9 +52,29 @@ def to_json(run: Run, *, folder: Path | None = None) -> dict[str, Any]:
     }
 
 
+def project_name(selections: Sequence[Selection]) -> str:
+    """Name what is tested: by its matrix, or by its directory if the matrix is not its own."""
+    names = []
+    for selection in selections:
+        matrix = selection.matrix
+        if matrix.output_root and matrix.name != matrix.extends:
+            names.append(matrix.name)
+        else:
+            names += [each.project.source.name for each in selection.environments]
+    return ", ".join(dict.fromkeys(names))
+
+
+def date_of(run: Run) -> str | None:
+    """Give the time at which a run started, in ISO 8601 and UTC."""
+    with suppress(OverflowError, OSError, ValueError):  # a results file may hold any number
+        if run.started:
+            return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(run.started))
+    return None
+
+
 def write(path: Path, run: Run) -> None:
     directory = OutputDirectory(path.parent.absolute())
-    directory.write(path.name, json.dumps(to_json(run, folder=directory.path), indent=1) + "\n")
+    directory.write(path.name, json.dumps(to_json(run, directory=directory.path), indent=1) + "\n")
 
 
 def read(path: Path) -> Run:
@@ -55,6 +89,7 @@ def read(path: Path) -> Run:
                 Rejected(toolchain=_toolchain(each["toolchain"]), **_texts(each, "name", "reason"))
                 for each in _rows(data, "rejected")
             ),
+            project=_optional_string(data.get("project")) or "",
         )
     except OSError as error:
         raise InputError(
@@ -94,22 +129,24 @@ def retire(directory: OutputDirectory) -> None:
         return
     if directory.holds(NAME):
         with suppress(FileNotFoundError), (directory.path / NAME).open("rb") as file:
-            if b'"results": []' not in file.read(100):
+            if b'"results": []' not in file.read(100):  # `to_json` puts them first
                 directory.rename(NAME, "previous.json")
     write(directory.path / NAME, Run(expected={}, results=()))
 
 
 def files_in(given: Iterable[Path]) -> list[Path]:
-    """Results files, from paths that name them or folders that hold them."""
+    """List the results files that the paths name, or hold."""
     return [file for path in given for file in _files_in(path)]
 
 
 def merge(runs: Iterable[Run]) -> Run:
-    """One run from several, in the matrix's order. An environment's latest result wins."""
+    """Merge runs, in the matrix's order. An environment's latest result wins."""
     expected: dict[str, Toolchain] = {}
     latest: dict[str, Result] = {}
     rejected: dict[str, Rejected] = {}
+    projects: dict[str, None] = {}
     for run in runs:
+        projects[run.project] = None
         ended = {result.name: result.toolchain for result in run.results}
         for name, toolchain in {**run.expected, **ended}.items():
             known = expected.setdefault(name, toolchain)
@@ -131,23 +168,24 @@ def merge(runs: Iterable[Run]) -> Run:
         expected=expected,
         results=tuple(latest[name] for name in expected if name in latest),
         rejected=tuple(rejected[name] for name in sorted(rejected) if name not in latest),
+        project=", ".join(filter(None, projects)),
     )
 
 
 def missing(run: Run) -> dict[str, Toolchain]:
-    """The selected environments that have no result and were not rejected."""
+    """Give the selected environments that have no result and were not rejected."""
     known = {each.name for each in run.results} | {each.name for each in run.rejected}
     return {name: toolchain for name, toolchain in run.expected.items() if name not in known}
 
 
 def untested(run: Run) -> list[Result]:
-    """The results in which tests should have run, and none did."""
+    """List the results in which tests should have run, and none did."""
     built = (result for result in run.results if result.status == "built")
     return [result for result in built if result.tests_expected and not result.allowed]
 
 
 def exit_status(run: Run, *, strict: bool = False) -> int:
-    """3 if an environment could not be made or run, else 1 if the project failed, else 0."""
+    """Give 3 if an environment could not be made or run, 1 if the project failed, or else 0."""
     if any(result.status == "error" for result in run.results):
         return 3
     if any(result.status in ("failed", "timeout") and not result.allowed for result in run.results):
@@ -162,16 +200,16 @@ def _files_in(path: Path) -> list[Path]:
         return [path]
     # Below a run's own file lie only its artifacts and the trials of `bisect`.
     found = sorted(path.rglob("results.json"))
-    folders = {file.parent for file in found}
+    directories = {file.parent for file in found}
     if not found:
         raise InputError(f"{path} holds no results.json. {_WHAT_TO_NAME}")
-    return [file for file in found if folders.isdisjoint(file.parent.parents)]
+    return [file for file in found if directories.isdisjoint(file.parent.parents)]
 
 
-def _result_to_json(result: Result, folder: Path | None) -> dict[str, Any]:
+def _result_to_json(result: Result, directory: Path | None) -> dict[str, Any]:
     log = result.log.absolute() if result.log else None
-    if log and folder and log.is_relative_to(folder):
-        log = log.relative_to(folder)
+    if log and directory and log.is_relative_to(directory):
+        log = log.relative_to(directory)
     return {
         "name": result.name,
         "toolchain": dict(result.toolchain),
@@ -186,7 +224,10 @@ def _result_to_json(result: Result, folder: Path | None) -> dict[str, Any]:
         "reproduce": result.reproduce,
         "started": result.started,
         "steps": dict(result.steps),
-        "layers": [{"id": name, "bytes": size} for name, size in result.layers],
+        "layers": [
+            {"id": layer.id, "bytes": layer.size, "contents": layer.contents}
+            for layer in result.layers
+        ],
         "exit_status": result.exit_status,
         "signal": result.signal,
         "tests_expected": result.tests_expected,
@@ -196,7 +237,7 @@ def _result_to_json(result: Result, folder: Path | None) -> dict[str, Any]:
     }
 
 
-def _result(data: dict[str, Any], folder: Path) -> Result:
+def _result(data: dict[str, Any], directory: Path) -> Result:
     source = _typed(data.get("source", {}), dict)
     compile_cache = _typed(data.get("compile_cache", {}), dict)
     return Result(
@@ -212,16 +253,14 @@ def _result(data: dict[str, Any], folder: Path) -> Result:
         step=_optional_string(data["step"]),
         seconds=_seconds(data["seconds"]),
         cached=_typed(data["cached"], bool),
-        log=None if data["log"] is None else _log(_typed(data["log"], str), folder),
+        log=None if data["log"] is None else _log(_typed(data["log"], str), directory),
         findings=tuple(map(_finding, _rows(data, "findings"))),
         exit_status=None if data.get("exit_status") is None else _typed(data["exit_status"], int),
         signal=_optional_string(data.get("signal")),
         allowed=_typed(data["allowed"], bool),
         started=_seconds(data["started"]),
         steps={step: _seconds(spent) for step, spent in _typed(data["steps"], dict).items()},
-        layers=tuple(
-            (_typed(each["id"], str), _typed(each["bytes"], int)) for each in _rows(data, "layers")
-        ),
+        layers=tuple(map(_layer, _rows(data, "layers"))),
         cases=tuple(
             Case(
                 **_texts(each, "name", "message"),
@@ -233,16 +272,21 @@ def _result(data: dict[str, Any], folder: Path) -> Result:
     )
 
 
-def _log(name: str, folder: Path) -> Path | None:
+def _log(name: str, directory: Path) -> Path | None:
     """Find a result's log. The file may be a stranger's, and so can name only a log of envgen's."""
-    path = folder / name
+    path = directory / name
     real, home = Path(os.path.realpath(path)), home_directory().resolve()
-    is_beside = real.is_relative_to(folder.resolve())
+    is_beside = real.is_relative_to(directory.resolve())
     is_own = real.is_relative_to(paths.logs(home)) or real.is_relative_to(paths.outputs(home))
     is_of_a_project = real.parts[-3:-1] == (project_files.OUTPUT_NAME, "logs")
     is_of_this_project = is_of_a_project and real.is_relative_to(root_of(Path()))
     is_harmless = not real.exists() or is_beside or is_own or is_of_this_project
     return path if is_harmless and real.suffix == ".log" else None
+
+
+def _layer(data: dict[str, Any]) -> ImageLayer:
+    contents = _typed(data.get("contents", ""), str)
+    return ImageLayer(_typed(data["id"], str), _typed(data["bytes"], int), contents)
 
 
 def _finding(data: dict[str, Any]) -> Finding:

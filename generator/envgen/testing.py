@@ -79,12 +79,12 @@ class ToolchainContainer(containers.DockerContainer):
         return done
 
     def exec(self, command: Any) -> Any:
-        """testcontainers' own call, with the environment's variables, user and folder."""
+        """testcontainers' own call, with the environment's variables, user and directory."""
         config = containers.ExecConfig(command) if isinstance(command, str | list) else command
         words = shlex.split(config.command) if isinstance(config.command, str) else config.command
-        folder = ["env", "-C", os.fspath(config.workdir)] if config.workdir else ["env"]
+        directory = ["env", "-C", os.fspath(config.workdir)] if config.workdir else ["env"]
         variables = [f"{name}={value}" for name, value in (config.environment or {}).items()]
-        status, pieces = self._execute([*folder, *variables, *words], config.user or self._user)
+        status, pieces = self._execute([*directory, *variables, *words], config.user or self._user)
         return ExecResult(status, b"".join(data for _, data in pieces))
 
     def _execute(self, words: Sequence[str], user: str) -> tuple[int, list[tuple[int, bytes]]]:

@@ -2,7 +2,7 @@
 
 import itertools
 
-from envgen.model import Case, Finding, Result, Run
+from envgen.model import Case, Finding, ImageLayer, Result, Run
 
 HOSTILE = (
     b"<script>alert(1)</script><img src=x onerror=alert(2)>"
@@ -14,6 +14,7 @@ FINDING = Finding(cause="A header is missing.", evidence="error: no zlib.h", fix
 def result(status="passed", **toolchain):
     failed = status in ("failed", "timeout")
     name = "-".join(("demo", *toolchain.values()))
+    compiler = toolchain.get("compiler", "gcc")
     return Result(
         name=name,
         toolchain=toolchain,
@@ -24,7 +25,7 @@ def result(status="passed", **toolchain):
         seconds=4.0,
         steps={"configure": 1.0, "build": 3.0},
         findings=(FINDING,) if failed else (),
-        layers=(("base", 80), (toolchain.get("compiler", "gcc"), 20)),
+        layers=(ImageLayer("base", 80, "debian:12"), ImageLayer(compiler, 20, compiler)),
         reproduce=f"envgen shell {name} --failed" if failed else "",
     )
 

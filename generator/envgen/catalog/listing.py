@@ -10,7 +10,7 @@ from envgen.util.text import suggestion
 
 
 def describe(catalog: Catalog, topic: str | None = None) -> dict[str, Any]:
-    """All of it, or only an axis, a component, `cuda_libs` or `rules`."""
+    """Describe the whole catalog, or only an axis, a component, `cuda_libs` or `rules`."""
     topics = dict.fromkeys((*catalog.axes, *catalog.components, "cuda_libs", "rules"))
     word = topic and topic.lower()
     if word and word not in topics:

@@ -9,15 +9,12 @@ from collections.abc import Sequence
 import click
 
 from envgen.cli import interrupts, verbosity
+from envgen.cli.help import COMMAND_SECTIONS, EPILOG, write_commands
 from envgen.errors import EnvgenError, InputError, describe_os_error
 from envgen.util.patterns import nearest
 
-COMMANDS = (
-    *("init", "list", "explain", "catalog", "render", "allow"),
-    *("lock", "build", "test", "shell", "run", "clangd"),
-    *("diagnose", "bisect", "report", "why", "diff"),
-    *("verify", "bundle", "push", "sbom", "export", "prune", "doctor"),
-)
+COMMANDS = tuple(name for names in COMMAND_SECTIONS.values() for name in names)
+_SYNONYMS = {"clean": "prune", "gc": "prune", "ls": "list", "exec": "run"}  # of other tools
 
 
 class _Commands(click.Group):
@@ -40,19 +37,24 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name = args[0]
-        if (
-            name not in COMMANDS
-            and not ctx.resilient_parsing
-            and (close := nearest(name, COMMANDS))
-        ):
-            ctx.fail(f"No such command {name!r}. Did you mean {close[0]!r}?")
+        if name not in COMMANDS and not ctx.resilient_parsing:
+            close = [_SYNONYMS[name]] if name in _SYNONYMS else nearest(name, COMMANDS)
+            if close:
+                ctx.fail(f"No such command {name!r}. Did you mean {close[0]!r}?")
         return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        write_commands(self, ctx, formatter)
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        formatter.write_paragraph()
+        formatter.write_text(EPILOG)
 
 
 @click.group(
     cls=_Commands,
     params=[verbosity.option()],
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="envgen-toolchains")
 def envgen() -> None:

@@ -25,7 +25,7 @@ where_option = click.option(
 source_option = click.option(
     "--source",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="The project's folder, instead of project.source.",
+    help="The project's directory, instead of project.source.",
 )
 system_option = click.option(
     "--system", metavar="NAME", help="The build system, instead of project.system."
@@ -128,7 +128,7 @@ def query_options(
 
 
 def duration(text: str) -> float:
-    """The type of an option such as 90s or 30m."""
+    """Parse a duration such as 90s or 30m."""
     from envgen.matrix import values
 
     try:

@@ -1,6 +1,5 @@
 """Showing what became of images, for the commands that make them."""
 
-import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -8,6 +7,7 @@ import click
 
 from envgen.cli.options import print_json
 from envgen.model import Image, Rejected
+from envgen.util.text import wrapped
 
 _COLOURS = {"error": "red", "rejected": "yellow"}
 
@@ -18,7 +18,8 @@ def show_problems(problems: Iterable[tuple[str, str, str]]) -> None:
     for name, status, problem in problems:
         sharing[status, problem].append(name)
     for (status, problem), names in sharing.items():
-        click.echo(f"{status}: {', '.join(names)}\n{textwrap.indent(problem, '  ')}", err=True)
+        click.echo(wrapped(", ".join(names), f"{status}: ", "    "), err=True)
+        click.echo(wrapped(problem, "  ", "  "), err=True)
 
 
 def show_images(images: Sequence[Image], rejected: Sequence[Rejected], *, as_json: bool) -> int:

@@ -2,12 +2,13 @@
 
 import sys
 import threading
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 import click
 
-from envgen.model import Progress
+from envgen.model import Progress, Result
 from envgen.secrets import mask_known
 
 
@@ -17,6 +18,11 @@ class _Lines:
 
     def finish(self, name: str, outcome: str) -> None:
         self.message(f"{name}: {outcome}")
+
+    def count(self, ended: Sequence[Result]) -> None:
+        """Show that the last of these has ended, and leave its verdict to the summary."""
+        if not ended[-1].cached:
+            self.finish(ended[-1].name, "done")
 
     def message(self, message: str) -> None:
         click.echo(mask_known(message), err=True)
@@ -47,25 +53,38 @@ class _Live:
             self.rows.update(self._tasks[name], activity=activity)
 
     def finish(self, name: str, outcome: str) -> None:
+        self._remove(name)
+        self.message(f"{name}: {outcome}")
+
+    def count(self, ended: Sequence[Result]) -> None:
+        self._remove(ended[-1].name)
+        counts = Counter(result.status for result in ended)
+        self.update("so far", ", ".join(f"{count} {status}" for status, count in counts.items()))
+
+    def _remove(self, name: str) -> None:
         with self._guard:
             if name in self._tasks:
                 self.rows.remove_task(self._tasks.pop(name))
-        self.message(f"{name}: {outcome}")
 
     def message(self, message: str) -> None:
         self.rows.console.print(mask_known(message), soft_wrap=True)
 
 
-class _Terminal:
-    """Plain lines until something is under way, since the live table is slow to import."""
+class _Display:
+    """Shows plain lines, and on a terminal the live table once something is under way.
 
-    def __init__(self, stack: ExitStack) -> None:
-        self._stack, self._guard = stack, threading.Lock()
-        self._shown: Progress = _Lines()
+    The table is slow to import, so a cached run does without it.
+    """
+
+    def __init__(self, stack: ExitStack, summarised: bool) -> None:
+        self._stack, self._summarised = stack, summarised
+        self._guard = threading.Lock()
+        self._shown: _Lines | _Live = _Lines()
+        self.unshown: list[Result] = []
 
     def update(self, name: str, activity: str) -> None:
         with self._guard:
-            if isinstance(self._shown, _Lines):
+            if isinstance(self._shown, _Lines) and sys.stderr.isatty():
                 live = _Live()
                 self._stack.enter_context(live.rows)
                 self._shown = live
@@ -74,14 +93,26 @@ class _Terminal:
     def finish(self, name: str, outcome: str) -> None:
         self._shown.finish(name, outcome)
 
+    def verdict(self, result: Result) -> None:
+        if not self._summarised:
+            self.finish(result.name, result.verdict)
+            return
+        with self._guard:
+            self.unshown.append(result)
+            self._shown.count(self.unshown)
+
     def message(self, message: str) -> None:
         self._shown.message(message)
 
 
 @contextmanager
-def showing_progress() -> Iterator[Progress]:
-    if not sys.stderr.isatty():
-        yield _Lines()
-        return
+def showing_progress(*, summarised: bool = False) -> Iterator[Progress]:
+    """Give a Progress. If a summary follows, verdicts are shown only when the run is cut short."""
     with ExitStack() as stack:
-        yield _Terminal(stack)
+        display = _Display(stack, summarised)
+        try:
+            yield display
+        except BaseException:
+            for result in list(display.unshown):
+                display.finish(result.name, result.verdict)
+            raise

@@ -143,9 +143,9 @@ def _docker_address() -> tuple[str, str]:
 
 
 def _docker_is_installed() -> bool:
-    folders = f"{os.environ.get('PATH', '')}:/usr/sbin:/usr/bin"
+    directories = f"{os.environ.get('PATH', '')}:/usr/sbin:/usr/bin"
     return Path(urlsplit(_DEFAULT_SOCKET).path).exists() or bool(
-        shutil.which("dockerd", path=folders)
+        shutil.which("dockerd", path=directories)
     )
 
 

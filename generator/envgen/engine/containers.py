@@ -106,10 +106,10 @@ class Container:
         status = self.stream(command, output.extend, limit=limit, **options)
         return status, output.decode(errors="replace")
 
-    def put(self, folder: str, archive: IO[bytes]) -> None:
-        """Unpack a tar archive in a folder of the container."""
+    def put(self, directory: str, archive: IO[bytes]) -> None:
+        """Unpack a tar archive in a directory of the container."""
         with cancellable(self.kill), engine_errors("copy files into a container"):
-            self.engine.api.put_archive(self.id, folder, archive)
+            self.engine.api.put_archive(self.id, directory, archive)
 
     def kill(self) -> None:
         self._killed.set()
@@ -157,7 +157,7 @@ def export_files(engine: Engine, image: str, archive: IO[bytes]) -> None:
 
 
 def reap(engine: Engine) -> None:
-    """Remove the containers and scratch folders that dead users of this home left behind."""
+    """Remove the containers and scratch directories that dead users of this home left behind."""
     owner = engine.owner
     owner.sweep()
     with engine_errors("list containers"):

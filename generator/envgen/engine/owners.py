@@ -1,4 +1,4 @@
-"""Who made a container or a scratch folder, and whether that process still lives.
+"""Who made a container or a scratch directory, and whether that process still lives.
 
 Each process holds a file lock for as long as it runs. The system drops the lock however the
 process ends, so a lock that can be taken marks leftovers that are safe to remove.
@@ -20,18 +20,18 @@ OWNER_LABEL = f"{LABEL}.owner"
 
 class Owner:
     def __init__(self, home: Path) -> None:
-        self._folder = paths.running(home)
-        self._folder.mkdir(parents=True, exist_ok=True)
+        self._directory = paths.running(home)
+        self._directory.mkdir(parents=True, exist_ok=True)
         self.home_id = _home_id(home)
         self._in_use = paths.in_use(home).open("w")
         lock(self._in_use, shared=True)
         self.id = os.urandom(8).hex()
         # Locked before it has its name, so that nobody takes it for a dead process's.
-        unnamed = self._folder / f".{self.id}"
+        unnamed = self._directory / f".{self.id}"
         self._lock = unnamed.open("w")
         lock(self._lock)
-        unnamed.rename(self._folder / f"{self.id}.lock")
-        self.scratch = self._folder / self.id
+        unnamed.rename(self._directory / f"{self.id}.lock")
+        self.scratch = self._directory / self.id
         self.scratch.mkdir(mode=0o700)
         atexit.register(self._remove, self.id)
 
@@ -47,11 +47,11 @@ class Owner:
         return {HOME_LABEL: self.home_id, OWNER_LABEL: self.id}
 
     def is_alive(self, owner_id: str) -> bool:
-        return is_running(self._folder / f"{owner_id}.lock")
+        return is_running(self._directory / f"{owner_id}.lock")
 
     def sweep(self) -> None:
-        """Remove dead processes' scratch folders."""
-        for path in self._folder.glob("*.lock"):
+        """Remove dead processes' scratch directories."""
+        for path in self._directory.glob("*.lock"):
             if not self.is_alive(path.stem):
                 self._remove(path.stem)
 
@@ -63,8 +63,8 @@ class Owner:
         return False
 
     def _remove(self, owner_id: str) -> None:
-        shutil.rmtree(self._folder / owner_id, ignore_errors=True)
-        (self._folder / f"{owner_id}.lock").unlink(missing_ok=True)
+        shutil.rmtree(self._directory / owner_id, ignore_errors=True)
+        (self._directory / f"{owner_id}.lock").unlink(missing_ok=True)
 
 
 def is_running(lock_file: Path) -> bool:

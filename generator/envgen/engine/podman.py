@@ -41,7 +41,7 @@ class Podman:
     def serve(self, home: Path) -> str:
         """The address of this Podman's API. Processes share one service, and keep it awake."""
         name = digest(list(self.command))[:8]
-        path = _runtime_folder(home) / f"{name}.sock"
+        path = _runtime_directory(home) / f"{name}.sock"
         with file_lock(paths.mutex(home, f"podman-{name}")):
             if not _ping(path):
                 self._start(path)
@@ -85,23 +85,23 @@ def install(settings: Settings, scratch: Path, progress: Progress) -> str:
 def private(settings: Settings, scratch: Path, progress: Progress) -> Podman:
     namespaces.require_id_ranges()
     program = Path(install(settings, scratch, progress))
-    folder, runtime = paths.podman(settings.home), _runtime_folder(settings.home)
+    directory, runtime = paths.podman(settings.home), _runtime_directory(settings.home)
     helpers = [str(program.parents[1] / name) for name in ("bin", "lib/podman", "libexec/podman")]
     limits = {"nofile": resource.RLIMIT_NOFILE, "nproc": resource.RLIMIT_NPROC}
     hard = {name: resource.getrlimit(limit)[1] for name, limit in limits.items()}
-    policy = folder / ".config" / "containers" / "policy.json"
+    policy = directory / ".config" / "containers" / "policy.json"
     write_text(policy, json.dumps({"default": [{"type": "insecureAcceptAnything"}]}))
     _write_toml(
-        folder / "storage.conf",
+        directory / "storage.conf",
         storage={
             "driver": "overlay",
-            "graphroot": f"{folder}/storage",
+            "graphroot": f"{directory}/storage",
             "runroot": f"{runtime}/run",
         },
     )
     write_text(policy.with_name("registries.conf"), _registries(settings))
     _write_toml(
-        folder / "containers.conf",
+        directory / "containers.conf",
         containers={
             "netns": "host",
             "default_ulimits": [f"{name}={limit}:{limit}" for name, limit in hard.items()],
@@ -113,19 +113,19 @@ def private(settings: Settings, scratch: Path, progress: Progress) -> Podman:
             "helper_binaries_dir": helpers,
             "tmp_dir": f"{runtime}/libpod",
         },
-        network={"network_config_dir": f"{folder}/networks"},
+        network={"network_config_dir": f"{directory}/networks"},
     )
     variables = {
         "PATH": f"{program.parent}:{os.environ.get('PATH', '')}",
-        "HOME": str(folder),  # where it looks for its policy and its registries
-        "CONTAINERS_CONF": f"{folder}/containers.conf",
-        "CONTAINERS_STORAGE_CONF": f"{folder}/storage.conf",
+        "HOME": str(directory),  # where it looks for its policy and its registries
+        "CONTAINERS_CONF": f"{directory}/containers.conf",
+        "CONTAINERS_STORAGE_CONF": f"{directory}/storage.conf",
         "PODMAN_IGNORE_CGROUPSV1_WARNING": "1",
         "XDG_RUNTIME_DIR": str(runtime),
     }
     own = Podman([str(program)], os.environ | variables)
     if refusal := _refusal(own):
-        (folder / "containers.conf").unlink(missing_ok=True)  # or it would count as set up
+        (directory / "containers.conf").unlink(missing_ok=True)  # or it would count as set up
         raise refusal
     return own
 
@@ -158,13 +158,13 @@ def _write_toml(path: Path, **tables: Mapping[str, object]) -> None:
     write_text(path, "\n".join(lines) + "\n")
 
 
-def _runtime_folder(home: Path) -> Path:
+def _runtime_directory(home: Path) -> Path:
     """Outside ENVGEN_HOME, since a socket's path must be short."""
-    folder = Path(tempfile.gettempdir()) / f"envgen-{digest(os.getuid(), str(home))[:10]}"
-    folder.mkdir(mode=0o700, exist_ok=True)
-    if folder.lstat().st_uid != os.getuid():
-        raise EngineError(f"{folder} belongs to another user.", "Remove it, or set TMPDIR.")
-    return folder
+    directory = Path(tempfile.gettempdir()) / f"envgen-{digest(os.getuid(), str(home))[:10]}"
+    directory.mkdir(mode=0o700, exist_ok=True)
+    if directory.lstat().st_uid != os.getuid():
+        raise EngineError(f"{directory} belongs to another user.", "Remove it, or set TMPDIR.")
+    return directory
 
 
 def _ping(path: Path) -> bool:

@@ -1,4 +1,4 @@
-"""Volumes that outlive their containers, each with a folder of records under ENVGEN_HOME."""
+"""Volumes that outlive their containers, each with a directory of records under ENVGEN_HOME."""
 
 import os
 import shutil
@@ -38,7 +38,7 @@ def last_used(engine: Engine, name: str) -> float:
 
 
 def create(engine: Engine, name: str, source: Path) -> None:
-    """Make the volume for a source folder, unless it is there."""
+    """Make the volume for a source directory, unless it is there."""
     if not exists(engine, name):
         labels = {HOME_LABEL: engine.owner.home_id, SOURCE_LABEL: _source_label(source)}
         with engine_errors("create a volume"):

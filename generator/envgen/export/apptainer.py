@@ -39,23 +39,23 @@ def find_program(engine: Engine, progress: Progress) -> str:
 
 
 def write(job: Job, program: str, target: Path, engine: Engine, progress: Progress) -> None:
-    folder = Store(engine.settings, engine.owner.scratch).temporary()
+    directory = Store(engine.settings, engine.owner.scratch).temporary()
     progress.update(job.name, "save the image")
-    images.save(engine, job.tag, folder / "image.tar")
+    images.save(engine, job.tag, directory / "image.tar")
     variables = {**axis_variables(job.environment.toolchain), **job.environment.env}
     exports = (f"export {name}={shlex.quote(value)}\n" for name, value in variables.items())
-    (folder / "variables.sh").write_text("".join(exports), encoding="utf-8")
-    (folder / "image.def").write_text(_DEFINITION)
+    (directory / "variables.sh").write_text("".join(exports), encoding="utf-8")
+    (directory / "image.def").write_text(_DEFINITION)
     progress.update(job.name, "convert it")
     # Its helpers lie beside it, and the unpacked image may be too large for /tmp.
     path = f"{Path(program).parent}:{os.environ.get('PATH', '')}"
-    env = {"APPTAINER_TMPDIR": str(folder), **os.environ, "PATH": path}
+    env = {"APPTAINER_TMPDIR": str(directory), **os.environ, "PATH": path}
     command = [program, "--quiet", "build", "--disable-cache", "image.sif", "image.def"]
-    done = run_program(command, cwd=folder, env=env)
+    done = run_program(command, cwd=directory, env=env)
     if done.returncode:
         hint = str(namespaces.restriction(program, _INSTEAD) or "")
         cause = f"Apptainer could not convert {job.name}:"
         raise BuildError(cause, hint, evidence=done.stderr.strip())
-    project_files.copy(folder / "image.sif", target)
-    shutil.rmtree(folder)
+    project_files.copy(directory / "image.sif", target)
+    shutil.rmtree(directory)
     progress.finish(job.name, "converted")

@@ -23,8 +23,8 @@ _UNSET = "Set the CI variable ENVGEN_INSTALL to the path or git URL that pip ins
 
 @dataclass(frozen=True, kw_only=True)
 class Pipeline:
-    folder: Path  # where the commands run, from the repository's root
-    matrix: Path  # from `folder`
+    directory: Path  # where the commands run, from the repository's root
+    matrix: Path  # from `directory`
     arguments: tuple[str, ...]  # those that select the environments
     shards: int
     durations: Path | None
@@ -39,16 +39,16 @@ class Pipeline:
 
     @property
     def lock(self) -> str:
-        return os.path.normpath(self.folder / self.matrix.with_suffix(".lock"))
+        return os.path.normpath(self.directory / self.matrix.with_suffix(".lock"))
 
     @property
     def results(self) -> str:
-        return os.path.normpath(self.folder / self.matrix.with_name(".envgen"))
+        return os.path.normpath(self.directory / self.matrix.with_name(".envgen"))
 
     @property
     def selection_id(self) -> str:
         """Tells the caches of one repository's pipelines apart."""
-        return digest(str(self.folder), self.arguments)[:8]
+        return digest(str(self.directory), self.arguments)[:8]
 
     def render(self, template: str, escape: Callable[[str], str] = str, **values: object) -> str:
         """The template's filter `text` quotes for YAML what `escape` has made plain text."""
@@ -88,7 +88,7 @@ def plan(
     (selection,) = selections
     images = {LockRequest.of(environment.recipe).key for environment in selection.environments}
     return Pipeline(
-        folder=Path.cwd().relative_to(repository_root()),
+        directory=Path.cwd().relative_to(repository_root()),
         matrix=committed(selection.matrix.path),
         arguments=tuple(arguments),
         shards=shards or min(len(images), _MAX_SHARDS),
@@ -112,7 +112,7 @@ def repository_root() -> Path:
 
 
 def committed(path: Path) -> Path:
-    """A path from the current folder, which holds in any clone of the repository."""
+    """A path from the current directory, which holds in any clone of the repository."""
     real = path.parent.resolve() / path.name
     if not real.is_relative_to(repository_root()):
         raise InputError(f"{path} is outside {repository_root()}, so CI would not have it.")

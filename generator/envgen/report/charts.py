@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby
 
-from envgen.model import Result
+from envgen.model import ImageLayer, Result
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +15,7 @@ class Bar:
     rows: int = 1
     results: tuple[Result, ...]
     size: int = 0  # a layer's bytes
+    contents: str = ""  # a layer's
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +34,7 @@ class Layers:
 
 
 def timeline(results: Sequence[Result]) -> Timeline:
-    """Each run in the first row that is free. Time in which nothing ran is left out."""
+    """Place each run in the first row that is free. Time in which nothing ran is left out."""
     ran = sorted((r for r in results if r.seconds > 0 and not r.cached), key=lambda r: r.started)
     placed: list[tuple[float, int, Result]] = []
     ends: list[float] = []
@@ -53,15 +54,15 @@ def timeline(results: Sequence[Result]) -> Timeline:
 
 
 def layers(results: Sequence[Result]) -> Layers:
-    """An image is a row of layers, base first. A shared layer is one bar across its images."""
-    users: dict[tuple[tuple[str, int], ...], tuple[Result, ...]] = {}
+    """Place each image as a row of layers, base first. A shared layer is one bar across rows."""
+    users: dict[tuple[ImageLayer, ...], tuple[Result, ...]] = {}
     for result in results:
         if result.layers:
             users[result.layers] = (*users.get(result.layers, ()), result)
     chains = sorted(users)
-    totals = [sum(size for _, size in chain) for chain in chains]
+    totals = [sum(layer.size for layer in chain) for chain in chains]
     thinnest = max([1, *totals]) / 100
-    edges = [[0, *accumulate(max(size, thinnest) for _, size in chain)] for chain in chains]
+    edges = [[0, *accumulate(max(each.size, thinnest) for each in chain)] for chain in chains]
     scale = 100 / max((each[-1] for each in edges), default=1)
     bars = []
     for depth in range(max(map(len, chains), default=0)):
@@ -77,7 +78,8 @@ def layers(results: Sequence[Result]) -> Layers:
                         row=rows[0],
                         rows=len(rows),
                         results=tuple(r for row in rows for r in users[chains[row]]),
-                        size=stem[-1][1],
+                        size=stem[-1].size,
+                        contents=stem[-1].contents,
                     )
                 )
     return Layers(

@@ -8,7 +8,7 @@ from envgen.report.overview import value_of, varying
 
 
 def in_common(run: Run) -> str:
-    """As in "all 4 failures have compiler gcc-13 or later". Empty if nothing sets them apart."""
+    """Say what sets the failures apart, if anything: "all 4 failures have cuda 12 or later"."""
     failed = [r.toolchain for r in run.results if r.status in ("failed", "timeout")]
     fine = [r.toolchain for r in run.results if r.status in ("passed", "built")]
     if len(failed) < 2:
@@ -29,11 +29,12 @@ def in_common(run: Run) -> str:
     if not said:
         return ""
     exceptions = f"; so {'does' if len(fine) == 1 else 'do'} {len(fine)} that did not fail"
-    return f"all {len(failed)} failures have {' and '.join(said)}{exceptions if fine else ''}"
+    every = "both" if len(failed) == 2 else f"all {len(failed)}"
+    return f"{every} failures have {' and '.join(said)}{exceptions if fine else ''}"
 
 
 def _traits(values: list[str], failing: list[str]) -> Iterator[tuple[str, list[str]]]:
-    """The plainest description of `failing` among an axis's values, with those that it covers."""
+    """Describe the failing values of an axis, and give the values that the description covers."""
     bad = [value for value in values if value in failing]
     family = _family(bad[0])
     versions = [value for value in values if family is not None and _family(value) == family]
@@ -50,6 +51,6 @@ def _traits(values: list[str], failing: list[str]) -> Iterator[tuple[str, list[s
 
 
 def _family(value: str) -> str | None:
-    """gcc for gcc-13, and nothing for 12.4. None if the value is no version."""
+    """Give gcc for gcc-13, an empty string for 12.4, and None for what is no version."""
     match = re.fullmatch(r"(.*?)[-:]?\d[\d.]*(@\w+)?", value)
     return match[1] if match else None

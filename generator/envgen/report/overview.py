@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from envgen.model import Finding, Result, Run, Toolchain
 from envgen.results import STATUSES, missing
 
+USUAL_WIDTH = 100  # columns
 FAILURES = ("failed", "timeout", "error")
 WORDS = {"built": "built with no test run", "timeout": "timed out", "error": "not made"}
 
@@ -50,7 +51,7 @@ def failures(run: Run) -> list[Result]:
 
 
 def warnings(run: Run) -> dict[Finding, list[str]]:
-    """The findings of the environments that did not fail, each with the names that share it."""
+    """Map the findings of environments that did not fail to the names that share each."""
     shared: dict[Finding, list[str]] = {}
     for result in run.results:
         if result.status not in FAILURES:
@@ -61,7 +62,7 @@ def warnings(run: Run) -> dict[Finding, list[str]]:
 
 
 def varying(toolchains: Iterable[Toolchain]) -> dict[str, list[str]]:
-    """Each axis that takes several values, with those values, oldest version first."""
+    """Give each axis that takes several values, with those values, oldest version first."""
     toolchains = list(toolchains)
     values = {
         axis: sorted({value_of(each, axis) for each in toolchains}, key=_natural)
@@ -87,7 +88,7 @@ def totals(run: Run) -> str:
 
 
 def headline(result: Result) -> str:
-    """How a failure ended, to follow its name."""
+    """Say how a failure ended, to follow its name."""
     if result.step == "image":
         return "has no image"
     verb = {"timeout": "timed out", "error": "could not run"}.get(result.status, "failed")
@@ -106,24 +107,53 @@ def duration(seconds: float) -> str:
     return f"{minutes}m{rest:02}s" if minutes else f"{seconds:.1f}s"
 
 
-def grid(run: Run, width: int) -> list[list[Cell]]:
-    """A heading and rows: axis against axes where that is compact, else one for each name."""
-    found = entries(run)
+def axes_of(found: Sequence[Entry]) -> dict[str, list[str]]:
+    """Give each axis that takes several values, with those values in the matrix's order."""
     axes = varying(entry.toolchain for entry in found)
-    tables = [_pivot(found, axes, column) for column in reversed(axes)]
-    compact = [
-        table
-        for table in tables
-        if table and len(table) - 1 <= len(found) * 2 / 3 and sum(widths(table)) <= width
-    ]
-    return min(compact, key=len, default=None) or _listing(found)
+    # Rejected combinations have lost their places, so they only add values that no other has.
+    listed = [entry.toolchain for entry in found if entry.status != "rejected"]
+    ordered = {}
+    for axis, values in axes.items():
+        lines: dict[tuple[str, ...], list[str]] = {}
+        for toolchain in listed:
+            others = tuple(value_of(toolchain, other) for other in axes if other != axis)
+            lines.setdefault(others, []).append(value_of(toolchain, axis))
+        fullest = max(lines.values(), key=len, default=[])
+        seen = [value_of(toolchain, axis) for toolchain in listed]
+        complete = fullest if set(fullest) == set(seen) else seen
+        ordered[axis] = list(dict.fromkeys([*complete, *values]))
+    return ordered
+
+
+def column_axis(found: Sequence[Entry]) -> str | None:
+    """Choose the axis that runs across the grid, in the terminal and on the page alike.
+
+    It is the one that leaves the fewest rows. None if no grid is more compact than a list.
+    """
+    axes = axes_of(found)
+    tables = {axis: _pivot(found, axes, axis) for axis in reversed(axes)}
+    compact = [axis for axis, rows in tables.items() if 0 < len(rows) <= len(found) * 2 / 3 + 1]
+    narrow = [axis for axis in compact if sum(widths(tables[axis])) <= USUAL_WIDTH]
+    if narrow:
+        return min(narrow, key=lambda axis: len(tables[axis]))
+    return min(compact, key=lambda axis: sum(widths(tables[axis])), default=None)
+
+
+def grid(run: Run, width: int) -> list[list[Cell]]:
+    """Give a heading and rows: axis against axes if that fits, or else a row for each name."""
+    found = entries(run)
+    if column := column_axis(found):
+        table = _pivot(found, axes_of(found), column)
+        if sum(widths(table)) <= width:
+            return table
+    return _listing(found)
 
 
 def widths(table: list[list[Cell]]) -> list[int]:
     return [max(len(cell.text) for cell in column) + 2 for column in zip(*table, strict=True)]
 
 
-def _pivot(found: list[Entry], axes: Mapping[str, list[str]], column: str) -> list[list[Cell]]:
+def _pivot(found: Sequence[Entry], axes: Mapping[str, list[str]], column: str) -> list[list[Cell]]:
     others = [axis for axis in axes if axis != column]
     rows: dict[tuple[str, ...], dict[str, Cell]] = {}
     for entry in found:
@@ -131,11 +161,15 @@ def _pivot(found: list[Entry], axes: Mapping[str, list[str]], column: str) -> li
         row[value_of(entry.toolchain, column)] = Cell(text=brief(entry), status=entry.status)
     if not others or sum(map(len, rows.values())) < len(found):
         return []
+
+    def position(key: tuple[str, ...]) -> list[int]:
+        return [axes[axis].index(value) for axis, value in zip(others, key, strict=True)]
+
     return [
         [Cell(text=text) for text in (*others, *(f"{column} {v}" for v in axes[column]))],
         *(
             [*(Cell(text=v) for v in key), *(rows[key].get(v, Cell(text="")) for v in axes[column])]
-            for key in sorted(rows, key=lambda key: [_natural(value) for value in key])
+            for key in sorted(rows, key=position)
         ),
     ]
 

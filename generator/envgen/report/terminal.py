@@ -2,16 +2,15 @@
 
 import re
 import shutil
-import textwrap
 from collections.abc import Iterable, Iterator
 
 import click
 
-from envgen.model import Finding, Result, Run
+from envgen.model import Finding, Rejected, Result, Run
 from envgen.report import overview
 from envgen.report.common_factors import in_common
 from envgen.results import missing
-from envgen.util.text import listing, plain
+from envgen.util.text import listing, plain, wrapped
 
 _COLOURS = {
     "passed": "green",
@@ -38,44 +37,59 @@ def summary(run: Run) -> str:
         _grid(run),
         *failures,
         *_warnings(run),
-        "\n".join(plain(f"rejected {each.name}: {each.reason}") for each in run.rejected),
-        plain(f"missing: {', '.join(names)}") if (names := missing(run)) else "",
-        "\n".join(
-            filter(None, [plain(in_common(run)), click.style(overview.totals(run), bold=True)])
-        ),
+        "\n".join(_rejection(each) for each in run.rejected),
+        conclusion(run),
     ]
     return "\n\n".join(filter(None, sections))
+
+
+def conclusion(run: Run) -> str:
+    """Give the summary's last lines: what is missing, what the failures share, and the totals."""
+    lines = []
+    if names := missing(run):
+        lines += [wrapped(plain(f"missing: {', '.join(names)}"), rest="  "), ""]
+    if shared := in_common(run):
+        lines.append(plain(shared))
+    return "\n".join([*lines, click.style(overview.totals(run), bold=True)])
+
+
+def _rejection(rejected: Rejected) -> str:
+    return wrapped(plain(f"rejected {rejected.name}: {rejected.reason}"), rest="  ")
 
 
 def _warnings(run: Run) -> Iterator[str]:
     for finding, names in overview.warnings(run).items():
         title = click.style(plain(f"warning for {listing(names, 3)}"), fg="yellow", bold=True)
-        yield f"{title}\n{textwrap.indent(findings([finding]), '  ')}"
+        yield f"{title}\n{findings([finding], '  ')}"
 
 
-def findings(found: Iterable[Finding]) -> str:
-    return "\n".join(
-        click.style(plain(finding.cause), bold=True)
-        + "".join(f"\n  | {line}".rstrip() for line in plain(finding.evidence).splitlines())
-        + (f"\n  {click.style('fix:', fg='green')} {plain(finding.fix)}" if finding.fix else "")
-        for finding in found
-    )
-
-
-def _account(result: Result) -> list[str]:
+def findings(found: Iterable[Finding], indent: str = "") -> str:
+    """Give each finding's cause, its lines from the log, and its fix."""
     lines = []
-    if failed := [case.name for case in result.cases if case.status == "failed"]:
-        more = f" and {len(failed) - 5} more" if len(failed) > 5 else ""
-        lines.append(plain(f"failed tests: {', '.join(failed[:5])}{more}"))
-    return [*lines, findings(result.findings)] if result.findings else lines
+    for finding in found:
+        lines.append(click.style(wrapped(plain(finding.cause), indent, indent), bold=True))
+        for line in plain(finding.evidence).splitlines():
+            lines.append(f"{indent}  | {line}".rstrip())
+        if finding.fix:
+            fix = wrapped(plain(finding.fix), f"{indent}  fix: ", f"{indent}       ")
+            lines.append(fix.replace("fix:", click.style("fix:", fg="green"), 1))
+    return "\n".join(lines)
+
+
+def _failed_tests(result: Result) -> str:
+    return plain(listing((case.name for case in result.cases if case.status == "failed"), 5))
 
 
 def _essence(result: Result) -> str:
-    return _CHANCE.sub("", "\n".join(_account(result)).replace("\n  | ", "\n"))
+    """Give what two runs of one failure have in common."""
+    parts = [_failed_tests(result)]
+    for finding in result.findings:
+        parts += [finding.cause, finding.evidence, finding.fix]
+    return _CHANCE.sub("", plain("\n".join(parts))).strip()
 
 
 def _grid(run: Run) -> str:
-    table = overview.grid(run, max(shutil.get_terminal_size().columns, 100))
+    table = overview.grid(run, max(shutil.get_terminal_size().columns, overview.USUAL_WIDTH))
     widths = overview.widths(table)
     return "\n".join(
         "".join(
@@ -91,14 +105,17 @@ def _grid(run: Run) -> str:
 
 
 def failure(result: Result, first: str = "") -> str:
-    """`first` names the environment under which the same failure was shown."""
-    lines = _account(result)
-    if lines and first not in ("", result.name):
-        lines = [plain(f"The same as {first}.")]
-    if result.log:
-        lines.append(plain(f"log: {result.log}"))
-    if result.reproduce:
-        lines.append(plain(f"reproduce: {result.reproduce}"))
+    """Describe a failure. `first` names the environment under which the same one was shown."""
     title = plain(f"{result.name} {overview.headline(result)}")
-    details = textwrap.indent("\n".join(lines), "  ")
-    return f"{click.style(title, fg=_COLOURS[result.status], bold=True)}\n{details}".rstrip()
+    lines = [click.style(title, fg=_COLOURS[result.status], bold=True)]
+    if first not in ("", result.name) and _essence(result):
+        lines.append(plain(f"  The same as {first}."))
+    else:
+        if failed := _failed_tests(result):
+            lines.append(f"  failed tests: {failed}")
+        lines.append(findings(result.findings, "  "))
+    if result.log:
+        lines.append(plain(f"  log: {result.log}"))
+    if result.reproduce:
+        lines.append(plain(f"  reproduce: {result.reproduce}"))
+    return "\n".join(filter(None, lines))

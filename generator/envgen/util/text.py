@@ -1,6 +1,10 @@
 """Pieces of messages: quoting a user's text, listing words, and suggesting a spelling."""
 
+import os
 import re
+import shutil
+import sys
+import textwrap
 from collections.abc import Collection, Iterable
 
 from envgen.util.patterns import nearest
@@ -24,6 +28,32 @@ def listing(words: Iterable[str], most: int = 12) -> str:
     words = list(words)
     shown = ", ".join(words[:most])
     return f"{shown} and {len(words) - most} more" if len(words) > most else shown
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """Give a number with its noun, as in "1 test" and "2 tests"."""
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def wrapped(text: str, first: str = "", rest: str = "") -> str:
+    """Wrap prose to the terminal's width. `first` begins its first line, and `rest` the others.
+
+    In a pipe or a file the lines stay whole, unless COLUMNS is set.
+    """
+    has_width = sys.stdout.isatty() or "COLUMNS" in os.environ
+    width = max(shutil.get_terminal_size().columns, 40) if has_width else sys.maxsize
+    lines: list[str] = []
+    for line in text.splitlines():
+        indent = line[: len(line) - len(line.lstrip())]
+        lines += textwrap.wrap(
+            line,
+            width,
+            initial_indent=rest if lines else first,
+            subsequent_indent=rest + indent,
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+    return "\n".join(lines) or first.rstrip()
 
 
 def suggest(text: str, known: Iterable[str], otherwise: str = "") -> str:

@@ -2,6 +2,9 @@ import io
 import queue
 import re
 
+import pytest
+
+from envgen.cli.progress import showing_progress
 from envgen.image.captions import caption
 from envgen.image.stages import Stage
 from envgen.matrix import load
@@ -10,6 +13,7 @@ from envgen.secrets import Secrets
 from envgen.util import heartbeat
 from support import write_files
 from support.locks import BASE, package
+from support.runs import result
 
 
 def test_a_heartbeat_shows_the_time_the_silence_and_the_last_line(monkeypatch):
@@ -45,3 +49,13 @@ def test_a_layer_is_named_by_what_it_holds_and_whom_it_is_for(tmp_path):
         caption(layer("g++-12", "jq", "libc6"), "abc") == "layer of gcc 12.2, jq for a and 2 more"
     )
     assert caption(layer("libicu72"), ["a"]) == "layer of libicu72 for a"
+
+
+def test_verdicts_are_left_to_the_summary_unless_the_run_is_cut_short(capsys):
+    with showing_progress(summarised=True) as progress:
+        progress.verdict(result("failed"))
+    assert capsys.readouterr().err == "demo: done\n"
+    with pytest.raises(KeyboardInterrupt), showing_progress(summarised=True) as progress:
+        progress.verdict(result("failed"))
+        raise KeyboardInterrupt
+    assert "demo: failed" in capsys.readouterr().err

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import click
@@ -47,7 +48,7 @@ def text_of(run):
     ],
 )
 def test_what_the_failures_share(fails, expected):
-    assert in_common(product(fails, **AXES)) == f"all {expected}"
+    assert in_common(product(fails, **AXES)) == f"all {expected}".replace("all 2 ", "both ")
 
 
 @pytest.mark.parametrize("fails", [lambda t: True, lambda t: False])
@@ -59,9 +60,42 @@ def test_the_grid_sets_one_axis_against_another():
     run = product(lambda t: t["compiler"] == "gcc-13", compiler=["gcc-13", "gcc-9"], mode="ab")
     assert text_of(run).splitlines()[:3] == [
         "compiler  mode a          mode b",
-        "gcc-9     passed 1/1      passed 1/1",
         "gcc-13    failed (build)  failed (build)",
+        "gcc-9     passed 1/1      passed 1/1",
     ]
+
+
+def test_the_grid_keeps_the_matrixs_order_where_its_first_combination_is_rejected():
+    first, *others = product(lambda t: False, compiler="ba", mode="zyx").results
+    rejected = Rejected(name=first.name, toolchain=first.toolchain, reason="no")
+    heading, *rows = text_of(run_of(*others, rejected=(rejected,))).splitlines()[:3]
+    assert heading.split()[2::2] == ["z", "y", "x"]
+    assert [row[0] for row in rows] == ["b", "a"]
+
+
+def test_the_page_names_the_run_and_opens_with_the_terminals_columns(tmp_path):
+    run = product(lambda t: False, compiler=["gcc-13", "clang-14", "gcc-9"], mode="ab")
+    tested = tuple(replace(each, source_commit="0123456789abcdef") for each in run.results)
+    results.write(tmp_path / "results.json", replace(run, results=tested, project="zip<per>"))
+    data = json.loads((tmp_path / "results.json").read_text())
+    assert (data["project"], data["commit"]) == ("zip<per>", "0123456789abcdef")
+    assert data["date"] == "1970-01-01T00:16:40Z"
+    done = envgen("report", "results.json", "--out", "r.html", cwd=tmp_path)
+    assert done.stdout == "6 passed\nreport: r.html\n"
+    page = (tmp_path / "r.html").read_text()
+    for part in ("<h1>zip&lt;per&gt;", ">0123456789ab<", "1970-01-01 00:16 UTC", ">debian:12 <"):
+        assert part in page
+    grid = json.loads(page.partition('type="application/json">')[2].partition("</script>")[0])
+    assert text_of(run).startswith("mode  compiler gcc-13  compiler clang-14  compiler gcc-9")
+    assert grid["axes"][grid["start"][1]] == ["compiler", ["gcc-13", "clang-14", "gcc-9"]]
+
+
+def test_a_rejection_wraps_only_where_there_is_a_width(monkeypatch):
+    run = run_of(rejected=(replace(REJECTED, reason="too old " * 30 + "for nvcc"),))
+    monkeypatch.delenv("COLUMNS", raising=False)
+    assert "too old " * 30 in text_of(run)
+    monkeypatch.setenv("COLUMNS", "100")
+    assert max(map(len, text_of(run).splitlines())) in range(90, 101)
 
 
 def test_a_skipped_test_is_not_counted_against_those_that_passed():

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from envgen import matrix
-from envgen.model import Case, Finding, Result, Selection
+from envgen.model import Case, Finding, ImageLayer, Result, Selection
 from envgen.util import typed_json
 from support.projects import lay_out
 
@@ -28,7 +28,7 @@ def test_a_result_comes_back_equal():
         toolchain={"compiler": "gcc-12"},
         status="failed",
         log=Path("/not-utf8-\udcff.log"),
-        layers=(("a", 1),),
+        layers=(ImageLayer("a", 1),),
         cases=(Case(name="é", status="skipped", seconds=1),),
         findings=(Finding(cause="", evidence="", fix="", remedy={"packages": {"apt": ["x"]}}),),
     )

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +17,20 @@ from envgen.cli.options import file_option, json_option, print_json
 @file_option
 @json_option
 def command(topic: str | None, file: Path | None, as_json: bool) -> int:
-    """Show the axes and their values, or one component's versions by provider, or the rules."""
+    """Show the axes, components, rules and shipped matrices.
+
+    \b
+    Examples:
+      envgen catalog          every axis with its values, and the shipped matrices
+      envgen catalog cuda     one component's versions, by provider
+      envgen catalog rules    the combinations that are rejected, and why
+    """
     from envgen.matrix import catalog_of
+    from envgen.matrix.definition import builtin_files
 
     data = describe(catalog_of(file), topic)
+    if not topic:
+        data["matrices"] = {name: _opening_comment(path) for name, path in builtin_files().items()}
     if as_json:
         print_json(data)
     else:
@@ -27,10 +38,18 @@ def command(topic: str | None, file: Path | None, as_json: bool) -> int:
     return 0
 
 
+def _opening_comment(path: Path) -> str:
+    lines = takewhile(lambda line: line.startswith("#"), path.read_text("utf-8").splitlines())
+    return " ".join(line.lstrip("# ") for line in lines)
+
+
 def _overview(data: Mapping[str, Any]) -> Iterator[str]:
     yield from (_row(axis, values) for axis, values in data["axes"].items())
     yield _row("cuda_libs", data["cuda_libs"])
+    yield click.style("\nShipped matrices", bold=True)
+    yield from (_row(name, [summary], width=21) for name, summary in data["matrices"].items())
     yield "\n`envgen catalog AXIS` shows who provides what, and `envgen catalog rules` the rules."
+    yield "`envgen list MATRIX` shows the environments of a shipped matrix."
 
 
 def _details(data: Mapping[str, Any]) -> Iterator[str]:

@@ -49,7 +49,7 @@ def command(
 
 
 def _choose(selections: Sequence[Selection], name: str | None, home: Path) -> Selection:
-    """Nobody can be asked, since standard input is the editor's."""
+    """Choose an environment without a prompt, since standard input is the editor's."""
     from envgen.editor.paths import EditorPaths
 
     found = [(each.matrix, one) for each in selections for one in each.environments]

@@ -11,6 +11,7 @@ from envgen.cli.options import file_option, json_option, print_json
 from envgen.errors import InputError
 from envgen.model import Part
 from envgen.secrets import redact
+from envgen.util.text import wrapped
 
 
 @click.command("explain")
@@ -21,6 +22,10 @@ def command(settings: tuple[str, ...], file: Path | None, as_json: bool) -> int:
     """Say whether a combination works, and where each part would come from.
 
     The exit status is 1 if it is rejected. The matrix file adds only its own components.
+
+    \b
+    Example:
+      envgen explain compiler=gcc-14 cuda=12.4
     """
     from envgen.matrix import catalog_of, own_platform
 
@@ -72,7 +77,8 @@ def _packages(part: Part) -> dict[str, tuple[str, ...]]:
 
 def _lines(outcome: Resolved | Rejection) -> Iterator[str]:
     if isinstance(outcome, Rejection):
-        yield f"{click.style('Rejected:', fg='red')} {outcome.reason}"
+        text = wrapped(outcome.reason, "Rejected: ", "  ")
+        yield text.replace("Rejected:", click.style("Rejected:", fg="red"), 1)
         return
     yield f"{click.style('Works,', fg='green')} as far as the rules know."
     for part in outcome.recipe.parts:

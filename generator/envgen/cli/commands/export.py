@@ -88,7 +88,7 @@ def gitlab(out: Path | None, force: bool, **options: Any) -> int:
     type=click.Path(file_okay=False, path_type=Path),
     default=".devcontainer",
     show_default=True,
-    help="The folder that gets a folder for each environment.",
+    help="The directory that gets a subdirectory for each environment.",
 )
 @_force_option
 def devcontainer(
@@ -100,7 +100,7 @@ def devcontainer(
     """A dev container for each environment."""
     from envgen.export import devcontainer as target
 
-    folders, status = {}, 0
+    directories, status = {}, 0
     if locked:
         with showing_progress() as progress:
             settings = query.settings()
@@ -115,14 +115,16 @@ def devcontainer(
         if warning := target.warning(each):
             click.echo(f"warning: {each.name}: {warning}", err=True)
         if not locked:
-            folders[each.name] = target.unlocked(each)
+            directories[each.name] = target.unlocked(each)
             if note := target.login_note(each):
                 click.echo(f"warning: {each.name}: {note}", err=True)
         elif tag := images[each.name].image:
-            folders[each.name] = target.locked(
+            directories[each.name] = target.locked(
                 each, tag, _arguments(Query(names=[each.name], file=query.file))
             )
-    _write({out / k / n: text for k, files in folders.items() for n, text in files.items()}, force)
+    _write(
+        {out / k / n: text for k, files in directories.items() for n, text in files.items()}, force
+    )
     return status
 
 

@@ -10,24 +10,24 @@ from envgen.errors import InputError
 
 @click.command("init")
 @click.argument(
-    "folder", default=".", type=click.Path(exists=True, file_okay=False, path_type=Path)
+    "directory", default=".", type=click.Path(exists=True, file_okay=False, path_type=Path)
 )
 @click.option("--force", is_flag=True, help="Replace an envgen.yaml that is there.")
 @system_option
 @offline_option
-def command(folder: Path, force: bool, system: str | None, offline: bool) -> int:
+def command(directory: Path, force: bool, system: str | None, offline: bool) -> int:
     """Write a commented envgen.yaml from the project's build files."""
     from envgen.matrix.selection import DEFAULT_FILE, file_in
     from envgen.scaffold import write_draft
     from envgen.settings import Settings
 
-    existing = file_in(folder)
+    existing = file_in(directory)
     if existing and not force:
         raise InputError(f"{existing} is already there. Edit it, or replace it with --force.")
-    path = existing or folder / DEFAULT_FILE
+    path = existing or directory / DEFAULT_FILE
     made = write_draft(path, system, Settings.from_environment(offline=offline))
     click.echo(f"Wrote {path} from the {made.system} files.")
     for note in made.notes:
         click.echo(f"note: {note}", err=True)
-    click.echo("Next: envgen test" if folder == Path() else f"Next: envgen test -f {path}")
+    click.echo("Next: envgen test" if directory == Path() else f"Next: envgen test -f {path}")
     return 0

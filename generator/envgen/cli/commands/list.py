@@ -6,6 +6,7 @@ import click
 
 from envgen.cli.options import json_option, print_json, query_options
 from envgen.model import Environment, Selection, Use
+from envgen.util.text import counted, wrapped
 from envgen.workflow import Query
 
 
@@ -13,7 +14,16 @@ from envgen.workflow import Query
 @query_options(Use.MATRIX)
 @json_option
 def command(query: Query, as_json: bool) -> int:
-    """Show the environments, and why any combination is rejected."""
+    """Show the environments, and why any combination is rejected.
+
+    `envgen explain` and --json say why each part comes from its provider.
+
+    \b
+    Examples:
+      envgen list                           the matrix in ./envgen.yaml
+      envgen list cuda10                    a shipped matrix; `envgen catalog` lists them
+      envgen list --where compiler=gcc-12
+    """
     selections = query.select(detect=False)
     if as_json:
         print_json(_data(selections))
@@ -47,7 +57,7 @@ def _data(selections: Sequence[Selection]) -> dict[str, object]:
 
 def _lines(selection: Selection) -> Iterator[str]:
     environments = selection.environments
-    count = f"{len(environments)} environment{'' if len(environments) == 1 else 's'}"
+    count = counted(len(environments), "environment")
     rejected = f", {len(selection.rejected)} rejected" if selection.rejected else ""
     yield click.style(f"{selection.matrix.name}: {count}{rejected}", bold=True)
     if environments:
@@ -56,24 +66,24 @@ def _lines(selection: Selection) -> Iterator[str]:
         yield from ("", click.style("Rejected:", fg="red"))
     for one in selection.rejected:
         yield f"  {one.name}"
-        yield from (f"    {line}" for line in one.reason.splitlines())
+        yield wrapped(one.reason, "    ", "    ")
 
 
 def _environments(environments: Sequence[Environment]) -> Iterator[str]:
-    """A table of what varies. Reasons and warnings recur, so each is a numbered note."""
+    """Give a table of what varies. Warnings recur, so each is a numbered note."""
     axes = dict.fromkeys(axis for one in environments for axis in one.toolchain)
     columns = {axis: [one.toolchain.get(axis, "none") for one in environments] for axis in axes}
     varying = {axis: column for axis, column in columns.items() if len(set(column)) > 1}
     shared = [f"{axis}={columns[axis][0]}" for axis in axes if axis not in varying]
     if shared:
-        yield f"All have {' '.join(shared)}"
+        yield wrapped(" ".join(shared), "All have " if environments[1:] else "It has ", "  ")
     numbers: dict[str, int] = {}
     sources, notes = [], []
     for one in environments:
         sources.append("+".join(dict.fromkeys(part.provider for part in one.recipe.parts)))
-        for note in _notes(one):
-            numbers.setdefault(note, len(numbers) + 1)
-        found = sorted(numbers[note] for note in _notes(one))
+        for warning in one.warnings:
+            numbers.setdefault(warning, len(numbers) + 1)
+        found = sorted(numbers[warning] for warning in one.warnings)
         notes.append(" ".join(f"[{number}]" for number in found))
     yield ""
     yield from _table(
@@ -86,18 +96,9 @@ def _environments(environments: Sequence[Environment]) -> Iterator[str]:
     )
     if numbers:
         yield ""
-        yield from (f"[{number}] {note}" for note, number in numbers.items())
-
-
-def _notes(environment: Environment) -> Iterator[str]:
-    choices: dict[tuple[str, str], list[str]] = {}
-    for part in environment.recipe.parts:
-        if part.reason:
-            choices.setdefault((part.provider, part.reason), []).append(part.name)
-    for (provider, reason), parts in choices.items():
-        yield f"{', '.join(parts)} from {provider}: {reason}"
-    for warning in environment.warnings:
-        yield f"{click.style('warning', fg='yellow')}: {warning}"
+    for warning, number in numbers.items():
+        text = wrapped(warning, f"[{number}] warning: ", "    ")
+        yield text.replace("warning", click.style("warning", fg="yellow"), 1)
 
 
 def _table(columns: Iterable[Sequence[str]]) -> Iterator[str]:

@@ -19,7 +19,12 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 def command(paths: tuple[Path, ...], out: Path | None, junit: Path | None, strict: bool) -> int:
     """Merge test results, and write them as one HTML page.
 
-    RESULTS are results files, or folders that hold them. The default is the last run's.
+    RESULTS are results files, or directories that hold them. The default is the last run's.
+
+    \b
+    Examples:
+      envgen report                             the last run, as .envgen/report.html
+      envgen report shards/ --junit junit.xml   the results of several shards
     """
     from envgen import results
     from envgen.project_files import OutputDirectory
@@ -43,7 +48,9 @@ def command(paths: tuple[Path, ...], out: Path | None, junit: Path | None, stric
             raise InputError(f"{target} holds results. Name another file for the report.")
     page.write(run, out)
     publish(run, junit, strict=strict)
-    click.echo(f"{terminal.summary(run)}\nreport: {out}")
+    # `test` has shown the summary of one run, and nothing has shown that of several.
+    click.echo(terminal.summary(run) if len(runs) > 1 else terminal.conclusion(run))
+    click.echo(f"report: {out}")
     for line in exit_notes(run, None, strict=strict):
         click.echo(line, err=True)
     if len(runs) > 1 and len({result.source_hash for result in run.results} - {None}) > 1:

@@ -26,11 +26,15 @@ if TYPE_CHECKING:
 
 
 def shell_options(command: F) -> F:
-    """What `shell` and `run` share, for `open_shell`."""
+    """Add the options that `shell` and `run` share, for `open_shell`."""
     options = (
         query_options(Use.CONTAINER, several=False, steps=True),
         click.option("--failed", is_flag=True, help="Use the build tree that the last test left."),
-        click.option("--root", is_flag=True, help="Be root, to install something for a try."),
+        click.option(
+            "--root",
+            is_flag=True,
+            help="Run as root, to install packages that last until you exit.",
+        ),
         click.option("--gpus", is_flag=True, help="Attach the engine's GPUs."),
         with_option,
         locked_option,
@@ -83,7 +87,7 @@ def _tools(
     engine: "Engine",
     progress: Progress,
 ) -> "ToolImage | None":
-    """Offline, a command goes on without the matrix's tools, but not without those it names."""
+    """Make the layer of tools. Offline, the matrix's may be left out, but not those of --with."""
     packages = {*selection.matrix.shell_packages, *needed, *given}
     if not packages:
         return None
@@ -99,7 +103,7 @@ def _tools(
 
 
 def _choose(selections: Sequence[Selection], name: str | None) -> Selection:
-    """The one environment that is meant. Of several, a user at a terminal picks one."""
+    """Give the one environment that is meant. Of several, a user at a terminal picks one."""
     found = {
         each.name: Selection(matrix=selection.matrix, environments=(each,), rejected=())
         for selection in selections
@@ -123,8 +127,14 @@ def _choose(selections: Sequence[Selection], name: str | None) -> Selection:
 @click.command("shell", cls=Advising, epilog="For one command, use: envgen run NAME -- COMMAND")
 @shell_options
 def command(**options: Any) -> int:
-    """Open a shell in an environment, in the source folder.
+    """Open a shell in an environment, in the source directory.
 
     There, `step` runs the project's steps as `envgen test` does, and `step build` only one.
+
+    \b
+    Examples:
+      envgen shell                     choose among the environments of ./envgen.yaml
+      envgen shell NAME --failed       in the build tree of a failed test
+      envgen shell NAME --with gdb     with a debugger
     """
     return open_shell((), **options)

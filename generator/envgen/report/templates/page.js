@@ -1,5 +1,5 @@
 "use strict";
-const { axes, entries, marks } = JSON.parse(document.getElementById("data").textContent);
+const { axes, start, entries, marks } = JSON.parse(document.getElementById("data").textContent);
 const [grid, rows, columns] = ["grid", "rows", "columns"].map((id) => document.getElementById(id));
 
 function element(tag, properties, ...children) {
@@ -41,10 +41,9 @@ function draw() {
   grid.querySelector("a")?.setAttribute("tabindex", 0);
 }
 
-const longest = axes.map((_, n) => n).sort((a, b) => axes[b][1].length - axes[a][1].length);
 [[rows, "environment"], [columns, "none"]].forEach(([select, otherwise], rank) => {
   select.append(...axes.map(([name], n) => new Option(name, n)), new Option(otherwise, -1));
-  select.value = longest[rank] ?? -1;
+  select.value = start[rank] ?? -1;
   let previous = select.value;
   select.addEventListener("focus", () => (previous = select.value));
   select.addEventListener("change", () => {
