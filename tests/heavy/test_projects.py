@@ -113,7 +113,9 @@ def test_vision_loads_the_stub_only_without_a_gpu(folder, engine, monkeypatch):
     # A GPU's driver would now be the only libcuda.so.1, and here there is none.
     pretend_gpus(engine, monkeypatch, "GPU-0")
     selections = select([name], project / "envgen.yaml", ())
-    (result,) = workflow.test(selections, engine, RunOptions(gpus=True), NullProgress()).results
+    (result,) = workflow.test_on_engine(
+        selections, engine, RunOptions(gpus=True), NullProgress()
+    ).results
     assert (result.status, result.step) == ("failed", "gpu_test")
     assert "libcuda.so.1: cannot open shared object file" in result.log.read_text()
 

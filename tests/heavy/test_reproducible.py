@@ -90,6 +90,7 @@ def test_verify_names_the_file_that_holds_the_time(tmp_path):
 def test_a_locked_folder_builds_by_itself_and_more_can_be_installed(tmp_path, engine):
     project = write_files(tmp_path / "project", {"envgen.yaml": "matrix: {compiler: gcc-12}\n"})
     envgen("render", "--locked", "--out", tmp_path / "context", cwd=project)
+    assert not (project / "envgen.lock").exists()
     builder = Builder(engine, Store(engine.settings, engine.owner.scratch), NullProgress())
     tag = "envgen-test-locked:folder"
     command = [*builder.program(), "build", "--network=none", f"--tag={tag}", tmp_path / "context"]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from envgen.image.stages import Stage
 from envgen.lockfile.request import APT, package_name
+from envgen.model import ImageLayer
 from envgen.util.text import listing
 
 
@@ -16,7 +17,21 @@ def caption(stage: Stage, names: Sequence[str]) -> str:
         return f"image for {whom}"
     if stage.kind == "tools":
         return f"shell's tools for {whom}"
-    return f"layer of {listing(_components(stage) or _largest(stage), 3)} for {whom}"
+    return f"layer of {_contents(stage)} for {whom}"
+
+
+def layers_of(leaf: Stage) -> tuple[ImageLayer, ...]:
+    """Describe an image's layers for its results, base first."""
+    return tuple(
+        ImageLayer(stage.tag.partition(":")[2], stage.size, _contents(stage))
+        for stage in leaf.chain()
+    )
+
+
+def _contents(stage: Stage) -> str:
+    if stage.kind == "base":
+        return stage.recipe.base.name
+    return listing(_components(stage) or _largest(stage), 3) or "settings"
 
 
 def activity(stage: Stage) -> str:

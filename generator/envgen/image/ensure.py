@@ -10,12 +10,13 @@ from envgen.engine.connection import Engine
 from envgen.engine.containers import reap
 from envgen.errors import BuildError, EnvgenError, Unsolvable
 from envgen.image import checks, registry
+from envgen.image.captions import layers_of
 from envgen.image.stages import Stage, StageGraph
 from envgen.lock import inventory
 from envgen.lock.update import LockResult, ensure_lock
 from envgen.lockfile.compiler_identity import identify_compilers
 from envgen.lockfile.queries import broken_rules
-from envgen.model import Environment, Image, Progress, Selection
+from envgen.model import Environment, Finding, Image, Progress, Selection
 from envgen.repositories.downloader import Downloader
 from envgen.util import log
 from envgen.util.concurrency import parallel
@@ -134,13 +135,20 @@ def leaf_stages(
 
 
 def _image(stage: Stage, status: Literal["built", "cached", "pulled"]) -> Image:
-    return Image(name="", status=status, image=stage.tag, layers=stage.layers())
+    return Image(name="", status=status, image=stage.tag, layers=layers_of(stage))
 
 
 def _named(name: str, outcome: Image | EnvgenError) -> Image:
     if isinstance(outcome, Image):
         return replace(outcome, name=name)
-    if isinstance(outcome, Unsolvable):
-        return Image(name=name, status="rejected", problem=str(outcome))
-    log_file = outcome.log if isinstance(outcome, BuildError) else None
-    return Image(name=name, status="error", problem=str(outcome), log=log_file)
+    return failed_image(name, outcome)
+
+
+def failed_image(name: str, error: EnvgenError) -> Image:
+    """Describe an image that an error kept from being made."""
+    return Image(
+        name=name,
+        status="rejected" if isinstance(error, Unsolvable) else "error",
+        finding=Finding(cause=error.cause, evidence=error.evidence, fix=error.fix),
+        log=error.log if isinstance(error, BuildError) else None,
+    )

@@ -45,10 +45,6 @@ class Stage:
     def size(self) -> int:
         return sum(file.size for file in self.files.values())
 
-    def layers(self) -> tuple[tuple[str, int], ...]:
-        """The id and the packages' bytes of each layer, base first."""
-        return tuple((link.tag.partition(":")[2], link.size) for link in self.chain())
-
     def chain(self) -> list["Stage"]:
         return [*(self.parent.chain() if self.parent else ()), self]
 

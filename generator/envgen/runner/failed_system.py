@@ -120,7 +120,7 @@ class ContainerSystem(IndexedSystem):
             self._definitions[name] = [row for row in rows if _function_name(row[1]) == name]
         return self._definitions[name]
 
-    def folder_with(self, header: str) -> str | None:
+    def directory_with(self, header: str) -> str | None:
         """A bare name such as uuid.h is common, so it counts only in a directory named like it."""
         roots = _HEADER_ROOTS[self.library_list]
         search = ["find", *roots, "-path", f"*/include*/{glob.escape(header)}", "-xtype", "f"]

@@ -101,7 +101,7 @@ class JobRunner:
         except (EnvgenError, OSError) as error:
             log.traceback(error)
             result = self._error_result(blank, error)
-        self._progress.finish(job.name, result.status + (" (cached)" if result.cached else ""))
+        self._progress.verdict(result)
         return result
 
     def _why_not_cached(self) -> str | None:

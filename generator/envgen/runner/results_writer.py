@@ -12,8 +12,8 @@ from envgen import results
 from envgen.model import (
     Environment,
     ExpandedMatrix,
-    Finding,
     Image,
+    ImageLayer,
     Project,
     Rejected,
     Result,
@@ -50,7 +50,7 @@ def output_directories(
 
 
 def blank_result(
-    environment: Environment, layers: tuple[tuple[str, int], ...] = (), gpu: "Gpu | None" = None
+    environment: Environment, layers: tuple[ImageLayer, ...] = (), gpu: "Gpu | None" = None
 ) -> Result:
     return Result(
         name=environment.name,
@@ -73,12 +73,12 @@ class ResultsWriter:
         self._expected = {name: env.toolchain for name, env in self._environments.items()}
         self._results: dict[str, Result] = {}
         self._rejected = [each for selection in selections for each in selection.rejected]
+        self._project = results.project_name(selections)
         self._next_write = 0.0
         self._timer: threading.Timer | None = None
-        for directory in self.directories:
-            if not options.output:
+        if not options.output:
+            for directory in self.directories:
                 results.ignore_in_git(directory)
-            results.retire(directory)
         self._write()
 
     def __enter__(self) -> "ResultsWriter":
@@ -90,7 +90,12 @@ class ResultsWriter:
     @property
     def run(self) -> Run:
         ended = tuple(self._results[name] for name in self._expected if name in self._results)
-        return Run(expected=dict(self._expected), results=ended, rejected=tuple(self._rejected))
+        return Run(
+            expected=dict(self._expected),
+            results=ended,
+            rejected=tuple(self._rejected),
+            project=self._project,
+        )
 
     def add(self, result: Result) -> None:
         with self._guard:
@@ -109,10 +114,9 @@ class ResultsWriter:
                     Rejected(name=image.name, toolchain=toolchain, reason=image.problem)
                 )
             return
-        cause, _, evidence = image.problem.partition("\n")
-        finding = Finding(cause=cause, evidence=evidence, fix="")
+        findings = (image.finding,) if image.finding else ()
         blank = blank_result(environment, gpu=gpu)
-        self.add(replace(blank, step="image", log=image.log, findings=(finding,)))
+        self.add(replace(blank, step="image", log=image.log, findings=findings))
 
     def _write_late(self) -> None:
         with suppress(OSError):  # the last write will report it

@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from envgen.engine.connection import Engine
+from envgen.image.captions import layers_of
 from envgen.image.stages import Stage
 from envgen.lockfile.compiler_identity import CompilerIdentity, identify_compilers
 from envgen.lockfile.downloads import Downloads
 from envgen.lockfile.model import LockedBase
 from envgen.lockfile.queries import versions_in_use
-from envgen.model import Environment, ExpandedMatrix, Project, Toolchain
+from envgen.model import Environment, ExpandedMatrix, ImageLayer, Project, Toolchain
 from envgen.util import typed_json
 from envgen.util.files import digest
 
@@ -26,7 +27,7 @@ class Job:
     matrix: ExpandedMatrix
     environment: Environment
     tag: str  # of its image
-    layers: tuple[tuple[str, int], ...]
+    layers: tuple[ImageLayer, ...]
     compilers: CompilerIdentity
     has_twin: bool  # another environment of the matrix has the same axes
     base: LockedBase | None = None
@@ -66,7 +67,7 @@ def jobs_of(plan: "ImagePlan") -> list[Job]:
                 matrix=matrix,
                 environment=environment,
                 tag=leaf.tag,
-                layers=leaf.layers(),
+                layers=layers_of(leaf),
                 compilers=identities[leaf],
                 has_twin=counts[digest(_chosen(environment.toolchain))] > 1,
                 base=leaf.base,

@@ -118,6 +118,6 @@ def test_results_open_whole(tmp_path):
         return new == old
 
     run = results.read(GOLDEN / "results.json")
-    assert holds(results.to_json(run, folder=GOLDEN), expected("results.json"))
+    assert holds(results.to_json(run, directory=GOLDEN), expected("results.json"))
     envgen("report", GOLDEN / "results.json", "--out", tmp_path / "report.html")
     assert "2 + 2 gave 5" in (tmp_path / "report.html").read_text()

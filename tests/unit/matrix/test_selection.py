@@ -154,8 +154,8 @@ def test_list_shows_values_providers_warnings_and_rejections(write):
     assert lines[0] == "demo: 6 environments, 1 rejected"
     (row,) = (line.split() for line in lines if line.startswith("old "))
     assert row[:3] == ["old", "gcc-9", "none"]
-    notes = [line for line in lines if line.partition(" ")[0] in row[3:]]
-    assert any("gcc from conda" in note and "gcc 9" in note for note in notes)
+    assert row[3] == "apt+conda"
+    assert not [line for line in lines if line.startswith("[") and "warning: " not in line]
     assert "nvcc-gcc" in lines[lines.index("  demo-gcc-14-cuda-12.4") + 1]
 
 

@@ -70,12 +70,13 @@ class RunReceipt:
             delivered = {each.result.name: self._deliver(each, started) for each in kept}
         for warning in of_projects + warnings:
             progress.message(warning)
-        for name, result in delivered.items():
-            progress.finish(name, f"{result.status} (cached)")
+        for result in delivered.values():
+            progress.verdict(result)
         run = Run(
             expected={name: result.toolchain for name, result in delivered.items()},
             results=tuple(delivered.values()),
             rejected=tuple(each for selection in self._selections for each in selection.rejected),
+            project=results.project_name(self._selections),
         )
         for directory in directories:
             results.ignore_in_git(directory)
