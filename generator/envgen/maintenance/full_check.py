@@ -140,7 +140,7 @@ class FullCheck:
         source = paths.outputs(self._engine.settings.home) / "doctor"
         shutil.copytree(Path(__file__).with_name("sample"), source, dirs_exist_ok=True)
         tests = (f"bash stage.sh {test}",) if test else ()
-        project = Project(
+        project = Project.of(
             source=source,
             configure=(),
             build=tuple(f"bash stage.sh {each}" for each in builds),
