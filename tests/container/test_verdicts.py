@@ -89,3 +89,12 @@ def test_a_directory_whose_name_is_not_utf_8(folder):
     lay_out(latin, {os.fsdecode(b"d\xe9j\xe0/file"): ""}, test="test -f d*/file")
     (folder / "envgen.lock").rename(latin / "envgen.lock")
     assert result_of(latin)["status"] == "passed"
+
+
+def test_only_test_files_that_no_environment_ran_are_named(folder):
+    files = dict.fromkeys(("test_a.sh", "test_b.sh", "test_none.sh"), "true\n")
+    lay_out(folder, files, variants={"a": {}, "b": {}}, test="sh test_$ENVGEN_KIND.sh")
+    for arguments in ((), (), ("--parallel", "1")):  # fresh, from the receipt, from the cache
+        for result in results_of(folder, *arguments).values():
+            (warning,) = result["findings"]
+            assert warning["cause"].endswith("the tests in test_none.sh.")

@@ -105,7 +105,7 @@ def _groups() -> str:
 
 
 def _host_config(sandbox: Sandbox, paths: EditorPaths) -> dict[str, Any]:
-    """All is read-only but clangd's index. So the test's volume needs no lock."""
+    """Mount all but clangd's index read-only, so that the test's volume needs no lock."""
     config, output = sandbox.host_config(), paths.output.path
     index = output.parent.resolve() / paths.clangd.relative_to(output.parent)
     config["mounts"] = [

@@ -165,7 +165,7 @@ def _moved(command: Command, move: Callable[[str], str]) -> Command:
 
 
 def _adapted(command: Command, move: Callable[[str], str]) -> Command:
-    """A build may generate headers among the sources, so the test's copy is searched last."""
+    """Rewrite a command for clangd. The test's copy, with generated headers, is searched last."""
     moved = _moved(command, move)
     arguments, late = list(moved.arguments), []
     for flag, old, new in zip(arguments, command.arguments[1:], arguments[1:], strict=False):

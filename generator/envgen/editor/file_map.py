@@ -67,7 +67,7 @@ class FileMap:
         return str(path)
 
     def _copy(self, paths: Collection[str]) -> None:
-        """The image's files are copied once. A test may have changed the others."""
+        """Copy a container's file to the host: the image's once, and a test's every time."""
         archive = io.BytesIO()
         self._box.stream(["sh", "-c", _PACK, "sh", *paths], archive.write, user=self._user)
         archive.seek(0)

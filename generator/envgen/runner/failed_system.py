@@ -42,7 +42,7 @@ class IndexedSystem(System):
         self._architecture = platform.removeprefix("linux/")
 
     def packages_with(self, kind: str, name: str) -> list[str]:
-        """Where a release's index cannot be had, ask its neighbours and confirm their answer."""
+        """Find the packages with a file, in a neighbouring release if this one has no index."""
         own = self._contents(self._base)
         found = own.packages_with(kind, name)
         if found is not None:
@@ -78,7 +78,7 @@ class IndexedSystem(System):
 
 
 def indexed_system(name: str, platform: str, settings: Settings) -> IndexedSystem:
-    """With no engine to ask, take the mirror that is set, a bootstrap's, or this machine's own."""
+    """Open a base's index with no engine: at the set mirror, a bootstrap's, or the host's."""
     _, base = values.base(name, [each for each, _ in builtin_bases().values()])
     repository = suites_of(base, platform)[base.codename]
 
@@ -121,7 +121,7 @@ class ContainerSystem(IndexedSystem):
         return self._definitions[name]
 
     def directory_with(self, header: str) -> str | None:
-        """A bare name such as uuid.h is common, so it counts only in a directory named like it."""
+        """Find a header's directory. A bare name, as uuid.h, counts only in one named like it."""
         roots = _HEADER_ROOTS[self.library_list]
         search = ["find", *roots, "-path", f"*/include*/{glob.escape(header)}", "-xtype", "f"]
         paths = self._box.run(search, user=self._user)[1].splitlines()

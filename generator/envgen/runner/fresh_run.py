@@ -19,6 +19,7 @@ from envgen.runner.inspection import TreeFacts
 from envgen.runner.scheduler import Scheduler
 from envgen.runner.step_failures import Failure
 from envgen.runner.step_runner import StepRun, StepRunner
+from envgen.runner.uncollected import Uncollected
 from envgen.runner.verdict import decide
 from envgen.sandbox import compile_cache
 from envgen.sandbox.compile_cache import CachePolicy
@@ -45,6 +46,7 @@ class Ended:
 
     result: Result
     unread: set[str]  # the watched files that no step read
+    uncollected: Uncollected
     downloads_complete: bool  # every step that records its downloads got through
     tree_is_readable: bool  # so its artifacts and compile commands were collected
 
@@ -138,13 +140,14 @@ class FreshRun:
         source, log = self._snapshot.version, self._destinations.log
         verdict = decide(inspection.collect_evidence(runner, failure))
         findings = [*verdict.findings, *explain.notes_on(runner.runs, failure), *self._setup.notes]
-        facts, unread = TreeFacts(), set[str]()
+        facts, unread, uncollected = TreeFacts(), set[str](), Uncollected()
         # After a timeout the container is gone, and after an error it may be unable to write.
         is_readable = not failure or failure.status == "failed"
         if is_readable:
             facts = inspection.inspect_tree(runner, source)
             unread = facts.unread - set(self._setup.read)
-            findings = inspection.notes_on_tests(runner, source, verdict, unread, log) + findings
+            notes, uncollected = inspection.notes_on_tests(runner, source, verdict, unread, log)
+            findings = notes + findings
             self._collect_artifacts(runner, complete=not failure)
             database.save(runner.offline_container(), runner.sandbox, self._destinations.records)
         result = replace(
@@ -161,6 +164,7 @@ class FreshRun:
         return Ended(
             result=result,
             unread=unread,
+            uncollected=uncollected,
             downloads_complete=not any(step.recorded for step in self._unfinished(failure)),
             tree_is_readable=is_readable,
         )

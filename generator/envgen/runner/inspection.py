@@ -14,6 +14,7 @@ from envgen.runner.failed_system import ContainerSystem
 from envgen.runner.missing_tests import MissingTests
 from envgen.runner.step_failures import Failure
 from envgen.runner.step_runner import StepRunner
+from envgen.runner.uncollected import Uncollected
 from envgen.runner.verdict import Evidence, Verdict
 from envgen.sandbox.config import run_script
 from envgen.source.snapshot import SourceVersion
@@ -58,11 +59,11 @@ def inspect_tree(runner: StepRunner, source: SourceVersion) -> TreeFacts:
 
 def notes_on_tests(
     runner: StepRunner, source: SourceVersion, verdict: Verdict, unread: Collection[str], log: Path
-) -> list[Finding]:
+) -> tuple[list[Finding], Uncollected]:
     """Explain the tests that the project has and that did not run."""
     sandbox, project = runner.sandbox, runner.sandbox.job.project
     if not project.expects_tests or sandbox.options.filter:
-        return [verdict.why_none_ran] if verdict.why_none_ran else []
+        return [verdict.why_none_ran] if verdict.why_none_ran else [], Uncollected()
     box = runner.offline_container()
     tree = BuiltTree(
         project=project,
@@ -73,10 +74,12 @@ def notes_on_tests(
     system = ContainerSystem(sandbox, box, no_network=True)
     missing = MissingTests(tree, sandbox.steps.system, source, system, log)
     if verdict.status == "failed":
-        return missing.not_started(verdict.cases)
-    if verdict.status == "passed":
-        return missing.uncollected(unread, verdict.cases)
-    return missing.none_ran(verdict.why_none_ran)
+        return missing.not_started(verdict.cases), Uncollected()
+    if verdict.status != "passed":
+        return missing.none_ran(verdict.why_none_ran), Uncollected()
+    files = missing.files_left_out(unread, verdict.cases)
+    findings = missing.uncollected(files)
+    return findings, Uncollected(files, len(findings))
 
 
 def _counts_of_other_caches(runner: StepRunner) -> tuple[int, int]:

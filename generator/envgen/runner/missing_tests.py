@@ -12,6 +12,7 @@ from envgen.diagnosis.logs import windows
 from envgen.diagnosis.needs import provider
 from envgen.diagnosis.probes import failed_search
 from envgen.model import Case, Finding
+from envgen.runner.uncollected import describe
 from envgen.source.snapshot import SourceVersion
 from envgen.util.text import listing
 
@@ -70,22 +71,25 @@ class MissingTests:
         )
         return [summary, *ways]
 
-    def uncollected(self, unread: Collection[str], cases: Sequence[Case]) -> list[Finding]:
-        """Warn of test files that no step opened, or that gave the test runner no case."""
+    def files_left_out(self, unread: Collection[str], cases: Sequence[Case]) -> list[str]:
+        """List the test files that no step opened, or that gave the test runner no case."""
         runner, files = self._test_runner, self._source.test_files
         has_cases = runner.files_with_cases(files, cases) if runner else {}
-        left_out = [name for name in files if not has_cases.get(name, name not in unread)]
+        return [name for name in files if not has_cases.get(name, name not in unread)]
+
+    def uncollected(self, left_out: Sequence[str]) -> list[Finding]:
+        """Warn of test files that were left out. Any findings after the first are ways to try."""
         if not left_out:
             return []
         ways = []
-        if runner:
+        if runner := self._test_runner:
             switches = [each for each in runner.ways_to_tests(self._tree) if each.is_test_switch]
             ways = list(map(_finding, [*switches, *runner.ways_to_collect(left_out)]))
             ways += self._not_installed(runner, self._failed_searches(), frameworks=True)
         fix = "If they should run, add them to the build, or to a command in `project.test`."
         summary = Finding(
             id=UNCOLLECTED,
-            cause=f"The test runner did not collect the tests in {listing(left_out, 5)}.",
+            cause=describe(left_out),
             evidence="",
             fix=" ".join([*_in_words(ways), fix]),
         )

@@ -24,7 +24,7 @@ def check_projects(
 def inspect_projects(
     selections: Sequence[Selection], options: RunOptions
 ) -> tuple[dict[Project, ProjectSteps], list[str]]:
-    """Like `check_projects`, and give the warnings in place of showing them."""
+    """Do as `check_projects` does, and give the warnings in place of showing them."""
     projects = dict.fromkeys(env.project for each in selections for env in each.environments)
     steps = {project: require_steps(project, options) for project in projects}
     warnings = []

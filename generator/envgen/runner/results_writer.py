@@ -32,7 +32,7 @@ _PAUSE_PER_WRITE = 20  # times as long as the last write took, so that writing s
 def output_directory(
     matrix: ExpandedMatrix, project: Project, options: RunOptions, home: Path
 ) -> OutputDirectory:
-    """The `.envgen` beside the matrix file, or in the source if the file is not the project's."""
+    """Give the `.envgen` beside the matrix file, or the source's if the file is a shipped one."""
     if options.output:
         return OutputDirectory(options.output.absolute())
     return OutputDirectory.of(matrix.output_root or project.source, home)

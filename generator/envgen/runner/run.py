@@ -13,6 +13,7 @@ from envgen.model import Image, Progress, Project
 from envgen.runner.job_runner import JobRunner
 from envgen.runner.results_writer import ResultsWriter
 from envgen.runner.scheduler import Scheduler
+from envgen.runner.uncollected import without_files_run_elsewhere
 from envgen.sandbox import gpus
 from envgen.sandbox.gpus import Gpu
 from envgen.sandbox.job import Job
@@ -87,6 +88,22 @@ def run_jobs(
     with scheduler.running(lambda name, gpu: writer.add(by_name[name].run(scheduler, gpu))):
         for plan in plans:
             ensure_images(plan, engine, progress, made=made, shared_cores=cores)
+    _warn_only_of_tests_that_none_ran(by_name, writer)
+
+
+def _warn_only_of_tests_that_none_ran(
+    runners: Mapping[str, JobRunner], writer: ResultsWriter
+) -> None:
+    tested = [
+        (each, runners[each.name].uncollected)
+        for each in writer.run.results
+        if each.name in runners
+    ]
+    for result in without_files_run_elsewhere(tested):
+        writer.add(result)
+        runner = runners[result.name]
+        if runner.kept:  # a receipt is for the same selection, so it holds this result too
+            runner.kept = replace(runner.kept, result=result)
 
 
 def _find_gpus(plans: Sequence[ImagePlan], engine: Engine, progress: Progress) -> list[Gpu]:

@@ -20,7 +20,7 @@ class Scheduler:
     def __init__(
         self, groups: Mapping[str, str], pool: ResourcePool, memory: int | None, cores: CoreBudget
     ) -> None:
-        """`groups` has each environment's group by its name, the longest environment first."""
+        """Schedule environments. `groups` has the group of each, the longest environment first."""
         self._groups, self._pool, self._memory, self._cores = groups, pool, memory, cores
         self._changed = threading.Condition()
         self._order = _one_of_each_group_first(groups)
@@ -62,7 +62,7 @@ class Scheduler:
             self._changed.notify_all()
 
     def jobs(self, *, weight: int = 1) -> int:
-        """The share for a step that starts now. It grows as the last environments end."""
+        """Give the share for a step that starts now. It grows as the last environments end."""
         with self._changed:
             if self._awaited:  # image builds have the other cores
                 return self._pool.jobs(len(self._groups), self._memory)
@@ -128,7 +128,7 @@ class Scheduler:
         return None
 
     def _next(self) -> str | None:
-        """The first that would not have to wait. If no image needs its cores, one that would."""
+        """Choose the first that need not wait, or one that must if no image needs its cores."""
         ready = [name for name in self._order if name in self._ready]
         free = [name for name in ready if not self._would_wait(self._groups[name])]
         return next(iter(free if free or self._awaited else ready), None)

@@ -43,7 +43,7 @@ class Verdict:
 
 
 def decide(evidence: Evidence) -> Verdict:
-    """`passed` needs a sign that a test ran, and no sign that one failed."""
+    """Decide the status. `passed` needs a sign that a test ran, and none that one failed."""
     runner, junit = evidence.runner, evidence.junit.values()
     junit_cases = [case for reports in junit for case in reports.cases]
     cases = tuple(junit_cases or runner.cases)
@@ -70,7 +70,7 @@ def decide(evidence: Evidence) -> Verdict:
 
 
 def idle_output(output: str) -> str:
-    """The line in which a test runner says that it had nothing to run, if that is all it did."""
+    """Find the line in which a test runner says that it had nothing to run, if it ran nothing."""
     said = ""
     for command in re.split(r"(?m)^(?=\$ )", output)[1:]:
         first, *lines = command.splitlines()

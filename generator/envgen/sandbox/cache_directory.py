@@ -48,7 +48,7 @@ class CacheDirectory:
         self._section = root / f"ccache-{compiler}"
 
     def entries(self) -> dict[Entry, str]:
-        """The name of each entry's file."""
+        """Give the name of each entry's file."""
         return {
             Entry(found[1].replace("_", "/"), int(found[2])): file.name
             for file in _plain_files(self._section)
@@ -56,7 +56,7 @@ class CacheDirectory:
         }
 
     def read(self, entry: Entry, file_name: str) -> bytes | None:
-        """None if the file is gone, unreadable or damaged. A damaged one is removed."""
+        """Read an entry. Gives None if it is gone, unreadable or damaged, and removes the last."""
         try:
             with (self._section / file_name).open("rb") as file:
                 data = file.read(min(entry.size, self._max_size) + 1)

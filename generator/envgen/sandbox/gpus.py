@@ -31,7 +31,7 @@ def obstacle(engine: Engine) -> EngineError | None:
 
 
 def request(engine: Engine, device: str) -> dict[str, Any]:
-    """The host configuration that attaches one device, or ALL."""
+    """Give the host configuration that attaches one device, or ALL."""
     if error := obstacle(engine):
         raise error
     if engine.podman:
@@ -62,7 +62,7 @@ def discover(engine: Engine, image: str) -> list[Gpu]:
 
 
 def visible(listing: str, wanted: str | None) -> list[Gpu]:
-    """The GPUs of nvidia-smi's listing that CUDA_VISIBLE_DEVICES leaves to this user."""
+    """List the GPUs of nvidia-smi's listing that CUDA_VISIBLE_DEVICES leaves to this user."""
     rows = [line.split(", ") for line in listing.splitlines() if line.count(", ") == 3]
     names = [name.strip() for name in (wanted or "").split(",") if name.strip()]
     return [

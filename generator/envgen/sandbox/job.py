@@ -51,7 +51,7 @@ class Job:
 
 
 def jobs_of(plan: "ImagePlan") -> list[Job]:
-    """A job for each environment that the lock has an image for."""
+    """Make a job for each environment that the lock has an image for."""
     matrix = plan.selection.matrix
     counts = Counter(digest(_chosen(each.toolchain)) for each in matrix.environments)
     identities: dict[Stage, CompilerIdentity] = {}

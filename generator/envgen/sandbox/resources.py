@@ -16,7 +16,7 @@ class ResourcePool:
     def __init__(
         self, engine: Engine, count: int, *, parallel: int | None = None, gpus: Sequence[Gpu] = ()
     ) -> None:
-        """`count` is the number of environments to come."""
+        """Divide the engine's resources among `count` environments."""
         self._engine = engine
         self._idle: queue.SimpleQueue[Gpu | None] = queue.SimpleQueue()
         bearable = min(engine.cpus, engine.memory // _PER_ENVIRONMENT)
@@ -34,7 +34,7 @@ class ResourcePool:
             self._idle.put(gpu)
 
     def jobs(self, active: int = 1, memory: int | None = None, *, weight: int = 1) -> int:
-        """The parallel jobs for one of `active` environments, which takes `weight` shares."""
+        """Count the parallel jobs for one of `active` environments, which takes `weight` shares."""
         running = max(1, min(self.parallel, active))
         cores = min(self._engine.cpus, weight * -(-self._engine.cpus // running))
         return max(1, min(cores, (memory or self._engine.memory // running) // _PER_JOB))

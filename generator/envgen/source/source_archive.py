@@ -41,7 +41,7 @@ def add_bytes(tar: tarfile.TarFile, name: str, data: bytes, mode: int = 0o644) -
 
 
 def link_target(entry: SourceFile, source: Path) -> str:
-    """Where a link leads in a container."""
+    """Give the path to which a link leads in a container."""
     target = Path(entry.fingerprint)
     if target.is_relative_to(source):
         return str(SOURCE / target.relative_to(source))

@@ -63,7 +63,7 @@ class HashRecord:
         self.settled: dict[str, list[str]] = {}  # by stat key
 
     def facts(self, path: str, status: os.stat_result) -> list[str]:
-        """A file's hash, and then its markers."""
+        """Give a file's hash, and then its markers."""
         key = stat_key(status)
         facts: list[str] = self._known.get(key) or _read_facts(path)
         if status.st_ctime_ns < self._horizon:
@@ -101,12 +101,12 @@ def scan(project: Project, home: Path) -> Tree:
 
 
 def describe(path: str, status: os.stat_result, data: bytes) -> SourceFile:
-    """The entry for a file that was read again."""
+    """Make the entry for a file that was read again."""
     return _file(path, status, _facts(path, data), "")
 
 
 def made_file(data: bytes) -> SourceFile:
-    """The entry for a file that only the copy has."""
+    """Make the entry for a file that only the copy has."""
     return SourceFile("", "file", hashlib.sha256(data).hexdigest(), data=data)
 
 
@@ -119,17 +119,17 @@ def stat_key(status: os.stat_result) -> str:
 
 
 def is_compiled(start: bytes) -> bool:
-    """Whether a file that starts so is a program, an object or a library."""
+    """Tell whether a file that starts so is a program, an object or a library."""
     return start.startswith(_COMPILED_MAGIC)
 
 
 def builds_inside(project: Project) -> bool:
-    """Whether the build directory is in the source, and is not the source or one beside it."""
+    """Tell whether the build directory is in the source, and is not the source or one beside it."""
     return Path(project.build_dir).parts[:1] not in ((), ("..",))
 
 
 def build_dir_is_source(project: Project) -> bool:
-    """Whether the build directory holds files of the project's own, as some keep scripts there."""
+    """Tell whether the build directory holds the project's own files, such as scripts."""
     directory = Path(os.path.normpath(project.source.resolve() / project.build_dir))
     if not no_follow.has_no_link(directory):
         return False
@@ -143,7 +143,7 @@ def build_dir_is_source(project: Project) -> bool:
 
 
 def old_build(project: Project) -> set[str]:
-    """The paths in the build directory that an earlier build left, and git does not ignore."""
+    """List the paths in the build directory that an earlier build left, and git does not ignore."""
     build = os.path.normpath(project.build_dir)
     directory = project.source.resolve() / build
     if not builds_inside(project) or not directory.exists() or directory.is_file():
@@ -162,7 +162,7 @@ def old_build(project: Project) -> set[str]:
 
 
 def _looks_built(paths: Iterator[Path]) -> bool:
-    """Whether any path is a build system's record or a compiler's output."""
+    """Tell whether any path is a build system's record or a compiler's output."""
     for path in paths:
         if path.name in BUILD_MARKERS or path.suffix in _BUILT_SUFFIXES:
             return True
@@ -185,7 +185,7 @@ def _read_facts(path: str) -> list[str]:
 
 
 def _facts(path: str, data: bytes) -> list[str]:
-    """A file's hash, and then its markers."""
+    """Give a file's hash, and then its markers."""
     facts = [hashlib.sha256(data).hexdigest()[:32]]
     facts += [name for name in ("ENVGEN_NAME", "ENVGEN_FILTER") if name.encode() in data]
     if _C_FAMILY.search(path) and _HIDDEN_INCLUDE.search(data):
@@ -209,7 +209,7 @@ def link_or_directory(found: os.DirEntry[str]) -> SourceFile:
 
 
 def walk(directory: str, prefix: str, skipped: set[str]) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """Directories, files and links. Sockets and pipes are no part of a source."""
+    """List directories, files and links. Sockets and pipes are no part of a source."""
     stop_if_interrupted()
     if prefix.count("/") > _MAX_DEPTH:
         raise InputError(

@@ -10,6 +10,7 @@ from envgen import results
 from envgen.errors import InputError
 from envgen.model import Result, Run
 from envgen.project_files import OutputDirectory
+from envgen.runner.uncollected import Uncollected
 from envgen.source.snapshot import SourceVersion
 from envgen.util.files import sha256_of, write_text
 
@@ -57,8 +58,11 @@ class ResultCache:
 
         return list(load_downloads(json.loads(self._inputs.read_bytes())["downloads"]).values())
 
+    def uncollected(self) -> Uncollected:
+        return Uncollected(**json.loads(self._inputs.read_bytes()).get("uncollected", {}))
+
     def fingerprint(self) -> str | None:
-        """A hash that changes when another result is stored. None if there is no result."""
+        """Give a hash that changes when another result is stored, or None if there is none."""
         try:
             return sha256_of(self._inputs) + sha256_of(self._directory / "result.json")
         except FileNotFoundError:
@@ -85,6 +89,7 @@ class ResultCache:
         key: Key,
         source: SourceVersion,
         unread: Collection[str],
+        uncollected: Uncollected,
         downloads: Collection["Download"],
     ) -> None:
         from envgen.lockfile.downloads import dump_downloads
@@ -95,4 +100,4 @@ class ResultCache:
         results.write(self._directory / "result.json", Run(expected={}, results=(result,)))
         read = {name: state for name, state in source.incidental.items() if name not in unread}
         inputs = {"key": key, "read": read, "downloads": dump_downloads(downloads)}
-        write_text(self._inputs, json.dumps(inputs))
+        write_text(self._inputs, json.dumps(inputs | {"uncollected": vars(uncollected)}))

@@ -60,7 +60,7 @@ class _View:
     def walk(
         self, fixed: str, path: str = "", above: tuple[str, ...] = ("",)
     ) -> Iterator[tuple[str, str | None]]:
-        """Each path that may start with `fixed`, and the real one behind it."""
+        """List each path that may start with `fixed`, and the real one behind it."""
         for child in self._children.get(above[-1], ()):
             name = posixpath.join(path, posixpath.basename(child))
             if not (name.startswith(fixed) or fixed.startswith(f"{name}/")):
@@ -71,7 +71,7 @@ class _View:
                 yield from self.walk(fixed, name, (*above, real))
 
     def _resolve(self, name: str) -> str | None:
-        """The path that a name leads to, or None if that is outside the copy."""
+        """Give the path that a name leads to, or None if that is outside the copy."""
         if name not in self.links:
             return name
         current, pending, followed = SOURCE, name.split("/"), 0

@@ -151,7 +151,7 @@ class CacheTransfer:
 
 
 def plain_entries(archive: IO[bytes], wanted: Collection[Entry]) -> Iterator[tuple[str, bytes]]:
-    """The name and contents of each wanted entry that a tar holds as a plain file of that size."""
+    """Give the name and contents of each wanted entry that a tar holds as a file of that size."""
     missing = set(wanted)
     for member, file in plain_files(archive):
         entry = Entry(member.name, member.size)
@@ -161,7 +161,7 @@ def plain_entries(archive: IO[bytes], wanted: Collection[Entry]) -> Iterator[tup
 
 
 def _fitting(entries: Collection[Entry], room: int) -> list[Entry]:
-    """As many as fit, with the larger of two versions of a manifest last."""
+    """Choose as many as fit, with the larger of two versions of a manifest last."""
     chosen = []
     for entry in sorted(entries):
         if entry.size <= min(room, limits.COMPILE_CACHE_ENTRY):
