@@ -54,18 +54,18 @@ class Guesses:
         self._scan = cache(scan_project)
         self.objections: dict[str, None] = {}  # to remedies that only the user may apply
 
-    def remedies(self, state: State, places: Collection[int], *, gather: bool) -> list[Change]:
+    def remedies(self, state: State, indexes: Collection[int], *, gather: bool) -> list[Change]:
         """Give the remedy of each failure. `gather` adds those of all else that is missing."""
         changes = []
-        for place in sorted(places):
-            outcome = state.outcomes[place]
+        for index in sorted(indexes):
+            outcome = state.outcomes[index]
             findings = [each for each in findings_of(outcome) if each.remedy]
             if not has_failed(outcome) or not findings:
                 continue
             wanted = [(each.remedy or {}, each.cause) for each in findings]
             if gather and phase_of(outcome) is Phase.CONFIGURE and _is_lack(findings[0]):
-                wanted += self._required(state.matrix.environments[place])
-            usable = (self._changes(state, place, *each) for each in wanted)
+                wanted += self._required(state.matrix.environments[index])
+            usable = (self._changes(state, index, *each) for each in wanted)
             found = list(filter(None, usable))
             changes += [change for each in (found if gather else found[:1]) for change in each]
         first_for_axis = {each.axis: each.value for each in reversed(changes)}
@@ -73,12 +73,12 @@ class Guesses:
             each for each in changes if not each.axis or first_for_axis[each.axis] == each.value
         ]
 
-    def guesses(self, state: State, places: Collection[int]) -> list[Guess]:
+    def guesses(self, state: State, indexes: Collection[int]) -> list[Guess]:
         """List them in order. Environments that call for the same one share it."""
         shared: dict[object, Guess] = {}
-        for place in sorted(places):
-            for kind, name, remedy, reason in self._proposals(state, place):
-                if changes := self._changes(state, place, remedy, reason):
+        for index in sorted(indexes):
+            for kind, name, remedy, reason in self._proposals(state, index):
+                if changes := self._changes(state, index, remedy, reason):
                     key = tuple((each.keys, each.value) for each in changes)
                     earlier = shared[key].changes if key in shared else ()
                     shared[key] = Guess(kind=kind, id=name, changes=combined((*earlier, *changes)))
@@ -90,8 +90,8 @@ class Guesses:
             if len(guess.users) == everyone or all(each.value for each in guess.changes)
         ]
 
-    def _proposals(self, state: State, place: int) -> Iterator[_Proposal]:
-        outcome, environment = state.outcomes[place], state.matrix.environments[place]
+    def _proposals(self, state: State, index: int) -> Iterator[_Proposal]:
+        outcome, environment = state.outcomes[index], state.matrix.environments[index]
         if lacks_tests(outcome):
             for finding in findings_of(outcome):
                 if other := (finding.remedy or {}).get("project", {}).get("system"):
@@ -172,21 +172,21 @@ class Guesses:
         return PackageHint(apt=packages[0] if packages else "")
 
     def _changes(
-        self, state: State, place: int, remedy: Mapping[str, Any], reason: str
+        self, state: State, index: int, remedy: Mapping[str, Any], reason: str
     ) -> Sequence[Change]:
         """Give what a remedy would add to an environment, if the user has left room for it."""
-        changes = changes_of(remedy, reason, place)
-        changes = [each for each in changes if not _is_in(each, state, place)]
+        changes = changes_of(remedy, reason, index)
+        changes = [each for each in changes if not _is_in(each, state, index)]
         for change in changes:
-            if objection := self.constraints(self._trials.file, place).objection(change):
-                if any(each.remedy == remedy for each in findings_of(state.outcomes[place])):
+            if objection := self.constraints(self._trials.file, index).objection(change):
+                if any(each.remedy == remedy for each in findings_of(state.outcomes[index])):
                     self.objections[f"--fix may not {change}: {objection}."] = None
                 return []
         return changes
 
-    def constraints(self, file: MatrixFile, place: int) -> Constraints:
+    def constraints(self, file: MatrixFile, index: int) -> Constraints:
         """Give what a file asks for in one environment, less what `init` would write anyway."""
-        environment = file.matrix.environments[place]
+        environment = file.matrix.environments[index]
         project, system = environment.project, buildsystems.detect(environment.project)
         drafted = self._scan(project.source, system) if system else None
         options = [each for each in project.options if not drafted or each not in drafted.options]
@@ -204,13 +204,13 @@ def _is_lack(finding: Finding) -> bool:
     return finding.kind in ("missing-library", "missing-program", "missing-package")
 
 
-def _is_in(change: Change, state: State, place: int) -> bool:
+def _is_in(change: Change, state: State, index: int) -> bool:
     """Tell whether an environment has already what a change would give it."""
-    environment = state.matrix.environments[place]
+    environment = state.matrix.environments[index]
     if change.axis:
         value = environment.toolchain.get(change.axis, "none")
         return value == change.value or (change.value == "any" and value != "none")
     if change.keys[0] == "packages":
         return change.value in getattr(environment.recipe.packages, change.keys[1])
-    made = ((each.keys, each.value) for each in state.changes if place in each.users)
+    made = ((each.keys, each.value) for each in state.changes if index in each.users)
     return change.value in environment.project.options or (change.keys, change.value) in made
