@@ -5,8 +5,11 @@ EXAMPLE ?= examples/vision
 BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE
 SELECT := $(if $(wildcard $(MATRIX)),-f $(MATRIX),$(MATRIX))
+HEAVY := $(patsubst tests/heavy/%/,test-%,$(sort $(dir $(wildcard tests/heavy/*/test_*.py))))
+SCRIPTS := $(shell find generator scripts benchmarks -name '*.sh' | grep -vFf scripts/unlinted.txt)
 
-.PHONY: build-matrix dev unit test test-all lint bench bench-fix generated constraints bootstrap-tools
+.NOTPARALLEL:
+.PHONY: $(HEAVY) build-matrix dev unit test test-all lint bench bench-fix generated constraints bootstrap-tools
 
 build-matrix: .venv/.ready bootstrap-tools  ## Build a matrix, and test an example in each image
 	-$(BIN)/envgen doctor --setup
@@ -21,12 +24,15 @@ unit: .venv/.ready-dev  ## The tests that need no engine, with their coverage
 test: lint bootstrap-tools  ## Lint, types, and the unit and container tests
 	$(BIN)/pytest -n 4 --dist worksteal tests/container tests/unit
 
-test-all: test  ## Also every component, engine, export and fault
-	$(BIN)/pytest -n 2 --dist loadfile tests/heavy
+test-all: test $(HEAVY)  ## Also every group of tests/heavy
+
+$(HEAVY): test-%: .venv/.ready-dev bootstrap-tools  ## One group, such as test-engines
+	$(BIN)/python scripts/remove_new_images.py $(BIN)/pytest -n 2 --dist loadfile tests/heavy/$*
 
 lint: .venv/.ready-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+	$(BIN)/shellcheck $(SCRIPTS)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 

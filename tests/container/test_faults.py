@@ -8,7 +8,7 @@ import pytest
 
 from envgen.engine.volumes import SOURCE_LABEL
 from envgen.runner.step_log import HEAD, TAIL
-from support import write_files
+from support import envgen, write_files
 from support.projects import (
     CMAKE,
     containers_under,
@@ -96,6 +96,7 @@ def test_an_edit_during_a_run_reaches_no_environment(folder):
         variants=variants,
         mounts=[f"{signals}:/signals"],
     )
+    envgen("allow", cwd=folder)
     process = start(folder, "test", "--json", "--parallel", "1")
     wait_for_line(folder / ".envgen/logs/app-a.log", "waiting", process)
     write_files(folder, {"Makefile": "all:\n\tfalse\n"})

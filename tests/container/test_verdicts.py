@@ -63,6 +63,7 @@ def test_no_output_holds_a_secret(folder, tmp_path):
         add_test(NAME leak COMMAND sh -c "printenv MY_KEY; false")
     """
     lay_out(folder, {"CMakeLists.txt": script}, pass_env=["MY_KEY"])
+    envgen("allow", cwd=folder)
     host = {"MY_KEY": "s3cret-one\ns3cret-two", "GITHUB_STEP_SUMMARY": tmp_path / "summary.md"}
     done = envgen("test", "--junit", tmp_path / "junit.xml", cwd=folder, status=1, env=host)
     written = [path for path in tmp_path.rglob("*") if path.is_file()]

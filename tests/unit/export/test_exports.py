@@ -1,4 +1,4 @@
-"""The exports' text. tests/heavy/test_exports.py gives each to the tool that it is for."""
+"""The exports' text. tests/heavy/locks/test_exports.py gives each to the tool that it is for."""
 
 import json
 import shlex

@@ -1,4 +1,4 @@
-"""The script that tidies Java's keystore. tests/heavy/test_java.py gives the result to Java."""
+"""The script that tidies Java's keystore. tests/heavy gives the result to Java."""
 
 import hashlib
 import os

@@ -1,4 +1,4 @@
-"""What `doctor --full` chooses and prints. tests/heavy/test_full_doctor.py runs its stages."""
+"""What `doctor --full` chooses and prints. tests/heavy runs its stages."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Inputs that are past a limit, or that multiply. tests/heavy/test_limits.py tries every reader."""
+"""Inputs that are past a limit, or that multiply. tests/heavy tries every reader."""
 
 import gzip
 import io

@@ -28,7 +28,7 @@ is_output() {
   [[ $1 != "$build"/* ]] || return 0
   while [[ $directory == */* ]]; do
     directory=${directory%/*}
-    for marker in $envgen_build_markers CACHEDIR.TAG; do
+    for marker in ${envgen_build_markers?} CACHEDIR.TAG; do
       if [ -e "./$directory/$marker" ] && ! grep -qzxF -- "$directory/$marker" "$record/sources"; then
         return 0
       fi

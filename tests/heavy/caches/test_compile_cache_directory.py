@@ -108,7 +108,10 @@ def test_new_files_displace_old_ones_at_the_cap(folder, shared):
 @pytest.mark.parametrize(
     ("flags", "hits"), [("-O2", 1), ("-march=native", 0), ("@flags", 0)], ids=str
 )
-def test_code_for_one_processor_is_no_hit_on_another(folder, shared, tmp_path, flags, hits):
+def test_code_for_one_processor_is_no_hit_on_another(
+    folder, shared, tmp_path, monkeypatch, flags, hits
+):
+    monkeypatch.setenv("ENVGEN_ALLOW", "all")
     cpuinfo, real = tmp_path / "cpuinfo", Path("/proc/cpuinfo").read_text()
     files = {"Makefile": MAKEFILE, "main.c": MAIN, "flags": "-march=native"}
     mounts = [f"{cpuinfo}:/proc/cpuinfo"]
