@@ -56,7 +56,7 @@ def _envgen_environment(request: pytest.FixtureRequest) -> str:
 def toolchain(
     _envgen_environment: str, pytestconfig: pytest.Config
 ) -> Iterator["ToolchainContainer"]:
-    """A started container of each environment of the matrix in turn, with a copy of the source."""
+    """Give a started container of each environment in turn, with a copy of the source."""
     from contextlib import ExitStack
     from importlib.util import find_spec
 
@@ -76,7 +76,7 @@ def toolchain(
 
 
 def _matrix(config: pytest.Config, where: Sequence[str] = ()) -> "Matrix":
-    """The selected environments, or those of them all that match `where`."""
+    """Load the selected environments, or those of them all that match `where`."""
     from contextlib import chdir
 
     from envgen.api import load

@@ -67,7 +67,10 @@ class ToolchainContainer(containers.DockerContainer):
     def run(
         self, command: str | Sequence[str], *, check: bool = True
     ) -> subprocess.CompletedProcess[str]:
-        """Text is a bash script. With `check`, a failure fails the test and shows the output."""
+        """Run a command in the container.
+
+        Text is a bash script. With `check`, a failure fails the test and shows the output.
+        """
         __tracebackhide__ = True
         status, pieces = self._execute(as_words(command), self._user)
         output = b"".join(data for stream, data in pieces if stream == STDOUT)
@@ -79,7 +82,7 @@ class ToolchainContainer(containers.DockerContainer):
         return done
 
     def exec(self, command: Any) -> Any:
-        """testcontainers' own call, with the environment's variables, user and directory."""
+        """Run testcontainers' own call, with the environment's variables, user and directory."""
         config = containers.ExecConfig(command) if isinstance(command, str | list) else command
         words = shlex.split(config.command) if isinstance(config.command, str) else config.command
         directory = ["env", "-C", os.fspath(config.workdir)] if config.workdir else ["env"]

@@ -117,7 +117,7 @@ class Experiment:
         return [each for each in dict.fromkeys(changes) if own.get(each[0]) != each[1]]
 
     def _neighbours(self) -> list[Change]:
-        """For each axis, a version well before this one and one well after."""
+        """List, for each axis, a version well before this one and one well after."""
         older, newer = [], []
         for axis in _VERSIONED_AXES:
             own = self._toolchain.get(axis, "none")

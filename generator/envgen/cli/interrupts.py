@@ -20,7 +20,7 @@ class _Interrupts:
         self._start_cleaning_up()
 
     def hang_up(self, *_: object) -> None:
-        """A closed terminal may send several, and none of them cuts the cleaning up short."""
+        """Handle SIGHUP. A closed terminal may send several, and none cuts the clean-up short."""
         for stream in (1, 2):  # writing to a closed terminal is an error
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
         self._start_cleaning_up()

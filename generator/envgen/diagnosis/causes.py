@@ -143,7 +143,7 @@ def causes() -> tuple[Cause, ...]:
 
 
 def _holds(condition: Mapping[str, Any], versions: Mapping[str, str]) -> bool | None:
-    """None where that depends on a version that is not known."""
+    """Test a condition on versions. Give None if it depends on one that is not known."""
     for name in condition.keys() & versions.keys():
         patterns = condition[name] if isinstance(condition[name], list) else [condition[name]]
         if not any(matches(str(pattern), versions[name]) for pattern in patterns):

@@ -162,7 +162,10 @@ class Log:
         return range(self.start, failure)
 
     def _spoke_before(self, failure: int) -> bool:
-        """Automake's serial harness prints a test's output first, and its verdict after it."""
+        """Tell whether a test's output lies above its verdict.
+
+        Automake's serial harness prints a test's output first, and its verdict after it.
+        """
         return failure > self.start and self.kinds[failure - 1] in (*_SOFT, LineKind.COMPLAINT)
 
     def _last_error(self) -> int | None:

@@ -72,7 +72,7 @@ def _check_size(log: Path, size: int) -> None:
 
 
 def excerpt(log: Path | None, limit: int, around: str = "") -> str | None:
-    """At most about `limit` characters: the log's end, and what surrounds the line `around`.
+    """Give about `limit` characters of a log: its end, and what surrounds the line `around`.
 
     None if the log is not there.
     """

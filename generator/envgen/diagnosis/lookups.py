@@ -142,7 +142,7 @@ def undefined_symbol(finding: Finding, name: str, system: System) -> Finding:
 
 
 def _with_likely_fix(finding: Finding, symbol: str) -> Finding:
-    """With no libraries to search, go by the form of the symbol."""
+    """Guess the fix from the symbol's form, where there are no libraries to search."""
     for pattern, fix in _LIKELY_FIXES.items():
         if re.match(pattern, symbol):
             return replace(finding, fix=fix.format(usual=finding.fix))

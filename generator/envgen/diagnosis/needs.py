@@ -49,7 +49,10 @@ def library_list(recipe: Recipe) -> str:
 
 
 def provider(kind: str, name: str) -> PackageHint | None:
-    """`kind` is one of KINDS. A library goes by its name in CMake, pkg-config or the linker."""
+    """Find the package or the axis that provides a name.
+
+    `kind` is one of KINDS. A library goes by its name in CMake, pkg-config or the linker.
+    """
     name = name[:_LONGEST_NAME].lower()
     if kind == "library":
         name = name.partition(".so")[0]

@@ -31,7 +31,10 @@ def owner_of(error: str, block: Sequence[str], log: Sequence[str]) -> str | None
 
 
 def _is_a_scope(name: str, quoted: str) -> bool:
-    """A short name, such as `at`, may be anybody's unless it holds the name that is missed."""
+    """Tell whether a name stands for a library's namespace or module.
+
+    A short name, such as `at`, may be anybody's unless it holds the name that is missed.
+    """
     return f"{name}::" in quoted or (" " in quoted and quoted.endswith(name)) or not name.islower()
 
 

@@ -36,7 +36,7 @@ class WorkerReply:
 
 
 def collect(output: Path, name: str) -> WorkerReply:
-    """On the worker, read what a run wrote."""
+    """Read what a run wrote, on the worker."""
     run = results.read(output / results.NAME)
     if not run.results:
         reasons = "; ".join(each.reason for each in run.rejected)

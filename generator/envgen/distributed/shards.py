@@ -19,14 +19,14 @@ class _Item:
 
 
 def durations_in(run: Run) -> dict[str, float]:
-    """A cached result or an error says nothing of how long an environment takes."""
+    """Give each environment's duration, except for cached results and errors."""
     return {r.name: r.seconds for r in run.results if not r.cached and r.status != "error"}
 
 
 def split(
     environments: Sequence[Environment], count: int, durations: Mapping[str, float]
 ) -> list[dict[str, float]]:
-    """Each shard's environments by name, with the seconds that each is expected to take.
+    """Give each shard's environments by name, with the seconds that each should take.
 
     A shard is empty only when there are more shards than environments.
     """
@@ -39,7 +39,7 @@ def split(
 def over_budget(
     environments: Sequence[Environment], count: int, durations: Mapping[str, float], budget: float
 ) -> str | None:
-    """What is wrong, if a shard's environments add up to more than `budget` seconds."""
+    """Say what is wrong, if a shard's environments add up to more than `budget` seconds."""
 
     def slowest(count: int) -> tuple[float, int]:
         shards = enumerate(split(environments, count, durations), 1)
@@ -74,7 +74,7 @@ def _items(environments: Sequence[Environment], durations: Mapping[str, float]) 
 
 
 def _image(recipe: Recipe) -> tuple[str, ...]:
-    """The base, CUDA, and then the recipe's order, which has the compiler before libraries."""
+    """Give a sort key: the base, CUDA, and then the recipe's order, compiler before libraries."""
     parts = sorted(recipe.parts, key=lambda part: (part.name != "tools", part.name != "cuda"))
     return (recipe.base.image, *(f"{p.name} {p.version} {p.provider} {p.packages}" for p in parts))
 

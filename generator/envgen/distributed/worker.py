@@ -43,7 +43,7 @@ NOT_ALLOWED = 77  # the exit status with which it prints the grants that it lack
 def _test(
     job: WorkerJob, variables: Variables, archive: IO[bytes], output: Path, share: int
 ) -> None:
-    """`share` is the number of environments that this machine's cores are divided among."""
+    """Test one environment. This machine's cores are divided among `share` of them."""
     progress = _JsonProgress(job.name)
     settings = Settings.from_environment(offline=job.offline)
     # This stands for the checkout, so only ENVGEN_ALLOW lets the job reach anything beyond it.
@@ -98,7 +98,10 @@ def _selection(job: WorkerJob, checkout: Path) -> Selection:
 
 @contextmanager
 def _unpacked(job: WorkerJob, archive: IO[bytes], checkout: Path, engine: Engine) -> Iterator[None]:
-    """The environments of one run share a directory. Another run of that checkout waits."""
+    """Unpack a run's payload.
+
+    The environments of one run share a directory. Another run of that checkout waits.
+    """
     stamp = checkout / OUTPUT_NAME / "run"  # that directory marks a checkout, with or without git
     while True:
         with volumes.held(engine, f"consignment-{job.origin}", shared=True) as lock:

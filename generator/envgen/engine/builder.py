@@ -30,7 +30,7 @@ class Builder:
         self._guard = threading.Lock()
 
     def program(self) -> list[str]:
-        """The client's own builder, or else a buildx that envgen installs for itself."""
+        """Find the client's own builder, or else a buildx that envgen installs for itself."""
         with self._guard:
             self._program = self._program or self._find()
         return self._program
@@ -61,7 +61,7 @@ class Builder:
             raise _build_error(log, platform)
 
     def for_platform(self, reference: str, platform: str) -> str:
-        """A reference to one platform's image in a registry.
+        """Give a reference to one platform's image in a registry.
 
         Docker cannot hold another platform's image under the name or digest of an index.
         """
@@ -123,7 +123,7 @@ def _usage_of_podman(cli: tuple[str, ...], env: tuple[tuple[str, str], ...]) -> 
 
 
 def printed_lines(log: Path) -> list[str]:
-    """The last lines that a build's commands printed, or else those of the builder itself."""
+    """Give the last lines that a build's commands printed, or else those of the builder itself."""
     text = _ending(log)
     return re.findall(r"(?m)^#\d+ \d+\.\d+ (.*\S)", text) or text.strip().splitlines()
 

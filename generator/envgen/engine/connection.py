@@ -90,7 +90,7 @@ def engine_errors(doing: str) -> Iterator[None]:
 
 
 def connect(settings: Settings, progress: Progress) -> Engine:
-    """The engine that is set, or else Docker, an installed Podman, or a private one."""
+    """Connect to the engine that is set, or else Docker, an installed Podman, or a private one."""
     owner = Owner.of(settings.home)
     _require_readable_logins()
     if settings.engine != "private":
@@ -121,7 +121,7 @@ def connect(settings: Settings, progress: Progress) -> Engine:
 
 
 def _require_readable_logins() -> None:
-    """The `docker` package decodes them all for any client, even Podman's."""
+    """Refuse damaged logins, which the `docker` package decodes for any client, even Podman's."""
     try:
         docker.auth.load_config(config_dict=load_general_config())
     except (docker.errors.InvalidConfigFile, ValueError, TypeError, AttributeError):
@@ -132,7 +132,7 @@ def _require_readable_logins() -> None:
 
 
 def _docker_address() -> tuple[str, str]:
-    """The current context's name, and its engine's address."""
+    """Give the current context's name, and its engine's address."""
     if address := os.environ.get("DOCKER_HOST"):
         return "default", address
     name = os.environ.get("DOCKER_CONTEXT") or get_current_context_name()
@@ -181,7 +181,7 @@ def _client(address: str, version: str) -> docker.APIClient:
 
 
 def _docker_client(settings: Settings, owner: Owner, progress: Progress) -> str:
-    """The client on PATH, unless it is a snap's, which cannot read a hidden ENVGEN_HOME."""
+    """Find the client on PATH, or install one. A snap's cannot read a hidden ENVGEN_HOME."""
     program = shutil.which("docker")
     if program and Path(program).resolve().name != "snap":
         return program

@@ -101,7 +101,7 @@ class Container:
     def run(
         self, command: Sequence[str], *, limit: int = limits.COMMAND_OUTPUT, **options: Any
     ) -> tuple[int, str]:
-        """`stream`, for a command that prints little: its exit status and output."""
+        """Run a command that prints little, and give its exit status and output."""
         output = bytearray()
         status = self.stream(command, output.extend, limit=limit, **options)
         return status, output.decode(errors="replace")
@@ -168,7 +168,7 @@ def reap(engine: Engine) -> None:
 
 
 def remove(engine: Engine, container_id: str) -> None:
-    """A container that cannot be removed now is reaped by the next run."""
+    """Remove the container. If that fails, the next run reaps it."""
     with suppress(EngineError), engine_errors("remove a container"):
         if engine.podman:  # its forced removal first waits for a polite stop
             with suppress(docker.errors.APIError):

@@ -114,7 +114,7 @@ def _error_of(event: Mapping[str, Any]) -> str | None:
 def _transfer(
     engine: Engine, verb: str, reference: str, start: Callable[..., Iterable[Mapping[str, Any]]]
 ) -> None:
-    """A registry's refusal comes as an error from the engine, or as a line of its progress."""
+    """Ask a registry through the engine. A refusal comes as an error, or as a line of progress."""
     doing, login = f"{verb} {reference}", login_for(engine, reference)
     # Podman reads the file of `podman login` only if it is sent no login at all.
     own_login = engine.podman and not (login.credentials or login.withheld or login.helper_error)

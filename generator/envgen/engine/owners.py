@@ -38,7 +38,7 @@ class Owner:
     @staticmethod
     @functools.cache
     def of(home: Path) -> "Owner":
-        """This process, as a user of `home`."""
+        """Register this process, as a user of `home`."""
         return Owner(home)
 
     @property
@@ -56,7 +56,7 @@ class Owner:
                 self._remove(path.stem)
 
     def take_home(self) -> bool:
-        """If no other process uses this home, make new ones wait until this one has ended."""
+        """Take this home if no other process uses it. New ones then wait until this one ends."""
         if try_lock(self._in_use):
             return True
         lock(self._in_use, shared=True)  # a failed upgrade drops the shared lock
@@ -68,7 +68,7 @@ class Owner:
 
 
 def is_running(lock_file: Path) -> bool:
-    """Whether the process that a file in `paths.running` stands for still lives."""
+    """Tell whether the process that a file in `paths.running` stands for still lives."""
     try:
         with lock_file.open() as file:
             return not try_lock(file, shared=True)

@@ -39,7 +39,7 @@ class Podman:
     env: Mapping[str, str]
 
     def serve(self, home: Path) -> str:
-        """The address of this Podman's API. Processes share one service, and keep it awake."""
+        """Start the API service, and give its address. Processes share one, and keep it awake."""
         name = digest(list(self.command))[:8]
         path = _runtime_directory(home) / f"{name}.sock"
         with file_lock(paths.mutex(home, f"podman-{name}")):
@@ -131,7 +131,7 @@ def private(settings: Settings, scratch: Path, progress: Progress) -> Podman:
 
 
 def _refusal(own: Podman) -> EngineError | None:
-    """Where user namespaces are restricted, try one: a profile may exempt this program."""
+    """Try a user namespace where they are restricted, since a profile may exempt this program."""
     restriction = namespaces.restriction(own.command[0], namespaces.USE_SYSTEM_PODMAN)
     trial = [*own.command, "unshare", "unshare", "--mount", "true"]
     if restriction and run_program(trial, env=own.env, cwd="/").returncode:
@@ -140,7 +140,7 @@ def _refusal(own: Podman) -> EngineError | None:
 
 
 def _registries(settings: Settings) -> str:
-    """Like Docker, it completes short names and allows plain HTTP to a registry on loopback."""
+    """Give registries.conf. As in Docker, short names are completed and loopback may use HTTP."""
     hosts = {
         (name or "").partition("/")[0] for name in (settings.registry, settings.mirror("images"))
     }
@@ -159,7 +159,10 @@ def _write_toml(path: Path, **tables: Mapping[str, object]) -> None:
 
 
 def _runtime_directory(home: Path) -> Path:
-    """Outside ENVGEN_HOME, since a socket's path must be short."""
+    """Make the directory for sockets.
+
+    It is outside ENVGEN_HOME, since their paths must be short.
+    """
     directory = Path(tempfile.gettempdir()) / f"envgen-{digest(os.getuid(), str(home))[:10]}"
     directory.mkdir(mode=0o700, exist_ok=True)
     if directory.lstat().st_uid != os.getuid():

@@ -16,7 +16,7 @@ _PATIENCE = 2  # seconds
 
 
 def choice_of_engine() -> object:
-    """All that decides which engine `connection.connect` finds, apart from envgen's settings."""
+    """Give all that decides which engine `connection.connect` finds, but for envgen's settings."""
     directory = Path(os.environ.get("DOCKER_CONFIG") or Path.home() / ".docker")
     files = [directory / "config.json", *sorted(directory.glob("contexts/meta/*/meta.json"))]
     return (
@@ -27,7 +27,7 @@ def choice_of_engine() -> object:
 
 
 def is_as_left(address: str, images: Mapping[str, str], home: Path) -> bool:
-    """Whether each tag still has its image id, and no dead run has left anything to remove."""
+    """Tell whether each tag still has its image id, and no dead run has left anything behind."""
     if not all(map(is_running, paths.running(home).glob("*.lock"))):
         return False
     try:
@@ -41,7 +41,7 @@ def is_as_left(address: str, images: Mapping[str, str], home: Path) -> bool:
 
 
 def _get(address: str, path: str) -> Any:
-    """HTTP/1.0 has no chunks, and ends an answer by closing."""
+    """Get JSON from the engine, by HTTP/1.0, which has no chunks and ends an answer by closing."""
     with socket.socket(socket.AF_UNIX) as connection:
         connection.settimeout(_PATIENCE)
         connection.connect(address.removeprefix(LOCAL))

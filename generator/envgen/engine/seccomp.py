@@ -24,7 +24,10 @@ _AF_ALG, _AF_VSOCK, _AF_MAX = 38, 40, 46
 
 
 def fixed_addresses(engine: Engine) -> list[str]:
-    """The security options that allow it. An engine's own profile, or its lack of one, stands."""
+    """Give the security options that let a program switch address randomisation off.
+
+    An engine's own profile, or its lack of one, stands.
+    """
     options = " ".join(engine.info.get("SecurityOptions") or ())
     if not re.search(r"name=seccomp,profile=(default|builtin)\b(?!\S)", options):
         return []

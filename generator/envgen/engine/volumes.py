@@ -46,12 +46,12 @@ def create(engine: Engine, name: str, source: Path) -> None:
 
 
 def _source_label(source: Path) -> str:
-    """A label is JSON, so a path that is not UTF-8 goes as a URL."""
+    """Encode a path for a label. A label is JSON, so a path that is not UTF-8 goes as a URL."""
     return str(source) if str(source).isprintable() else source.as_uri()
 
 
 def source_of(labels: Mapping[str, str]) -> Path:
-    """The source directory that a volume was made for."""
+    """Give the source directory that a volume was made for."""
     label = labels[SOURCE_LABEL]
     if label.startswith("file://"):
         return Path(os.fsdecode(unquote_to_bytes(label.removeprefix("file://"))))

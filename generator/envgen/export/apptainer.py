@@ -29,7 +29,7 @@ _INSTEAD = "Install Apptainer's own package, which has a profile, or export as r
 
 
 def find_program(engine: Engine, progress: Progress) -> str:
-    """The machine's own Apptainer, or else conda-forge's."""
+    """Find the machine's own Apptainer, or else conda-forge's."""
     if program := shutil.which("apptainer"):
         return program
     if sys.platform != "linux":

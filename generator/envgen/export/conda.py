@@ -142,7 +142,10 @@ def _with_hashes(native: Native, pip: PipInstall) -> list[str]:
 
 
 def _from_conda(environment: Environment, catalog: Catalog, subdir: str) -> dict[str, Part]:
-    """The components that conda-forge has. One with no version asked for keeps the image's."""
+    """Give the components that conda-forge has.
+
+    One with no version asked for keeps the image's.
+    """
     platform = "linux/amd64" if subdir.endswith("-64") else "linux/arm64"
     extras = Extras(ignore_rules=catalog.rule_names)  # the matrix has been judged already
     asked = environment.toolchain
@@ -167,7 +170,7 @@ def _from_conda(environment: Environment, catalog: Catalog, subdir: str) -> dict
 
 
 def _add_compiler(native: Native, part: Part, asked: str) -> None:
-    """An image wraps the bare compiler itself. Here conda-forge's own wrappers are wanted."""
+    """Add conda-forge's own compiler wrappers, where an image would wrap the bare compiler."""
     version = asked.partition("@")[0].partition("-")[2] or part.version
     drivers = ("gcc", "gxx") if part.name == "gcc" else ("clang", "clangxx")
     if native.subdir.startswith("osx"):

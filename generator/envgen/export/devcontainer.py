@@ -86,7 +86,7 @@ def _files(environment: Environment, text: str, more: dict[str, Any]) -> dict[st
 
 
 def _mount(mount: Mount) -> str:
-    """Docker's --mount, which is a line of CSV."""
+    """Give Docker's --mount, which is a line of CSV."""
     inside = mount.source.resolve().is_relative_to(repository_root())
     source = _literal(str(committed(mount.source) if inside else mount.source))
     source = f"${{localWorkspaceFolder}}/{source}" if inside else source

@@ -51,7 +51,10 @@ class Pipeline:
         return digest(str(self.directory), self.arguments)[:8]
 
     def render(self, template: str, escape: Callable[[str], str] = str, **values: object) -> str:
-        """The template's filter `text` quotes for YAML what `escape` has made plain text."""
+        """Render a pipeline's template.
+
+        The template's filter `text` quotes for YAML what `escape` has made plain text.
+        """
         templates = jinja2.Environment(
             loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
             undefined=jinja2.StrictUndefined,
@@ -112,7 +115,7 @@ def repository_root() -> Path:
 
 
 def committed(path: Path) -> Path:
-    """A path from the current directory, which holds in any clone of the repository."""
+    """Give a path from the current directory, which holds in any clone of the repository."""
     real = path.parent.resolve() / path.name
     if not real.is_relative_to(repository_root()):
         raise InputError(f"{path} is outside {repository_root()}, so CI would not have it.")
@@ -120,7 +123,7 @@ def committed(path: Path) -> Path:
 
 
 def _requirement(text: str) -> str:
-    """What pip takes. A bare name would be sought on PyPI, where envgen is not."""
+    """Give envgen's pip requirement. A bare name would be sought on PyPI, where envgen is not."""
     text = re.sub(r"^(git@[\w.-]+):", r"ssh://\1/", text.strip())
     if re.search(r"https?://[^/]*@|://[^/]*:[^/]*@", text):
         raise InputError(
@@ -137,6 +140,6 @@ def _requirement(text: str) -> str:
 
 
 def _scalar(text: str) -> str:
-    """One line of YAML."""
+    """Quote a value as one line of YAML."""
     style = None if text.isprintable() else '"'
     return yaml.safe_dump(text, default_style=style, width=2**30).partition("\n")[0]

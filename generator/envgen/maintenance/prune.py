@@ -101,7 +101,7 @@ def _forget(engine: Engine, record: Path, tags: Iterable[str]) -> None:
 
 
 def _volumes(engine: Engine, disk: usage.Usage, everything: bool) -> Iterator[DiskItem]:
-    """A shell's home holds a person's own files, so it stays for as long as its project does."""
+    """List the volumes. A shell's home holds personal files, so it stays while its project does."""
     for volume in disk.volumes:
         needed = volume.source.exists()
         if not volume.name.startswith("envgen-home-"):

@@ -71,7 +71,7 @@ def lacks_tests(outcome: Outcome) -> bool:
 
 
 def is_worse(after: Outcome, before: Outcome) -> bool:
-    """A pass with fewer tests is worse than a failure with all of them."""
+    """Compare two outcomes. A pass with fewer tests is worse than a failure with all of them."""
     lost_tests = phase_of(after) is Phase.END and tests_run(after) < tests_run(before)
     return phase_of(after) < phase_of(before) or lost_tests
 

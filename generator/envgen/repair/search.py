@@ -120,7 +120,7 @@ class Search:
 
 
 def _helped(change: Change, state: State, trial: State) -> bool:
-    """Whether its environment got further, or at least got past what the change was for."""
+    """Tell whether a change's environment got further, or past what the change was for."""
     (index,) = change.users
     before, after = state.outcomes[index], trial.outcomes[index]
     if is_worse(after, before):
@@ -133,7 +133,7 @@ def _helped(change: Change, state: State, trial: State) -> bool:
 
 
 def _succeeds(guess: Guess, before: Outcome, after: Outcome) -> bool:
-    """A test that now runs and fails is a success too: it is the project's true verdict."""
+    """Tell whether a guess worked. A test that now runs and fails counts: that is the verdict."""
     if phase_of(before) is Phase.END:
         return ran_tests(after) and tests_run(after) > tests_run(before)
     if guess.id in _COMMANDS:

@@ -15,7 +15,7 @@ _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipp
 
 
 def write(run: Run, path: Path, *, strict: bool = False) -> None:
-    """With `strict`, what fails `--strict` is a failure here too."""
+    """Write the report. With `strict`, what fails `--strict` is a failure here too."""
     root = xml.Element("testsuites", name="envgen")
     # A missing environment is most often another shard's, whose own file has its suite.
     for entry in overview.entries(run):

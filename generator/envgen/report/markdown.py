@@ -58,7 +58,7 @@ def _failure(result: Result) -> Iterator[str]:
 
 
 def _text(text: str) -> str:
-    """One line in which nothing is markup but `code spans`."""
+    """Escape text as one line, in which nothing is markup but `code spans`."""
     parts = re.split(r"((?<= )`[^`|]+`(?!`))", " ".join(plain(text).split()))
     return "".join(
         part if n % 2 else re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", part)

@@ -101,7 +101,7 @@ def test_probes_and_warnings_raise_no_alarm(name, findings):
         ("unknown.compiler", "widht", ""),
         ("unknown.cmake", "Set DEMO_BACKEND", ""),
         ("unknown.exception", "ValueError: no table", ""),
-        ("failed-expectation", "Which is: 2", "Mend the test"),
+        ("failed-expectation", "Which is: 2", "Fix the test"),
         ("unknown.test", "wanted 3, got 2", ""),
     ],
 )

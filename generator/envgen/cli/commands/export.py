@@ -65,7 +65,7 @@ def command() -> None:
 @_pipeline_options
 @click.option("--runner", default="ubuntu-latest", show_default=True, help="The runner's label.")
 def github(runner: str, out: Path | None, force: bool, **options: Any) -> int:
-    """A GitHub Actions workflow that tests the matrix in shards."""
+    """Write a GitHub Actions workflow that tests the matrix in shards."""
     from envgen.export.github import workflow
 
     return _deliver(workflow(_pipeline(**options), runner), out, force)
@@ -74,7 +74,7 @@ def github(runner: str, out: Path | None, force: bool, **options: Any) -> int:
 @command.command()
 @_pipeline_options
 def gitlab(out: Path | None, force: bool, **options: Any) -> int:
-    """A GitLab pipeline that tests the matrix in shards."""
+    """Write a GitLab pipeline that tests the matrix in shards."""
     from envgen.export.gitlab import pipeline_file
 
     return _deliver(pipeline_file(_pipeline(**options)), out, force)
@@ -97,7 +97,7 @@ def devcontainer(
     out: Path,
     force: bool,
 ) -> int:
-    """A dev container for each environment."""
+    """Write a dev container for each environment."""
     from envgen.export import devcontainer as target
 
     directories, status = {}, 0
@@ -141,7 +141,7 @@ def apptainer(
     locked: bool,
     offline: bool,
 ) -> int:
-    """One environment as an Apptainer image."""
+    """Write one environment as an Apptainer image."""
     from envgen.engine.connection import connect
     from envgen.export import apptainer as target
 
@@ -168,7 +168,7 @@ def conda(
     out: Path | None,
     force: bool,
 ) -> int:
-    """One environment as a conda environment.yml, for a native build."""
+    """Write one environment as a conda environment.yml, for a native build."""
     import rattler
 
     from envgen import matrix
@@ -187,7 +187,7 @@ def conda(
 @file_option
 @_text_options
 def schema(file: Path | None, out: Path | None, force: bool) -> int:
-    """The matrix file's JSON Schema, with the project's own components."""
+    """Print the matrix file's JSON Schema, with the project's own components."""
     import json
 
     from envgen.matrix import catalog_of
@@ -215,7 +215,7 @@ def _pipeline(query: Query, **options: Any) -> "Pipeline":
 
 
 def _arguments(query: Query) -> list[str]:
-    """Those that make the same selection in any clone of the repository."""
+    """Give the arguments that make the same selection in any clone of the repository."""
     from envgen.export.pipeline import committed
 
     filters = [word for condition in query.where for word in ("--where", condition)]

@@ -34,7 +34,7 @@ git-ownership:
   cause: The checkout belongs to another user, so git 2.35.2 and later refuse to read it.
   fix: >-
     Run as its owner, as `envgen test` and `envgen shell` do, or run
-    `git config --global --add safe.directory FOLDER` first.
+    `git config --global --add safe.directory DIRECTORY` first.
 submodule-missing:
   kind: source
   messages:

@@ -61,7 +61,7 @@ warning-as-error:
     - "error: … [-Werror{_:=|,-W}{name:[\\w+-]+}"
   cause: This compiler warns about {name}, and -Werror makes that an error.
   fix: >-
-    Mend the code or turn the project's -Werror off in `project.options`. To let this one pass,
+    Fix the code or turn the project's -Werror off in `project.options`. To let this one pass,
     add -Wno-error={name} to CFLAGS and CXXFLAGS under `env`.
 implicit-declaration:
   rank: general
@@ -111,5 +111,5 @@ error-by-default:
     - "error: … [-W{name:(?!error)[\\w+-]+}{_:[],]}"
   cause: -W{name} is an error by default from {since}.
   fix: >-
-    Mend the code, or set `compiler` to a version before that. To let it pass, add
+    Fix the code, or set `compiler` to a version before that. To let it pass, add
     -Wno-error={name} to CFLAGS and CXXFLAGS under `env`.

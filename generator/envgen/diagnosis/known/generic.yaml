@@ -223,7 +223,7 @@ not-configured:
   rank: generic
   cause: There is no `configure` script or Makefile to run in that directory.
   fix: >-
-    Run what makes it, such as autogen.sh or configure, and mend what that complains of. Or use the
+    Run what makes it, such as autogen.sh or configure, and fix what that complains of. Or use the
     build system that this version of the project has.
 not-an-object-file:
   rank: generic
@@ -259,7 +259,7 @@ no-display:
 library-assertion:
   messages: ["/{_:c\\+\\+/\\d+|libstdc\\+\\+-v3/include}/…Assertion '{condition:[^\\n]+}' failed"]
   cause: The code breaks a rule of the standard library ({condition}), which this build checks.
-  fix: Mend the caller. Builds without _GLIBCXX_ASSERTIONS have the same fault, unseen.
+  fix: Fix the caller. Builds without _GLIBCXX_ASSERTIONS have the same fault, unseen.
 
 # What a project says in its own words
 

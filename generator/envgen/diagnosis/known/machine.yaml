@@ -122,7 +122,7 @@ download-changed:
   messages:
     - "{_:HASH mismatch|does not match expected value|Checksum was \\w+ but wanted|Incorrect hash for}"
   cause: A downloaded file does not have the hash that the project expects.
-  fix: Check that the download was whole and that the file has not been replaced, then mend the hash.
+  fix: Check that the download was whole and that the file has not been replaced, then fix the hash.
 apt-sha1-key:
   rank: root
   warning: true

@@ -6,14 +6,14 @@ sanitizer:
     - "ERROR: {tool:\\w+Sanitizer}: {kind:detected memory leaks|[\\w-]+}"
     - "WARNING: {tool:ThreadSanitizer}: {kind:[a-z][a-z -]+[a-z]}"
   cause: "{tool} reports {kind}."
-  fix: Mend the code at the top of the stack trace.
+  fix: Fix the code at the top of the stack trace.
 undefined-behaviour:
   lines: 2
   messages:
     - ":{_:\\d+:\\d+}: runtime error: {kind:[^:\\n]+}"
     - "SUMMARY: UndefinedBehaviorSanitizer: {kind:[\\w-]+}"
   cause: "UndefinedBehaviorSanitizer reports {kind}."
-  fix: Mend the code at that line.
+  fix: Fix the code at that line.
 failed-assertion:
   rank: test
   messages:
@@ -23,7 +23,7 @@ failed-assertion:
     - "^AssertionError"
     - "^not ok {_:(?![^#\\n]*# TODO)}"
   cause: A check in a test failed.
-  fix: &mend-test Mend the test or the code.
+  fix: &fix-test Fix the test or the code.
 failed-expectation:
   rank: test
   lines: 5
@@ -33,7 +33,7 @@ failed-expectation:
     - ": {_:(?:FATAL )?}ERROR: {_:CHECK|REQUIRE}"
     - "): {_:(?:fatal )?}error: in '"
   cause: A check in a test failed.
-  fix: *mend-test
+  fix: *fix-test
 crash:
   rank: test
   messages:

@@ -4,7 +4,7 @@ cmake4-old-policy:
   since: {cmake: "4.0"}
   messages: ["Policy {policy:CMP\\d+} may not be set to OLD behavior"]
   cause: CMake 4 removed the old behaviour of {policy}, which the project asks for.
-  fix: Delete that cmake_policy call, and mend what relied on it.
+  fix: Delete that cmake_policy call, and fix what relied on it.
 cmake4-target-location:
   since: {cmake: "4.0"}
   messages: [The LOCATION property may not be read from target]

@@ -15,7 +15,7 @@ clang19-member-lookup:
   messages:
     - "error: no member named '{name}' in '{_:\\w+<[A-Z]\\w*(?:, [A-Z]\\w*)*>}'"
   cause: A template names the absent member {name}. clang 19 checks templates that are never used.
-  fix: Mend the name, or take a newer version of the library that has it.
+  fix: Fix the name, or take a newer version of the library that has it.
 libcxx19-char-traits:
   since: {clang: "19"}
   messages:

@@ -53,7 +53,7 @@ gcc10-fortran-arguments:
   messages:
     - "Error: {_:Type|Rank} mismatch {_:between actual argument|in argument}"
   cause: A Fortran call's arguments do not match the procedure's, which is an error from gfortran 10.
-  fix: Mend the call, or add -fallow-argument-mismatch to FFLAGS under `env`.
+  fix: Fix the call, or add -fallow-argument-mismatch to FFLAGS under `env`.
 gcc11-pointer-order:
   since: {gcc: "11"}
   messages: ["error: ordered comparison of pointer with integer zero"]
@@ -122,4 +122,4 @@ gcc15-template-body:
   messages:
     - has no member named '{name}'…[-Wtemplate-body]
   cause: A template names the absent member {name}. gcc 15 checks templates that are never used.
-  fix: Mend the name, or add -Wno-template-body to CXXFLAGS under `env`.
+  fix: Fix the name, or add -Wno-template-body to CXXFLAGS under `env`.
