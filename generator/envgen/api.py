@@ -114,7 +114,7 @@ class Matrix:
     def _require(self, name: str) -> None:
         if name not in self.environments:
             known = ", ".join(self.environments)
-            raise InputError(f"No environment is named {name!r}. Use {known}.")
+            raise InputError(f"No environment is named {name!r}.", f"Use {known}.")
 
     def _connect(self, use: Use, used: Sequence[Selection]) -> "Engine":
         require_consent(used, use)

@@ -81,7 +81,7 @@ def read(path: Path) -> Run:
     try:
         data = _typed(json.loads(_contents(path)), dict)
         if _typed(data["version"], int) > VERSION:
-            raise InputError(f"{path} was written by a newer envgen. Upgrade envgen to read it.")
+            raise InputError(f"{path} was written by a newer envgen.", "Upgrade envgen to read it.")
         return Run(
             expected={name: _toolchain(v) for name, v in _typed(data["expected"], dict).items()},
             results=tuple(_result(each, path.parent.absolute()) for each in _rows(data, "results")),
@@ -93,13 +93,14 @@ def read(path: Path) -> Run:
         )
     except OSError as error:
         raise InputError(
-            f"{path}: {error.strerror}. `envgen test` writes .envgen/results.json. {_WHAT_TO_NAME}"
+            f"{path}: {error.strerror}.",
+            f"`envgen test` writes .envgen/results.json. {_WHAT_TO_NAME}",
         ) from None
     except (KeyError, ValueError, OverflowError, RecursionError) as error:
         problem = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise InputError(
-            f"{path} is not a results file: {problem}. "
-            "Give .envgen/results.json, or the output of `envgen test --json`."
+            f"{path} is not a results file: {problem}.",
+            "Give .envgen/results.json, or the output of `envgen test --json`.",
         ) from None
 
 
@@ -157,8 +158,9 @@ def merge(runs: Iterable[Run]) -> Run:
             if changed:
                 values = " and ".join(f"{axis}={value}" for axis, value in sorted(changed))
                 raise InputError(
-                    f"The results disagree on what {name} is ({values}). Report them apart, or "
-                    "list both values in the matrix so that each has a name of its own."
+                    f"The results disagree on what {name} is ({values}).",
+                    "Report them apart, or list both values in the matrix so that each has a "
+                    "name of its own.",
                 )
         for result in run.results:
             if result.started >= latest.get(result.name, result).started:

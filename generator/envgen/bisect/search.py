@@ -57,7 +57,7 @@ def versions(known: Sequence[str], good: str, bad: str) -> list[str]:
     first, last = _VERSIONED.fullmatch(good), _VERSIONED.fullmatch(bad)
     if not first or not last or not are_versions(good, bad):
         raise InputError(
-            f"{good} and {bad} are not two versions of one thing. Give, say, gcc-11 and gcc-14."
+            f"{good} and {bad} are not two versions of one thing.", "Give, say, gcc-11 and gcc-14."
         )
     parts = max(first[2].count("."), last[2].count(".")) + 1
     found = filter(None, map(_VERSIONED.fullmatch, known))

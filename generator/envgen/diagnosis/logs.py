@@ -66,8 +66,8 @@ def _chunks(file: io.TextIOBase, log: Path) -> Iterator[str]:
 def _check_size(log: Path, size: int) -> None:
     if size > limits.LOG:
         raise InputError(
-            f"{log} is larger than the limit of {limits.LOG // limits.MIB} MiB. Give its end, as "
-            "in `tail -c 100M LOG | envgen diagnose -`."
+            f"{log} is larger than the limit of {limits.LOG // limits.MIB} MiB.",
+            "Give its end, as in `tail -c 100M LOG | envgen diagnose -`.",
         )
 
 

@@ -50,8 +50,8 @@ def connected(address: str, selections: Sequence[Selection], settings: Settings)
         client = distributed.Client(address, timeout=settings.timeout, set_as_default=False)
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         raise InputError(
-            f"--cluster {redact(address)}: {error}. Give a Dask scheduler's address, such as "
-            "tcp://HOST:8786, or its scheduler file."
+            f"--cluster {redact(address)}: {error}.",
+            "Give a Dask scheduler's address, such as tcp://HOST:8786, or its scheduler file.",
         ) from None
     except (OSError, RuntimeError) as error:
         raise EngineError(f"No Dask scheduler answers at {redact(address)}: {error}") from None
@@ -145,8 +145,8 @@ def _shipped(
             client.register_plugin(plugin, name=name)
         except (ImportError, AttributeError) as error:
             raise EngineError(
-                f"The cluster cannot take the run ({error}). Install this version of envgen "
-                "beside Dask's scheduler and each of its workers."
+                f"The cluster cannot take the run ({error}).",
+                "Install this version of envgen beside Dask's scheduler and each of its workers.",
             ) from None
         if not client.nthreads():
             progress.message("The cluster has no worker yet. The tests start when one joins.")

@@ -33,8 +33,8 @@ class Sharding:
         for path in results.files_in(self.durations):
             if self.shard[1] > 1 and path.resolve() in written:
                 raise InputError(
-                    f"This run would replace {path}, and all shards need the same durations. "
-                    "Copy it, and give the copy to --durations."
+                    f"This run would replace {path}, and all shards need the same durations.",
+                    "Copy it, and give the copy to --durations.",
                 )
             durations |= durations_in(results.read(path))
         return durations

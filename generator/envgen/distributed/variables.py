@@ -37,10 +37,10 @@ class Variables:
         if self.values and not is_protected(address):
             raise InputError(
                 f"--cluster sends the values of project.pass_env ({listing(self.values)}) only "
-                f"over TLS or to loopback, and {owner} is at {plain(redact(address))}. Start the "
-                "scheduler and the workers with tls:// addresses and Dask's TLS settings. Or "
-                "unset the variables here, and set them on each worker, with env:NAME in its "
-                "ENVGEN_ALLOW."
+                f"over TLS or to loopback, and {owner} is at {plain(redact(address))}.",
+                "Start the scheduler and the workers with tls:// addresses and Dask's TLS "
+                "settings. Or unset the variables here, and set them on each worker, with "
+                "env:NAME in its ENVGEN_ALLOW.",
             )
 
 

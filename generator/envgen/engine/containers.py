@@ -93,8 +93,9 @@ class Container:
         by_signal = self._killed.is_set() or status > 128
         if not (output.is_whole or by_signal):
             raise EngineError(
-                f"The container engine lost the output of {command[0]}, or could not start it"
-                f" (status {status}). Check that the engine runs, and try again."
+                f"The container engine lost the output of {command[0]}, or could not start it "
+                f"(status {status}).",
+                "Check that the engine runs, and try again.",
             )
         return status
 

@@ -31,7 +31,9 @@ def inspect(engine: Engine, reference: str) -> Mapping[str, Any] | None:
 def describe(engine: Engine, reference: str) -> Mapping[str, Any]:
     found = inspect(engine, reference)
     if found is None:
-        raise EngineError(f"The image {reference} is gone from the engine. Run the command again.")
+        raise EngineError(
+            f"The image {reference} is gone from the engine.", "Run the command again."
+        )
     return found
 
 

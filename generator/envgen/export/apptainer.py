@@ -33,7 +33,7 @@ def find_program(engine: Engine, progress: Progress) -> str:
     if program := shutil.which("apptainer"):
         return program
     if sys.platform != "linux":
-        raise EngineError("Apptainer runs only on Linux. Export the image from a Linux machine.")
+        raise EngineError("Apptainer runs only on Linux.", "Export the image from a Linux machine.")
     store = Store(engine.settings, engine.owner.scratch)
     return str(tools.install(store, "apptainer", ["apptainer"], progress) / "bin" / "apptainer")
 

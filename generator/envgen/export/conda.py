@@ -97,8 +97,8 @@ def _refuse_what_needs_the_image(environment: Environment, catalog: Catalog) -> 
         value = environment.toolchain.get(axis, "none")
         if axis in catalog.later and matches(pattern, value):
             raise InputError(
-                f"{environment.name} has {axis} {value}, which only its image can give. "
-                f"Export an environment with no {axis}, or use `envgen export devcontainer`."
+                f"{environment.name} has {axis} {value}, which only its image can give.",
+                f"Export an environment with no {axis}, or use `envgen export devcontainer`.",
             )
 
 
@@ -108,13 +108,15 @@ def _complete_pip(native: Native, pip: PipInstall) -> None:
         raise InputError(
             f"{native.name} takes pip packages from {listing(pip.indexes)}. conda installs with "
             "pip, which takes the highest version on any index, so anyone could replace them "
-            f"through PyPI. Name each as NAME @ URL and drop the index. {_OTHERWISE}"
+            "through PyPI.",
+            f"Name each as NAME @ URL and drop the index. {_OTHERWISE}",
         )
     if with_urls := [each.name for each in map(UrlRequirement.parse, pip.constraints) if each]:
         raise InputError(
             f"{native.name} has a constraint that takes {listing(with_urls)} from a URL. An "
             "environment.yml holds no constraints, so PyPI's package of that name would be "
-            f"installed. Make it a requirement. {_OTHERWISE}"
+            "installed.",
+            f"Make it a requirement. {_OTHERWISE}",
         )
     native.pip = _with_hashes(native, pip) if pip.hashes or pip.checked else pip.requirements
     if pip.constraints:
@@ -126,14 +128,16 @@ def _with_hashes(native: Native, pip: PipInstall) -> list[str]:
     if constraints := [line for line in pip.hashes if line not in pip.requirements]:
         raise InputError(
             f"{native.name} has hashes on the constraints {listing(constraints)}, and an "
-            f"environment.yml holds no constraints. Make them requirements. {_OTHERWISE}"
+            "environment.yml holds no constraints.",
+            f"Make them requirements. {_OTHERWISE}",
         )
     hashed = [line for line in pip.requirements if line in pip.hashes or has_hash_in_url(line)]
     names = {package_name(line, PIP) for line in hashed}
     if lacking := [line for line in pip.requirements if package_name(line, PIP) not in names]:
         raise InputError(
             f"Some pip packages of {native.name} have a --hash, so pip would demand one of "
-            f"{listing(lacking)} too. Add those to the requirements file. {_OTHERWISE}"
+            f"{listing(lacking)} too.",
+            f"Add those to the requirements file. {_OTHERWISE}",
         )
     lines = ["--require-hashes"]
     for line in dict.fromkeys(hashed):

@@ -99,7 +99,8 @@ def _literal(text: str) -> str:
     """Refuse a user's text that the editor would not take as it is. The format has no escape."""
     if "${" in text or not text.isprintable():
         raise InputError(
-            f"A devcontainer.json cannot hold {quote(text)}: an editor fills in each ${{...}} from "
-            "the host, and cuts a value at a control character. Choose a name without them."
+            f"A devcontainer.json cannot hold {quote(text)}: an editor fills in each ${{...}} "
+            "from the host, and cuts a value at a control character.",
+            "Choose a name without them.",
         )
     return text

@@ -85,8 +85,8 @@ def plan(
     """By default there is a shard for each image, up to a few."""
     for matrix in (selection.matrix for selection in selections if selection.matrix.builtin):
         raise InputError(
-            f"CI needs a committed lock, and the shipped matrix {matrix.name} has none. Write "
-            f"`extends: {matrix.name}` in envgen.yaml, and run `envgen lock`."
+            f"CI needs a committed lock, and the shipped matrix {matrix.name} has none.",
+            f"Write `extends: {matrix.name}` in envgen.yaml, and run `envgen lock`.",
         )
     (selection,) = selections
     images = {LockRequest.of(environment.recipe).key for environment in selection.environments}
@@ -127,14 +127,15 @@ def _requirement(text: str) -> str:
     text = re.sub(r"^(git@[\w.-]+):", r"ssh://\1/", text.strip())
     if re.search(r"https?://[^/]*@|://[^/]*:[^/]*@", text):
         raise InputError(
-            "--install holds a credential, which would be committed. Leave the option out, and "
-            "put the address in a secret of the CI that is named ENVGEN_INSTALL."
+            "--install holds a credential, which would be committed.",
+            "Leave the option out, and put the address in a secret of the CI that is named "
+            "ENVGEN_INSTALL.",
         )
     if "://" in text:
         is_archive = re.search(r"\.(whl|tar\.gz|zip)(#.*)?$", text)
         return text if is_archive or "git+" in text else f"git+{text}"
     if not Path(text).exists():
-        raise InputError(f"--install {text}: there is no such path. Give a path or a git URL.")
+        raise InputError(f"--install {text}: there is no such path.", "Give a path or a git URL.")
     path = committed(Path(text).resolve())
     return str(path) if path.parts[:1] in ((), ("..",)) else f"./{path}"
 

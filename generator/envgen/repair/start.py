@@ -38,8 +38,8 @@ def own_matrix_file(query: Query, settings: Settings, progress: Progress) -> Que
 def _extension_of(matrix: ExpandedMatrix, directory: Path) -> Path:
     if existing := file_in(directory):
         raise InputError(
-            f"--fix cannot edit the shipped matrix {matrix.name}, and {existing} is already there."
-            f" Name a file that has `extends: {matrix.name}` with -f."
+            f"--fix cannot edit the shipped matrix {matrix.name}, and {existing} is already there.",
+            f"Name a file that has `extends: {matrix.name}` with -f.",
         )
     return _writable(directory / DEFAULT_FILE)
 

@@ -54,7 +54,7 @@ def _choose(selections: Sequence[Selection], name: str | None, home: Path) -> Se
 
     found = [(each.matrix, one) for each in selections for one in each.environments]
     if not found:
-        raise InputError("No environment is left to run clangd in. `envgen list` says why.")
+        raise InputError("No environment is left to run clangd in.", "`envgen list` says why.")
     named = [pair for pair in found if pair[1].name == name]
     tested = [pair for pair in found if EditorPaths.of(*pair, home).database.exists()]
     matrix, environment = (named or tested or found)[0]

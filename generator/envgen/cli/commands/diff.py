@@ -27,7 +27,7 @@ def command(old: str, new: str, file: Path | None, as_json: bool) -> int:
         before, after = _of_lock(Path(old)), _of_lock(Path(new))
     elif any(are_files) or old.endswith(".lock"):
         missing = new if are_files[0] else old
-        raise InputError(f"{missing} is not a file. Give two lock files, or two environments.")
+        raise InputError(f"{missing} is not a file.", "Give two lock files, or two environments.")
     else:
         before = {f"{old} -> {new}": _of_environment(old, file)}
         after = {f"{old} -> {new}": _of_environment(new, file)}

@@ -35,7 +35,7 @@ def command(query: Query, setup: bool, full: bool, as_json: bool) -> int:
     from envgen.maintenance.doctor import examine
 
     if not full and (query.names or query.file or query.where):
-        raise InputError("NAME, -f and --where choose the environment for --full. Add --full.")
+        raise InputError("NAME, -f and --where choose the environment for --full.", "Add --full.")
     selection = _choose(query) if full else None
     settings = query.settings()
     with showing_progress() as progress:

@@ -54,7 +54,7 @@ def _read(settings: tuple[str, ...], catalog: Catalog) -> dict[str, str]:
         axis = name if name in catalog.axes else name.replace("-", "_")
         value = catalog.normalize(axis, text)
         if toolchain.setdefault(axis, value) != value:
-            raise InputError(f"{axis} is given twice. For several values, use `envgen list`.")
+            raise InputError(f"{axis} is given twice.", "For several values, use `envgen list`.")
     return toolchain
 
 

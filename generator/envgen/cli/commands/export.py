@@ -243,4 +243,6 @@ def _write(files: Mapping[Path, str], force: bool) -> None:
 def _refuse_to_replace(paths: Sequence[Path], force: bool) -> None:
     if paths and not force:
         listed = ", ".join(map(str, paths))
-        raise InputError(f"This would replace {listed}. Allow that with --force, or change --out.")
+        raise InputError(
+            f"This would replace {listed}.", "Allow that with --force, or change --out."
+        )

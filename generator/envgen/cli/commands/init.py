@@ -23,7 +23,7 @@ def command(directory: Path, force: bool, system: str | None, offline: bool) -> 
 
     existing = file_in(directory)
     if existing and not force:
-        raise InputError(f"{existing} is already there. Edit it, or replace it with --force.")
+        raise InputError(f"{existing} is already there.", "Edit it, or replace it with --force.")
     path = existing or directory / DEFAULT_FILE
     made = write_draft(path, system, Settings.from_environment(offline=offline))
     click.echo(f"Wrote {path} from the {made.system} files.")

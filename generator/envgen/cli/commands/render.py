@@ -44,7 +44,7 @@ def command(query: Query, locked: bool, out: Path | None) -> int:
         and MARK.encode() not in project_files.read(target, limits.BUILD_FILE)
     ):
         raise InputError(
-            f"{target} was not written by envgen. Move it, or choose another directory."
+            f"{target} was not written by envgen.", "Move it, or choose another directory."
         )
     if locked:
         _render_locked(selection, query.settings(), out)

@@ -45,7 +45,7 @@ def command(paths: tuple[Path, ...], out: Path | None, junit: Path | None, stric
         output.remove("report.html")  # it may be a link
     for target in filter(None, (out, junit)):
         if target.resolve() in map(Path.resolve, files):
-            raise InputError(f"{target} holds results. Name another file for the report.")
+            raise InputError(f"{target} holds results.", "Name another file for the report.")
     page.write(run, out)
     publish(run, junit, strict=strict)
     # `test` has shown the summary of one run, and nothing has shown that of several.

@@ -162,7 +162,7 @@ def _fix(
     from envgen.repair import own_matrix_file, repair
 
     if options.locked:
-        raise InputError("--fix changes the lock, and --locked forbids that. Drop one of them.")
+        raise InputError("--fix changes the lock, and --locked forbids that.", "Drop one of them.")
     if not shards.is_whole:
         raise InputError(
             "--fix edits one file here, so it takes no --shard, --budget or --cluster."
