@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from envgen import catalog, editions, matrix, paths
+from envgen import catalog, matrix, paths
 from envgen.catalog.keys import ComponentKeys
 from envgen.image.dockerfile import unlocked
 from envgen.matrix.schema import json_schema, shared_schema
@@ -17,7 +17,7 @@ def generated_files() -> dict[str, str]:
     """Give each file's text, by its path in the repository."""
     files = {}
     for path in sorted(paths.BUILTIN_MATRICES.glob("*.yaml")):
-        for each in matrix.load(path, platform="linux/amd64", edition=editions.LATEST).environments:
+        for each in matrix.load(path, platform="linux/amd64", renew=True).environments:
             files[f"images/{path.stem}/{each.name}.Dockerfile"] = unlocked(each)
     schemas = {"envgen": json_schema(catalog.load()), "component": _component_schema()}
     for name, schema in schemas.items():

@@ -34,15 +34,15 @@ class Packages:
     apt: tuple[str, ...] = ()
     conda: tuple[str, ...] = ()
     pip: tuple[str, ...] = ()
-    target: tuple[str, ...] = field(default=(), repr=False)  # apt's, for the target's processor
-    # These say how the pip packages are found, and may hold credentials. See the note in Project.
-    pip_indexes: tuple[str, ...] = field(default=(), repr=False)  # in the order of their search
-    pip_urls: tuple[str, ...] = field(default=(), repr=False)  # NAME @ URL, with any marker
-    pip_constraints: tuple[str, ...] = field(default=(), repr=False)
+    target: tuple[str, ...] = ()  # apt's, for the target's processor
+    # These say how the pip packages are found, and may hold credentials.
+    pip_indexes: tuple[str, ...] = ()  # in the order of their search
+    pip_urls: tuple[str, ...] = ()  # NAME @ URL, with any marker
+    pip_constraints: tuple[str, ...] = ()
     # Requirements, each with the SHA-256 of every file that may meet it.
-    pip_hashes: tuple[tuple[str, tuple[str, ...]], ...] = field(default=(), repr=False)
+    pip_hashes: tuple[tuple[str, tuple[str, ...]], ...] = ()
     # Those of `pip` that are in pip's hash-checking mode, with all that they need.
-    pip_hash_checked: tuple[str, ...] = field(default=(), repr=False)
+    pip_hash_checked: tuple[str, ...] = ()
 
     def __add__(self, other: "Packages") -> "Packages":
         return Packages.join([self, other])
@@ -116,6 +116,7 @@ class Part:
 class LockRule:
     """A combination of locked versions that cannot work."""
 
+    name: str
     versions: tuple[tuple[str, tuple[str, ...]], ...]  # each package, with its patterns
     reason: str  # in which @locked.NAME@ stands for a version
     warns: bool
@@ -135,10 +136,9 @@ class Recipe:
     platform: str  # linux/amd64 or linux/arm64
     parts: tuple[Part, ...]
     forbid: tuple[str, ...] = ()  # globs of package names that fail the lock
-    edition: int = field(default=1, repr=False)  # of the templates; see the note in Project
-    lock_rules: tuple[LockRule, ...] = field(default=(), repr=False)
-    target: str = field(default="", repr=False)  # Debian's name of it, if that is not the platform
-    glibc: str = field(default="", repr=False)  # the oldest on which what is built must run
+    lock_rules: tuple[LockRule, ...] = ()
+    target: str = ""  # Debian's name of it, if that is not the platform
+    glibc: str = ""  # the oldest on which what is built must run
 
     @property
     def packages(self) -> Packages:
@@ -157,7 +157,7 @@ class HostPath:
 @dataclass(frozen=True, kw_only=True)
 class Mount:
     source: Path
-    written: str = field(default="", repr=False, compare=False)  # the source, as the file has it
+    written: str = field(default="", compare=False)  # the source, as the file has it
     target: str
     writable: bool = False
 
@@ -237,13 +237,41 @@ class Rejected:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Resolution:
+    """What the lock stores of an environment, beside its recipe."""
+
+    asked: Mapping[str, Any]  # the user's inputs as plain data, with no secrets
+    needs: Mapping[str, Any] = field(default_factory=dict)  # the project's, with its files' hashes
+    env: Mapping[str, str]  # the flag axes' variables
+    lock_rules: tuple[LockRule, ...]  # as they were when it was first locked
+    private_urls: Mapping[str, str]  # by the public forms that the lock has; never stored
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decisions:
+    """What envgen chose for a matrix. The lock keeps it, whatever a later catalog would choose."""
+
+    shipped: Mapping[str, str] = field(default_factory=dict)  # a shipped matrix's text, by name
+    defaults: Mapping[str, str] = field(default_factory=dict)  # such as a base's compiler
+    pairwise: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by platform
+    rejected: tuple[Mapping[str, Any], ...] = ()  # each with its `asked` and its `needs`
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatrixRecord:
+    """How a matrix was expanded, for its lock."""
+
+    resolutions: Mapping[str, Resolution] = field(default_factory=dict)  # by environment
+    decisions: Decisions = field(default_factory=Decisions)
+
+
+@dataclass(frozen=True, kw_only=True)
 class ExpandedMatrix:
     name: str
     path: Path
     builtin: bool  # it comes with envgen
     checkout: Path  # the repository or directory whose consent applies
     outside_paths: tuple[HostPath, ...] = ()  # those that it reads outside the checkout
-    edition: int  # of its recipes: its lock's, or else the latest
     lock_path: Path
     partial_lock: bool  # the lock holds only the environments that have been asked of it
     extends: str | None = None  # the shipped matrix that it starts from
@@ -251,6 +279,7 @@ class ExpandedMatrix:
     environments: tuple[Environment, ...]
     rejected: tuple[Rejected, ...]
     shell_packages: tuple[str, ...] = ()  # apt's, which only `shell` and `run` get
+    record: MatrixRecord = field(default_factory=MatrixRecord, compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)

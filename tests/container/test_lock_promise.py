@@ -5,9 +5,8 @@ import os
 import shutil
 from pathlib import Path
 
-from envgen.editions import LATEST
 from envgen.engine import images
-from support import envgen, envgen_json, write_files
+from support import ROOT, envgen, envgen_json
 from support.projects import WIDE, lay_out, result_of, volumes_under
 
 CUDA = {
@@ -31,20 +30,29 @@ def test_an_image_of_apt_conda_pip_and_cuda_packages_works_and_verifies(wide_fol
     assert found["differences"] == [] and found["files"] > 10_000
 
 
-def test_only_an_update_moves_a_version_or_the_edition(empty_folder):
+def test_only_an_update_moves_a_version(empty_folder):
     def relock(six, *arguments):
         envgen("lock", *arguments, cwd=lay_out(empty_folder, packages={"pip": [six]}))
         lock = json.loads((empty_folder / "envgen.lock").read_bytes())
         (version,) = (file["version"] for file in lock["files"] if file["name"] == "six")
-        return version, lock
+        return version
 
-    _, lock = relock("six==1.15.0")
-    assert lock.pop("edition") == LATEST
-    write_files(empty_folder, {"envgen.lock": json.dumps(lock)})
-    kept, lock = relock("six")
-    assert (kept, lock.get("edition")) == ("1.15.0", None)
-    moved, lock = relock("six", "--update")
-    assert moved > "1.15.0" and lock["edition"] == LATEST
+    assert relock("six==1.15.0") == relock("six") == "1.15.0"
+    assert relock("six", "--update") > "1.15.0"
+
+
+def test_a_lock_of_version_1_builds_and_keeps_its_packages(tmp_path):
+    folder = shutil.copytree(ROOT / "tests/golden/version-1-d22de08/real", tmp_path / "real")
+    old = (folder / "envgen.lock").read_bytes()
+    (first,) = envgen_json("build", "real-std-17", "--locked", cwd=folder)["images"]
+    envgen("test", "real-std-17", cwd=folder)
+    assert (folder / "envgen.lock").read_bytes() == old
+
+    envgen("lock", cwd=folder)
+    new = json.loads((folder / "envgen.lock").read_bytes())
+    assert (new["version"], new["files"]) == (2, json.loads(old)["files"])
+    (second,) = envgen_json("build", "real-std-17", "--locked", cwd=folder)["images"]
+    assert (second["image"], second["status"]) == (first["image"], "cached")
 
 
 def test_prune_frees_what_no_lock_needs_and_nothing_else(folder, engine, tmp_path):

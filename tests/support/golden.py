@@ -2,6 +2,7 @@
 
 import dataclasses
 
+from envgen.lockfile.recipes import public
 from envgen.util.files import digest
 
 
@@ -15,8 +16,7 @@ def filled(value):
 
 
 def hash_of(toolchain, recipe, env, output):
-    fields = filled(recipe)
-    fields.pop("edition", None)
+    fields = public(filled(recipe))
     fields["lock_rules"] = [rule.versions for rule in recipe.lock_rules if not rule.warns]
     for part in fields["parts"]:
         if "source" in part:

@@ -1,16 +1,20 @@
 """Made-up packages and locks, and looking into real ones."""
 
 import hashlib
+from types import SimpleNamespace
+from unittest import mock
 
 from envgen.errors import DownloadError
 from envgen.fetch.store import PackageFile
 from envgen.image.stages import StageGraph
 from envgen.lock.layers import PackageSet, plan_layers
 from envgen.lock.solving import Solution
+from envgen.lock.update import ensure_lock, update_lockfile
 from envgen.lockfile.format import read
 from envgen.lockfile.model import Lock, LockedBase, LockEntry
 from envgen.lockfile.request import LockRequest
-from envgen.matrix import load
+from envgen.matrix import load, select
+from envgen.settings import Settings
 
 MIB = 2**20
 
@@ -47,6 +51,7 @@ class NewestUnlessPreferred:
             names = each.request.packages["apt"]
             self.asked.append(names)
             preferred = {file.name: file for _, file in (*start.locked, *each.own)}
+            names = [name.partition("=")[0] for name in names]
             files = [preferred.get(n) or package(n, 30 * MIB, version=self.newest) for n in names]
             solution = Solution(entry=LockEntry(request=each.request), package_set=want(*files))
             outcomes[each.request.key] = DownloadError("gone") if "gone" in names else solution
@@ -82,7 +87,34 @@ def lock_of(environment, *files, **more):
     layers = plan_layers({"only": want(*files)})["only"]
     entry = LockEntry(request=request, names=(environment.name,), layers=layers, **more)
     bases, entries = {request.base_key: BASE}, {request.key: entry}
-    return Lock(edition=environment.recipe.edition, bases=bases, entries=entries), entry
+    return Lock(bases=bases, entries=entries), entry
+
+
+def selection_in(folder, *names, platform="linux/amd64", **options):
+    (selection,) = select(names, folder / "envgen.yaml", (), platform=platform, **options)
+    return selection
+
+
+def run_lock(folder, *names, update=(), platform="linux/amd64"):
+    """Do what `envgen lock` does, with a made-up solver. Give that solver."""
+    selection = selection_in(folder, *names, platform=platform, renew="*" in update)
+    solver = NewestUnlessPreferred()
+    with (
+        mock.patch("envgen.lock.resolver.Resolvers", return_value=solver),
+        mock.patch("envgen.engine.images.tags", return_value=()),
+    ):
+        update_lockfile(selection, _downloader(), update=update)
+    return solver
+
+
+def use_lock(folder, *, locked=True, platform="linux/amd64"):
+    """Open a lock as `envgen test` does, where nothing is left to solve."""
+    selection = selection_in(folder, platform=platform)
+    return selection, ensure_lock(selection, _downloader(), locked=locked)
+
+
+def _downloader():
+    return SimpleNamespace(engine=SimpleNamespace(settings=Settings.from_environment()))
 
 
 def steps_of(folder):

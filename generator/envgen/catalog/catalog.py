@@ -4,19 +4,20 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from envgen.catalog import cuda_libs, flags, shadowing, values
-from envgen.catalog.definitions import Component
+from envgen.catalog import cuda_libs, flags, own_names, values
+from envgen.catalog.definitions import Component, OwnComponent
 from envgen.catalog.nearest import nearest
 from envgen.catalog.parts import make_part, placed
 from envgen.catalog.planner import Evaluation, Planner
 from envgen.catalog.reader import builtin_bases, builtin_rules
 from envgen.errors import InputError
-from envgen.model import VENV, Output, Packages, Part, Recipe, Repository, Toolchain
+from envgen.model import VENV, LockRule, Output, Packages, Part, Recipe, Repository, Toolchain
 from envgen.util.patterns import version_key
 from envgen.util.requirements import UrlRequirement, with_urls_apart
 from envgen.util.text import suggestion
 
 DEFAULT_BASE = "debian:12"
+_OTHER_RULES = ("one-provider", "later-edition")  # the last is gone, but matrices may name it
 _AXES = (
     *("base", "platform", "provider", "compiler", "std", "cpu", "cuda", "driver", "cuda_arch"),
     *("cmake", "python", "protobuf", "opencv", "blas"),
@@ -49,17 +50,27 @@ class Rejection:
 
 class Catalog:
     def __init__(
-        self, components: Mapping[str, Component], edition: int, shadowed: Collection[str] = ()
+        self,
+        components: Mapping[str, Component],
+        own: Mapping[str, OwnComponent],
+        *,
+        replaced: Collection[str] = (),
+        hidden: Collection[str] = (),
     ) -> None:
-        """`shadowed` are the names of `shadowing.LATER` that the user has taken."""
-        self.components, self.edition = components, edition
+        """The user's components have `replaced` some built-in names, and variants `hidden` some."""
+        self.components, self.own = components, own
         self.bases = builtin_bases()
         own_rules = tuple(rule for each in components.values() for rule in each.rules)
-        self.rules = shadowing.rules_without(builtin_rules(), shadowed) + own_rules
-        self._planner = Planner(components, self.bases, self.rules, edition, shadowed)
-        self.later = self._planner.later  # those of `shadowing.LATER` that are the catalog's own
-        self.axes = tuple(dict.fromkeys((*_AXES, *self._planner.choices)))
-        self.rule_names = tuple(dict.fromkeys(("one-provider", *(r.name for r in self.rules))))
+        self.rules = own_names.rules_without(builtin_rules(), replaced) + own_rules
+        names = [name for each in components.values() for name in (each.name, each.axis)]
+        taken = {*own_names.EXTENDED, *replaced, *own, *(components[name].axis for name in own)}
+        # The built-in names that a user may take, and that this one has not.
+        untaken = tuple(name for name in dict.fromkeys(names) if name not in taken)
+        self.later = tuple(name for name in untaken if name not in hidden)
+        self._planner = Planner(components, self.bases, self.rules, untaken)
+        axes = dict.fromkeys((*_AXES, *self._planner.choices))
+        self.axes = tuple(axis for axis in axes if axis not in hidden)
+        self.rule_names = tuple(dict.fromkeys((*_OTHER_RULES, *(r.name for r in self.rules))))
 
     @property
     def cuda_libs(self) -> tuple[str, ...]:
@@ -139,7 +150,7 @@ class Catalog:
                 raise InputError(f"No rule is named {name!r}. {suggestion(name, self.rule_names)}")
         libraries = sorted({cuda_libs.normalize(name) for name in extras.cuda_libs})
         plan = partial(self._plan, extras=extras)
-        unused = [axis for axis in self.later if toolchain.get(axis, "none") == "none"]
+        unused = [axis for axis in self._planner.later if toolchain.get(axis, "none") == "none"]
         planned = plan(toolchain)
         if planned.problems:
             reasons = "; ".join(map(str, planned.problems))
@@ -149,15 +160,12 @@ class Catalog:
         image, base = self._planner.base(toolchain["base"])
         output, glibc = self.output(toolchain), self._planner.value("glibc", toolchain)
         parts = _parts(planned, extras, libraries, unused, cross=bool(output.triple))
-        notes: list[str] = []
-        if self.edition >= 2:
-            parts, notes = _with_urls_locked(parts)
+        parts, notes = _with_urls_locked(parts)
         recipe = Recipe(
             base=replace(base, image=image.partition(" ")[0]),
             platform=str(toolchain["platform"]),
             parts=parts,
             forbid=extras.forbid,
-            edition=self.edition,
             lock_rules=self._planner.lock_rules(planned.facts, extras.ignore_rules),
             target=planned.facts["target.debian"] if output.triple else "",
             glibc="" if glibc == "none" else glibc,
@@ -167,6 +175,19 @@ class Catalog:
             env=flags.variables(planned.facts, output.sanitizer_flags),
             warnings=(*map(str, planned.warnings), *notes),
         )
+
+    def review(
+        self, toolchain: Toolchain, extras: Extras
+    ) -> tuple[tuple[str, ...], tuple[LockRule, ...]]:
+        """Give the warnings and the lock's rules for an environment that is already locked."""
+        planned = self._plan(toolchain, extras)
+        rules = {rule.name for rule in self.rules}
+        warnings = [str(each) for each in planned.warnings]
+        for problem in planned.problems:
+            if problem.rule in rules:
+                warnings.append(f"{problem}; it is kept only because it is locked")
+        warnings += _split_directories(extras.packages.pip)[1]
+        return tuple(warnings), self._planner.lock_rules(planned.facts, extras.ignore_rules)
 
     def _choices(self, axis: str) -> Sequence[Component]:
         if axis not in self._planner.choices:
@@ -254,16 +275,23 @@ def _with_urls_locked(parts: Sequence[Part]) -> tuple[tuple[Part, ...], list[str
     """Have the pip requirements with URLs locked. Warn of those that name a directory."""
     changed, warnings = [], []
     for part in parts:
-        pip = []
-        for text in part.packages.pip:
-            requirement = UrlRequirement.parse(text)
-            if requirement and requirement.is_directory:
-                warnings.append(
-                    f"{requirement.name} is a directory, which cannot be locked; "
-                    "install it in project.setup"
-                )
-            else:
-                pip.append(text)
+        pip, notes = _split_directories(part.packages.pip)
+        warnings += notes
         packages = with_urls_apart(replace(part.packages, pip=tuple(pip)))
         changed.append(replace(part, packages=packages))
     return tuple(changed), warnings
+
+
+def _split_directories(requirements: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Give the requirements that name no directory, and a warning for each of the others."""
+    kept, warnings = [], []
+    for text in requirements:
+        requirement = UrlRequirement.parse(text)
+        if requirement and requirement.is_directory:
+            warnings.append(
+                f"{requirement.name} is a directory, which cannot be locked; "
+                "install it in project.setup"
+            )
+        else:
+            kept.append(text)
+    return kept, warnings

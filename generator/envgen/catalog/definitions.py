@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 from envgen.catalog.facts import Condition
 from envgen.model import Packages, Repository, Source
@@ -67,7 +69,16 @@ class Rule:
     reason: str
     source: str
     warns: bool
-    since: int = 1  # under a lock of an earlier edition, it only warns
+
+
+@dataclass(frozen=True, kw_only=True)
+class OwnComponent:
+    """What the user's files say of one component, for the lock to tell when that changes."""
+
+    files: tuple[Path, ...]
+    contents: list[Any]  # of each file, as plain data
+    hash: str  # which comments, summaries and credentials leave alone
+    has_rules: bool
 
 
 @dataclass(frozen=True, kw_only=True)

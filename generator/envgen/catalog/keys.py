@@ -106,8 +106,8 @@ class ComponentKeys:
                 "reason": (string(reason), "What the user is told."),
                 "source": (string(), "The evidence."),
                 "since": (
-                    string(matching(r"\d{1,4}", "an edition")),
-                    "Before this edition it warns.",
+                    string(matching(r"\d{1,4}", "a number")),
+                    "Ignored: a rule only warns about what was locked before it.",
                 ),
                 "level": (choice("refuse", "warn"), "refuse by default."),
             },

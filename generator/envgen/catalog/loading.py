@@ -1,27 +1,28 @@
 """Load the shipped components, and those that users add or extend."""
 
+import json
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from envgen import editions, paths
-from envgen.catalog import shadowing
+from envgen import paths
+from envgen.catalog import own_names
 from envgen.catalog.catalog import Catalog
-from envgen.catalog.definitions import Component
+from envgen.catalog.definitions import Component, OwnComponent
 from envgen.catalog.keys import ComponentKeys
 from envgen.catalog.parts import LOCAL_FACTS
-from envgen.catalog.planner import LOCKED, SETTINGS, SHARED_FACTS, SYSTEM
+from envgen.catalog.planner import CONSTANT_FACTS, LOCKED, SETTINGS, SHARED_FACTS, SYSTEM
 from envgen.catalog.reader import ComponentFile
 from envgen.config.errors import ErrorCollector
 from envgen.config.validators import folded
+from envgen.secrets import mask_urls, without_credentials
+from envgen.util.files import digest
 
-_FACTS = (*SETTINGS, *SHARED_FACTS, *LOCAL_FACTS, editions.FACT, SYSTEM)
+_FACTS = (*SETTINGS, *SHARED_FACTS, *LOCAL_FACTS, *CONSTANT_FACTS, SYSTEM)
 _RESERVED = (*_FACTS, "packages", "name", "rules")
 
 
-def load(
-    files: Sequence[Path] = (), edition: int = editions.LATEST, variants: Collection[str] = ()
-) -> Catalog:
+def load(files: Sequence[Path] = (), variants: Collection[str] = ()) -> Catalog:
     """Load the built-in catalog, as the user's component files or directories extend it.
 
     `variants` are the names of the matrix's own axes.
@@ -31,13 +32,15 @@ def load(
     for given in files:
         for path in _files_in(given):
             own.append(ComponentFile(path, errors))
-    own_names = [name for file in own for name in (file.name, file.axis) if name]
-    shadowed = {folded(name) for name in (*own_names, *variants)}.intersection(shadowing.LATER)
-    if not files and not shadowed:
-        return _builtin_catalog(edition)
-    components = shadowing.components_without(_builtin_components(), shadowed)
-    names = [name for each in components.values() for name in (each.name, each.axis)]
-    names += own_names
+    builtin = _builtin_catalog()
+    written = [name for file in own for name in (file.name, file.axis) if name]
+    replaced = set(map(folded, written)).intersection(builtin.later)
+    hidden = set(map(folded, variants)).intersection(builtin.axes).difference(written)
+    hidden -= {*SETTINGS, *own_names.REQUIRED_AXES}
+    if not files and not hidden:
+        return builtin
+    components = own_names.components_without(_builtin_components(), replaced)
+    names = [name for each in components.values() for name in (each.name, each.axis)] + written
     validator = ComponentKeys(list(dict.fromkeys(names)), (*_FACTS, LOCKED)).file()
     for file in own:
         component = file.component(validator, components)
@@ -49,12 +52,25 @@ def load(
             errors.add(file.location, f"{component.name} is an axis; choose another name")
         components[component.name] = component
     errors.check()
-    return Catalog(components, edition, shadowed)
+    described = {name: _describe(own, name) for name in dict.fromkeys(file.name for file in own)}
+    return Catalog(components, described, replaced=replaced, hidden=hidden)
+
+
+def _describe(own: Sequence[ComponentFile], name: str) -> OwnComponent:
+    files = [file for file in own if file.name == name]
+    contents = [file.contents() for file in files]
+    keys = [{folded(k): v for k, v in each.items() if folded(k) != "summary"} for each in contents]
+    return OwnComponent(
+        files=tuple(file.location.path for file in files),
+        contents=contents,
+        hash=digest(mask_urls(without_credentials(json.dumps(keys, sort_keys=True)))),
+        has_rules=any("rules" in each for each in keys),
+    )
 
 
 @cache
-def _builtin_catalog(edition: int) -> Catalog:
-    return Catalog(_builtin_components(), edition)
+def _builtin_catalog() -> Catalog:
+    return Catalog(_builtin_components(), {})
 
 
 @cache

@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from envgen import editions
-from envgen.catalog import flags, shadowing, values
+from envgen.catalog import flags, values
 from envgen.catalog.definitions import KINDS, Component, Rule
 from envgen.catalog.facts import Facts, evaluate, fill
 from envgen.catalog.providers import Choice, ComponentRequest, Problem, choose
@@ -23,6 +22,9 @@ LOCKED = "locked"
 
 SYSTEM = "envgen.build_system"
 """The project's build system, where that is known."""
+
+CONSTANT_FACTS = {"envgen.edition": "3"}
+"""Users' components may still name these."""
 
 SHARED_FACTS = ("conda", "arch", "conda_arch", "cuda_target")
 
@@ -45,11 +47,9 @@ class Planner:
         components: Mapping[str, Component],
         bases: Mapping[str, tuple[Base, Facts]],
         rules: Sequence[Rule],
-        edition: int,
-        shadowed: Collection[str],
+        later: Collection[str],
     ) -> None:
-        self._edition = edition
-        self.later = tuple(name for name in shadowing.LATER if name not in shadowed)
+        self.later = later
         self.need_cuda = ("cudnn", *(name for name in _LATER_NEED_CUDA if name in self.later))
         self._components, self._bases, self._rules = components, bases, rules
         ordered = dict.fromkeys((*_PREFERRED, *components))
@@ -114,7 +114,7 @@ class Planner:
         return self._with_rules(plan, ignore)
 
     def value(self, axis: str, toolchain: Toolchain) -> str:
-        """Give the value of an axis of `shadowing.LATER`, or `none` if the user has that name."""
+        """Give the value of a built-in axis, or `none` if the user has that name."""
         return toolchain.get(axis, "none") if axis in self.later else "none"
 
     def target_facts(self, toolchain: Toolchain) -> dict[str, str]:
@@ -129,13 +129,13 @@ class Planner:
         return facts
 
     def trait(self, axis: str, name: str, toolchain: Toolchain) -> str:
-        """Give a trait of an axis of `shadowing.LATER`, or nothing if the axis has no value."""
+        """Give a trait of a built-in axis, or nothing if the axis has no value."""
         value = self.value(axis, toolchain)
         return "" if value == "none" else self._traits(axis, value)[f"{axis}.{name}"]
 
     def _settings(self, toolchain: Toolchain, partial: bool) -> dict[str, str]:
         facts = {} if partial else dict(self._absent)
-        facts[editions.FACT] = str(self._edition)
+        facts |= CONSTANT_FACTS
         facts |= {axis: toolchain[axis] for axis in self._absent if axis in toolchain}
         for axis, choices in self.choices.items():
             if axis in facts:
@@ -245,9 +245,7 @@ class Planner:
                     problem = Problem(
                         rule=rule.name, reason=fill(rule.reason, facts), axes=tuple(axes)
                     )
-                    (warnings if self._only_warns(rule) else problems).setdefault(
-                        rule.name, problem
-                    )
+                    (warnings if rule.warns else problems).setdefault(rule.name, problem)
         return replace(
             plan,
             problems=(*plan.problems, *problems.values()),
@@ -265,12 +263,9 @@ class Planner:
                 versions = tuple((k.partition(".")[2], v) for k, v in locked.items())
                 reason = f"{fill(rule.reason, facts)} [{rule.name}]"
                 found.append(
-                    LockRule(versions=versions, reason=reason, warns=self._only_warns(rule))
+                    LockRule(name=rule.name, versions=versions, reason=reason, warns=rule.warns)
                 )
         return tuple(found)
-
-    def _only_warns(self, rule: Rule) -> bool:
-        return rule.warns or self._edition < rule.since
 
     def _axis_of(self, fact: str) -> str:
         name = fact.partition(".")[0]

@@ -94,6 +94,10 @@ class ComponentFile:
             rules=old.rules + _rules(keys.get("rules", {})),
         )
 
+    def contents(self) -> Any:
+        """Give the file as plain data, with None where nothing is written."""
+        return _plain(self._root)
+
     def _peek(self, key: str) -> str | None:
         node = self._root.get(String(key)) if isinstance(self._root, MapNode) else None
         return str(node) if isinstance(node, String) and not is_null(node) else None
@@ -131,6 +135,14 @@ class ComponentFile:
 _ONE_OF = f"with one of {', '.join(PROVIDERS)}"
 
 
+def _plain(node: Node) -> Any:
+    if isinstance(node, MapNode):
+        return {str(key): _plain(value) for key, value in node.items()}
+    if isinstance(node, String):
+        return None if is_null(node) else str(node)
+    return [_plain(each) for each in node]
+
+
 def _rules(by_name: Mapping[str, ParsedMap]) -> tuple[Rule, ...]:
     return tuple(
         Rule(
@@ -140,7 +152,6 @@ def _rules(by_name: Mapping[str, ParsedMap]) -> tuple[Rule, ...]:
             reason=keys["reason"].strip(" .\n"),
             source=keys.get("source", ""),
             warns=keys.get("level") == "warn",
-            since=int(keys.get("since", 1)),
         )
         for name, keys in by_name.items()
         for when in keys["when"]

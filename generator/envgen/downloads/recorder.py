@@ -80,8 +80,6 @@ class Recorder:
                     "and commit the lock."
                 )
             return
-        update_downloads(
-            matrix.lock_path, settings.home, lambda now: with_usage(now, self._usages, everyone)
-        )
+        update_downloads(matrix, settings.home, lambda now: with_usage(now, self._usages, everyone))
         if new:
             progress.message(f"Recorded {count} in {matrix.lock_path}")

@@ -57,7 +57,7 @@ def move_downloads(
             )
         return after
 
-    update_downloads(matrix.lock_path, store.settings.home, moved)
+    update_downloads(matrix, store.settings.home, moved)
 
 
 def _is_from_index(download: Download) -> bool:

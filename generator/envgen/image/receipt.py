@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 from envgen import consent, paths
 from envgen.engine import probe
-from envgen.model import Progress, Selection
+from envgen.model import MatrixRecord, Progress, Selection
 from envgen.settings import Settings
 from envgen.util import log, typed_json
 from envgen.util.files import atomic_write, digest, sha256_of
@@ -99,6 +99,8 @@ def _grants(selections: Sequence[Selection]) -> object:
 
 
 def _plain(value: object) -> object:
+    if isinstance(value, MatrixRecord):  # it changes no answer
+        return None
     return str(value.absolute()) if isinstance(value, Path) else vars(value)
 
 

@@ -89,7 +89,7 @@ def _layer(parent: Stage, layer: Layer, recipe: Recipe, installer: PackageFile |
     debs = roots.pop(APT, [])
     of_target = roots.pop(TARGET, [])
     rounds = dpkg_rounds(debs)
-    locale = recipe.edition >= 3 and any(file.name == "locales" for file in debs)
+    locale = any(file.name == "locales" for file in debs)
     files = {
         f"apt-{n}/{file.filename}": file for n, batch in enumerate(rounds, 1) for file in batch
     }
@@ -162,8 +162,6 @@ def _java_scripts(parent: Stage, recipe: Recipe, new: Iterable[PackageFile] = ()
 
     Any stage after Java's own may add a certificate, and a custom base may come with Java.
     """
-    if recipe.edition < 3:
-        return {}
     files = [*new, *(file for stage in parent.chain() for file in stage.files.values())]
     if recipe.base.image != recipe.base.name or any(_JAVA.fullmatch(file.name) for file in files):
         return {"keystore.pl": dockerfile.script("keystore.pl")}

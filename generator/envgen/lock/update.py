@@ -14,6 +14,7 @@ from envgen.lockfile import format as lock_format
 from envgen.lockfile.downloads import Downloads
 from envgen.lockfile.model import EVERYTHING, Lock, LockEntry
 from envgen.lockfile.queries import broken_rules, check_forbidden, no_package, staleness
+from envgen.lockfile.recording import changed_recipes, with_toolchains
 from envgen.lockfile.request import LockRequest
 from envgen.model import Environment, ExpandedMatrix, Selection
 from envgen.repositories.downloader import Downloader
@@ -64,7 +65,22 @@ def ensure_lock(
     current = load_if_current(selection, home, locked=locked)
     if current and not locked:  # a lock that was made without this check stays valid under --locked
         check_hashes(current.lock, selection.environments)
+        return _with_recipes_stored(current, selection.matrix, home)
     return current or update_lockfile(selection, downloader)
+
+
+def _with_recipes_stored(current: LockResult, matrix: ExpandedMatrix, home: Path) -> LockResult:
+    """Store what is newly asked for, where it needs no other packages than the lock has."""
+    path, lock = matrix.lock_path, current.lock
+    if lock.is_version_1 or with_toolchains(lock, matrix) == lock:
+        return current
+    if not is_writable(path.resolve().parent):
+        return current
+    with _writing(path, home):
+        if lock_format.read(path) != lock:  # another run has changed it
+            return current
+        lock = with_toolchains(lock, matrix)
+        return LockResult(lock, file_hash=_write(path, lock))
 
 
 def load_if_current(selection: Selection, home: Path, *, locked: bool) -> LockResult | None:
@@ -90,7 +106,8 @@ def load_if_current(selection: Selection, home: Path, *, locked: bool) -> LockRe
 def _staleness(lock: Lock, selection: Selection) -> list[str]:
     matrix, environments = selection.matrix, _to_lock(selection, lock)
     complete = not matrix.partial_lock and len(environments) == len(matrix.environments)
-    return staleness(lock, environments, complete=complete)
+    changes = staleness(lock, environments, complete=complete)
+    return [*changes, *changed_recipes(lock, matrix, environments)]
 
 
 def update_lockfile(
@@ -127,24 +144,31 @@ def update_lockfile(
         if failures and (update or replan):
             raise next(iter(failures.values()))
         lock = _with_others(revised, previous, matrix)
-        lock = replace(lock, edition=matrix.edition, downloads=previous.downloads)
+        lock = with_toolchains(lock, matrix)
         check_forbidden(lock, environments)
         check_hashes(lock, environments)
-        text = lock_format.dumps(lock)
-        if lock.entries and not (
-            path.exists() and project_files.read(path, limits.LOCK) == text.encode()
-        ):
-            project_files.write(path, text)
-    return LockResult(lock, failures, hashlib.sha256(text.encode()).hexdigest())
+        return LockResult(lock, failures, _write(path, lock))
 
 
-def update_downloads(path: Path, home: Path, change: Callable[[Downloads], Downloads]) -> None:
+def _write(path: Path, lock: Lock) -> str:
+    """Write a lock unless its file already has it. Give the file's SHA-256."""
+    data = lock_format.dumps(lock).encode()
+    if lock.entries and not (path.exists() and project_files.read(path, limits.LOCK) == data):
+        project_files.write(path, data)
+    return hashlib.sha256(data).hexdigest()
+
+
+def update_downloads(
+    matrix: ExpandedMatrix, home: Path, change: Callable[[Downloads], Downloads]
+) -> None:
     """Change the downloads of a lock as it stands now, since another run may have added some."""
+    path = matrix.lock_path
     with _writing(path, home):
         lock = lock_format.read(path)
         downloads = change(lock.downloads)
         if lock.entries and downloads != lock.downloads:
-            project_files.write(path, lock_format.dumps(replace(lock, downloads=downloads)))
+            lock = with_toolchains(lock, matrix) if lock.is_version_1 else lock
+            _write(path, replace(lock, downloads=downloads))
 
 
 def _writing(path: Path, home: Path) -> AbstractContextManager[object]:
@@ -183,8 +207,6 @@ def _with_parents(lock: Lock, matrix: ExpandedMatrix, home: Path) -> Lock:
     if not matrix.extends:
         return lock
     parents = lock_format.read(paths.builtin_lock(home, matrix.extends))
-    if parents.edition != matrix.edition:
-        return lock
     entries = {k: e for k, e in parents.entries.items() if e.request.base_key not in lock.bases}
     return replace(lock, bases={**parents.bases, **lock.bases}, entries={**entries, **lock.entries})
 
@@ -201,6 +223,10 @@ def _with_others(new: Lock, previous: Lock, matrix: ExpandedMatrix) -> Lock:
         if bases[entry.request.base_key] == previous.base_of(entry)
         if matrix.partial_lock
         or any(n in names and (n, entry.request.platform) not in replaced for n in entry.names)
-    } | dict(new.entries)
+    }
+    for key, entry in new.entries.items():
+        earlier = previous.entries.get(key)
+        entries[key] = replace(entry, toolchains=earlier.toolchains if earlier else (), edition=0)
     used = {entry.request.base_key for entry in entries.values()}
-    return Lock(bases={key: bases[key] for key in used}, entries=entries)
+    bases = {key: bases[key] for key in used}
+    return replace(previous, bases=bases, entries=entries, is_version_1=False)

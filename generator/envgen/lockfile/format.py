@@ -7,14 +7,14 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from envgen import editions, limits, project_files
-from envgen.errors import InputError
+from envgen import limits, project_files
 from envgen.fetch.store import PackageFile
+from envgen.lockfile import head
 from envgen.lockfile.downloads import dump_downloads, load_downloads
 from envgen.lockfile.model import Layer, Lock, LockedBase, LockEntry
-from envgen.lockfile.request import LockRequest, public_url
+from envgen.lockfile.request import load_request, public_url
 
-VERSION = 1
+_TABLES = ("files", "pairwise", "rejected")
 
 # A lock may come from anyone, and these values go into paths, options and Dockerfiles.
 _SEGMENT = r"[\w+%~=!,@-][\w.+%~=!,@-]*"
@@ -31,11 +31,12 @@ _IMAGE = re.compile(r"(\w[\w.:/-]*@sha256:[0-9a-f]{64})?", re.ASCII)
 
 def dumps(lock: Lock) -> str:
     layers = {layer.id: layer for entry in lock.entries.values() for layer in entry.layers}
-    rows = {json.dumps(_filled(asdict(file))) for file in lock.files()}
-    document = {
-        "version": VERSION,
-        **({} if lock.edition == editions.FIRST else {"edition": lock.edition}),
-        "environments": {key: _dump_entry(entry) for key, entry in sorted(lock.entries.items())},
+    rows = {json.dumps(row): row for row in (_filled(vars(file)) for file in lock.files())}
+    shared = head.SharedTables()
+    document: dict[str, Any] = {
+        "version": head.VERSION,
+        "environments": {key: _dump_entry(e, shared) for key, e in sorted(lock.entries.items())},
+        **shared.dump_rest(lock.decisions),
         "bases": {
             key: _filled(
                 asdict(replace(base, packages=())) | {"packages": _references(base.packages)}
@@ -49,31 +50,33 @@ def dumps(lock: Lock) -> str:
     }
     if lock.downloads:
         document["downloads"] = dump_downloads(lock.downloads.values())
-    head = json.dumps(document, indent=1).removesuffix("\n}")
-    table = ",\n".join(f"  {row}" for row in sorted(rows))
-    return f'{head},\n "files": [\n{table}\n ]\n}}\n'
+    document["files"] = [rows[text] for text in sorted(rows)]
+    return _in_lines(document, ()) + "\n"
+
+
+def _in_lines(value: Any, place: tuple[str, ...]) -> str:
+    """Write JSON with a value on each line, or in a table of rows, with a row on each."""
+    if not value or not isinstance(value, dict | list | tuple):
+        return json.dumps(value)
+    if isinstance(value, dict):
+        lines = [f"{json.dumps(k)}: {_in_lines(each, (*place, k))}" for k, each in value.items()]
+    elif place[0] in _TABLES or place[-1] == "versions":
+        lines = [json.dumps(row) for row in value]
+    else:
+        lines = [_in_lines(each, (*place, "")) for each in value]
+    start, end = "{}" if isinstance(value, dict) else "[]"
+    indent = "\n" + " " * len(place)
+    return start + ",".join(f"{indent} {line}" for line in lines) + indent + end
 
 
 def loads(data: bytes, origin: object) -> Lock:
     try:
         document = json.loads(data)
-        if document["version"] != VERSION:
-            raise InputError(
-                f"{origin} is a lock of version {document['version']}, and this envgen reads "
-                f"version {VERSION}. Upgrade envgen."
-            )
-        if document.get("edition", editions.FIRST) > editions.LATEST:
-            raise InputError(
-                f"{origin} is a lock of edition {document['edition']}, and this envgen knows the "
-                f"editions up to {editions.LATEST}. Upgrade envgen."
-            )
+        head.check_version(document, origin)
         return _load(document)
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+    except head.MALFORMED as error:
         cause = "it has merge conflicts" if b"\n<<<<<<< " in data else f"{error!r}"
-        raise InputError(
-            f"{origin} is not a valid lock: {cause}. "
-            "Restore it, or delete it and run `envgen lock`."
-        ) from None
+        raise head.invalid(origin, cause) from None
 
 
 def read(path: Path) -> Lock:
@@ -82,7 +85,7 @@ def read(path: Path) -> Lock:
 
 
 def _filled(fields: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in fields.items() if value not in (None, "", (), [], 0)}
+    return {key: value for key, value in fields.items() if value not in (None, "", (), [], {}, 0)}
 
 
 def _reference(file: PackageFile) -> str:
@@ -93,10 +96,12 @@ def _references(files: Iterable[PackageFile]) -> list[str]:
     return [_reference(file) for file in files]
 
 
-def _dump_entry(entry: LockEntry) -> dict[str, Any]:
+def _dump_entry(entry: LockEntry, shared: head.SharedTables) -> dict[str, Any]:
     return _filled(
         {
             "names": entry.names,
+            "edition": entry.edition,
+            **shared.dump_toolchains(entry.toolchains),
             "request": _filled(asdict(entry.request)),
             "rejected": entry.rejected,
             "layers": [layer.id for layer in entry.layers],
@@ -132,25 +137,6 @@ def load_file(row: Mapping[str, Any]) -> PackageFile:
     )
 
 
-def _load_request(fields: Mapping[str, Any]) -> LockRequest:
-    return LockRequest(
-        base=fields["base"],
-        platform=fields["platform"],
-        packages={root: tuple(specs) for root, specs in fields["packages"].items()},
-        pip=tuple(fields.get("pip", ())),
-        python=fields.get("python", ""),
-        cuda=fields.get("cuda", ""),
-        repositories=tuple(fields.get("repositories", ())),
-        sources=tuple(fields.get("sources", ())),
-        pip_indexes=tuple(fields.get("pip_indexes", ())),
-        pip_urls=tuple(fields.get("pip_urls", ())),
-        pip_constraints=tuple(fields.get("pip_constraints", ())),
-        pip_hashes=fields.get("pip_hashes", ""),
-        target=fields.get("target", ""),
-        glibc=fields.get("glibc", ""),
-    ).without_secrets()  # an older lock may hold some
-
-
 def _load(document: Mapping[str, Any]) -> Lock:
     files = {
         _reference(file): replace(file, url=public_url(file.url)) if file.url else file
@@ -172,9 +158,9 @@ def _load(document: Mapping[str, Any]) -> Lock:
         for key, fields in document["bases"].items()
     }
     layers: dict[tuple[str, str], Layer] = {}
-    entries = {}
+    entries, parts = {}, head.load_parts(document)
     for fields in document["environments"].values():
-        request = _load_request(fields["request"])
+        request = load_request(fields["request"])
         parent = bases[request.base_key].id
         chain = []
         for key in fields.get("layers", ()):
@@ -187,6 +173,8 @@ def _load(document: Mapping[str, Any]) -> Lock:
         entries[request.key] = LockEntry(
             request=request,
             names=tuple(fields.get("names", ())),
+            toolchains=tuple(head.load_toolchains(fields, parts, document)),
+            edition=head.edition_of(fields, document),
             rejected=fields.get("rejected", ""),
             layers=tuple(chain),
             installer=files[fields["installer"]] if "installer" in fields else None,
@@ -194,8 +182,10 @@ def _load(document: Mapping[str, Any]) -> Lock:
             pip_build=named(fields, "pip_build"),
             sources=named(fields, "sources"),
         )
-    edition = document.get("edition", editions.FIRST)
-    if edition not in range(editions.FIRST, editions.LATEST + 1):
-        raise ValueError(f"{edition!r} is not an edition")
-    downloads = load_downloads(document.get("downloads", {}))
-    return Lock(edition=int(edition), bases=bases, entries=entries, downloads=downloads)
+    return Lock(
+        bases=bases,
+        entries=entries,
+        downloads=load_downloads(document.get("downloads", {})),
+        decisions=head.load_decisions(document),
+        is_version_1=document["version"] == 1,
+    )

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from envgen import editions
 from envgen.fetch.store import PackageFile
 from envgen.lockfile.downloads import Downloads
+from envgen.lockfile.recipes import Data
 from envgen.lockfile.request import APT, LockRequest
+from envgen.model import Decisions
 from envgen.util.files import digest
 
 PlacedPackage = tuple[str, PackageFile]
@@ -65,6 +66,8 @@ class LockEntry:
 
     request: LockRequest
     names: tuple[str, ...] = ()  # labels, for people who read the lock
+    toolchains: tuple[Data, ...] = ()  # what asks for it, each with its recipe; see head.py
+    edition: int = 0  # for the migration, while an entry from version 1 has no toolchains
     rejected: str = ""  # why no answer exists
     layers: tuple[Layer, ...] = ()
     installer: PackageFile | None = None  # micromamba, when a layer has conda packages
@@ -85,10 +88,11 @@ class LockEntry:
 
 @dataclass(frozen=True, kw_only=True)
 class Lock:
-    edition: int = editions.FIRST  # of the recipes that it was made with
     bases: Mapping[str, LockedBase] = field(default_factory=dict)  # by LockRequest.base_key
     entries: Mapping[str, LockEntry] = field(default_factory=dict)  # by LockRequest.key
     downloads: Downloads = field(default_factory=dict)
+    decisions: Decisions = field(default_factory=Decisions)
+    is_version_1: bool = field(default=False, compare=False)  # its file has not been rewritten
 
     def base_of(self, entry: LockEntry) -> LockedBase:
         return self.bases[entry.request.base_key]

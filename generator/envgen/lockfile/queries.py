@@ -136,7 +136,6 @@ def versions(lock: Lock, entry: LockEntry) -> dict[str, str]:
     for file in entry.pip:
         if file.url:  # its contents may move while its version stays
             found[f"{file.name} ({PIP})"] += f" {(file.commit or file.sha256)[:12]}"
-    found["envgen edition"] = str(lock.edition)
     return found | {"base": lock.base_of(entry).image or f"{entry.request.base}, bootstrapped"}
 
 

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 from envgen.model import Packages, Recipe, Repository, Source
 from envgen.secrets import SECRET_PARAMETER, redact, without_credentials
@@ -15,16 +16,6 @@ APT = "apt"
 TARGET = "target"
 """Where an apt package for the target's processor goes. It is unpacked in the sysroot."""
 
-_FIELDS_OF_VERSION_1 = (
-    "base",
-    "platform",
-    "packages",
-    "pip",
-    "python",
-    "cuda",
-    "repositories",
-    "sources",
-)
 _CONDA_TOKEN = re.compile(r"^([^/]*//[^/]+)/t/[\w-]{8,}(?=/)")
 
 
@@ -87,9 +78,8 @@ class LockRequest:
 
     @property
     def key(self) -> str:
-        """A hash of the request. A field from after version 1 counts only if it is set."""
-        fields = asdict(self)
-        return digest({k: v for k, v in fields.items() if v or k in _FIELDS_OF_VERSION_1})
+        """A hash of the request. A field counts only if it is set, so a new one moves no key."""
+        return digest({name: value for name, value in vars(self).items() if value})
 
     @property
     def base_key(self) -> str:
@@ -126,6 +116,25 @@ class LockRequest:
             *([f"target {self.target}"] if self.target else []),
             *([f"glibc {self.glibc}"] if self.glibc else []),
         }
+
+
+def load_request(fields: Mapping[str, Any]) -> LockRequest:
+    return LockRequest(
+        base=fields["base"],
+        platform=fields["platform"],
+        packages={root: tuple(specs) for root, specs in fields["packages"].items()},
+        pip=tuple(fields.get("pip", ())),
+        python=fields.get("python", ""),
+        cuda=fields.get("cuda", ""),
+        repositories=tuple(fields.get("repositories", ())),
+        sources=tuple(fields.get("sources", ())),
+        pip_indexes=tuple(fields.get("pip_indexes", ())),
+        pip_urls=tuple(fields.get("pip_urls", ())),
+        pip_constraints=tuple(fields.get("pip_constraints", ())),
+        pip_hashes=fields.get("pip_hashes", ""),
+        target=fields.get("target", ""),
+        glibc=fields.get("glibc", ""),
+    ).without_secrets()  # an older lock may hold some
 
 
 def repositories_of(recipe: Recipe) -> tuple[Repository, ...]:

@@ -33,7 +33,7 @@ from envgen.fetch.store import PackageFile, Store
 from envgen.lock.update import LockResult
 from envgen.lockfile import format as lock_format
 from envgen.lockfile.downloads import Download
-from envgen.lockfile.model import Lock, LockedBase
+from envgen.lockfile.model import LockedBase
 from envgen.maintenance import saved_image
 from envgen.model import Environment, Recipe
 from envgen.repositories import bases
@@ -126,15 +126,16 @@ def _add(tar: tarfile.TarFile, name: str, size: int, data: IO[bytes]) -> None:
     tar.addfile(entry, data)
 
 
-def load(path: Path, store: Store) -> tuple[Lock, set[Grant]]:
+def load(path: Path, store: Store) -> tuple[bytes, set[Grant]]:
     """Check a bundle and, only if all of it is whole, put its files under ENVGEN_HOME.
 
-    Give its lock, and the consent that its tools would need to run.
+    Give its lock's file, and the consent that its tools would need to run.
     """
     home, pins, saved = store.settings.home, {}, {}
     try:
         unpacked = _unpack(path, store)
-        lock = lock_format.loads(unpacked["lock"].read_bytes(), f"The lock in {path}")
+        text = unpacked["lock"].read_bytes()
+        lock = lock_format.loads(text, f"The lock in {path}")
         for name, temporary in unpacked.items():
             if name.startswith("tools/"):
                 rows = json.loads(temporary.read_bytes())
@@ -164,7 +165,7 @@ def load(path: Path, store: Store) -> tuple[Lock, set[Grant]]:
         paths.saved_bases(home).mkdir(exist_ok=True)
         temporary.replace(bases.saved_copy(home, base))
     grants = [tools.add_bundled(home, filename, files) for filename, files in pins.items()]
-    return lock, set(filter(None, grants))
+    return text, set(filter(None, grants))
 
 
 def _unpack(path: Path, store: Store) -> dict[str, Path]:

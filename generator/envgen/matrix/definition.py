@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from envgen import catalog as catalogs
-from envgen import editions, paths
+from envgen import paths
 from envgen.config.document import MapNode, is_null, parse
 from envgen.config.errors import ErrorCollector, Location
 from envgen.config.validators import ParsedMap, Validator, folded
 from envgen.consent import ConsentNeeded
 from envgen.errors import InputError
+from envgen.lockfile import head as lock_head
 from envgen.matrix import keys
 from envgen.matrix.axes import Condition, Vocabulary
 from envgen.matrix.lock_location import is_builtin, lock_path_of
@@ -40,7 +41,8 @@ class Definition:
     location: Location  # of its axes
     path: Path
     builtin: bool
-    edition: int
+    lock: lock_head.Head
+    shipped: Mapping[str, str]  # the text of the shipped matrix that it is or extends, by name
     extends: str | None
     components: tuple[Path, ...]
     files: NamedFiles
@@ -78,25 +80,45 @@ def merge(*layers: Settings) -> dict[str, Any]:
 
 
 def read(
-    path: Path, errors: ErrorCollector, edition: int | None = None, contents: bytes | None = None
+    path: Path, errors: ErrorCollector, contents: bytes | None = None, *, use_lock: bool = True
 ) -> Definition:
     """Read what can be understood of the file, and record the rest in `errors`.
 
-    The edition is by default that of the file's lock. `contents` stand in for those of the file.
+    A shipped matrix is read as the lock has it. `contents` stand in for those of the file.
     """
-    edition = edition or editions.of_lock(lock_path_of(path))
-    return _DefinitionReader(path, errors, edition, contents).definition()
+    lock = lock_head.read(lock_path_of(path)) if use_lock else lock_head.Head()
+    return _DefinitionReader(path, errors, lock, contents).definition()
+
+
+def _shipped_text(path: Path, lock: lock_head.Head) -> str:
+    text = lock.decisions.shipped.get(path.stem)
+    if text is None and lock.unmigrated:
+        from envgen.lockfile.migrations import v1
+
+        text = v1.shipped_matrix(path.stem, lock.edition)
+    return path.read_text("utf-8") if text is None else text
 
 
 class _DefinitionReader:
     def __init__(
-        self, path: Path, errors: ErrorCollector, edition: int, contents: bytes | None
+        self,
+        path: Path,
+        errors: ErrorCollector,
+        lock: lock_head.Head,
+        contents: bytes | None = None,
+        *,
+        is_parent: bool = False,
     ) -> None:
-        self.path, self.errors, self.edition = path, errors, edition
+        self.path, self.errors, self.lock = path, errors, lock
         self.builtin = is_builtin(path)
         self.files = NamedFiles(path)
-        file = editions.file_as_of(path, edition) if self.builtin else path
-        root = parse(file, errors, contents=contents)
+        self.shipped = {}
+        if self.builtin and contents is None:
+            self.shipped[path.stem] = _shipped_text(path, lock)
+            contents = self.shipped[path.stem].encode(errors="replace")
+        # The copy in a project's lock is that project's text, and gets no more consent than it.
+        is_copy = path.stem in self.shipped and path.stem in lock.decisions.shipped
+        root = parse(lock.path if is_copy and is_parent else path, errors, contents=contents)
         if not isinstance(root, MapNode):
             cause = "the file is empty" if root is None else "the file is not a mapping of keys"
             errors.stop(
@@ -105,6 +127,8 @@ class _DefinitionReader:
             )
         self.root = root
         self.keys = {folded(key): key for key in root if not key.startswith(keys.SPARE)}
+        if is_copy and self.keys.keys() & {"components", "extends"}:
+            raise lock_head.invalid(lock.path, f"its copy of {path.stem} names other files")
 
     def definition(self) -> Definition:
         parent = self.parent()
@@ -127,7 +151,8 @@ class _DefinitionReader:
             location=self.location("matrix"),
             path=self.path.absolute(),
             builtin=self.builtin,
-            edition=self.edition,
+            lock=self.lock,
+            shipped=parent.shipped if parent else self.shipped,
             extends=parent.name if parent else None,
             components=components,
             files=self.files,
@@ -197,14 +222,20 @@ class _DefinitionReader:
                 self.location("extends"),
                 f"extends: {quote(name)} is not a shipped matrix; {suggest(name, files)}",
             )
-        return read(path, self.errors, self.edition)
+        return _DefinitionReader(path, self.errors, self.lock, is_parent=True).definition()
 
     def catalog(self, components: tuple[Path, ...], parent: Definition | None) -> catalogs.Catalog:
         variants = list(parent.variants) if parent else []
         if self.given("variants") and isinstance(own := self.root[self.keys["variants"]], MapNode):
             variants += own
+        # A name that is given values as an axis stays one, and is then refused as a variant's.
+        axes = list(parent.axes) if parent else []
+        if self.given("matrix") and isinstance(own := self.root[self.keys["matrix"]], MapNode):
+            axes += map(folded, own)
         try:
-            return catalogs.load(components, self.edition, variants)
+            return catalogs.load(
+                components, [name for name in variants if folded(name) not in axes]
+            )
         except InputError as error:
             if not components or isinstance(error, ConsentNeeded):
                 raise

@@ -2,40 +2,50 @@
 
 import platform as host
 import re
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations, product
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from envgen import buildsystems
-from envgen.catalog import Extras, Rejection, emulation_warning
+from envgen.catalog import Extras, emulation_warning
 from envgen.config.errors import ErrorCollector, Location
+from envgen.lockfile import recipes
 from envgen.matrix import package_lists
-from envgen.matrix.axes import with_provider
+from envgen.matrix.choices import Choices, Cover
 from envgen.matrix.definition import Definition, Include, Settings, merge
 from envgen.matrix.lock_location import lock_path_of
+from envgen.matrix.needs import NO_PROJECT, NeedsReader, Reading
 from envgen.matrix.pairwise import cover
+from envgen.matrix.resolving import Accepted, Refused, Resolver
 from envgen.model import (
+    Decisions,
     Environment,
     ExpandedMatrix,
     HostPath,
+    MatrixRecord,
     Mount,
     Packages,
     Project,
     Rejected,
     Repository,
+    Resolution,
     Toolchain,
 )
 from envgen.util.checkouts import root_of
 from envgen.util.files import digest
 
+if TYPE_CHECKING:
+    from envgen.lockfile.migrations.v1 import Migration
+
 MAX_ENVIRONMENTS = 10_000
 MAX_PAIRS = 20_000
 LONGEST_NAME = 160  # names become file names
 
+_LAST = sys.maxsize  # as an attempt
 _FLAGS = ("CFLAGS", "CXXFLAGS", "LDFLAGS", "CUDAFLAGS")
 
 Outcome = Environment | Rejected
@@ -48,16 +58,18 @@ def expand(
     platform: str | None,
     source: Path | None,
     project: Mapping[str, Any] | None = None,
+    renew: Collection[str] = (),
 ) -> ExpandedMatrix:
     """Raises if `errors` holds any, from reading the file or from here.
 
-    `project` replaces keys of the file's `project`, in every environment.
+    `project` replaces keys of the file's `project`, in every environment. The environments in
+    `renew` take their recipes from the catalog, and not from the lock.
     """
     _check_size(definition, errors)
     if errors:  # they may only come of a component that is not allowed yet
         definition.files.require_consent()
     errors.check()
-    expansion = _Expansion(definition, platform or own_platform(), source, project or {})
+    expansion = _Expansion(definition, platform or own_platform(), source, project or {}, renew)
     outcomes, taken = [], dict[str, Location]()
     for location, outcome in expansion.outcomes():
         errors.claim(outcome.name, location, taken)
@@ -69,7 +81,6 @@ def expand(
         builtin=definition.builtin,
         checkout=root_of(source) if definition.builtin and source else definition.files.checkout,
         outside_paths=tuple(definition.files.outside),
-        edition=definition.edition,
         lock_path=lock_path_of(definition.path),
         partial_lock=definition.builtin,
         extends=definition.extends,
@@ -77,6 +88,7 @@ def expand(
         environments=tuple(one for one in outcomes if isinstance(one, Environment)),
         rejected=tuple(one for one in outcomes if isinstance(one, Rejected)),
         shell_packages=definition.shell_packages,
+        record=expansion.record(),
     )
 
 
@@ -118,13 +130,32 @@ class _Request:
     env: Mapping[str, str]
     project: Project
     warnings: tuple[str, ...]
+    reading: Reading  # of the project's needs
+    is_last: bool  # there is no other reading to try
+
+
+def _migration(definition: Definition) -> "Migration | None":
+    """Give the catalog of an earlier release, if the lock has entries that count on it."""
+    if not definition.lock.unmigrated:
+        return None
+    from envgen.lockfile.migrations.v1 import Migration
+
+    files: list[tuple[Path, Any]] = []
+    for own in definition.vocabulary.catalog.own.values():
+        files += zip(own.files, own.contents, strict=True)
+    return Migration.of(definition.lock.edition, files, list(definition.variants))
 
 
 class _Expansion:
     def __init__(
-        self, definition: Definition, platform: str, source: Path | None, project: Settings
+        self,
+        definition: Definition,
+        platform: str,
+        source: Path | None,
+        project: Settings,
+        renew: Collection[str],
     ) -> None:
-        self.definition = definition
+        self.definition, self.renew = definition, renew
         self.given_project = project
         self.catalog = definition.vocabulary.catalog
         self.holds = definition.vocabulary.holds
@@ -151,10 +182,22 @@ class _Expansion:
             *(one for choices in definition.variants.values() for one in choices.values()),
         )
         self.ignored = tuple(everywhere.get("ignore_rules", ()))
-        self.conflict_of = cache(lambda axes: self.catalog.conflict(dict(axes), self.ignored))
-        self.resolve = cache(lambda axes, extras: self.catalog.resolve(dict(axes), extras))
         self.may_read = cache(definition.files.may_read)
-        self.needs = cache(lambda project: buildsystems.needs(project, definition.edition))
+        lock, migration = definition.lock, _migration(definition)
+        self.chooser = Choices(lock, migration, self.catalog, platform, self.ignored)
+        self.resolver = Resolver(lock, migration, self.catalog)
+        self.needs = NeedsReader(lock, migration, self.catalog.axes)
+        self.resolutions: dict[str, Resolution] = {}
+        self.refusals: dict[str, Mapping[str, Any]] = {}
+
+    def record(self) -> MatrixRecord:
+        decisions = Decisions(
+            shipped=self.definition.shipped,
+            defaults=self.chooser.defaults,
+            pairwise=self.chooser.pairwise,
+            rejected=tuple(self.refusals.values()),
+        )
+        return MatrixRecord(resolutions=self.resolutions, decisions=decisions)
 
     def outcomes(self) -> Iterator[tuple[Location, Outcome]]:
         seen = set()
@@ -180,7 +223,7 @@ class _Expansion:
             # Only a combination with CUDA can cover the values of the axes that need it.
             for axis in self.need_cuda:
                 choices[axis] = tuple(dict.fromkeys((*choices[axis], "none")))
-        defaults = self.catalog.complete(self.axes_of(self.fixed), self.platform)
+        defaults = self.chooser.complete(self.axes_of(self.fixed))
         known = {axis: defaults[axis] for axis in ("base", "compiler") if axis not in choices}
         if "base" in self.varying:
             known.clear()
@@ -193,17 +236,31 @@ class _Expansion:
         def wanted(part: Toolchain) -> bool:
             return self.has_effect(part) and not self.excludes({**known, **part})
 
-        rows, impossible = cover(
-            choices,
-            possible=lambda part: wanted(part) and not self.conflict(unused | known | part),
-            valid=lambda row: self.has_effect(row) and self.works(row),
-        )
+        def conflict(part: Toolchain, migration: "Migration | None" = None) -> str | None:
+            return self.chooser.conflict(self.axes_of(unused | known | dict(part)), migration)
+
+        def search(migration: "Migration | None") -> Cover:
+            rows, impossible = cover(
+                choices,
+                possible=lambda part: wanted(part) and not conflict(part, migration),
+                valid=lambda row: self.has_effect(row) and self.works(row, migration),
+            )
+            return rows, list(filter(wanted, impossible))
+
+        def is_accepted(row: Toolchain) -> bool:
+            found = self.resolve(row)
+            return found is not None and isinstance(found[2], Accepted)
+
+        asked = {"values": choices, "exclude": self.definition.exclude}
+        rows, impossible = self.chooser.cover(asked, search, is_accepted)
         yield from filter(None, map(self.outcome, rows))
-        for part in filter(wanted, impossible):
-            if reason := self.conflict(unused | known | part):
+        for part in impossible:
+            if reason := conflict(part):
                 yield Rejected(name=self.name(part, part), toolchain=part, reason=reason)
-            elif part.keys() == choices.keys() and (refused := self.outcome(part)):
-                yield refused
+            elif part.keys() == choices.keys() and (found := self.resolve(part)):
+                name, request, resolved = found
+                if isinstance(resolved, Refused):
+                    yield Rejected(name=name, toolchain=request.toolchain, reason=resolved.reason)
 
     def has_effect(self, part: Toolchain) -> bool:
         cuda = part.get("cuda") if "cuda" in self.choices else "none"
@@ -220,28 +277,50 @@ class _Expansion:
             for condition in self.definition.exclude
         )
 
-    def conflict(self, part: Toolchain) -> str | None:
-        return self.conflict_of(frozenset(self.axes_of(part).items()))
+    def works(self, chosen: Toolchain, migration: "Migration | None") -> bool:
+        request = self.request(chosen, attempt=0 if migration else _LAST)
+        if request is None:
+            return False
+        axes, extras = dict(request.axes), request.extras
+        old = migration.works(axes, recipes.plain(extras)) if migration else None
+        return self.catalog.works(axes, extras) if old is None else old
 
-    def works(self, chosen: Toolchain) -> bool:
-        request = self.request(chosen)
-        return request is not None and self.catalog.works(dict(request.axes), request.extras)
+    def resolve(
+        self, chosen: Toolchain, entry: Include | None = None
+    ) -> tuple[str, _Request, Accepted | Refused] | None:
+        """Look one combination up in the lock, with each reading of the project's needs in turn.
+
+        If it is not there, ask the catalog. Give None if it is excluded.
+        """
+        attempt = 0
+        while request := self.request(chosen, entry, attempt):
+            name = entry.name if entry and entry.name else self.name(chosen, request.toolchain)
+            if name not in self.renew and (
+                found := self.resolver.locked(request.axes, request.extras)
+            ):
+                return name, request, found
+            if request.is_last:
+                return name, request, self.resolver.new(request.axes, request.extras)
+            attempt += 1
+        return None
 
     def outcome(self, chosen: Toolchain, entry: Include | None = None) -> Outcome | None:
         """What becomes of one combination, or None if it is excluded."""
-        request = self.request(chosen, entry)
-        if request is None:
+        found = self.resolve(chosen, entry)
+        if found is None:
             return None
-        name = entry.name if entry and entry.name else self.name(chosen, request.toolchain)
-        resolved = self.resolve(request.axes, request.extras)
-        if isinstance(resolved, Rejection):
+        name, request, resolved = found
+        needs = request.reading.record
+        if isinstance(resolved, Refused):
+            self.refusals[name] = {"asked": resolved.asked} | ({"needs": needs} if needs else {})
             return Rejected(name=name, toolchain=request.toolchain, reason=resolved.reason)
+        self.resolutions[name] = replace(resolved.resolution, needs=needs)
         return Environment(
             name=name,
             toolchain=request.toolchain,
             recipe=resolved.recipe,
-            env=_variables(resolved.env, request.env),
-            project=request.project,
+            env=_variables(resolved.resolution.env, request.env),
+            project=replace(request.project, output=resolved.output),
             warnings=(
                 *emulation_warning(chosen, request.toolchain, self.platform),
                 *request.warnings,
@@ -249,16 +328,17 @@ class _Expansion:
             ),
         )
 
-    def request(self, chosen: Toolchain, entry: Include | None = None) -> _Request | None:
+    def request(
+        self, chosen: Toolchain, entry: Include | None = None, attempt: int = 0
+    ) -> _Request | None:
+        """`attempt` picks one of the readings of the project's needs."""
         axes = {**self.left_out, **self.axes_of(chosen)}
-        completed = self.catalog.complete(axes, self.platform)
+        completed = self.chooser.complete(axes)
         variants = {axis: chosen.get(axis, "none") for axis in self.definition.variants}
         toolchain = {**completed, **variants}
         seen: Toolchain = toolchain
-        if self.asks_for_provider:
-            resolved = self.resolve(tuple(completed.items()), Extras(ignore_rules=self.ignored))
-            if not isinstance(resolved, Rejection):
-                seen = with_provider(toolchain, resolved.recipe)
+        if self.asks_for_provider and (provider := self.chooser.provider(completed)):
+            seen = {**toolchain, "provider": provider}
         exclude = entry.unless if entry else self.definition.exclude
         if any(self.holds(condition, seen) for condition in exclude):
             return None
@@ -267,19 +347,24 @@ class _Expansion:
         project = replace(project, output=self.catalog.output(completed))
         named_source = None if self.source else settings.get("project", {}).get("source")
         readable = not named_source or self.may_read(named_source)
-        needs = self.needs(project) if self.has_project and readable else buildsystems.Needs()
+        readings = [NO_PROJECT]
+        if self.has_project and readable:
+            written = {**settings.get("project", {}), **self.given_project}
+            readings = self.needs.readings(project, written, completed)
+        reading = readings[min(attempt, len(readings) - 1)]
+        needs = reading.needs
         listed = package_lists.join(settings.get("packages", {}))
         self.definition.files.outside |= dict.fromkeys(listed.outside_paths)
         python, at, provider = axes.get("python", "none").partition("@")
         if listed.python and python in ("none", "any"):
-            version = package_lists.python_version(listed.python, self.catalog.values("python"))
+            version = self.chooser.python(listed.python)
             if version:
-                return self.request({**chosen, "python": version + at + provider}, entry)
+                return self.request({**chosen, "python": version + at + provider}, entry, attempt)
         listed = package_lists.for_python(listed, python)
         extras = _extras(settings, listed.packages + needs.packages, needs.system)
         needed = (*needs.axes, *(["python"] if extras.packages.pip or listed.python else []))
         if missing := {axis: "any" for axis in needed if axes.get(axis, "none") == "none"}:
-            return self.request({**chosen, **missing}, entry)
+            return self.request({**chosen, **missing}, entry, attempt)
         return _Request(
             axes=tuple(completed.items()),
             toolchain=toolchain,
@@ -287,6 +372,8 @@ class _Expansion:
             env={**dict(listed.env), **settings.get("env", {})},
             project=project,
             warnings=listed.warnings,
+            reading=reading,
+            is_last=reading is readings[-1],
         )
 
     def axes_of(self, chosen: Mapping[str, str]) -> dict[str, str]:

@@ -60,13 +60,13 @@ def join(settings: Mapping[str, Sequence[str | Listed]]) -> Listed:
     )
 
 
-def python_version(spec: str, known: Sequence[str]) -> str:
+def python_version(spec: str, known: Sequence[str], usual: str = _USUAL_PYTHON) -> str:
     """Choose the value of the python axis for a spec. Give nothing if any will do."""
     if not re.search(r"\d", spec):
         return ""
     fitting = [version for version in known if version[-1] != "t" and _allows(spec, version)]
-    if _USUAL_PYTHON in fitting:
-        return _USUAL_PYTHON
+    if usual in fitting:
+        return usual
     # A version that the catalog lacks is passed on, so that its refusal lists the others.
     return fitting[-1] if fitting else re.findall(r"\d+(?:\.\d+)?", spec)[0]
 

@@ -1,4 +1,8 @@
-"""Cover every valid pair of values with few combinations, without listing the product."""
+"""Cover every valid pair of values with few combinations, without listing the product.
+
+A lock of version 1 has no rows, and counts on those that this search gives. Copy it into
+`lockfile/migrations/v1` before you change them.
+"""
 
 import random
 from collections import Counter

@@ -1,10 +1,8 @@
-"""The matrix file's JSON Schema. `python -m envgen.matrix.schema` prints it."""
+"""The matrix file's JSON Schema."""
 
-import json
-import sys
 from typing import Any
 
-from envgen.catalog import Catalog, load
+from envgen.catalog import Catalog
 from envgen.config.validators import SCALAR, Schema
 from envgen.matrix.keys import SETTINGS, file_validator
 
@@ -22,7 +20,7 @@ def json_schema(catalog: Catalog) -> dict[str, Any]:
         "patterns": keys["matrix"]["additionalProperties"],
     }
     return shared_schema("envgen matrix", root, shared) | {
-        "anyOf": [{"required": ["matrix"]}, {"required": ["extends"]}],
+        "anyOf": [{"required": [key]} for key in ("matrix", "extends", "include")],
         "if": {"required": ["components"]},
         "else": {"properties": {"matrix": {"propertyNames": {"enum": list(catalog.axes)}}}},
     }
@@ -55,7 +53,3 @@ def _referring(value: Any, shared: Schema) -> Any:
         if part | about == value:
             return about | {"$ref": f"#/definitions/{name}"}
     return _inside(value, shared)
-
-
-if __name__ == "__main__":
-    sys.stdout.write(json.dumps(json_schema(load()), indent=2) + "\n")

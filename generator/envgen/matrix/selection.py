@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -30,14 +30,15 @@ def load(
     *,
     platform: str | None = None,
     source: Path | None = None,
-    edition: int | None = None,
+    renew: bool = False,
 ) -> ExpandedMatrix:
     """Read and expand a matrix file.
 
     `platform` is the default for a file that names none, and `source` replaces project.source.
-    `edition` replaces that of the lock.
+    With `renew`, all comes from the catalog, and nothing from the lock.
     """
-    matrix = _allowed(_load(Path(path), platform, source, None, edition).matrix, Use.MATRIX)
+    loaded = _load(Path(path), platform, source, None, use_lock=not renew)
+    matrix = _allowed(loaded.matrix, Use.MATRIX)
     if not matrix.environments:
         raise _nothing_left(matrix.rejected, f"{path}: 'exclude' drops every combination")
     return matrix
@@ -52,20 +53,21 @@ def select(
     source: Path | None = None,
     detect_project_in_cwd: bool = False,
     directory: Path = Path(),
-    edition: int | None = None,
+    renew: bool = False,
     project: Settings | None = None,
     use: Use = Use.MATRIX,
     contents: bytes | None = None,
 ) -> list[Selection]:
     """What the names and filters pick: one Selection for each matrix that they touch.
 
-    A shipped matrix gains what a project needs only from `source` or, with `project_here`, from
-    `directory`, where the default matrix file is. Otherwise it is the same everywhere.
-    `project` replaces keys of every environment's project. What `use` takes of the host needs the
-    user's consent. `contents` stand in for those of `file`.
+    A shipped matrix gains what a project needs only from `source` or, with
+    `detect_project_in_cwd`, from `directory`, where the default matrix file is. Otherwise it is the
+    same everywhere. `project` replaces keys of every environment's project. What `use` takes of the
+    host needs the user's consent. `contents` stand in for those of `file`. With `renew`, what is
+    picked takes its recipe from the catalog, and a whole matrix takes nothing from its lock.
     """
     default_source = directory if detect_project_in_cwd else None
-    finder = _Finder(file, platform, source, default_source, directory, edition, project, contents)
+    finder = _Finder(file, platform, source, default_source, directory, project, contents)
     picked: dict[Path, set[str]] = {}
     for found in map(finder.find, names) if names else [finder.everything()]:
         for path, found_names in found.items():
@@ -76,7 +78,8 @@ def select(
         picked.items(), _filters(where, vocabularies), strict=True
     ):
         if conditions is not None:
-            selections.append(finder.load(path).narrow(conditions, wanted))
+            selection = finder.load(path).narrow(conditions, wanted)
+            selections.append(finder.renewed(path, selection) if renew else selection)
     require_consent(selections, use)
     if not any(selection.environments for selection in selections):
         raise _nothing_left(
@@ -222,15 +225,19 @@ def _load(
     platform: str | None,
     source: Path | None,
     default_source: Path | None,
-    edition: int | None,
     project: Settings | None = None,
     contents: bytes | None = None,
+    *,
+    use_lock: bool = True,
+    renew: Collection[str] = (),
 ) -> _Loaded:
     errors = ErrorCollector()
-    definition = read(path, errors, edition, contents)
+    definition = read(path, errors, contents, use_lock=use_lock)
     if definition.builtin:
         source = source or default_source
-    matrix = expand(definition, errors, platform=platform, source=source, project=project)
+    matrix = expand(
+        definition, errors, platform=platform, source=source, project=project, renew=renew
+    )
     return _Loaded(matrix=matrix, vocabulary=definition.vocabulary)
 
 
@@ -244,17 +251,24 @@ class _Finder:
         source: Path | None,
         default_source: Path | None,
         directory: Path,
-        edition: int | None = None,
         project: Settings | None = None,
         contents: bytes | None = None,
     ) -> None:
-        def load(path: Path) -> _Loaded:
-            own_contents = contents if path == file else None
-            return _load(path, platform, source, default_source, edition, project, own_contents)
+        def load(path: Path, use_lock: bool = True, renew: frozenset[str] = frozenset()) -> _Loaded:
+            given = (source, default_source, project, contents if path == file else None)
+            return _load(path, platform, *given, use_lock=use_lock, renew=renew)
 
         self.load = cache(load)
         self.own = file or file_in(directory)
         self.beside_source = file_in(source) if source and not self.own else None
+
+    def renewed(self, path: Path, selection: Selection) -> Selection:
+        """Pick the same again, with recipes from the catalog."""
+        if selection.environments == selection.matrix.environments:
+            return self.load(path, False).narrow([])
+        picked = {one.name for one in selection.environments}
+        picked |= {one.name for one in selection.rejected}
+        return self.load(path, True, frozenset(picked)).narrow([], picked)
 
     def everything(self) -> dict[Path, list[str]]:
         if path := self.own or self.beside_source:

@@ -2,28 +2,24 @@
 
 import pytest
 
-from envgen import catalog, matrix, paths
+from envgen import matrix, paths
 from support import envgen
 from support.toolchains import parts, refusal, resolved
 
 BIONIC = "base=ubuntu:18.04"
 
 
-@pytest.mark.parametrize(("edition", "cmake"), [(1, "3.10.2"), (2, "3.10.2"), (3, "3.31")])
-def test_the_shipped_matrix_has_a_cmake_that_links_cublas_or_a_warning(edition, cmake):
+def test_the_shipped_matrix_has_a_cmake_that_links_cublas():
     path = paths.BUILTIN_MATRICES / "cuda10.yaml"
-    stub, host = matrix.load(path, platform="linux/amd64", edition=edition).environments
+    stub, host = matrix.load(path, platform="linux/amd64", renew=True).environments
     for each in (stub, host):
-        assert [part.version for part in each.recipe.parts if part.name == "cmake"] == [cmake]
-        assert ["[cublas-cmake]" in text for text in each.warnings] == [True] * (edition < 3)
+        assert [part.version for part in each.recipe.parts if part.name == "cmake"] == ["3.31"]
+        assert not each.warnings
 
 
-@pytest.mark.parametrize(
-    ("cuda", "edition", "linked"), [("10.0", 3, True), ("10.1", 3, True), ("10.0", 2, False)]
-)
-def test_cupti_is_linked_into_the_toolkit_from_edition_3(cuda, edition, linked):
-    part = parts(f"{BIONIC} cuda={cuda}", catalog=catalog.load(edition=edition))["cuda"]
-    assert ("extras/CUPTI" in " ".join(part.setup)) is linked
+@pytest.mark.parametrize("cuda", ["10.0", "10.1"])
+def test_cupti_is_linked_into_the_toolkit(cuda):
+    assert "extras/CUPTI" in " ".join(parts(f"{BIONIC} cuda={cuda}")["cuda"].setup)
 
 
 @pytest.mark.parametrize(
@@ -47,11 +43,6 @@ def test_cuda_10_0_has_a_clang_under_the_names_of_its_time():
     clang = parts(f"{BIONIC} cuda=10.0 compiler=clang-6")["clang"]
     assert clang.packages.apt == ("clang-6.0", "libomp-dev")
     assert "ln -s /usr/bin/clang++-6.0 /usr/local/bin/clang++" in clang.setup
-
-
-def test_clang_6_adds_no_environment_to_an_earlier_lock():
-    reason = refusal(f"{BIONIC} compiler=clang-6", catalog=catalog.load(edition=2))
-    assert "envgen lock --update" in reason
 
 
 def test_a_dev_container_that_vs_code_refuses_is_written_with_a_warning(tmp_path):

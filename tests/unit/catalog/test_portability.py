@@ -5,9 +5,8 @@ import json
 import pytest
 
 from envgen import buildsystems
-from envgen.bisect import versions
+from envgen.bisect.search import versions
 from envgen.catalog import load
-from envgen.catalog.shadowing import LATER
 from envgen.image import dockerfile
 from envgen.lockfile.request import LockRequest
 from envgen.matrix import load as load_matrix
@@ -19,6 +18,7 @@ from support import envgen, write_files
 from support.toolchains import parts, refusal, resolved, toolchain
 
 ZLIB = Packages(target=("zlib1g-dev",))
+LATER = load().later
 AXES = [name for name in LATER if name != "icx"]
 
 
@@ -214,6 +214,16 @@ def test_a_users_component_keeps_its_meaning(tmp_path, name, matrix):
     assert LockRequest.of(theirs.recipe) == LockRequest.of(neutral.recipe)
     assert image_of(theirs) == image_of(neutral)
     assert theirs.project == neutral.project
+
+
+@pytest.mark.parametrize("name", ["mpi", "Blas", "protobuf"])
+def test_a_variant_wins_over_any_optional_axis(tmp_path, name):
+    found = environments(tmp_path, matrix={}, variants={name: {"any": {}, "b": {}}})
+    (plain,) = environments(tmp_path, matrix={})
+    assert [(each.toolchain[name], each.recipe) for each in found] == [
+        ("any", plain.recipe),
+        ("b", plain.recipe),
+    ]
 
 
 def test_a_users_axis_of_several_components_keeps_its_meaning(tmp_path):

@@ -4,7 +4,6 @@ import hashlib
 import os
 import struct
 import subprocess
-from dataclasses import replace
 
 import pytest
 
@@ -46,15 +45,14 @@ def test_another_kind_of_store_is_left_alone(data, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("base", "edition", "tidies"),
+    ("base", "tidies"),
     [
-        ("debian:12", 3, [False, True, True, True]),
-        ("debian:12", 2, [False] * 4),
-        ("example.org/java:17-bookworm", 3, [True] * 4),
+        ("debian:12", [False, True, True, True]),
+        ("example.org/java:17-bookworm", [True] * 4),
     ],
 )
-def test_every_stage_from_javas_own_on_is_tidied(base, edition, tidies):
-    recipe = replace(resolved(f"base={base}").recipe, edition=edition)
+def test_every_stage_from_javas_own_on_is_tidied(base, tidies):
+    recipe = resolved(f"base={base}").recipe
     layers, parent = [], BASE.id
     for name in ("gcc", "openjdk-17-jre-headless", "company-certificates"):
         layers.append(Layer(parent=parent, items=frozenset({("apt", package(name))})))

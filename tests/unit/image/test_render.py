@@ -61,3 +61,8 @@ def test_no_credential_reaches_a_dockerfile(tmp_path):
     text = envgen("render", cwd=tmp_path).stdout
     assert "https://apt.example" in text
     assert "s3cret" not in text
+
+
+def test_a_plain_dockerfile_has_non_free_as_the_lock_does(tmp_path):
+    (tmp_path / "envgen.yaml").write_text("matrix: {}\npackages: {apt: [libmkl-dev]}")
+    assert "non-free" in envgen("render", cwd=tmp_path).stdout

@@ -71,7 +71,7 @@ def allowing(site, attempt, untouched=()):
     return str(grant)
 
 
-@pytest.mark.parametrize("way", ["index", "link", "redirect", "edition 1"])
+@pytest.mark.parametrize("way", ["index", "link", "redirect", "migrated"])
 def test_uv_reaches_no_private_address_unasked(site, way):
     unnamed, index = site.unnamed, VENDOR
     attempt = lambda: solve(site, "mine", indexes=(index,))  # noqa: E731

@@ -1,5 +1,6 @@
 import json
 import random
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
@@ -56,9 +57,31 @@ def test_each_file_is_one_line():
     assert sum('"sha256"' in line for line in dumps(lock).splitlines()) == len(lock.files())
 
 
-def test_version_1_still_opens_and_is_written_back_unchanged():
+def test_version_1_still_opens_and_loses_nothing_as_version_2():
     data = Path(__file__).with_name("version-1.json").read_bytes()
-    assert dumps(loads(data, "it")).encode() == data
+    lock = loads(data, "it")
+    assert loads(dumps(lock).encode(), "it") == lock
+    old, new = json.loads(data), json.loads(dumps(lock))
+    assert all(new[key] == old[key] for key in ("bases", "layers", "files"))
+    entries = [each | {"edition": 1} for each in old["environments"].values()]
+    assert all(each in entries for each in new["environments"].values())
+
+
+def test_a_later_field_changes_no_key_while_it_is_empty():
+    @dataclass(frozen=True, kw_only=True)
+    class Later(LockRequest):
+        later: tuple = ()
+
+    request = next(iter(random_lock(0).entries.values())).request
+    later = Later(**vars(request))
+    assert later.key == request.key != replace(later, later=("set",)).key
+
+
+@pytest.mark.parametrize("edition", [0, 99, "x"])
+def test_an_unknown_edition_of_version_1_is_refused(edition):
+    document = json.loads(Path(__file__).with_name("version-1.json").read_bytes())
+    with pytest.raises(InputError, match="not a valid lock"):
+        loads(json.dumps(document | {"edition": edition}).encode(), "it")
 
 
 @pytest.mark.parametrize(
@@ -91,7 +114,7 @@ def test_a_value_that_could_leave_its_place_is_refused(field, value):
         (b'{"version": 1}', "not a valid lock"),
         (b"[" * 10**5, "not a valid lock"),
         (b"{\n<<<<<<< HEAD\n", "merge conflicts"),
-        (b'{"version": 2}', "Upgrade envgen"),
+        (b'{"version": 3}', "Upgrade envgen"),
     ],
     ids=range(6),
 )

@@ -10,29 +10,24 @@ from support import write_files
 from support.locks import lock_of, package
 
 
-def locked_with_numpy(folder, version, edition, more=""):
+def locked_with_numpy(folder, version, more=""):
     text = f"matrix: {{pybind11: any}}\npackages: {{pip: [numpy]}}\n{more}"
     path = write_files(folder, {"envgen.yaml": text}) / "envgen.yaml"
-    (environment,) = matrix.load(path, edition=edition).environments
+    (environment,) = matrix.load(path).environments
     numpy = replace(package("numpy", version=version), repository="pypi")
     return environment, *lock_of(environment, package("pybind11-dev"), pip=(numpy,))
 
 
 def test_old_pybind11_with_numpy_2_is_rejected(tmp_path):
-    environment, lock, _ = locked_with_numpy(tmp_path, "2.1.0", 2)
+    environment, lock, _ = locked_with_numpy(tmp_path, "2.1.0")
     with pytest.raises(Unsolvable, match=r"pybind11 2\.10.* NumPy 2\.1\.0.*\[pybind11-numpy2\]"):
         LockResult(lock).solved(environment)
 
 
 @pytest.mark.parametrize(
-    ("version", "edition", "more", "warns"),
-    [
-        ("2.1.0", 1, "", True),
-        ("1.26.4", 2, "", False),
-        ("2.1.0", 2, "ignore_rules: pybind11-numpy2", False),
-    ],
+    ("version", "more"), [("1.26.4", ""), ("2.1.0", "ignore_rules: pybind11-numpy2")]
 )
-def test_an_earlier_edition_only_warns(tmp_path, version, edition, more, warns):
-    environment, lock, entry = locked_with_numpy(tmp_path, version, edition, more)
+def test_another_version_or_an_ignored_rule_passes(tmp_path, version, more):
+    environment, lock, entry = locked_with_numpy(tmp_path, version, more)
     assert LockResult(lock).solved(environment) == entry
-    assert bool(broken_rules(lock, entry, environment.recipe, warnings=True)) == warns
+    assert not broken_rules(lock, entry, environment.recipe, warnings=True)

@@ -246,8 +246,8 @@ def test_a_rewrite_reaches_files_repositories_and_submodules(site, kind):
         assert sources.lock(site.store(), source).sha256 == found[name].sha256
 
 
-def test_edition_1_leaves_a_url_out_and_says_so(site):
+def test_a_url_that_a_migrated_recipe_leaves_out_is_named(site):
     spec, said = f"mine @ {site.url}/{wheel(site.folder, 'mine', requires=['helper']).name}", []
     files, _ = pypi.solve(site.store(), [spec], TARGET, (), warn=said.append)
     assert [file.name for file in files] == ["helper", "pip"]
-    assert "edition 1 leaves out" in said[0]
+    assert "left out of this lock" in said[0]

@@ -143,18 +143,13 @@ def test_indexes_count_only_where_there_are_pip_packages(one):
     assert request(torch).pip_indexes == ("https://x.invalid",)
 
 
-def test_the_urls_of_a_project_are_locked_from_edition_2_on(load, write):
+def test_the_urls_of_a_project_are_locked(load, write):
     needs = ["app[a]; os_name == 'posix'", "near @ {root:uri}/near"]
     extras = f'[project.optional-dependencies]\na = ["mine @ {WHEEL}"]\ntest = ["b @ {WHEEL}"]'
     write_files(Path(), {"pyproject.toml": pyproject("app", requires=needs, more=extras)})
-    first, second = (load("matrix: {}", edition=n).environments[0] for n in (1, 2))
-    assert f"b @ {WHEEL}" in request(first).pip and not request(first).pip_urls
-    assert request(second).pip_urls == (f"b @ {WHEEL}", f'mine @ {WHEEL} ; (os_name == "posix")')
-    assert "near is a directory" in second.warnings[0]
-
-
-def test_a_url_in_the_matrix_is_locked_under_edition_1_too(one):
-    assert request(one(f"pip: ['mine @ {WHEEL}']", edition=1)).pip_urls == (f"mine @ {WHEEL}",)
+    (one,) = load("matrix: {}").environments
+    assert request(one).pip_urls == (f"b @ {WHEEL}", f'mine @ {WHEEL} ; (os_name == "posix")')
+    assert "near is a directory" in one.warnings[0]
 
 
 def test_an_environment_file(one):

@@ -68,6 +68,12 @@ def test_the_schema_and_the_reader_refuse_the_same_mistakes(errors, text):
     assert not jsonschema.Draft7Validator(SCHEMA).is_valid(yaml.safe_load(text))
 
 
+def test_the_schema_and_the_reader_accept_a_file_with_only_include(load):
+    text = "include: [{name: one, compiler: gcc-12}]"
+    assert load(text).environments
+    jsonschema.validate(yaml.safe_load(text), SCHEMA)
+
+
 def test_the_reference_names_every_key():
     page = (ROOT / "docs/matrix.md").read_text("utf-8")
     keys = file_validator(catalog.load(), {}).keys

@@ -115,11 +115,6 @@ nvcc-pybind11:
   reason: nvcc in CUDA @cuda@ with gcc 12 cannot parse pybind11 @pybind11@, so keep it out of .cu files
   source: reports to pybind11
 
-later-edition:
-  when: {clang: "6", clang.provider: apt, envgen.edition: "<3"}
-  reason: "@compiler@ is offered from edition 3 on, to which `envgen lock --update` moves the lock"
-  source: a lock of an earlier edition lacks such an environment, and must stay current
-
 compiler-std:
   when:
     - {std.year: ">@gcc.std@", gcc: any}
@@ -144,7 +139,6 @@ opencv-std:
   source: OpenCV's own configure check
 
 pybind11-numpy2:
-  since: 2
   when: {locked.pybind11: "<2.12", locked.numpy: ">=2"}
   reason: >-
     pybind11 @locked.pybind11@ silently gives wrong arrays with NumPy @locked.numpy@; ask for

@@ -69,12 +69,14 @@ def _load(archive: Path, selection: Selection, settings: Settings) -> int:
     from envgen.maintenance import bundle
 
     store = Store(settings, Owner.of(settings.home).scratch)
-    lock, grants = bundle.load(archive, store)
+    text, grants = bundle.load(archive, store)
     path = selection.matrix.lock_path
-    if path.exists() and lock_format.dumps(lock_format.read(path)) != lock_format.dumps(lock):
+    if not path.exists():
+        project_files.write(path, text)
+    elif lock_format.read(path) != lock_format.loads(text, archive):
         own, path = path, path.with_suffix(".bundled.lock")
         click.echo(f"{own} differs from the bundle's lock, and is kept.", err=True)
-    project_files.write(path, lock_format.dumps(lock))
+        project_files.write(path, text)
     remember(path, settings.home)
     click.echo(f"Loaded {archive}. Its lock is {path}")
     if missing := store.access().consent.missing(grants):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import click
 
 from envgen import workflow
@@ -34,13 +36,12 @@ def command(
 
     if locked and (update or replan):
         raise click.UsageError("--locked leaves the lock as it is, so it cannot go with a change.")
+    query = replace(query, renew=EVERYTHING in update)
     settings = query.settings()
     problems: dict[str, EnvgenError] = {}
     lines, solved = [], 0
     with showing_progress() as progress:
         engine, selections = workflow.connect(query, settings, progress)
-        if EVERYTHING in update:
-            selections = workflow.at_newest_edition(query, selections, engine.platform)
         downloader = Downloader(engine, progress)
         for selection in selections:
             if locked:

@@ -67,7 +67,7 @@ def solve(
     """Give the packages to install, pip among them, and the wheels that build the source ones."""
     for left_out in _urls(specs):
         warn(
-            f"{left_out.name} names a URL, which a lock of edition 1 leaves out. "
+            f"{left_out.name} names a URL, which an early envgen left out of this lock. "
             "Run `envgen lock --update` to lock it."
         )
     asked = url_variables.filled(asked, store.access())
@@ -79,7 +79,7 @@ def solve(
 
     main = solver(asked, warn)
     files = main.solve([*specs, "pip"], from_source=True)
-    # Edition 1 locks only what such a package needs.
+    # Such a lock has only what such a package needs.
     files = [file for file in files if file.name not in {each.name for each in _urls(specs)}]
     build: set[PackageFile] = set()
     for requirements, name in {main.build_requires(file): file.name for file in files}.items():

@@ -37,9 +37,8 @@ providers:
           - ln -s /usr/bin/clang++-@major@.0 /usr/local/bin/clang++
       # Before these, the sanitizers come with the compiler's own package.
       - {when: {base: ubuntu:24.04, version: ">=14"}, packages: [libclang-rt-@major@-dev]}
+      # Debian's clang 15 has no such package.
       - {when: {base: debian, version: ["14", ">=16"]}, packages: [libclang-rt-@major@-dev]}
-      # Debian's clang 15 has no such package, so under earlier editions it is rejected.
-      - {when: {base: debian, version: "15", envgen.edition: "<3"}, packages: [libclang-rt-15-dev]}
       - {when: {base: ubuntu:20.04, version: ">=18"}, packages: [libclang-rt-@major@-dev]}
       # Clang takes the newest gcc's folder, whether or not the C++ headers are in it.
       - {when: {base: ubuntu:22.04, cuda: [none, ">=12"]}, packages: [libstdc++-12-dev]}

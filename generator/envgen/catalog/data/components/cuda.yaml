@@ -123,7 +123,7 @@ providers:
       - when: {driver: host, version: "10.1"}
         packages: [libcublas-dev=10.2.1.243-1, libcublas10=10.2.1.243-1]
       # Early releases keep CUPTI apart. Its directory GL stays there: it would hide the system's.
-      - when: {envgen.edition: ">=3", version: "<=11.0"}
+      - when: {version: "<=11.0"}
         setup:
           - >-
             find /usr/local/cuda/ -maxdepth 4 -path '*/extras/CUPTI/include/*.h'

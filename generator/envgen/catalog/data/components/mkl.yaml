@@ -9,8 +9,7 @@ providers:
     paths: {CPATH: /usr/include/mkl}
     cases:
       # The distribution spreads MKL over /usr, and builds expect Intel's own layout.
-      - when: {envgen.edition: ">=3"}
-        env: {MKLROOT: /opt/intel/mkl}
+      - env: {MKLROOT: /opt/intel/mkl}
         paths: {CMAKE_INCLUDE_PATH: /usr/include/mkl}
         setup:
           - mkdir -p /opt/intel/mkl/lib
@@ -23,14 +22,12 @@ providers:
     packages: [mkl-devel@pin@]
     env: {MKLROOT: /opt/conda}
     cases:
-      - when: {envgen.edition: ">=3"}
-        setup: [test -e /opt/conda/lib/intel64 || ln -s . /opt/conda/lib/intel64]
+      - setup: [test -e /opt/conda/lib/intel64 || ln -s . /opt/conda/lib/intel64]
 files:
   /usr/local/include/cblas.h: |
     #include <mkl_cblas.h>
 cases:
-  - when: {envgen.edition: ">=3"}
-    check: |
+  - check: |
       cat >root.c <<'END'
       #include <mkl_cblas.h>
       int main(void) {

@@ -17,8 +17,7 @@ cases:
   - when: {conda: true}
     env: {OCL_ICD_VENDORS: /etc/OpenCL/vendors}
   # Khronos retired CL/cl.hpp, and left switches in its successor for the old interface.
-  - when: {envgen.edition: ">=3"}
-    files:
+  - files:
       /usr/local/include/CL/cl.hpp: |
         #pragma GCC system_header
         #if __has_include_next(<CL/cl.hpp>)

@@ -5,8 +5,7 @@ providers:
     packages: [ca-certificates, ccache, git, make, ninja-build, pkg-config]
 cases:
   # What builds and tests assume of any machine.
-  - when: {envgen.edition: ">=3"}
-    packages: {apt: [curl, file, locales, patch, tzdata, unzip, xz-utils]}
+  - packages: {apt: [curl, file, locales, patch, tzdata, unzip, xz-utils]}
     # This takes seconds, so a locked image has done it already, in a shared layer.
     setup:
       - >-

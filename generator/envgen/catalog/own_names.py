@@ -1,7 +1,6 @@
-"""Letting a user's own component or variant take a name that the catalog gained later.
+"""A user's own component or variant wins over a built-in one of the same name. Pure.
 
-Such a name was free in version 1 of the formats. Where a matrix has its own, the shipped component
-is left out, and the shipped conditions read it as absent. Pure.
+So a new built-in name breaks nobody's files, and needs no entry anywhere.
 """
 
 from collections.abc import Collection, Iterable, Mapping
@@ -10,15 +9,26 @@ from dataclasses import replace
 from envgen.catalog.definitions import Component, Fragment, Rule
 from envgen.catalog.facts import Condition, evaluate
 
-LATER = ("target", "stdlib", "sanitizer", "glibc", "cuda_compiler", "nccl", "cutensor", "icx")
+EXTENDED = frozenset(
+    {
+        *("bazel", "blas", "blis", "clang", "cmake", "compiler", "cuda", "cudnn", "fftw", "gcc"),
+        *("googletest", "mkl", "mpi", "mpich", "onednn", "openblas", "opencl", "opencv"),
+        *("openmpi", "pocl", "protobuf", "pybind11", "python", "pytorch", "tools"),
+    }
+)
+"""A component file of such a name adds to the built-in one. The format fixes these for good."""
+
+REQUIRED_AXES = ("compiler", "cmake", "python", "cuda", "bazel")
+"""envgen sets or reads these itself, so no variant can take their names."""
 
 
 def components_without(
     components: Mapping[str, Component], names: Collection[str]
 ) -> dict[str, Component]:
+    """Leave some built-in names out. The conditions of the rest then read them as absent."""
     kept = {}
     for name, component in components.items():
-        if name not in names:
+        if name not in names and component.axis not in names:
             providers = {
                 key: replace(provider, fragments=_fragments(provider.fragments, names))
                 for key, provider in component.providers.items()
