@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from envgen import editions, limits, matrix, project_files
+from envgen import limits, matrix, project_files
 from envgen.distributed.sharding import WHOLE, Sharding
 from envgen.errors import BuildError, InputError
 from envgen.matrix.asks import require_consent
@@ -42,6 +42,7 @@ class Query:
     system: str | None = None  # replaces project.system
     build_targets: Sequence[str] = ()  # replace project.build_targets
     timeout: float | None = None  # replaces project.timeout
+    renew: bool = False  # recipes come from the catalog, and not from the lock
     use: Use = Use.TESTS  # how far the command goes, and so what it needs consent for
 
     @property
@@ -58,9 +59,7 @@ class Query:
         beside = self.file.parent if self.file else self.directory
         return OutputDirectory.of(self.source or beside, home)
 
-    def select(
-        self, platform: str | None = None, *, edition: int | None = None, detect: bool = True
-    ) -> list[Selection]:
+    def select(self, platform: str | None = None, *, detect: bool = True) -> list[Selection]:
         """Select environments. Without `detect`, a shipped matrix ignores the project here."""
         given = {"system": self.system, "build_targets": tuple(self.build_targets)}
         project: dict[str, object] = {key: value for key, value in given.items() if value}
@@ -74,7 +73,7 @@ class Query:
             source=self.source,
             detect_project_in_cwd=detect,
             directory=self.directory,
-            edition=edition,
+            renew=self.renew,
             project=project,
             use=self.use,
             contents=self.contents,
@@ -275,18 +274,6 @@ def prepare_job(
     fields = {k: v for k, v in vars(job).items() if k not in ("matrix", "environment")}
     receipt.write(fields, [plan], engine)
     return job
-
-
-def at_newest_edition(
-    query: Query, selections: Sequence[Selection], platform: str
-) -> list[Selection]:
-    """Move each matrix that is selected whole to the newest edition, for `lock --update`."""
-    moved = {each.matrix.path: each for each in query.select(platform, edition=editions.LATEST)}
-    newest = []
-    for selection in selections:
-        whole = selection.environments == selection.matrix.environments
-        newest.append(moved.get(selection.matrix.path, selection) if whole else selection)
-    return newest
 
 
 def update_lock(

@@ -51,11 +51,11 @@ def present_in(directory: Path) -> list[BuildSystem]:
     return [system for system in SYSTEMS.values() if system.is_present(directory)]
 
 
-def needs(project: Project, edition: int) -> Needs:
+def needs(project: Project) -> Needs:
     """Read what the project's steps ask of an environment."""
     found = Needs()
     for system in SYSTEMS.values():
         found += Needs(files=(*system.files, *system.other_files)) + system.setup_needs(project)
     if detected := detect(project):
-        found = replace(found + detected.needs(project, edition), system=detected.name)
+        found = replace(found + detected.needs(project), system=detected.name)
     return replace(found, files=tuple(sorted(found.files)))

@@ -86,7 +86,7 @@ class BuildSystem(ABC):
         """Tell whether it runs another system's files in a directory, and so wins over that."""
         return False
 
-    def needs(self, project: Project, edition: int) -> Needs:
+    def needs(self, project: Project) -> Needs:
         """Read what this system's commands need from the environment."""
         return Needs()
 

@@ -43,7 +43,6 @@ def as_data(
         "host": f"{platform.system()} {platform.release()} {platform.machine()}",
         "environment": {
             "name": environment.name,
-            "edition": selection.matrix.edition,
             "toolchain": {k: v for k, v in environment.toolchain.items() if v != "none"},
             "components": components,
             "warnings": list(environment.warnings),
@@ -58,7 +57,7 @@ def as_markdown(report: Mapping[str, Any]) -> str:
     environment = report["environment"]
     lines = [
         f"envgen {report['envgen']}, Python {report['python']}, {report['host']}",
-        f"{environment['name']}, edition {environment['edition']}",
+        environment["name"],
         "  axes: " + " ".join(f"{k}={v}" for k, v in environment["toolchain"].items()),
         "  components: " + ", ".join(f"{k} {v}" for k, v in environment["components"].items()),
         *(f"  warning: {warning}" for warning in environment["warnings"]),

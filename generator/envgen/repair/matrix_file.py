@@ -55,7 +55,7 @@ class MatrixFile:
         self.chosen = [
             n for n, each in enumerate(self.matrix.environments) if each in selection.environments
         ]
-        self.definition = read(self.path, ErrorCollector(), self.matrix.edition, self._contents)
+        self.definition = read(self.path, ErrorCollector(), self._contents)
         self.encoding = yaml.reader.Reader(self._contents).encoding or "utf-8"
         self.text = self._contents.decode(self.encoding)
 
@@ -114,7 +114,7 @@ class MatrixFile:
         """Expand a text in the file's place. It must keep each environment, as it was asked for."""
         contents, first = text.encode(self.encoding), self.matrix
         whole = replace(self._query, names=(), where=(), contents=contents, use=Use.MATRIX)
-        matrix = whole.select(self._platform, edition=first.edition)[0].matrix
+        matrix = whole.select(self._platform)[0].matrix
         if len(matrix.environments) != len(first.environments):
             reasons = [each.reason for each in matrix.rejected if each not in first.rejected]
             raise Uneditable(next(iter(reasons), "the matrix would have other environments"))

@@ -1,7 +1,6 @@
 import pytest
 
 from envgen.buildsystems import detect, needs
-from envgen.editions import LATEST
 from envgen.errors import InputError
 from envgen.model import Project
 from support import write_files
@@ -36,7 +35,7 @@ def test_detection(tmp_path, files, expected):
 
 def test_the_user_can_name_the_system(tmp_path):
     write_files(tmp_path, {"CMakeLists.txt": "", "meson.build": ""})
-    assert needs(Project(source=tmp_path, system="meson"), LATEST).packages.apt == ("meson",)
+    assert needs(Project(source=tmp_path, system="meson")).packages.apt == ("meson",)
     assert detect(Project(source=tmp_path, system="none")) is None
     with pytest.raises(InputError, match="cmake, meson"):
         detect(Project(source=tmp_path, system="scons"))
@@ -44,7 +43,7 @@ def test_the_user_can_name_the_system(tmp_path):
 
 def test_autotools_needs_follow_the_macros(tmp_path):
     write_files(tmp_path, {"configure.ac": "AC_INIT\nAC_PROG_LIBTOOL"})
-    assert needs(Project(source=tmp_path), LATEST).packages.apt == (
+    assert needs(Project(source=tmp_path)).packages.apt == (
         "autoconf",
         "automake",
         "libtool",
@@ -63,10 +62,9 @@ test = ["mock", {include-group = "lint"}]
 lint = ["ruff"]
 """
     project = Project(source=write_files(tmp_path, {"pyproject.toml": text}))
-    assert needs(project, LATEST).axes == ("python",)
-    first = set(needs(project, 1).packages.pip)
-    assert set(needs(project, LATEST).packages.pip) == first | {"sphinx", "ruff"}
-    assert first == {
+    assert needs(project).axes == ("python",)
+    assert set(needs(project).packages.pip) == {
+        *("sphinx", "ruff"),
         *("pip", "pytest", "scikit-build-core>=0.9", "numpy; python_version > '3'"),
         *("hypothesis", "mock"),
     }
@@ -81,7 +79,7 @@ def test_a_packages_own_extras_keep_their_markers_and_may_form_a_cycle(tmp_path)
         all = ["six", "my.package[test]"]
     """
     project = Project(source=write_files(tmp_path, {"pyproject.toml": text}))
-    found = set(needs(project, LATEST).packages.pip) - {"pip", "setuptools", "wheel", "pytest"}
+    found = set(needs(project).packages.pip) - {"pip", "setuptools", "wheel", "pytest"}
     assert 'six; (os_name == "posix")' in found
     assert all(each.startswith("six;") for each in found)
 
@@ -92,27 +90,25 @@ def test_setup_py_is_read_and_never_run(tmp_path):
         "setup.cfg": "[options]\ninstall_requires =\n  attrs>=20  # why\n",
     }
     project = Project.of(source=write_files(tmp_path, files), test=())
-    assert needs(project, LATEST).packages.pip == ("pip", "setuptools", "wheel", "attrs>=20", "six")
+    assert needs(project).packages.pip == ("pip", "setuptools", "wheel", "attrs>=20", "six")
     assert not (tmp_path / "ran").exists()
 
 
 def test_a_vendored_package_brings_its_build_requirements(tmp_path):
     write_files(tmp_path, {"vendor/a/pyproject.toml": "[build-system]\nrequires = ['flit-core']"})
-    found = needs(
-        Project.of(source=tmp_path, setup=("python -m pip install -q './vendor/a'",)), LATEST
-    )
+    found = needs(Project.of(source=tmp_path, setup=("python -m pip install -q './vendor/a'",)))
     assert (found.axes, found.packages.pip) == (("python",), ("pip", "flit-core"))
-    assert needs(Project.of(source=tmp_path, setup=("make -C vendor/a",)), LATEST).axes == ()
+    assert needs(Project.of(source=tmp_path, setup=("make -C vendor/a",))).axes == ()
 
 
 def test_a_broken_pyproject_is_named(tmp_path):
     write_files(tmp_path, {"pyproject.toml": "[project]\nname = "})
     with pytest.raises(InputError, match=r"pyproject\.toml is not valid TOML"):
-        needs(Project(source=tmp_path), LATEST)
+        needs(Project(source=tmp_path))
 
 
 def test_needs_name_the_files_that_decide_them(tmp_path):
     write_files(tmp_path, {"setup.py": "", "tools/helper/setup.py": ""})
-    files = needs(Project.of(source=tmp_path, setup=("pip install ./tools/helper",)), LATEST).files
+    files = needs(Project.of(source=tmp_path, setup=("pip install ./tools/helper",))).files
     assert {"setup.py", "setup.cfg", "pyproject.toml", "tools/helper/setup.py"} <= set(files)
     assert "CMakeLists.txt" in files  # which would change the build system if it were there

@@ -44,7 +44,7 @@ class Autotools(BuildSystem):
     fallback_report = f"{STATE}/check.out"  # the serial harness only prints its results
     cached_compilers = (*COMPILERS, "nvcc")
 
-    def needs(self, project: Project, edition: int) -> Needs:
+    def needs(self, project: Project) -> Needs:
         text = text_of(project.source / "configure.ac") or text_of(project.source / "configure.in")
         wanted = ["autoconf", "automake"] if text else []  # autoreconf always runs aclocal
         wanted += [package for macro, package in _PACKAGE_OF_MACRO.items() if macro in text]

@@ -20,7 +20,7 @@ class Bazel(BuildSystem):
     cached_compilers = ()  # it has a disk cache of its own
     keep_going = "true"
 
-    def needs(self, project: Project, edition: int) -> Needs:
+    def needs(self, project: Project) -> Needs:
         return Needs(axes=("bazel",))
 
     def commands(self, project: Project, subset: Subset) -> Commands:

@@ -29,7 +29,7 @@ class Meson(BuildSystem):
     keep_going = f"ninja -C {BUILD} -k 0"
     compile_commands = f"cat {BUILD}/compile_commands.json"
 
-    def needs(self, project: Project, edition: int) -> Needs:
+    def needs(self, project: Project) -> Needs:
         return Needs(packages=Packages(apt=("meson",)))
 
     def commands(self, project: Project, subset: Subset) -> Commands:

@@ -34,8 +34,8 @@ class Python(BuildSystem):
     def wraps_others(self, directory: Path) -> bool:
         return package.drives_native_build(directory)
 
-    def needs(self, project: Project, edition: int) -> Needs:
-        return package.needs(project, edition)
+    def needs(self, project: Project) -> Needs:
+        return package.needs(project)
 
     def setup_needs(self, project: Project) -> Needs:
         return package.setup_needs(project)

@@ -71,7 +71,7 @@ def requirements_of(directory: Path, extras: Sequence[str]) -> list[str]:
     )
 
 
-def needs(project: Project, edition: int) -> Needs:
+def needs(project: Project) -> Needs:
     directory = project.source
     wanted = ["pip", *_build_requirements(directory), *_dependencies(directory)]
     if project.output.manylinux:
@@ -83,12 +83,8 @@ def needs(project: Project, edition: int) -> Needs:
         for group in _TEST_GROUPS:
             wanted += _listed(directory, "project", "optional-dependencies", group)
             wanted += _listed(directory, "dependency-groups", group)
-        if edition >= 2:
-            wanted += _test_groups(directory)
-    if edition >= 2:
-        return _python_with(_with_own_extras(wanted, directory))
-    own = re.escape(str(_lookup(directory, "project", "name")))
-    return _python_with([each for each in wanted if not re.match(rf"{own}\s*\[", each)])
+        wanted += _test_groups(directory)
+    return _python_with(_with_own_extras(wanted, directory))
 
 
 def _test_groups(directory: Path) -> list[str]:

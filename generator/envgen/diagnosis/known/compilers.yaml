@@ -91,7 +91,7 @@ opencl-cl-hpp:
     - "CL/cl.hpp{_:: No such file|' file not found}"
   cause: The header CL/cl.hpp is retired, and current OpenCL packages no longer ship it.
   fix: >-
-    Set `opencl: any` under `matrix`, which has it in a lock of edition 3 or later. Or include
+    Set `opencl: any` under `matrix`, with `envgen lock --update` if the lock is old. Or include
     <CL/opencl.hpp> in its place, with CL_HPP_TARGET_OPENCL_VERSION defined.
   remedy: {matrix: {opencl: any}}
 openmp-missing:
