@@ -95,9 +95,9 @@ def selection_in(folder, *names, platform="linux/amd64", **options):
     return selection
 
 
-def run_lock(folder, *names, update=(), platform="linux/amd64"):
+def run_lock(folder, *names, update=(), **options):
     """Do what `envgen lock` does, with a made-up solver. Give that solver."""
-    selection = selection_in(folder, *names, platform=platform, renew="*" in update)
+    selection = selection_in(folder, *names, renew="*" in update, **options)
     solver = NewestUnlessPreferred()
     with (
         mock.patch("envgen.lock.resolver.Resolvers", return_value=solver),

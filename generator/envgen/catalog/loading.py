@@ -59,11 +59,13 @@ def load(files: Sequence[Path] = (), variants: Collection[str] = ()) -> Catalog:
 def _describe(own: Sequence[ComponentFile], name: str) -> OwnComponent:
     files = [file for file in own if file.name == name]
     contents = [file.contents() for file in files]
-    keys = [{folded(k): v for k, v in each.items() if folded(k) != "summary"} for each in contents]
+    keys = [
+        {folded(k): each[k] for k in sorted(each) if folded(k) != "summary"} for each in contents
+    ]
     return OwnComponent(
         files=tuple(file.location.path for file in files),
         contents=contents,
-        hash=digest(mask_urls(without_credentials(json.dumps(keys, sort_keys=True)))),
+        hash=digest(mask_urls(without_credentials(json.dumps(keys)))),
         has_rules=any("rules" in each for each in keys),
     )
 

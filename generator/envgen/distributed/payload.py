@@ -13,7 +13,7 @@ from typing import IO
 from envgen.errors import InputError
 from envgen.lockfile import format as lock_format
 from envgen.lockfile.model import Lock
-from envgen.model import Environment, ExpandedMatrix, Project, Selection
+from envgen.model import Environment, ExpandedMatrix, MatrixRecord, Project, Selection
 from envgen.sandbox.options import RunOptions
 from envgen.settings import Settings
 from envgen.source import git_copy, source_archive, source_scan
@@ -110,6 +110,7 @@ def _in_archive(matrix: ExpandedMatrix, directory: Path) -> ExpandedMatrix:
         outside_paths=(),  # they have been read
         output_root=None,
         rejected=(),
+        record=MatrixRecord(),  # a worker changes no recipe
     )
 
 

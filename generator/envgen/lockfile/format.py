@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from envgen import limits, project_files
+from envgen.errors import InputError
 from envgen.fetch.store import PackageFile
 from envgen.lockfile import head
 from envgen.lockfile.downloads import dump_downloads, load_downloads
@@ -75,8 +76,12 @@ def loads(data: bytes, origin: object) -> Lock:
         head.check_version(document, origin)
         return _load(document)
     except head.MALFORMED as error:
-        cause = "it has merge conflicts" if b"\n<<<<<<< " in data else f"{error!r}"
-        raise head.invalid(origin, cause) from None
+        if b"\n<<<<<<< " in data:
+            raise InputError(
+                f"{origin} is not a valid lock: it has merge conflicts.",
+                "Take one side with `git checkout --ours`, and run `envgen lock` to add the rest.",
+            ) from None
+        raise head.invalid(origin, repr(error)) from None
 
 
 def read(path: Path) -> Lock:

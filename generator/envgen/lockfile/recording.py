@@ -13,20 +13,22 @@ from envgen.model import Decisions, Environment, ExpandedMatrix, Recipe, Resolut
 
 def with_toolchains(lock: Lock, matrix: ExpandedMatrix) -> Lock:
     """Store with each entry the toolchains of the environments that use it."""
+    if not matrix.record.resolutions:
+        return lock
     stored: dict[str, list[Data]] = {}
     for _, key, toolchain in _toolchains(lock, matrix, matrix.environments):
         stored.setdefault(key, []).append(toolchain)
-    moved = {_sort_key(row["asked"]) for rows in stored.values() for row in rows}
+    current = {_place(row) for rows in stored.values() for row in rows}
     entries = {}
     for key, entry in lock.entries.items():
         rows = stored.get(key, [])
         if matrix.partial_lock or not rows:
-            rows += [row for row in entry.toolchains if _sort_key(row["asked"]) not in moved]
+            rows += [row for row in entry.toolchains if _place(row) not in current]
         edition = 0 if rows else entry.edition
         entries[key] = replace(entry, toolchains=_in_order(rows), edition=edition)
     decisions = matrix.record.decisions
     if matrix.partial_lock or entries.keys() - stored.keys():
-        decisions = _with_earlier(decisions, lock.decisions, matrix)
+        decisions = _with_earlier(decisions, lock.decisions, matrix, current)
     decisions = replace(decisions, rejected=_in_order(decisions.rejected))
     return replace(lock, entries=entries, decisions=decisions)
 
@@ -91,18 +93,29 @@ def _with_public_sources(recipe: Recipe) -> Recipe:
     return replace(recipe, parts=tuple(parts))
 
 
-def _with_earlier(new: Decisions, earlier: Decisions, matrix: ExpandedMatrix) -> Decisions:
+def _with_earlier(
+    new: Decisions, earlier: Decisions, matrix: ExpandedMatrix, current: set[str]
+) -> Decisions:
     """Keep what was decided for another platform, or for another project."""
     platforms = {each.recipe.platform for each in matrix.environments}
     rejected = list(new.rejected)
     for row in earlier.rejected:
-        if matrix.partial_lock or row["asked"]["axes"]["platform"] not in platforms:
+        is_others = matrix.partial_lock or row["asked"]["axes"]["platform"] not in platforms
+        if is_others and _place(row) not in current:
             rejected.append(row)
     return Decisions(
         shipped=new.shipped,
         defaults={**earlier.defaults, **new.defaults},
         pairwise={**earlier.pairwise, **new.pairwise},
         rejected=tuple(rejected),
+    )
+
+
+def _place(row: Data) -> str:
+    """Say whose row this is: the same axes of the same project. A newer row replaces it."""
+    needs = row.get("needs", {})
+    return json.dumps(
+        [row["asked"]["axes"], needs.get("settings"), needs.get("files")], sort_keys=True
     )
 
 

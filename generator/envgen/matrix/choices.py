@@ -88,7 +88,7 @@ class Choices:
         self,
         asked: Data,
         search: Callable[["Migration | None"], Cover],
-        works: Callable[[Combination], bool],
+        holds: Callable[[Cover], bool],
     ) -> Cover:
         """Give the rows of a pairwise matrix: the lock's, unless the user has changed it."""
         own_platforms = asked["values"].get("platform", ["none"])
@@ -96,7 +96,7 @@ class Choices:
         key = digest(asked, self._ignored, self._own)
         stored = self._head.decisions.pairwise.get(platform)
         found = self._stored_cover(stored, asked) if stored and stored.get("asked") == key else None
-        if not found or not all(map(works, found[0])):
+        if not found or not holds(found):
             defaults = dict(self.defaults)
             found = search(None if stored else self._migration)
             self.defaults = defaults  # those of the rows that were only tried are not kept

@@ -21,17 +21,14 @@ from envgen.matrix.lock_location import lock_path_of
 from envgen.matrix.needs import NO_PROJECT, NeedsReader, Reading
 from envgen.matrix.pairwise import cover
 from envgen.matrix.resolving import Accepted, Refused, Resolver
+from envgen.matrix.settings import extras_of, project_of, variables_of
 from envgen.model import (
     Decisions,
     Environment,
     ExpandedMatrix,
-    HostPath,
     MatrixRecord,
-    Mount,
-    Packages,
     Project,
     Rejected,
-    Repository,
     Resolution,
     Toolchain,
 )
@@ -46,7 +43,6 @@ MAX_PAIRS = 20_000
 LONGEST_NAME = 160  # names become file names
 
 _LAST = sys.maxsize  # as an attempt
-_FLAGS = ("CFLAGS", "CXXFLAGS", "LDFLAGS", "CUDAFLAGS")
 
 Outcome = Environment | Rejected
 
@@ -247,20 +243,23 @@ class _Expansion:
             )
             return rows, list(filter(wanted, impossible))
 
-        def is_accepted(row: Toolchain) -> bool:
-            found = self.resolve(row)
-            return found is not None and isinstance(found[2], Accepted)
+        def holds(found: Cover) -> bool:
+            """Tell whether the user's settings still accept and refuse the same combinations."""
+            whole = [part for part in found[1] if part.keys() == choices.keys()]
+            return all(map(self.is_accepted, found[0])) and not any(map(self.is_accepted, whole))
 
         asked = {"values": choices, "exclude": self.definition.exclude}
-        rows, impossible = self.chooser.cover(asked, search, is_accepted)
+        rows, impossible = self.chooser.cover(asked, search, holds)
         yield from filter(None, map(self.outcome, rows))
         for part in impossible:
-            if reason := conflict(part):
+            if part.keys() == choices.keys():
+                yield from filter(None, [self.outcome(part)])
+            elif reason := conflict(part):
                 yield Rejected(name=self.name(part, part), toolchain=part, reason=reason)
-            elif part.keys() == choices.keys() and (found := self.resolve(part)):
-                name, request, resolved = found
-                if isinstance(resolved, Refused):
-                    yield Rejected(name=name, toolchain=request.toolchain, reason=resolved.reason)
+
+    def is_accepted(self, chosen: Toolchain) -> bool:
+        found = self.resolve(chosen)
+        return found is not None and isinstance(found[2], Accepted)
 
     def has_effect(self, part: Toolchain) -> bool:
         cuda = part.get("cuda") if "cuda" in self.choices else "none"
@@ -319,7 +318,7 @@ class _Expansion:
             name=name,
             toolchain=request.toolchain,
             recipe=resolved.recipe,
-            env=_variables(resolved.resolution.env, request.env),
+            env=variables_of(resolved.resolution.env, request.env),
             project=replace(request.project, output=resolved.output),
             warnings=(
                 *emulation_warning(chosen, request.toolchain, self.platform),
@@ -343,13 +342,13 @@ class _Expansion:
         if any(self.holds(condition, seen) for condition in exclude):
             return None
         settings = merge(*self.layers(seen), entry.settings if entry else {})
-        project = self.project(settings.get("project", {}))
+        written = {**settings.get("project", {}), **self.given_project}
+        project = project_of(written, self.source, self.folder)
         project = replace(project, output=self.catalog.output(completed))
         named_source = None if self.source else settings.get("project", {}).get("source")
         readable = not named_source or self.may_read(named_source)
         readings = [NO_PROJECT]
         if self.has_project and readable:
-            written = {**settings.get("project", {}), **self.given_project}
             readings = self.needs.readings(project, written, completed)
         reading = readings[min(attempt, len(readings) - 1)]
         needs = reading.needs
@@ -361,7 +360,7 @@ class _Expansion:
             if version:
                 return self.request({**chosen, "python": version + at + provider}, entry, attempt)
         listed = package_lists.for_python(listed, python)
-        extras = _extras(settings, listed.packages + needs.packages, needs.system)
+        extras = extras_of(settings, listed.packages + needs.packages, needs.system)
         needed = (*needs.axes, *(["python"] if extras.packages.pip or listed.python else []))
         if missing := {axis: "any" for axis in needed if axes.get(axis, "none") == "none"}:
             return self.request({**chosen, **missing}, entry, attempt)
@@ -373,7 +372,7 @@ class _Expansion:
             project=project,
             warnings=listed.warnings,
             reading=reading,
-            is_last=reading is readings[-1],
+            is_last=attempt >= len(readings) - 1,
         )
 
     def axes_of(self, chosen: Mapping[str, str]) -> dict[str, str]:
@@ -387,15 +386,6 @@ class _Expansion:
             if self.holds(condition, toolchain):
                 yield settings
 
-    def project(self, settings: Settings) -> Project:
-        fields = _tuples({**settings, **self.given_project})
-        named = settings.get("source")
-        fields["source"] = self.source or (named.path if named else self.folder)
-        fields["timeout"] = fields.get("timeout") or None
-        mounts = {one["target"]: _mount(**one) for one in settings.get("mounts", ())}
-        fields["mounts"] = tuple(mounts.values())
-        return Project.of(**fields)
-
     def name(self, chosen: Toolchain, toolchain: Toolchain) -> str:
         words = [self.definition.name]
         idle = self.need_cuda if toolchain.get("cuda") == "none" else ()
@@ -406,31 +396,3 @@ class _Expansion:
                 words.append(f"{axis}-{value}" if vague else value)
         name = re.sub(r"[^A-Za-z0-9._+]+", "-", "-".join(words)).rstrip("-")
         return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 17]}-{digest(name)}"
-
-
-def _mount(source: HostPath, target: str, writable: bool = False) -> Mount:
-    return Mount(source=source.path, written=source.written, target=target, writable=writable)
-
-
-def _extras(settings: Settings, packages: Packages, system: str) -> Extras:
-    repositories = {one["name"]: one for one in settings.get("repositories", ())}
-    return Extras(
-        packages=packages,
-        repositories=tuple(Repository(**_tuples(one)) for one in repositories.values()),
-        cuda_libs=tuple(settings.get("cuda_libs", ())),
-        forbid=tuple(dict.fromkeys(settings.get("forbid", ()))),
-        ignore_rules=tuple(settings.get("ignore_rules", ())),
-        system=system,
-    )
-
-
-def _tuples(settings: Settings) -> dict[str, Any]:
-    return {key: tuple(one) if isinstance(one, list) else one for key, one in settings.items()}
-
-
-def _variables(of_axes: Mapping[str, str], of_user: Mapping[str, str]) -> dict[str, str]:
-    variables = dict(of_axes)
-    for name, value in of_user.items():
-        appends = name in _FLAGS and name in of_axes
-        variables[name] = f"{of_axes[name]} {value}" if appends else value
-    return variables

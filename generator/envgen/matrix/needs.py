@@ -59,19 +59,22 @@ class NeedsReader:
         """
         if project not in self._found:
             settings = _settings_of(project, written)
-            old = self._migrated(project, written, axes, settings)
             try:
-                self._found[project] = old + self._current(project, settings)
+                stored, new = self._current(project, settings)
             except lock_head.MALFORMED as error:
                 if not self._records:
                     raise
                 raise lock_head.invalid(self._lock_path, repr(error)) from None
+            old = self._migrated(project, written, axes, settings)
+            self._found[project] = [*stored, *old, new] if old or not stored else stored
         return self._found[project]
 
-    def _current(self, project: Project, settings: str) -> list[Reading]:
+    def _current(self, project: Project, settings: str) -> tuple[list[Reading], Reading]:
+        """Give the lock's readings that still hold, and the one for a new environment."""
         same = [record for record in self._records if record["settings"] == settings]
         if unchanged := [record for record in same if self._is_unchanged(record, project.source)]:
-            return self._loaded(unchanged, {})
+            stored = self._loaded(unchanged, {})
+            return stored, stored[-1]
         needs = buildsystems.needs(project)
         new = self._record(needs, needs, project, settings)
         equal = [record for record in same if record["read"] == new["read"]]
@@ -79,7 +82,8 @@ class NeedsReader:
             if record["read"] == new["read"]:
                 equal.append({**new, "needs": record["needs"]})
         urls = recipes.private_urls(recipes.plain(needs))
-        return self._loaded(equal, urls, needs) or [Reading(needs, new)]
+        stored = self._loaded(equal, urls, needs)
+        return stored, stored[-1] if stored else Reading(needs, new)
 
     def _migrated(
         self, project: Project, written: Data, axes: Toolchain, settings: str

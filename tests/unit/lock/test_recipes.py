@@ -1,5 +1,6 @@
 """A lock builds its environments with no help from the catalog, and trusts none of its own text."""
 
+import itertools
 import json
 import shutil
 import subprocess
@@ -14,6 +15,7 @@ from envgen.image.dockerfile import unlocked
 from envgen.lockfile import head
 from envgen.lockfile.queries import broken_rules
 from envgen.model import Packages, Use
+from envgen.util.files import digest
 from support import envgen, write_files
 from support.locks import run_lock, selection_in, use_lock
 
@@ -194,6 +196,13 @@ def test_only_the_users_of_a_component_change_with_it(locked, upgrade):
     assert changed.recipe.parts[-1].setup == ("echo two",)
 
 
+def test_the_order_of_a_components_providers_counts(locked):
+    own = {"own.yaml": "kind: tool\nproviders: {apt: {packages: ed}, conda: {packages: ed}}"}
+    folder = locked("components: own.yaml\nmatrix: {own: any}", **own)
+    edit(folder / "own.yaml", "apt: {packages: ed}, conda", "conda: {packages: ed}, apt")
+    assert selection_in(folder).environments[0].recipe.packages.conda == ("ed",)
+
+
 def test_a_users_new_rule_rejects(locked):
     folder = locked(
         "components: own.yaml\nmatrix: {std: [14, 17]}", **{"own.yaml": "providers: {apt: }"}
@@ -337,19 +346,66 @@ def test_recipes_are_read_without_the_table_of_files(locked):
         assert head.read(path) == whole
 
 
-def test_branches_that_add_different_environments_merge(locked, tmp_path):
-    text = "include:\n- {name: a, compiler: gcc-11}\n- {name: b, compiler: gcc-12}\n"
-    text += "- {name: c, compiler: clang-14}\n- {name: d, compiler: clang-16}\n"
-    ours, theirs = "- {name: e, fftw: any}\n", "- {name: f, protobuf: any}\n"
+def test_branches_that_add_different_environments_change_no_line_in_common(locked, tmp_path):
+    def lock_with(entry):
+        shutil.copy(base, folder / "envgen.lock")
+        return shutil.copy(locked(text + entry) / "envgen.lock", tmp_path / digest(entry))
+
+    text = "include:\n"
+    for compiler in ("gcc-11", "gcc-12", "clang-14", "clang-16"):
+        text += f"- {{name: {compiler}, compiler: {compiler}}}\n"
     folder = locked(text)
     base = shutil.copy(folder / "envgen.lock", tmp_path / "base")
-    other = shutil.copy(locked(text + theirs) / "envgen.lock", tmp_path / "other")
-    shutil.copy(base, folder / "envgen.lock")
-    subprocess.run(
-        ["git", "merge-file", locked(text + ours) / "envgen.lock", base, other], check=True
-    )
-    write_files(folder, {"envgen.yaml": text + ours + theirs})
-    assert len(use_lock(folder)[0].environments) == 6
+    entries = [f"- {{name: {axis}, {axis}: any}}\n" for axis in ("fftw", "mpi", "opencv", "blas")]
+    locks = {entry: lock_with(entry) for entry in entries}
+    for path in locks.values():
+        lines = iter(path.read_text().replace(",\n", "\n").splitlines())
+        assert all(line in lines for line in base.read_text().replace(",\n", "\n").splitlines())
+    clean = 0
+    for ours, theirs in itertools.combinations(entries, 2):  # two that add at one place conflict
+        command = ["git", "merge-file", "--stdout", locks[ours], base, locks[theirs]]
+        merged = subprocess.run(command, capture_output=True, text=True)
+        if merged.returncode == 0:
+            write_files(folder, {"envgen.yaml": text + ours + theirs, "envgen.lock": merged.stdout})
+            assert len(use_lock(folder)[0].environments) == 6
+            clean += 1
+    assert clean
+
+
+def test_a_shipped_matrix_keeps_each_projects_recipes_until_its_update(
+    tmp_path, upgrade, monkeypatch
+):
+    def packages(project, **options):
+        source = write_files(
+            tmp_path / project, {"pyproject.toml": PYPROJECT.replace("six", project)}
+        )
+        write_files(source, {"envgen.yaml": "matrix: {}"})
+        if options:
+            run_lock(source, "cuda10", source=source, **options)
+        found = selection_in(source, "cuda10-stub", source=source).environments[0].recipe.packages
+        return {"samurai", "attrs"} & {*found.apt, *found.pip}
+
+    assert packages("one", update=()) == packages("two", update=()) == set()
+    upgrade("tools", "ninja-build", "samurai")
+    needs, more = buildsystems.needs, buildsystems.Needs(packages=Packages(pip=("attrs",)))
+    monkeypatch.setattr(buildsystems, "needs", lambda project: needs(project) + more)
+    assert packages("one") == packages("two") == set()
+    assert (packages("one", update=["*"]), packages("two")) == ({"samurai", "attrs"}, set())
+
+
+def test_pairwise_rows_are_chosen_again_when_the_user_changes_them(locked):
+    folder = locked(PAIRWISE)
+    edit(folder / "envgen.yaml", "14, 17, 20", "14, 17")
+    assert selection_in(folder).matrix == matrix.load(folder / "envgen.yaml", renew=True)
+
+
+def test_a_colleagues_platform_survives_locking_again(locked, upgrade):
+    folder = locked(PAIRWISE + "include: [{name: intel, blas: mkl}]")
+    run_lock(folder, platform="linux/arm64")
+    before = use_lock(folder, platform="linux/arm64")[0]
+    upgrade("tools", "ninja-build", "samurai")
+    state_of(folder)
+    assert use_lock(folder, platform="linux/arm64")[0] == before
 
 
 @pytest.mark.parametrize(

@@ -16,48 +16,30 @@ providers:
 cases:
   - when: {conda: true}
     env: {OCL_ICD_VENDORS: /etc/OpenCL/vendors}
-  # Khronos retired CL/cl.hpp, and left switches in its successor for the old interface.
-  - files:
-      /usr/local/include/CL/cl.hpp: |
-        #pragma GCC system_header
-        #if __has_include_next(<CL/cl.hpp>)
-        #include_next <CL/cl.hpp>
-        #else
-        #ifndef CL_HPP_TARGET_OPENCL_VERSION
-        #if defined(CL_TARGET_OPENCL_VERSION) && CL_TARGET_OPENCL_VERSION < 120
-        #define CL_HPP_TARGET_OPENCL_VERSION CL_TARGET_OPENCL_VERSION
-        #else
-        #define CL_HPP_TARGET_OPENCL_VERSION 120
-        #endif
-        #endif
-        #ifndef CL_HPP_MINIMUM_OPENCL_VERSION
-        #define CL_HPP_MINIMUM_OPENCL_VERSION 100
-        #endif
-        #if defined(__CL_ENABLE_EXCEPTIONS) && !defined(CL_HPP_ENABLE_EXCEPTIONS)
-        #define CL_HPP_ENABLE_EXCEPTIONS
-        #endif
-        #define CL_HPP_ENABLE_PROGRAM_CONSTRUCTION_FROM_ARRAY_COMPATIBILITY
-        #define CL_HPP_ENABLE_SIZE_T_COMPATIBILITY
-        #include <CL/opencl.hpp>
-        #endif
-    check: |
-      cat >bindings.cpp <<'END'
-      #define __CL_ENABLE_EXCEPTIONS
-      #include <CL/cl.hpp>
-      int main() {
-        const std::string text = "kernel void nothing() {}";
-        cl::Program::Sources sources(1, std::make_pair(text.data(), text.size()));
-        cl::size_t<3> origin;
-        try {
-          cl::Program program(cl::Context(CL_DEVICE_TYPE_CPU), sources);
-          return origin[0] || program.getInfo<CL_PROGRAM_SOURCE>().find(text) != 0;
-        } catch (const cl::Error &) {
-          return 1;
-        }
-      }
-      END
-      c++ bindings.cpp -o bindings -lOpenCL
-      POCL_CACHE_DIR=$PWD ./bindings
+# Khronos retired CL/cl.hpp, and left switches in its successor for the old interface.
+files:
+  /usr/local/include/CL/cl.hpp: |
+    #pragma GCC system_header
+    #if __has_include_next(<CL/cl.hpp>)
+    #include_next <CL/cl.hpp>
+    #else
+    #ifndef CL_HPP_TARGET_OPENCL_VERSION
+    #if defined(CL_TARGET_OPENCL_VERSION) && CL_TARGET_OPENCL_VERSION < 120
+    #define CL_HPP_TARGET_OPENCL_VERSION CL_TARGET_OPENCL_VERSION
+    #else
+    #define CL_HPP_TARGET_OPENCL_VERSION 120
+    #endif
+    #endif
+    #ifndef CL_HPP_MINIMUM_OPENCL_VERSION
+    #define CL_HPP_MINIMUM_OPENCL_VERSION 100
+    #endif
+    #if defined(__CL_ENABLE_EXCEPTIONS) && !defined(CL_HPP_ENABLE_EXCEPTIONS)
+    #define CL_HPP_ENABLE_EXCEPTIONS
+    #endif
+    #define CL_HPP_ENABLE_PROGRAM_CONSTRUCTION_FROM_ARRAY_COMPATIBILITY
+    #define CL_HPP_ENABLE_SIZE_T_COMPATIBILITY
+    #include <CL/opencl.hpp>
+    #endif
 check: |
   cat >main.c <<'END'
   #define CL_TARGET_OPENCL_VERSION 120
@@ -80,3 +62,20 @@ check: |
   cc main.c -o main -lOpenCL
   POCL_CACHE_DIR=$PWD ./main >version
   expect_version "$(grep -oE '^[0-9.]+' version)"
+  cat >bindings.cpp <<'END'
+  #define __CL_ENABLE_EXCEPTIONS
+  #include <CL/cl.hpp>
+  int main() {
+    const std::string text = "kernel void nothing() {}";
+    cl::Program::Sources sources(1, std::make_pair(text.data(), text.size()));
+    cl::size_t<3> origin;
+    try {
+      cl::Program program(cl::Context(CL_DEVICE_TYPE_CPU), sources);
+      return origin[0] || program.getInfo<CL_PROGRAM_SOURCE>().find(text) != 0;
+    } catch (const cl::Error &) {
+      return 1;
+    }
+  }
+  END
+  c++ bindings.cpp -o bindings -lOpenCL
+  POCL_CACHE_DIR=$PWD ./bindings

@@ -3,18 +3,14 @@ kind: tool
 providers:
   apt:
     packages: [ca-certificates, ccache, git, make, ninja-build, pkg-config]
+# What builds and tests assume of any machine.
+packages: [curl, file, locales, patch, tzdata, unzip, xz-utils]
+# This takes seconds, so a locked image has done it already, in a shared layer.
+setup:
+  - >-
+    test -d /usr/lib/locale/en_US.utf8
+    || localedef --no-archive --inputfile=en_US --charmap=UTF-8 en_US.UTF-8
 cases:
-  # What builds and tests assume of any machine.
-  - packages: {apt: [curl, file, locales, patch, tzdata, unzip, xz-utils]}
-    # This takes seconds, so a locked image has done it already, in a shared layer.
-    setup:
-      - >-
-        test -d /usr/lib/locale/en_US.utf8
-        || localedef --no-archive --inputfile=en_US --charmap=UTF-8 en_US.UTF-8
-    check: |
-      type curl file patch unzip xz
-      test "$(TZ=Asia/Tokyo date --date=@0 +%H)" = 09
-      test "$(LC_ALL=en_US.UTF-8 locale thousands_sep)" = ,
   # /usr/local holds what was asked for, so it goes before what conda's packages bring along.
   - when: {conda: true}
     paths:
@@ -30,3 +26,6 @@ check: |
   pkg-config --version
   git --version
   ccache --version
+  type curl file patch unzip xz
+  test "$(TZ=Asia/Tokyo date --date=@0 +%H)" = 09
+  test "$(LC_ALL=en_US.UTF-8 locale thousands_sep)" = ,

@@ -35,7 +35,6 @@ class Migration:
 
     def __init__(self, edition: int, planner: Planner) -> None:
         self._edition, self._planner = edition, planner
-        self.later = planner.later
 
     @classmethod
     def of(
