@@ -4,17 +4,11 @@ What they say is only a hint, so a file outside the checkout is passed over, and
 """
 
 import os
-import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from envgen import limits, project_files
-from envgen.errors import InputError
 from envgen.formats.text import decode
 from envgen.util import checkouts
-
-if TYPE_CHECKING:
-    import configparser
 
 
 def text_of(path: Path, root: Path | None = None, limit: int = limits.BUILD_FILE) -> str:
@@ -44,17 +38,3 @@ def _inside(path: Path, root: Path) -> Path | None:
     if real.is_relative_to(top) and not checkouts.is_in_git_directory(real.relative_to(top)):
         return real
     return None
-
-
-def read_ini(path: Path, *, inline_comments: bool = False) -> "configparser.ConfigParser":
-    """Read a file such as setup.cfg. Raises configparser's errors."""
-    import configparser
-
-    # The parser's time grows with the square of the bad lines, and of the spaces in a row.
-    text = text_of(path, limit=limits.PACKAGE_FILE)
-    if text.count("\n") > limits.INI_LINES:
-        raise InputError(f"{path} is longer than the limit of {limits.INI_LINES:,} lines.")
-    prefixes = ("#",) if inline_comments else ()
-    config = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=prefixes)
-    config.read_string(re.sub(r"[^\S\n]{64,}", " " * 64, text))
-    return config

@@ -13,7 +13,7 @@ from envgen.formats import MalformedFile, python_code, requirements
 from envgen.formats.ini import parse_ini
 from envgen.formats.python_code import COMPUTED, SetupCall
 
-BUILD_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+BUILD_FILES: tuple[str, ...] = ("pyproject.toml", "setup.py", "setup.cfg")
 
 _SETUP_KEYWORDS = {
     "name": "name",
@@ -40,7 +40,7 @@ class PythonPackage:
         self, read: Callable[[str], str], where: str = "", module_roots: Sequence[str] = ("src",)
     ) -> None:
         """`read` gives a file's text, or nothing. `where` goes before a file's name in messages."""
-        self._read, self._where, self._module_roots = read, where, module_roots
+        self._read, self.where, self._module_roots = read, where, module_roots
         self._texts: dict[str, str] = {}
 
     @property
@@ -57,7 +57,7 @@ class PythonPackage:
     def pyproject(self) -> dict[str, Any]:
         import tomllib
 
-        text, path = self.text("pyproject.toml"), f"{self._where}pyproject.toml"
+        text, path = self.text("pyproject.toml"), f"{self.where}pyproject.toml"
         if re.search(_DEEP_KEY, text):
             raise MalformedFile(
                 f"{path} has a key past the limit of {limits.TOML_KEY_PARTS} parts."
@@ -90,12 +90,14 @@ class PythonPackage:
             return {extra: self._directive(each) for extra, each in directive.items()}
         return self._directive(directive) if directive else self.setup_option(keyword, COMPUTED)
 
-    def likely_field(self, key: str) -> Any:
-        """Give a field, or else what setup.py or setup.cfg seems to say of it. Never COMPUTED."""
-        value = self.field(key)
-        return (
-            value if value and value is not COMPUTED else self.likely_option(_SETUP_KEYWORDS[key])
-        )
+    def mentions(self, key: str) -> list[Any]:
+        """List all that the files say of a field, even where something may overrule it.
+
+        This is for a caller to whom a requirement too many does less harm than one too few.
+        """
+        values = [self.field(key)] if "project" in self.pyproject else []
+        values += self.option_by_file(_SETUP_KEYWORDS[key]).values()
+        return [value for value in values if value is not COMPUTED]
 
     @property
     def backend(self) -> str:
@@ -104,7 +106,9 @@ class PythonPackage:
     def build_requirements(self, default: Sequence[str]) -> list[str]:
         """List what a build needs. `default` stands for a pyproject.toml that does not say."""
         declared = strings(self.table("build-system").get("requires", default))
-        return declared + requirement_list(self.likely_option("setup_requires"))
+        for value in self.option_by_file("setup_requires").values():
+            declared += requirement_list(value)
+        return declared
 
     def setup_option(self, keyword: str, default: object = None) -> Any:
         """Give an argument of setup(), or else the same option of setup.cfg."""
@@ -119,10 +123,13 @@ class PythonPackage:
         """Tell whether setup.py or setup.cfg sets an option, to whatever value."""
         return keyword in self._setup_call.arguments or self._cfg_option(keyword) is not None
 
-    def likely_option(self, keyword: str) -> Any:
-        """Give an option, or else what setup.py seems to pass for it, or else None."""
-        value = self.setup_option(keyword, COMPUTED)
-        return self._setup_call.guesses.get(keyword) if value is COMPUTED else value
+    def option_by_file(self, keyword: str) -> dict[str, Any]:
+        """Give what setup.cfg says of an option, and what setup.py seems to. Either may be None."""
+        call = self._setup_call
+        in_script = call.arguments.get(keyword, COMPUTED)
+        if in_script is COMPUTED:
+            in_script = call.guesses.get(keyword)
+        return {"setup.cfg": self._cfg_option(keyword), "setup.py": in_script}
 
     def _cfg_option(self, keyword: str) -> Any:
         config = self._setup_cfg
@@ -149,7 +156,7 @@ class PythonPackage:
 
     @cached_property
     def _setup_cfg(self) -> Mapping[str, Mapping[str, str]]:
-        return parse_ini(self.text("setup.cfg"), f"{self._where}setup.cfg")
+        return parse_ini(self.text("setup.cfg"), f"{self.where}setup.cfg")
 
     def _cfg_value(self, text: str) -> object:
         if text.startswith("attr:"):
@@ -179,7 +186,12 @@ def strings(value: object) -> list[str]:
 
 
 def requirement_list(value: object) -> list[str]:
-    """Give the requirements of a field, which is a list or else a text with one on each line."""
+    """Give the requirements of a field, which is a list or else a text with one on each line.
+
+    pip's options are left out, since no build backend takes them.
+    """
     if isinstance(value, str):
-        return [line for _, line in requirements.logical_lines(value)]
-    return list(filter(None, (requirements.uncommented(each).strip() for each in strings(value))))
+        lines = [line for _, line in requirements.logical_lines(value)]
+    else:
+        lines = [requirements.uncommented(each).strip() for each in strings(value)]
+    return [line for line in lines if line and not line.startswith("-")]

@@ -82,8 +82,8 @@ def requirements(scan: ProjectScan) -> None:
             _requirements_file(scan, file, seen)
     if package:
         _tox(scan)
-        for origin, text in setuptools_test_requirements(scan.root).items():
-            _requirement_lines(scan, text, scan.root / origin, set())
+        for origin, lines in setuptools_test_requirements(scan.root).items():
+            _requirement_lines(scan, "\n".join(lines), scan.root / origin, set())
 
 
 def _requirements_file(scan: ProjectScan, file: Path, seen: set[Path]) -> None:
