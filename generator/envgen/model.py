@@ -163,13 +163,21 @@ class Mount:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Output:
-    """What the toolchain's programs are like, as far as the steps must know."""
+class StepNeeds:
+    """What a toolchain's components ask of the steps, beside variables: their `steps` keys."""
 
-    triple: str = ""  # if they are cross-compiled
-    emulated: bool = False
-    sanitizer_flags: str = ""
-    manylinux: str = ""  # the platform tag that a wheel must earn
+    flags: str = ""  # for every compilation and link
+    options: tuple[tuple[str, str], ...] = ()  # each with the name of the build system that gets it
+    fixed_addresses: bool = False  # address randomisation is turned off
+    sanitizer: bool = False  # the flags link a runtime, whose reports fail a test
+    wheel_tag: str = ""  # the platform tag that a wheel must earn
+
+    def options_for(self, system: str) -> list[str]:
+        return [option for name, option in self.options if name == system]
+
+    @property
+    def sanitizer_flags(self) -> str:
+        return self.flags if self.sanitizer else ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -193,7 +201,7 @@ class Project:
     test_jobs: str | None = None  # a number, or auto
     preset: str | None = None  # a configure preset of CMake's
     build_targets: tuple[str, ...] = ()
-    output: Output = Output()  # from the axes
+    step_needs: StepNeeds = StepNeeds()  # from the toolchain
     direct_network: tuple[str, ...] = ()
 
     @classmethod

@@ -15,17 +15,28 @@ def filled(value):
     return [filled(each) for each in value] if isinstance(value, tuple) else value
 
 
-def hash_of(toolchain, recipe, env, output):
+def as_released(needs):
+    """Give what the steps need in the fields that the release had for it."""
+    output = {
+        "triple": "".join(needs.options_for("autotools")).removeprefix("--host="),
+        "emulated": bool(needs.options_for("cmake")),
+        "sanitizer_flags": needs.sanitizer_flags,
+        "manylinux": needs.wheel_tag,
+    }
+    return {name: value for name, value in output.items() if value}
+
+
+def hash_of(toolchain, recipe, env, step_needs):
     fields = public(filled(recipe))
     fields["lock_rules"] = [rule.versions for rule in recipe.lock_rules if not rule.warns]
     for part in fields["parts"]:
         if "source" in part:
             part["source"]["url"] = part["source"]["url"].rpartition("/")[2]
-    return digest(dict(toolchain), fields, dict(env), filled(output))[:12]
+    return digest(dict(toolchain), fields, dict(env), as_released(step_needs))[:12]
 
 
 def hash_of_environment(each):
-    return hash_of(each.toolchain, each.recipe, each.env, each.project.output)
+    return hash_of(each.toolchain, each.recipe, each.env, each.project.step_needs)
 
 
 def hash_of_matrix(loaded):

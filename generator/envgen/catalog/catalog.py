@@ -4,14 +4,14 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from envgen.catalog import cuda_libs, flags, own_names, values
+from envgen.catalog import cuda_libs, own_names, step_needs, values
 from envgen.catalog.definitions import Component, OwnComponent
 from envgen.catalog.nearest import nearest
 from envgen.catalog.parts import make_part, placed
 from envgen.catalog.planner import Evaluation, Planner
 from envgen.catalog.reader import builtin_bases, builtin_rules
 from envgen.errors import InputError
-from envgen.model import VENV, LockRule, Output, Packages, Part, Recipe, Repository, Toolchain
+from envgen.model import VENV, LockRule, Packages, Part, Recipe, Repository, StepNeeds, Toolchain
 from envgen.util.patterns import version_key
 from envgen.util.requirements import UrlRequirement, with_urls_apart
 from envgen.util.text import suggestion
@@ -39,7 +39,8 @@ class Extras:
 @dataclass(frozen=True, kw_only=True)
 class Resolved:
     recipe: Recipe
-    env: Mapping[str, str]  # the flag axes' variables
+    env: Mapping[str, str]  # the steps' variables
+    step_needs: StepNeeds
     warnings: tuple[str, ...] = ()
 
 
@@ -70,6 +71,9 @@ class Catalog:
         self._planner = Planner(components, self.bases, self.rules, untaken)
         axes = dict.fromkeys((*_AXES, *self._planner.choices))
         self.axes = tuple(axis for axis in axes if axis not in hidden)
+        self._axes_with_wheel_tag = [
+            each.axis for each in components.values() if any(k.wheel_tag for k in each.step_keys)
+        ]
         self.rule_names = tuple(dict.fromkeys((*_OTHER_RULES, *(r.name for r in self.rules))))
 
     @property
@@ -129,17 +133,15 @@ class Catalog:
         """Whether `resolve` would give an environment, at a fraction of its cost."""
         return not self._plan(toolchain, extras).problems
 
-    def output(self, toolchain: Toolchain) -> Output:
-        """Describe the programs of a toolchain that `complete` has filled in."""
-        planner = self._planner
-        triple = planner.target_facts(toolchain)["target.cross"]
-        policy = planner.trait("glibc", "manylinux", toolchain)
-        machine = "aarch64" if toolchain["platform"] == "linux/arm64" else "x86_64"
-        return Output(
-            triple="" if triple == "none" else triple,
-            emulated=planner.value("target", toolchain) != "none",
-            sanitizer_flags=planner.trait("sanitizer", "flags", toolchain),
-            manylinux=f"{policy}_{machine}" if policy else "",
+    def wheel_tag(self, toolchain: Toolchain) -> str:
+        """Give a toolchain's wheel tag, which decides packages and so is asked before `resolve`."""
+        if all(toolchain.get(axis, "none") == "none" for axis in self._axes_with_wheel_tag):
+            return ""
+        planned = self._plan(toolchain, Extras())
+        return (
+            step_needs.gather(planned.choices, planned.facts)[0].wheel_tag
+            if planned.choices
+            else ""
         )
 
     def resolve(self, toolchain: Toolchain, extras: Extras | None = None) -> Resolved | Rejection:
@@ -158,8 +160,10 @@ class Catalog:
             advice = f" Nearest that work: {'; '.join(near)}." if near else ""
             return Rejection(reason=f"{reasons}.{advice}")
         image, base = self._planner.base(toolchain["base"])
-        output, glibc = self.output(toolchain), self._planner.value("glibc", toolchain)
-        parts = _parts(planned, extras, libraries, unused, cross=bool(output.triple))
+        glibc = self._planner.value("glibc", toolchain)
+        cross = planned.facts.get("target.cross", "none") != "none"
+        needs, env = step_needs.gather(planned.choices, planned.facts)
+        parts = _parts(planned, extras, libraries, unused, cross=cross)
         parts, notes = _with_urls_locked(parts)
         recipe = Recipe(
             base=replace(base, image=image.partition(" ")[0]),
@@ -167,12 +171,13 @@ class Catalog:
             parts=parts,
             forbid=extras.forbid,
             lock_rules=self._planner.lock_rules(planned.facts, extras.ignore_rules),
-            target=planned.facts["target.debian"] if output.triple else "",
+            target=planned.facts["target.debian"] if cross else "",
             glibc="" if glibc == "none" else glibc,
         )
         return Resolved(
             recipe=recipe,
-            env=flags.variables(planned.facts, output.sanitizer_flags),
+            env=env,
+            step_needs=needs,
             warnings=(*map(str, planned.warnings), *notes),
         )
 

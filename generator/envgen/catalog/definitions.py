@@ -16,6 +16,19 @@ VERSION = r"\d{1,18}(?:\.\d{1,18})*t?"  # t marks a free-threaded Python
 
 
 @dataclass(frozen=True, kw_only=True)
+class StepKeys:
+    """What a component asks of the steps, placeholders not yet filled."""
+
+    flags: str
+    env: Mapping[str, str]
+    colon_lists: Mapping[str, tuple[str, ...]]
+    options: Mapping[str, tuple[str, ...]]  # by build system
+    fixed_addresses: bool
+    sanitizer: bool
+    wheel_tag: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Fragment:
     """What a component adds to an image when a condition holds, placeholders not yet filled."""
 
@@ -29,6 +42,7 @@ class Fragment:
     files: Mapping[str, str]
     setup: tuple[str, ...]
     check: str
+    steps: StepKeys | None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -93,6 +107,16 @@ class Component:
     providers: Mapping[str, Provider] = field(default_factory=dict)  # the preferred one first
     fragments: tuple[Fragment, ...] = ()
     rules: tuple[Rule, ...] = ()
+    only_with_cuda: bool = False
+    moves_to_conda: Mapping[str, str] = field(default_factory=dict)  # why, by component
+
+    @cached_property
+    def step_keys(self) -> list[StepKeys]:
+        """All that it may ask of the steps, under any condition and from any provider."""
+        fragments = list(self.fragments)
+        for provider in self.providers.values():
+            fragments += provider.fragments
+        return [fragment.steps for fragment in fragments if fragment.steps]
 
     def label(self, version: str) -> str:
         """The value of its axis that asks for this version."""

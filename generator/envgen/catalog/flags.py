@@ -19,7 +19,6 @@ CPUS = {
     **dict.fromkeys(("x86-64", *_LEVELS), "linux/amd64"),
     **dict.fromkeys(("armv8-a", "armv8.2-a", "armv8.4-a", "armv9-a"), "linux/arm64"),
 }
-_SANITIZER_OPTIONS = {"UBSAN_OPTIONS": "print_stacktrace=1", "TSAN_OPTIONS": "halt_on_error=1"}
 ARCHITECTURE = r"(\d{2,3}[af]?)(?:-real|-virtual)?"
 
 
@@ -28,11 +27,13 @@ def standard_year(standard: str) -> str:
 
 
 def architectures(value: str) -> list[str]:
-    """The GPU architectures that a value of `cuda_arch` names by number."""
+    """List the GPU architectures that a value of `cuda_arch` names by number."""
     return re.findall(ARCHITECTURE, value)
 
 
-def variables(facts: Facts, sanitizer_flags: str) -> dict[str, str]:
+def variables(facts: Facts, of_components: str) -> dict[str, str]:
+    """Give the variables of these axes, with the flags that components declare at their ends."""
+
     def older_than(gcc: int, clang: int) -> bool:
         return version_key(facts["compiler"]) < (clang if facts["gcc"] == "none" else gcc,)
 
@@ -47,18 +48,10 @@ def variables(facts: Facts, sanitizer_flags: str) -> dict[str, str]:
         march = f"-march=x86-64 {_LEVELS[cpu]}" if unnamed else f"-march={cpu}"
         for name in ("CFLAGS", "CXXFLAGS"):
             flags.setdefault(name, []).append(march)
-    if sanitizer_flags:
+    if of_components:
         for name in ("CFLAGS", "CXXFLAGS", "LDFLAGS"):
-            flags.setdefault(name, []).append(sanitizer_flags)
+            flags.setdefault(name, []).append(of_components)
     env = {name: " ".join(values) for name, values in flags.items()}
-    if facts["bazel"] != "none" and flags:  # Its toolchain reads neither CFLAGS nor CXXFLAGS.
-        default = "-std=c++17 " if standard == "none" else ""
-        env["BAZEL_CXXOPTS"] = (default + env["CXXFLAGS"]).replace(" ", ":")
-        env["BAZEL_CONLYOPTS"] = env.get("CFLAGS", "").replace(" ", ":")
-        if sanitizer_flags:
-            env["BAZEL_LINKOPTS"] = sanitizer_flags.replace(" ", ":")
-    if sanitizer_flags:
-        env |= _SANITIZER_OPTIONS
     if facts["cuda_arch"] != "none":
         env["CUDAARCHS"] = facts["cuda_arch"]
         if numbers := architectures(facts["cuda_arch"]):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection
 from typing import Any
 
+from envgen.buildsystems import SYSTEMS
 from envgen.catalog.definitions import KINDS, PROVIDERS, VERSION
 from envgen.catalog.facts import PLACEHOLDER
 from envgen.config.document import String, is_null
@@ -37,6 +38,7 @@ _PACKAGES = {
     "pip": matching(r"[\w@][^\n]*", "a pip requirement such as numpy<2"),
 }
 _PACKAGES["target"] = _PACKAGES["apt"]
+_wheel_tag = matching(r"[\w@.]*", "a platform tag such as manylinux_2_28_x86_64")
 _word = matching(r"[a-z0-9][a-z0-9_.+]*", "a lower-case word such as fast")
 
 
@@ -67,6 +69,26 @@ _SOURCE = Record(
     },
     required=("url",),
 )
+_STEPS = Record(
+    {
+        "flags": (string(_line), "Flags for every compilation and link."),
+        "env": (MapOf(string(_variable), string(_line)), "Environment variables."),
+        "colon_lists": (
+            MapOf(string(_variable), strings(_line)),
+            "Environment variables whose words are joined by colons.",
+        ),
+        "options": (
+            Record({name: (strings(_line), "") for name in SYSTEMS}, noun="build system"),
+            "Options for each build system's default commands.",
+        ),
+        "fixed_addresses": (string(_flag), "Whether address randomisation must be off."),
+        "sanitizer": (
+            string(_flag),
+            "Whether the flags link a sanitizer, whose reports fail tests.",
+        ),
+        "wheel_tag": (string(_wheel_tag), "The platform tag that a wheel must earn."),
+    }
+)
 _BY_BASE = OneOf(strings(_version), MapOf(string(), strings(_version)))
 
 
@@ -93,6 +115,11 @@ class ComponentKeys:
             "values": (strings(_word), "The words that its axis takes, in place of versions."),
             "aliases": (MapOf(string(), string()), "Other names for it or for its versions."),
             "traits": (MapOf(string(), MapOf(string(), strings())), "Facts, by version."),
+            "only_with_cuda": (string(_flag), "Whether its axis has an effect only with CUDA."),
+            "moves_to_conda": (
+                MapOf(string(self._need), string(_line)),
+                "Components that come from conda-forge beside it, each with the reason.",
+            ),
             "rules": (self.rules(), "What cannot work with it."),
         }
         return Record(keys | self._contents("apt"))
@@ -140,6 +167,7 @@ class ComponentKeys:
             "files": (MapOf(string(_path), string()), "Files to write, by their paths."),
             "setup": (strings(_line), "One-line commands, run as root with no network."),
             "check": (string(), "A script that fails unless it works."),
+            "steps": (_STEPS, "What the project's steps need beside the image."),
         }
         case = Record({"when": (self._condition, "When this case holds."), **keys})
         return keys | {"cases": (ListOf(case), "What it adds under a condition.")}

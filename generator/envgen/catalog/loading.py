@@ -13,6 +13,7 @@ from envgen.catalog.keys import ComponentKeys
 from envgen.catalog.parts import LOCAL_FACTS
 from envgen.catalog.planner import CONSTANT_FACTS, LOCKED, SETTINGS, SHARED_FACTS, SYSTEM
 from envgen.catalog.reader import ComponentFile
+from envgen.catalog.step_needs import FLAG_FACTS
 from envgen.config.errors import ErrorCollector
 from envgen.config.validators import folded
 from envgen.secrets import mask_urls, without_credentials
@@ -41,7 +42,7 @@ def load(files: Sequence[Path] = (), variants: Collection[str] = ()) -> Catalog:
         return builtin
     components = own_names.components_without(_builtin_components(), replaced)
     names = [name for each in components.values() for name in (each.name, each.axis)] + written
-    validator = ComponentKeys(list(dict.fromkeys(names)), (*_FACTS, LOCKED)).file()
+    validator = ComponentKeys(list(dict.fromkeys(names)), (*_FACTS, *FLAG_FACTS, LOCKED)).file()
     for file in own:
         component = file.component(validator, components)
         if component is None:

@@ -19,6 +19,18 @@ expect_version() {{
 """
 
 
+def with_local_facts(choice: Choice, facts: Facts) -> dict[str, str]:
+    """Add the facts that a chosen component has for itself, all but `prefix`."""
+    version = choice.version
+    major, minor, *_ = (*version.split("."), "")
+    pin = f"=={version}.*" if choice.provider.name == "pip" else f"={version}"
+    return {
+        **facts,
+        **{"version": version or "none", "major": major, "minor": minor},
+        **{"pin": pin if version else "", "venv": VENV, "cuda_stub_conf": CUDA_STUB_CONF},
+    }
+
+
 def make_part(
     choice: Choice, facts: Facts, replacements: Mapping[str, Repository], unnamed: Collection[str]
 ) -> Part:
@@ -27,13 +39,7 @@ def make_part(
     The facts in `unnamed` count in conditions, but their placeholders stay as they are.
     """
     name, version, provider = choice.component.name, choice.version, choice.provider
-    major, minor, *_ = (*version.split("."), "")
-    pin = {"pip": f"=={version}.*"}.get(provider.name, f"={version}")
-    facts = {
-        **facts,
-        **{"version": version or "none", "major": major, "minor": minor},
-        **{"pin": pin if version else "", "venv": VENV, "cuda_stub_conf": CUDA_STUB_CONF},
-    }
+    facts = with_local_facts(choice, facts)
     fragments = [
         p for p in provider.fragments + choice.component.fragments if evaluate(p.when, facts)
     ]

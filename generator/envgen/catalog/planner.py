@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from envgen.catalog import flags, values
+from envgen.catalog import flags, target, values
 from envgen.catalog.definitions import KINDS, Component, Rule
 from envgen.catalog.facts import Facts, evaluate, fill
 from envgen.catalog.providers import Choice, ComponentRequest, Problem, choose
@@ -29,7 +29,6 @@ CONSTANT_FACTS = {"envgen.edition": "3"}
 SHARED_FACTS = ("conda", "arch", "conda_arch", "cuda_target")
 
 _PREFERRED = ("gcc", "clang", "cmake", "python", "cuda", "openblas", "openmpi")
-_LATER_NEED_CUDA = ("cuda_compiler", "nccl", "cutensor")
 _NO_PACKAGES = Packages()
 
 
@@ -50,7 +49,8 @@ class Planner:
         later: Collection[str],
     ) -> None:
         self.later = later
-        self.need_cuda = ("cudnn", *(name for name in _LATER_NEED_CUDA if name in self.later))
+        self.need_cuda = tuple(each.axis for each in components.values() if each.only_with_cuda)
+        self._has_target = target.AXIS in later  # and the user has not taken that name
         self._components, self._bases, self._rules = components, bases, rules
         ordered = dict.fromkeys((*_PREFERRED, *components))
         self.choices: dict[str, list[Component]] = {}
@@ -84,8 +84,8 @@ class Planner:
         facts = self._settings(toolchain, partial)
         if not partial:
             facts[SYSTEM] = system
-        if not partial and "target" in self.later:
-            facts["target.packages"] = "any" if packages.target else "none"
+        if not partial and self._has_target:
+            facts |= target.package_facts(packages, ())
         requests = self._requests(toolchain, packages)
         while True:
             chosen = choose(list(requests.values()), facts, mix="one-provider" in ignore)
@@ -103,9 +103,10 @@ class Planner:
                 facts[f"{name}.provider"] = choice.provider.name
         shared = any(c.provider.name == "conda" and c.component.kind != "tool" for c in chosen)
         facts["conda"] = "true" if shared or packages.conda else "false"
-        if "target" in self.later and any(map(_is_library_from_apt, chosen)):
-            facts["target.packages"] = "any"
-        problems = _platform_problems(chosen, facts, emulated=self.value("target", facts) != "none")
+        if self._has_target:
+            facts |= target.package_facts(packages, chosen)
+        emulated = self.value(target.AXIS, facts) != "none"
+        problems = _platform_problems(chosen, facts, emulated=emulated)
         plan = Evaluation(
             facts=facts,
             choices=_in_order(chosen),
@@ -116,22 +117,6 @@ class Planner:
     def value(self, axis: str, toolchain: Toolchain) -> str:
         """Give the value of a built-in axis, or `none` if the user has that name."""
         return toolchain.get(axis, "none") if axis in self.later else "none"
-
-    def target_facts(self, toolchain: Toolchain) -> dict[str, str]:
-        """`target.cross` is the target's triple, or `none` where the platform's compiler serves."""
-        target = self.value("target", toolchain)
-        if target == "none":
-            return {"target.cross": "none"}
-        facts = dict(self._traits("target", target))
-        if "platform" in toolchain:
-            is_native = f"linux/{facts['target.debian']}" == toolchain["platform"]
-            facts["target.cross"] = "none" if is_native else facts["target.triple"]
-        return facts
-
-    def trait(self, axis: str, name: str, toolchain: Toolchain) -> str:
-        """Give a trait of a built-in axis, or nothing if the axis has no value."""
-        value = self.value(axis, toolchain)
-        return "" if value == "none" else self._traits(axis, value)[f"{axis}.{name}"]
 
     def _settings(self, toolchain: Toolchain, partial: bool) -> dict[str, str]:
         facts = {} if partial else dict(self._absent)
@@ -146,8 +131,9 @@ class Planner:
         if "base" in toolchain:
             base = self.base(toolchain["base"])[1]
             facts |= {"base": base.name, **self._bases[base.name][1]}
-        if "target" in self.later and "target" in facts:
-            facts |= self.target_facts(facts)
+        if self._has_target and (value := facts.get(target.AXIS)):
+            traits = {} if value == "none" else self._traits(target.AXIS, value)
+            facts |= target.cross_facts(traits, facts.get("platform"))
         if facts.get("std", "none") != "none":
             facts["std.year"] = flags.standard_year(facts["std"])
         if facts.get("platform") == "linux/arm64":
@@ -167,13 +153,14 @@ class Planner:
             if value != "none":
                 request = self._request(axis, value)
                 requests[request.component.name] = request
-        python = requests.get("python")
-        if python and packages.conda and not python.provider:
-            why = "packages.conda lists packages that it must see"
-            requests["python"] = replace(python, provider="conda", why=why)
-        elif python and self.value("glibc", toolchain) != "none" and not python.provider:
-            why = "the distribution's headers need its own glibc"
-            requests["python"] = replace(python, provider="conda", why=why)
+        moved: dict[str, str] = {}
+        for request in requests.values():
+            moved |= request.component.moves_to_conda
+        if packages.conda:
+            moved["python"] = "packages.conda lists packages that it must see"
+        for name, why in moved.items():
+            if name in requests and not requests[name].provider:
+                requests[name] = replace(requests[name], provider="conda", why=why)
         return requests
 
     def _request(self, axis: str, value: str) -> ComponentRequest:
@@ -298,11 +285,6 @@ def _unmet_needs(chosen: Sequence[Choice], facts: Facts) -> Iterator[Problem]:
                 what = f"{choice.component.name} from {choice.provider.name}"
                 reason = f"{what} needs {name} from {provider}"
                 yield Problem(rule="not-offered", reason=reason, axes=(name, choice.component.axis))
-
-
-def _is_library_from_apt(choice: Choice) -> bool:
-    component = choice.component
-    return component.kind == "library" and choice.provider.name == "apt" and not component.values
 
 
 def _platform_problems(

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from envgen import paths
-from envgen.catalog.definitions import PROVIDERS, Component, Fragment, Provider, Rule
+from envgen.catalog.definitions import PROVIDERS, Component, Fragment, Provider, Rule, StepKeys
 from envgen.catalog.facts import Condition
 from envgen.catalog.keys import NAME, ComponentKeys, string
 from envgen.config.document import MapNode, Node, String, is_null, parse
@@ -92,6 +92,8 @@ class ComponentFile:
             providers=providers,
             fragments=old.fragments + _fragments(keys, "apt"),
             rules=old.rules + _rules(keys.get("rules", {})),
+            only_with_cuda=old.only_with_cuda or _is_true(keys, "only_with_cuda"),
+            moves_to_conda={**old.moves_to_conda, **_stripped(keys.get("moves_to_conda", {}))},
         )
 
     def contents(self) -> Any:
@@ -180,13 +182,34 @@ def _fragment(when: Condition, keys: ParsedMap, solver: str) -> Fragment:
         packages=Packages(**({solver: packages} if isinstance(packages, tuple) else packages)),
         prefix=keys.get("prefix", ""),
         repositories=tuple(map(_repository, keys.get("repositories", ()))),
-        non_free=keys.get("non_free", "").lower() in ("true", "yes"),
-        env={name: value.strip() for name, value in keys.get("env", {}).items()},
+        non_free=_is_true(keys, "non_free"),
+        env=_stripped(keys.get("env", {})),
         paths=dict(keys.get("paths", {})),
         files=dict(keys.get("files", {})),
         setup=tuple(command.strip() for command in keys.get("setup", ())),
         check=keys.get("check", ""),
+        steps=_step_keys(keys["steps"]) if "steps" in keys else None,
     )
+
+
+def _step_keys(keys: ParsedMap) -> StepKeys:
+    return StepKeys(
+        flags=keys.get("flags", "").strip(),
+        env=_stripped(keys.get("env", {})),
+        colon_lists=dict(keys.get("colon_lists", {})),
+        options=dict(keys.get("options", {})),
+        fixed_addresses=_is_true(keys, "fixed_addresses"),
+        sanitizer=_is_true(keys, "sanitizer"),
+        wheel_tag=keys.get("wheel_tag", ""),
+    )
+
+
+def _is_true(keys: ParsedMap, name: str) -> bool:
+    return keys.get(name, "").lower() in ("true", "yes")
+
+
+def _stripped(texts: Mapping[str, str]) -> dict[str, str]:
+    return {name: text.strip() for name, text in texts.items()}
 
 
 def _repository(keys: ParsedMap) -> Repository:

@@ -30,7 +30,7 @@ _EDITIONS = (1, 2, 3)
 
 @dataclass(frozen=True, kw_only=True)
 class Head:
-    """Each of `toolchains` has `asked`, `needs`, `recipe`, `env` and `output`, as plain data."""
+    """Each of `toolchains` has `asked`, `needs`, `recipe`, `env` and `steps`, as plain data."""
 
     toolchains: tuple[Data, ...] = ()
     decisions: Decisions = field(default_factory=Decisions)

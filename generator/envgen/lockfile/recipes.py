@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from envgen.lockfile.request import public_url, source_key
-from envgen.model import Packages, Part, Recipe, Repository, Source
+from envgen.model import Packages, Part, Recipe, Repository, Source, StepNeeds
 
 Data = Mapping[str, Any]
 
@@ -134,6 +134,11 @@ def check_packages(packages: Packages) -> None:
 def check_variables(variables: Mapping[str, str]) -> None:
     _check(_VARIABLE, variables)
     _check(_LINE, variables.values())
+
+
+def check_step_needs(needs: StepNeeds) -> None:
+    _check(_LINE, [needs.flags, *_joined(needs.options)])
+    _check(_WORD, [needs.wheel_tag])
 
 
 def _check_repository(repository: Repository) -> None:

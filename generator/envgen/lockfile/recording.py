@@ -80,7 +80,7 @@ def _row(environment: Environment, resolution: Resolution) -> Data | None:
         "needs": resolution.needs,
         "recipe": data,
         "env": dict(resolution.env),
-        "output": recipes.plain(environment.project.output),
+        "steps": recipes.plain(environment.project.step_needs),
     }
     return {key: value for key, value in row.items() if value}
 

@@ -30,6 +30,7 @@ from envgen.model import (
     Project,
     Rejected,
     Resolution,
+    StepNeeds,
     Toolchain,
 )
 from envgen.util.checkouts import root_of
@@ -319,7 +320,7 @@ class _Expansion:
             toolchain=request.toolchain,
             recipe=resolved.recipe,
             env=variables_of(resolved.resolution.env, request.env),
-            project=replace(request.project, output=resolved.output),
+            project=replace(request.project, step_needs=resolved.step_needs),
             warnings=(
                 *emulation_warning(chosen, request.toolchain, self.platform),
                 *request.warnings,
@@ -344,7 +345,8 @@ class _Expansion:
         settings = merge(*self.layers(seen), entry.settings if entry else {})
         written = {**settings.get("project", {}), **self.given_project}
         project = project_of(written, self.source, self.folder)
-        project = replace(project, output=self.catalog.output(completed))
+        wheel_tag = self.catalog.wheel_tag(completed)
+        project = replace(project, step_needs=StepNeeds(wheel_tag=wheel_tag))
         named_source = None if self.source else settings.get("project", {}).get("source")
         readable = not named_source or self.may_read(named_source)
         readings = [NO_PROJECT]

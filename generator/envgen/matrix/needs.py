@@ -140,7 +140,7 @@ def _settings_of(project: Project, written: Data) -> str:
     settings = {key: written.get(key) for key in ("system", "setup", "test_jobs")}
     if written.get("test") is not None:
         settings["test"] = "own" if written["test"] else "none"
-    settings["manylinux"] = bool(project.output.manylinux)
+    settings["manylinux"] = bool(project.step_needs.wheel_tag)
     return digest({key: value for key, value in settings.items() if value})
 
 

@@ -11,7 +11,7 @@ from envgen.lockfile import recipes
 from envgen.lockfile.recipes import Data
 from envgen.lockfile.request import LockRequest
 from envgen.matrix.choices import REJECTED_WHEN_LOCKED
-from envgen.model import Output, Part, Recipe, Resolution
+from envgen.model import Part, Recipe, Resolution, StepNeeds
 from envgen.util import typed_json
 from envgen.util.files import digest
 
@@ -24,7 +24,7 @@ Axes = tuple[tuple[str, str], ...]
 @dataclass(frozen=True, kw_only=True)
 class Accepted:
     recipe: Recipe
-    output: Output
+    step_needs: StepNeeds
     warnings: tuple[str, ...]
     resolution: Resolution  # with no needs yet
 
@@ -59,7 +59,7 @@ class Resolver:
             return Refused(reason=resolved.reason, asked=self._asked(axes, extras, None))
         return Accepted(
             recipe=resolved.recipe,
-            output=self._catalog.output(dict(axes)),
+            step_needs=resolved.step_needs,
             warnings=resolved.warnings,
             resolution=self._resolution(axes, extras, resolved.recipe, resolved.env),
         )
@@ -89,7 +89,9 @@ class Resolver:
         recipe = typed_json.load(Recipe, row["recipe"])
         if LockRequest.of(recipe).key not in self._head.unmigrated:
             return None
-        return self._kept(axes, extras, recipe, row["env"], typed_json.load(Output, row["output"]))
+        return self._kept(
+            axes, extras, recipe, row["env"], typed_json.load(StepNeeds, row["steps"])
+        )
 
     def _refused(self, axes: Axes, extras: Extras) -> Refused:
         today = self.new(axes, extras)
@@ -98,7 +100,12 @@ class Resolver:
         return Refused(reason=f"{REJECTED_WHEN_LOCKED}.", asked=self._asked(axes, extras, None))
 
     def _kept(
-        self, axes: Axes, extras: Extras, recipe: Recipe, env: Mapping[str, str], output: Output
+        self,
+        axes: Axes,
+        extras: Extras,
+        recipe: Recipe,
+        env: Mapping[str, str],
+        step_needs: StepNeeds,
     ) -> Accepted:
         """Today's rules only warn about an environment that is locked."""
         warnings, rules = self._catalog.review(dict(axes), extras)
@@ -106,12 +113,12 @@ class Resolver:
         later = [replace(r, warns=True) for r in rules if (r.name, r.versions) not in known]
         return Accepted(
             recipe=replace(recipe, forbid=extras.forbid, lock_rules=(*recipe.lock_rules, *later)),
-            output=output,
+            step_needs=step_needs,
             warnings=warnings,
             resolution=self._resolution(axes, extras, recipe, env),
         )
 
-    def _load(self, row: Data, extras: Extras) -> tuple[Recipe, Mapping[str, str], Output]:
+    def _load(self, row: Data, extras: Extras) -> tuple[Recipe, Mapping[str, str], StepNeeds]:
         """Read a stored recipe. Raises ValueError for what no component file could hold."""
         urls = self._urls(extras)
         recipe = typed_json.load(Recipe, {**row["recipe"], "parts": ()})
@@ -121,10 +128,10 @@ class Resolver:
             part = self._load_part(data)
             parts.append(typed_json.load(Part, recipes.private(data, urls)) if urls else part)
         env = typed_json.load(dict[str, str], row.get("env", {}))
-        output = typed_json.load(Output, row.get("output", {}))
+        step_needs = typed_json.load(StepNeeds, row.get("steps", {}))
         recipes.check_variables(env)
-        recipes.check_variables({name: str(value) for name, value in vars(output).items()})
-        return replace(recipe, parts=tuple(parts)), env, output
+        recipes.check_step_needs(step_needs)
+        return replace(recipe, parts=tuple(parts)), env, step_needs
 
     def _load_part(self, data: Data) -> Part:
         if id(data) not in self._parts:

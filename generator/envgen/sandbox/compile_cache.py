@@ -71,6 +71,6 @@ def wrapper_files(
     lines = [f"{name}={shlex.quote(value)}\n" for name, value in settings.items()]
     lines.append(f"mounts=({shlex.join(mount.target for mount in job.project.mounts)})\n")
     files = {"compile-cache": "".join(lines).encode()}
-    if flags := job.project.output.sanitizer_flags:
+    if flags := job.project.step_needs.sanitizer_flags:
         files["sanitizer"] = flags.encode()
     return files

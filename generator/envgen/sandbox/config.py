@@ -71,8 +71,10 @@ class Sandbox:
     debuggable: bool = False  # gdb may turn address randomisation off
 
     @property
-    def sanitized(self) -> bool:
-        return asks_for_sanitizer(self.job.environment, self.steps)
+    def fixed_addresses(self) -> bool:
+        """Whether a component or a sanitizer of the project's own needs randomisation off."""
+        declared = self.job.project.step_needs.fixed_addresses
+        return declared or asks_for_sanitizer(self.job.environment, self.steps)
 
     def volume_mounts(self) -> list[Mount]:
         return [Mount(target, name) for target, name in self.volumes.items()]
@@ -92,7 +94,7 @@ class Sandbox:
             "init": not engine.podman,  # Podman may be installed without its init program
             "oom_score_adj": 500,
         }
-        if self.debuggable or self.sanitized:
+        if self.debuggable or self.fixed_addresses:
             config["security_opt"] += seccomp.fixed_addresses(engine)
         if engine.snap:
             config["security_opt"].remove("no-new-privileges")
@@ -160,8 +162,8 @@ class Sandbox:
             test_jobs=project.test_jobs or "",
             source_link=self.source_link,
             virtualenv=toolchain.get("python", "none") != "none",
-            sanitizer_flags=project.output.sanitizer_flags,
-            fixed_addresses=self.sanitized,
+            sanitizer_flags=project.step_needs.sanitizer_flags,
+            fixed_addresses=self.fixed_addresses,
             cuda_stub=CUDA_STUB_CONF if self.device else "",
             relayed=self.relayed,
             no_proxy=",".join(direct),

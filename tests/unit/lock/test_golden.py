@@ -15,7 +15,7 @@ from envgen.lockfile import format as lock_format
 from envgen.lockfile import head
 from envgen.lockfile.migrations.v1 import Migration
 from envgen.lockfile.request import LockRequest
-from envgen.model import Output, Recipe
+from envgen.model import Recipe, StepNeeds
 from envgen.util import typed_json
 from envgen.util.files import digest
 from support import ROOT, envgen, write_files
@@ -180,7 +180,7 @@ def test_every_value_of_every_axis_is_as_released():
         if row == {}:
             return None
         recipe = typed_json.load(Recipe, row["recipe"])
-        return hash_of(toolchain, recipe, row["env"], typed_json.load(Output, row["output"]))
+        return hash_of(toolchain, recipe, row["env"], typed_json.load(StepNeeds, row["steps"]))
 
     migrations = [Migration.of(edition, [], []) for edition in (1, 2, 3)]
     for setting, wanted in expected(SECOND / "toolchains.json").items():

@@ -51,7 +51,8 @@ class Autotools(BuildSystem):
         return Needs(packages=Packages(apt=tuple(dict.fromkeys(wanted))))
 
     def commands(self, project: Project, subset: Subset) -> Commands:
-        options = shlex.join([*_host_option(project), *project.options])
+        of_toolchain = _accepted(project, project.step_needs.options_for(self.name))
+        options = shlex.join([*of_toolchain, *project.options])
         generate = self.script("generate-configure")
         if not _is_automake(project):  # only Automake is sure to build elsewhere
             return {
@@ -121,16 +122,13 @@ class Autotools(BuildSystem):
         )
 
 
-def _host_option(project: Project) -> list[str]:
-    """Give --host for a cross build. With no --build, Autoconf finds that it can run its probes.
-
-    A script written by hand may refuse the option, and gets the compiler from CC.
-    """
+def _accepted(project: Project, options: list[str]) -> list[str]:
+    """Leave out the options that a script written by hand does not mention, and may refuse."""
     names = ("configure.ac", "configure.in")
-    is_autoconf = any((project.source / name).is_file() for name in names)
-    if project.output.triple and (is_autoconf or "--host" in text_of(project.source / "configure")):
-        return [f"--host={project.output.triple}"]
-    return []
+    if not options or any((project.source / name).is_file() for name in names):
+        return options
+    script = text_of(project.source / "configure")
+    return [option for option in options if option.partition("=")[0] in script]
 
 
 def _is_automake(project: Project) -> bool:

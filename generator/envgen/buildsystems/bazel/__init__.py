@@ -24,13 +24,12 @@ class Bazel(BuildSystem):
         return Needs(axes=("bazel",))
 
     def commands(self, project: Project, subset: Subset) -> Commands:
+        options = shlex.join([*project.step_needs.options_for(self.name), *project.options])
         # Its links would point into one environment's home, from a checkout that all share.
-        flags = f'--symlink_prefix="$ENVGEN_BUILD_DIR/bazel-" {shlex.join(project.options)}'.strip()
+        flags = f'--symlink_prefix="$ENVGEN_BUILD_DIR/bazel-" {options}'.strip()
         flags += f" -- {subset.targets}" if subset.targets else " //..."
         tests = f" --test_filter={subset.tests}" if subset.tests else ""
         report = "--nocache_test_results --flaky_test_attempts=1 --test_output=errors"
-        if project.output.sanitizer_flags:
-            report += " --test_env=ASAN_OPTIONS --test_env=UBSAN_OPTIONS --test_env=TSAN_OPTIONS"
         if project.test_jobs:
             report += f" --local_test_jobs={TEST_JOBS}"
         return {

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
     from envgen.buildsystems.scan import ProjectScan
 
-_TOOLCHAIN_FILE = "/etc/target/toolchain.cmake"  # catalog/data/components/target.yaml writes it
 _NINJA_REFUSED = re.compile(r"ninja: error|does not support|Ninja generator")
 
 
@@ -43,8 +42,7 @@ class CMake(BuildSystem):
         if project.preset:  # whose own compilers would replace the environment's
             words += [f"--preset {shlex.quote(project.preset)}", "--no-warn-unused-cli"]
             words += ['-DCMAKE_C_COMPILER="$CC"', '-DCMAKE_CXX_COMPILER="$CXX"']
-        if project.output.emulated:
-            words.append(f"-DCMAKE_TOOLCHAIN_FILE={_TOOLCHAIN_FILE}")
+        words += map(shlex.quote, project.step_needs.options_for(self.name))
         if not _has_option(project, "-G"):
             words.append("-GNinja")
         words += map(shlex.quote, project.options)

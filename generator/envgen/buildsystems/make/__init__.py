@@ -22,7 +22,8 @@ class Make(BuildSystem):
     cached_compilers = (*COMPILERS, "nvcc")
 
     def commands(self, project: Project, subset: Subset) -> Commands:
-        options = "".join(f" {shlex.quote(option)}" for option in project.options)
+        given = [*project.step_needs.options_for(self.name), *project.options]
+        options = "".join(f" {shlex.quote(option)}" for option in given)
         return {
             # Objects that came with the source are another toolchain's.
             "configure": (

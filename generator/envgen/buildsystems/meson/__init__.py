@@ -13,7 +13,6 @@ from envgen.model import Case, Packages, Project
 if TYPE_CHECKING:
     from envgen.buildsystems.scan import ProjectScan
 
-_CROSS_FILE = "/etc/target/meson.ini"  # catalog/data/components/target.yaml writes it
 # A Meson that writes no meson-info is older than 0.50, and may lack --reconfigure. It sets a
 # directory up again once this file is gone, and keeps what was compiled.
 _FORGET_OLD_SETUP = f"test -d {BUILD}/meson-info || rm -f {BUILD}/meson-private/coredata.dat"
@@ -36,10 +35,7 @@ class Meson(BuildSystem):
         again = f"$(test -f {BUILD}/build.ninja -a -d {BUILD}/meson-info && echo --reconfigure)"
         build = f"ninja -C {BUILD} -j{JOBS}"
         test = f"meson test -C {BUILD} --num-processes {TEST_JOBS} --print-errorlogs"
-        options = ["--cross-file", _CROSS_FILE] if project.output.emulated else []
-        if project.output.sanitizer_flags:  # clang leaves a library's runtime to the program
-            options.append("-Db_lundef=false")
-        options += project.options
+        options = [*project.step_needs.options_for(self.name), *project.options]
         if subset.targets:
             build = f"{_COMPILE} -C {BUILD} -j{JOBS} {subset.targets}"
             test += " --no-rebuild"

@@ -44,8 +44,9 @@ class Python(BuildSystem):
         return {"build": self._build(project), "test": (self._test(project, subset),)}
 
     def _build(self, project: Project) -> tuple[str, ...]:
-        defines = [option for option in project.options if option.startswith("-D")]
-        others = shlex.join(option for option in project.options if option not in defines)
+        options = [*project.step_needs.options_for(self.name), *project.options]
+        defines = [option for option in options if option.startswith("-D")]
+        others = shlex.join(option for option in options if option not in defines)
         variables = f"SKBUILD_BUILD_DIR={BUILD}/cmake"
         if defines:
             variables += f' CMAKE_ARGS="${{CMAKE_ARGS:-}} "{shlex.quote(shlex.join(defines))}'
@@ -55,13 +56,13 @@ class Python(BuildSystem):
             f"rm -rf {BUILD}/*.whl{stale}",
             f"{variables} pip wheel -v --no-build-isolation --no-deps -w {BUILD} {others} .",
         ]
-        if tag := project.output.manylinux:
-            commands.append(f"{self.script('repair-wheel')} {tag} {BUILD}/*.whl")
+        if tag := project.step_needs.wheel_tag:
+            commands.append(f"{self.script('repair-wheel')} {shlex.quote(tag)} {BUILD}/*.whl")
         commands.append(f"pip install --no-index --no-deps --force-reinstall {BUILD}/*.whl")
         return tuple(commands)
 
     def _test(self, project: Project, subset: Subset) -> str:
-        pytest = "preload-sanitizer pytest" if project.output.sanitizer_flags else "pytest"
+        pytest = "preload-sanitizer pytest" if project.step_needs.sanitizer else "pytest"
         # `append` lets the installed package win over the directory of the same name.
         pytest += ' --import-mode=append --junitxml="$ENVGEN_STATE/pytest.xml"'
         if subset.tests:

@@ -54,7 +54,7 @@ def needs(project: Project) -> Needs:
     """List what builds the project's wheel, and what runs its tests."""
     package = package_in(project.source)
     wanted = ["pip", *_to_install(package)]
-    if project.output.manylinux:
+    if project.step_needs.wheel_tag:
         wanted.append("auditwheel")
     if project.expects_tests:
         wanted.append("pytest")

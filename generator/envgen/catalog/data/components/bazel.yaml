@@ -17,6 +17,17 @@ providers:
         cp -ru --preserve=timestamps /opt/bazel/share/bazel "$root/share"
         exec /opt/bazel/bin/bazel-real --output_user_root="$root/share/bazel" \
           --server_javabase=/opt/bazel/lib/jvm "$@"
+# Its C++ toolchain reads neither CFLAGS nor CXXFLAGS. BAZEL_CXXOPTS replaces its own -std.
+cases:
+  - when: {envgen.cxxflags: any}
+    steps:
+      colon_lists: {BAZEL_CXXOPTS: "@envgen.cxxflags@", BAZEL_CONLYOPTS: "@envgen.cflags@"}
+  - when: {envgen.cxxflags: any, std: none}
+    steps:
+      colon_lists: {BAZEL_CXXOPTS: [-std=c++17, "@envgen.cxxflags@"]}
+  - when: {envgen.ldflags: any}
+    steps:
+      colon_lists: {BAZEL_LINKOPTS: "@envgen.ldflags@"}
 # Bazel downloads its rules for C++, so with no network this only starts it and its helper.
 check: |
   touch WORKSPACE MODULE.bazel

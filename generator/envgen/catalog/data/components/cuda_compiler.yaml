@@ -1,5 +1,6 @@
 summary: What compiles .cu files, which has effect only with CUDA
 kind: tool
+only_with_cuda: true
 values: [nvcc, clang]
 aliases: {clang++: clang}
 providers:

@@ -1,5 +1,6 @@
 summary: cuDNN, which has effect only with CUDA
 kind: tool
+only_with_cuda: true
 providers:
   conda:
     versions: [7.6, 8.0, 8.1, 8.2, 8.3, 8.4, 8.9, 9.2, 9.7, 9.8, 9.9, 9.10, 9.12, 9.17, 9.20]

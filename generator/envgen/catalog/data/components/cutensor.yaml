@@ -1,5 +1,6 @@
 summary: cuTENSOR, which has effect only with CUDA
 kind: tool
+only_with_cuda: true
 providers:
   conda:
     versions: [1.7, 2.5, 2.6]

@@ -7,6 +7,9 @@ traits:
 providers:
   conda:
     packages: [sysroot_linux-@conda_arch@=@glibc@, patchelf]
+moves_to_conda: {python: the distribution's headers need its own glibc}
+steps:
+  wheel_tag: "@glibc.manylinux@_@arch@"
 # The distribution's headers and libraries need its own glibc, so they are out of reach. An old
 # system has an old libstdc++ too, so that is linked in.
 paths:

@@ -1,5 +1,6 @@
 summary: NCCL, for several GPUs, which has effect only with CUDA
 kind: tool
+only_with_cuda: true
 providers:
   conda:
     versions: [2.7, 2.9, 2.11, 2.12, 2.14, 2.22, 2.26, 2.27, 2.29, 2.30, 2.32]

@@ -12,6 +12,15 @@ traits:
 # Every compiler has its runtimes, so all the values share an image.
 providers:
   apt:
+steps:
+  flags: "@sanitizer.flags@"
+  sanitizer: true
+  # Older runtimes crash where a kernel randomises addresses as widely as Ubuntu 24.04's does.
+  fixed_addresses: true
+  env: {UBSAN_OPTIONS: print_stacktrace=1, TSAN_OPTIONS: halt_on_error=1}
+  options:
+    meson: -Db_lundef=false  # clang leaves a library's runtime to the program
+    bazel: [--test_env=ASAN_OPTIONS, --test_env=UBSAN_OPTIONS, --test_env=TSAN_OPTIONS]
 check: |
   cat >main.c <<'END'
   #include <pthread.h>

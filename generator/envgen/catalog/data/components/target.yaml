@@ -35,6 +35,10 @@ env:
   ENVGEN_TARGET: "@target@"
   ENVGEN_EMULATOR: /usr/local/bin/emulator
   CMAKE_TOOLCHAIN_FILE: /etc/target/toolchain.cmake
+steps:
+  options:
+    cmake: -DCMAKE_TOOLCHAIN_FILE=/etc/target/toolchain.cmake
+    meson: --cross-file=/etc/target/meson.ini
 files:
   /etc/target/toolchain.cmake: |
     set(CMAKE_CROSSCOMPILING_EMULATOR /usr/local/bin/emulator)
@@ -59,6 +63,9 @@ files:
 # `cc`, `gcc` and `ar` all become the target's, so that a build which names them gives no program
 # for the host, whose tests would prove nothing.
 cases:
+  # With no --build, Autoconf finds that it can run its probes, and need not guess.
+  - when: {target.cross: any}
+    steps: {options: {autotools: "--host=@target.cross@"}}
   - when: {target.cross: any, gcc: any}
     packages: [g++-@gcc.major@-@target.tools@]
     env:

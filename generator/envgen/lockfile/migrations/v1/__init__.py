@@ -82,7 +82,7 @@ class Migration:
             return None
 
     def resolve(self, axes: Mapping[str, str], extras: Data) -> Data | None:
-        """Give the `recipe`, `env` and `output` of a toolchain, or none of them if refused."""
+        """Give the `recipe`, `env` and `steps` of a toolchain, or none of them if refused."""
         try:
             return recipes.resolve(self._planner, axes, extras, self._edition)
         except _NOT_OF_VERSION_1:

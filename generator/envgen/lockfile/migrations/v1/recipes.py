@@ -58,13 +58,28 @@ def resolve(planner: Planner, toolchain: Facts, extras: Data, edition: int) -> D
         "target": facts["target.debian"] if cross else "",
         "glibc": "" if glibc == "none" else glibc,
     }
-    output = {
-        "triple": triple if cross else "",
-        "emulated": planner.value("target", toolchain) != "none",
-        "sanitizer_flags": sanitizer_flags,
-        "manylinux": f"{policy}_{facts['arch']}" if policy else "",
+    steps = {
+        "flags": sanitizer_flags,
+        "options": _options(bool(sanitizer_flags), planner.value("target", toolchain), triple),
+        "fixed_addresses": bool(sanitizer_flags),
+        "sanitizer": bool(sanitizer_flags),
+        "wheel_tag": f"{policy}_{facts['arch']}" if policy else "",
     }
-    return {"recipe": recipe, "env": flags.variables(facts, sanitizer_flags), "output": output}
+    return {"recipe": recipe, "env": flags.variables(facts, sanitizer_flags), "steps": steps}
+
+
+def _options(has_sanitizer: bool, target: str, triple: str) -> list[list[str]]:
+    """Give the options that the release's build systems added, each after its system's name."""
+    options = []
+    if has_sanitizer:
+        options.append(["meson", "-Db_lundef=false"])
+        options += [["bazel", f"--test_env={name}_OPTIONS"] for name in ("ASAN", "UBSAN", "TSAN")]
+    if target != "none":
+        options.append(["cmake", "-DCMAKE_TOOLCHAIN_FILE=/etc/target/toolchain.cmake"])
+        options.append(["meson", "--cross-file=/etc/target/meson.ini"])
+    if triple != "none":
+        options.append(["autotools", f"--host={triple}"])
+    return options
 
 
 def _parts(plan: Plan, extras: Data, unused: Collection[str], cross: bool) -> list[dict[str, Any]]:
