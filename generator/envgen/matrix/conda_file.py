@@ -10,7 +10,7 @@ from envgen.consent import ConsentNeeded
 from envgen.errors import InputError
 from envgen.matrix import values
 from envgen.matrix.named_files import NamedFiles
-from envgen.matrix.requirements_file import RequirementsReader
+from envgen.matrix.requirements_file import OwnPackage, RequirementsReader
 from envgen.model import HostPath, Packages
 from envgen.util.text import quote
 
@@ -28,6 +28,7 @@ class Listed:
     env: tuple[tuple[str, str], ...] = ()
     warnings: tuple[str, ...] = ()
     outside_paths: tuple[HostPath, ...] = ()
+    own_packages: tuple[OwnPackage, ...] = ()
     requires_hashes: bool = False  # of all of `packages`, and not only of its own
 
 
@@ -79,6 +80,7 @@ def _read(keys: dict[str, Node], path: Path, files: NamedFiles, errors: ErrorCol
     others = tuple(spec for spec in conda if spec not in pythons)
     return Listed(
         packages=Packages(conda=others) + pip.packages(),
+        own_packages=pip.own_packages(),
         python=pythons[-1] if pythons else "",
         env=tuple(env),
         warnings=tuple(warnings),

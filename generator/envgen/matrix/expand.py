@@ -128,6 +128,7 @@ class _Request:
     project: Project
     warnings: tuple[str, ...]
     reading: Reading  # of the project's needs
+    unread: frozenset[str]  # pip requirements that a lock of version 1 may lack
     is_last: bool  # there is no other reading to try
 
 
@@ -296,7 +297,7 @@ class _Expansion:
         while request := self.request(chosen, entry, attempt):
             name = entry.name if entry and entry.name else self.name(chosen, request.toolchain)
             if name not in self.renew and (
-                found := self.resolver.locked(request.axes, request.extras)
+                found := self.resolver.locked(request.axes, request.extras, request.unread)
             ):
                 return name, request, found
             if request.is_last:
@@ -366,7 +367,9 @@ class _Expansion:
         needed = (*needs.axes, *(["python"] if extras.packages.pip or listed.python else []))
         if missing := {axis: "any" for axis in needed if axes.get(axis, "none") == "none"}:
             return self.request({**chosen, **missing}, entry, attempt)
+        unread = self.needs.unread_by_version_1(listed.own_packages).difference(needs.packages.pip)
         return _Request(
+            unread=frozenset(unread),
             axes=tuple(completed.items()),
             toolchain=toolchain,
             extras=extras,

@@ -15,6 +15,7 @@ from envgen.errors import InputError
 from envgen.lockfile import head as lock_head
 from envgen.lockfile import recipes
 from envgen.lockfile.recipes import Data
+from envgen.matrix.requirements_file import OwnPackage
 from envgen.model import Project, Toolchain
 from envgen.util import typed_json
 from envgen.util.files import digest
@@ -68,6 +69,18 @@ class NeedsReader:
             old = self._migrated(project, written, axes, settings)
             self._found[project] = [*stored, *old, new] if old or not stored else stored
         return self._found[project]
+
+    def unread_by_version_1(self, packages: Sequence[OwnPackage]) -> set[str]:
+        """Name the requirements of `.` that the reader behind a lock of version 1 missed."""
+        if self._migration is None:
+            return set()
+        today, then = set[str](), set[str]()
+        for each in packages:
+            read = partial(text_of, root=each.directory)
+            old = self._migration.requirements_of(each.directory, each.extras, read)
+            today.update(each.requirements)
+            then.update(each.requirements if old is None else old)
+        return today - then
 
     def _current(self, project: Project, settings: str) -> tuple[list[Reading], Reading]:
         """Give the lock's readings that still hold, and the one for a new environment."""

@@ -9,7 +9,7 @@ from envgen.config.document import String
 from envgen.matrix import conda_file, values
 from envgen.matrix.conda_file import Listed
 from envgen.matrix.named_files import NamedFiles
-from envgen.matrix.requirements_file import RequirementsReader
+from envgen.matrix.requirements_file import RequirementsReader, without_named
 from envgen.model import HostPath, Packages
 from envgen.util.requirements import with_urls_apart
 
@@ -27,6 +27,7 @@ def pip_entry(text: String) -> str | Listed:
     packages = reader.packages()
     return Listed(
         packages=packages,
+        own_packages=reader.own_packages(),
         outside_paths=tuple(files.outside),
         requires_hashes=reader.requires_hashes and not packages.pip,
     )
@@ -51,8 +52,12 @@ def join(settings: Mapping[str, Sequence[str | Listed]]) -> Listed:
     packages = with_urls_apart(packages)
     if any(file.requires_hashes for file in files):
         packages = replace(packages, pip_hash_checked=packages.pip)
+    named = set(own.get("pip", ()))
+    for file in files:
+        named |= set(file.packages.pip).difference(*(p.requirements for p in file.own_packages))
     return Listed(
         packages=packages,
+        own_packages=without_named((p for file in files for p in file.own_packages), named),
         python=next((file.python for file in reversed(files) if file.python), ""),
         outside_paths=tuple(path for file in files for path in file.outside_paths),
         env=tuple(pair for file in files for pair in file.env),

@@ -1,7 +1,8 @@
 """Turns requirements files into the packages that an environment asks for."""
 
 import re
-from dataclasses import replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
@@ -30,6 +31,15 @@ _FIXES = {
 _PROJECT_ITSELF = re.compile(r"\./?(?:\[([\w.,\s-]*)\])?")
 
 
+@dataclass(frozen=True)
+class OwnPackage:
+    """A line such as `.[test]`, which stands for what the project's build files require."""
+
+    directory: Path
+    extras: tuple[str, ...]
+    requirements: tuple[str, ...]  # those that no other line names
+
+
 class RequirementsReader:
     """Gathers lines, and the files that they name. `.` is the project in `project_directory`."""
 
@@ -37,6 +47,8 @@ class RequirementsReader:
         self._named_files = files
         self._project_directory = project_directory
         self._found: list[Packages] = []
+        self._own_packages: list[OwnPackage] = []
+        self._named: set[str] = set()
         self._main_indexes: list[str] = []
         self._open: list[Path] = []
         self._files = 0
@@ -52,6 +64,9 @@ class RequirementsReader:
         if self.requires_hashes:
             return replace(packages, pip_hash_checked=packages.pip)
         return packages
+
+    def own_packages(self) -> tuple[OwnPackage, ...]:
+        return without_named(self._own_packages, self._named)
 
     def add_line(self, line: str, directory: Path, *, constrains: bool = False) -> None:
         parsed = requirements.parse_line(line)
@@ -82,11 +97,13 @@ class RequirementsReader:
             parsed = ((spec, UrlRequirement.parse(spec)) for spec in needed)
             specs = tuple(spec for spec, url in parsed if not (url and url.is_directory))
             self._found.append(Packages(pip=specs))
+            self._own_packages.append(OwnPackage(self._project_directory, tuple(extras), specs))
             return
         spec = values.pip_package(_with_name(text))
         with_url = UrlRequirement.parse(spec)
         if not constrains:
             self._found.append(Packages(pip=(spec,)))
+            self._named.add(spec)
         elif with_url:
             self._found.append(Packages(pip_urls=(str(replace(with_url, extras="")),)))
         else:
@@ -115,6 +132,13 @@ class RequirementsReader:
             except InputError as error:
                 raise InputError(f"{path}:{number}: {error}") from None
         self._open.pop()
+
+
+def without_named(packages: Iterable[OwnPackage], named: set[str]) -> tuple[OwnPackage, ...]:
+    return tuple(
+        replace(each, requirements=tuple(r for r in each.requirements if r not in named))
+        for each in packages
+    )
 
 
 def _text_of(path: Path) -> str:

@@ -64,8 +64,13 @@ class Resolver:
             resolution=self._resolution(axes, extras, resolved.recipe, resolved.env),
         )
 
-    def _locked(self, axes: Axes, extras: Extras) -> Accepted | Refused | None:
-        """Ask the lock. Give None if it has no entry that asked for this."""
+    def _locked(
+        self, axes: Axes, extras: Extras, unread: frozenset[str]
+    ) -> Accepted | Refused | None:
+        """Ask the lock. Give None if it has no entry that asked for this.
+
+        An entry of version 1 may lack the pip requirements in `unread`.
+        """
         for row in self._rows.get(frozenset(pair for pair in axes if pair[1] != "none"), ()):
             try:
                 names = (
@@ -77,10 +82,16 @@ class Resolver:
             except lock_head.MALFORMED as error:
                 raise lock_head.invalid(self._head.path, repr(error)) from None
             return self._kept(axes, extras, *stored) if stored else self._refused(axes, extras)
-        return self._migrated(axes, extras)
+        return self._migrated(axes, extras, unread)
 
-    def _migrated(self, axes: Axes, extras: Extras) -> Accepted | Refused | None:
-        row = self._migration and self._migration.resolve(dict(axes), recipes.plain(extras))
+    def _migrated(
+        self, axes: Axes, extras: Extras, unread: frozenset[str]
+    ) -> Accepted | Refused | None:
+        if self._migration is None:
+            return None
+        pip = tuple(each for each in extras.packages.pip if each not in unread)
+        then = replace(extras, packages=replace(extras.packages, pip=pip))
+        row = self._migration.resolve(dict(axes), recipes.plain(then))
         if row is None:
             return None
         if not row:

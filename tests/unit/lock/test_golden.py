@@ -104,6 +104,20 @@ def test_only_an_update_brings_what_the_first_reader_left_out(tmp_path):
     assert pip_packages() == before | {"six", "pyflakes"}
 
 
+def test_a_lock_stays_valid_if_the_line_for_the_project_itself_now_gives_more(tmp_path):
+    def has_lost():
+        return ["lost" in each.recipe.packages.pip for each in use_lock(folder)[0].environments]
+
+    folder = copy_of(SECOND / "pip-3", tmp_path)
+    with (folder / "requirements.txt").open("a") as file:
+        file.write("\n-e .\n")  # the release read nothing from it that the project did not need
+    assert has_lost() == [False, False]
+    assert not run_lock(folder).asked
+    assert has_lost() == [False, False]
+    run_lock(folder, update=["*"])
+    assert has_lost() == [True, True]
+
+
 def test_a_new_environment_takes_todays_recipe_and_leaves_the_others(tmp_path):
     def with_six():
         environments = use_lock(folder)[0].environments

@@ -61,6 +61,14 @@ class Migration:
         except (*_NOT_OF_VERSION_1, OSError):
             return None
 
+    def requirements_of(
+        self, directory: Path, extras: Sequence[str], read: Callable[[Path], str]
+    ) -> list[str] | None:
+        try:
+            return needs.requirements_of(needs.Folder(directory, read), extras)
+        except (*_NOT_OF_VERSION_1, OSError):
+            return None
+
     def complete(self, axes: Mapping[str, str], platform: str) -> dict[str, str] | None:
         """Fill in the base, the compiler's version and the platform."""
         try:

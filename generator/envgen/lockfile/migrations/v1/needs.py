@@ -1,7 +1,7 @@
 """Frozen: what a project's build files ask of an environment."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -68,6 +68,12 @@ def read(folder: Folder, project: Data, edition: int, *, manylinux: bool) -> Dat
         "system": system,
         "files": sorted(files),
     }
+
+
+def requirements_of(folder: Folder, extras: Sequence[str]) -> list[str]:
+    """List what the line `.[EXTRAS]` of a requirements file stood for."""
+    own = [f"{_lookup(folder, 'project', 'name')}[{','.join(extras)}]"] if extras else []
+    return _with_own_extras([*_build_requirements(folder), *_dependencies(folder), *own], folder)
 
 
 def _detect(folder: Folder) -> str:
