@@ -51,6 +51,6 @@ def _by_distance(current: str, values: Sequence[str]) -> list[str]:
     family, version = plain.rstrip("0123456789.;"), version_key(plain.partition(";")[0])
     kin = [value for value in values if value.rstrip("0123456789.") == family]
     older = sum(version_key(value) < version for value in kin)
-    place = next((index for index, value in enumerate(kin) if matches(value, plain)), older)
-    closest = sorted(kin, key=lambda value: abs(kin.index(value) - place + 0.25))
+    position = next((index for index, value in enumerate(kin) if matches(value, plain)), older)
+    closest = sorted(kin, key=lambda value: abs(kin.index(value) - position + 0.25))
     return [value for value in dict.fromkeys((plain, *closest, *values)) if value != current]

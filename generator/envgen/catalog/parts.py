@@ -53,8 +53,8 @@ def make_part(
     packages = sum((fragment.packages for fragment in fragments), Packages())
     paths: dict[str, tuple[str, ...]] = {}
     for fragment in fragments:
-        for variable, folders in fragment.paths.items():
-            paths[variable] = paths.get(variable, ()) + filled(folders)
+        for variable, directories in fragment.paths.items():
+            paths[variable] = paths.get(variable, ()) + filled(directories)
     return Part(
         name=name,
         version="" if choice.component.values else version,

@@ -28,7 +28,7 @@ from envgen.runner.failed_system import indexed_system
 from envgen.scaffold.draft import hint_for, scan_project
 from envgen.util.patterns import version_key
 
-Kind = Literal["lead", "layout", "system", "toolchain"]
+Kind = Literal["suggestion", "layout", "system", "toolchain"]
 _Proposal = tuple[Kind, str, Mapping[str, Any], str]  # with an id, a remedy and its reason
 
 _LOOKUP_KINDS = {"library": "cmake", "header": "header", "program": "program"}
@@ -98,7 +98,7 @@ class Guesses:
                     remedy = self._system_remedy(environment, buildsystems.SYSTEMS[other])
                     yield "system", "", remedy, finding.cause
                 elif finding.remedy:
-                    yield "lead", finding.id or "", finding.remedy, finding.cause
+                    yield "suggestion", finding.id or "", finding.remedy, finding.cause
         elif isinstance(outcome, Rejected) or has_failed(outcome):
             yield from self._after_failure(outcome, environment)
 

@@ -37,7 +37,7 @@ class _Branch:
 
     def allows(self, guess: Guess) -> bool:
         kinds = [each.kind for each in self.taken]
-        if guess.kind == "lead":
+        if guess.kind == "suggestion":
             return guess.id == "tests-need-package" or guess not in self.passed_over
         return not kinds if guess.kind == "system" else guess.kind not in kinds
 

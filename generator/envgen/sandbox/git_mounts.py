@@ -111,31 +111,33 @@ class _Mounts:
     def stand_in_for(self, repository: Repository, tell: Tell) -> Exchange:
         """Put a git directory of the shell's own in the place of a repository's `.git`."""
         self._count += 1
-        settings, place = self._settings / str(self._count), f"{GIT}/{self._count}"
+        settings, mounted_at = self._settings / str(self._count), f"{GIT}/{self._count}"
         directory = self._scratch / str(self._count)
         for name in ("objects/info", "objects/pack", "refs/heads", "refs/tags", "info"):
             (directory / name).mkdir(parents=True)
         (settings / "git").mkdir(parents=True)
         self._add(self._settings, GIT, False)
-        self._add(directory, f"{place}/git", True)
+        self._add(directory, f"{mounted_at}/git", True)
 
         more = git_settings.required_filters(repository)
         has_filters = bool(more and git_settings.filtered_files(repository))
         more.append(Setting("core.worktree", self._inside(repository.top)))
         more.append(Setting("core.checkstat", "minimal"))  # an engine may show other owners
         more.append(Setting("gc.auto", "0"))
-        made = git_files.rules(repository) | git_settings.files(repository, f"{place}/git", more)
+        made = git_files.rules(repository) | git_settings.files(
+            repository, f"{mounted_at}/git", more
+        )
         (settings / "config").write_bytes(made.pop("config"))
-        made["objects/info/alternates"] = self._lend_objects(repository, settings, place)
+        made["objects/info/alternates"] = self._lend_objects(repository, settings, mounted_at)
         for name, data in made.items():
             (directory / name).write_bytes(data)
         # A write to these then fails, where it would otherwise be lost in silence.
-        (directory / "config").symlink_to(f"{place}/config")
+        (directory / "config").symlink_to(f"{mounted_at}/config")
         for name in ("hooks", "modules", "worktrees"):
             (directory / name).symlink_to(f"{GIT}/empty")
 
         marker = repository.top / ".git"
-        (settings / "pointer").write_text(f"gitdir: {place}/git\n")
+        (settings / "pointer").write_text(f"gitdir: {mounted_at}/git\n")
         stand_in = directory if marker.is_dir() else settings / "pointer"
         real = Path(os.path.realpath(marker))
         is_inside = self._top in real.parents  # the engine follows a link to anywhere else
@@ -143,20 +145,20 @@ class _Mounts:
         self._closed.update((marker, real))
         return Exchange(repository, directory, tell, trusts_times=has_filters)
 
-    def _lend_objects(self, repository: Repository, settings: Path, place: str) -> bytes:
+    def _lend_objects(self, repository: Repository, settings: Path, mounted_at: str) -> bytes:
         """Mount the real objects for reading, and list them as git's alternates."""
         alternates = ""
         for number, store in enumerate(git_files.object_stores(repository)):
             (settings / f"{number}/objects").mkdir(parents=True)
-            self._add(store, f"{place}/{number}/objects", False)
-            alternates += f"{place}/{number}/objects\n"
+            self._add(store, f"{mounted_at}/{number}/objects", False)
+            alternates += f"{mounted_at}/{number}/objects\n"
             info = store / "info"
             if no_follow.has_no_link(info) and any(info.glob("*alternates")):  # the host's paths
-                self._add(self._settings / "empty", f"{place}/{number}/objects/info", False)
+                self._add(self._settings / "empty", f"{mounted_at}/{number}/objects/info", False)
         large = repository.path("lfs/objects")
         if large.is_dir() and no_follow.has_no_link(large):  # git-lfs looks beside an alternate
             (settings / "0/lfs/objects").mkdir(parents=True)
-            self._add(large, f"{place}/0/lfs/objects", False)
+            self._add(large, f"{mounted_at}/0/lfs/objects", False)
         return alternates.encode()
 
     def _close(self, source: Path, path: Path) -> None:

@@ -109,9 +109,9 @@ def ask_for(asked: Collection[Grant], source: Path) -> None:
 
 def _foreign_paths(repository: Repository, boundary: Path) -> set[Path]:
     own, common = repository.own, repository.common
-    places = [boundary, own, common]
+    roots = [boundary, own, common]
     paths = {path for path in repository.links.values() if path.exists()}
-    paths = {path for path in paths if not any(map(path.is_relative_to, places))}
+    paths = {path for path in paths if not any(map(path.is_relative_to, roots))}
     if not _points_back(repository):
         paths |= {path for path in (own, common) if not path.is_relative_to(boundary)}
     return {path for path in paths if paths.isdisjoint(path.parents)}

@@ -26,8 +26,8 @@ _LOCAL_SETTINGS = (
 _URL_SETTINGS = ("remote.*.url", "remote.*.pushurl", "branch.*.remote", "submodule.*.url")
 
 
-def files(repository: Repository, place: str, more: Iterable[Setting]) -> dict[str, bytes]:
-    """Make `config` and the files that it names, for a git directory that will be at `place`."""
+def files(repository: Repository, mounted_at: str, more: Iterable[Setting]) -> dict[str, bytes]:
+    """Make `config` and the files that it names, for a git directory that is mounted somewhere."""
     chosen = {"core.repositoryformatversion": "0", "core.bare": "false"}
     for setting in (*repository.users, *repository.local):
         if setting.name in CONTENT_SETTINGS:
@@ -36,7 +36,7 @@ def files(repository: Repository, place: str, more: Iterable[Setting]) -> dict[s
     for name, default in RULE_FILES.items():
         if rules := _rules(repository, name):
             made[f"info/user-{default}"] = rules
-            chosen[name] = f"{place}/info/user-{default}"
+            chosen[name] = f"{mounted_at}/info/user-{default}"
     settings = [Setting(name, value) for name, value in sorted(chosen.items())]
     for setting in repository.local:
         if "://" in setting.subsection:  # a fetch by URL makes a partial clone name a remote so
