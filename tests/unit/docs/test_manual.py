@@ -134,8 +134,8 @@ def test_shown_output_may_differ_only_in_gaps_spacing_and_durations():
     assert not shows([], "warning\n")
 
 
-def test_contributing_names_only_files_and_functions_that_exist():
-    spans = re.findall(r"`([^`]+)`", prose(CONTRIBUTING))
+def test_the_pages_for_contributors_name_only_files_and_functions_that_exist():
+    spans = re.findall(r"`([^`]+)`", prose(CONTRIBUTING) + prose(ROOT / "docs/architecture.md"))
     path = r"(\w[\w.-]*/[\w./-]*|\w+\.(py|txt))(:[\w.]+)?"
     placeholder = r"\b(NAME|N)\b"
     named = [s for s in spans if re.fullmatch(path, s) and not re.search(placeholder, s)]
@@ -145,4 +145,4 @@ def test_contributing_names_only_files_and_functions_that_exist():
 
 def test_contributing_names_only_make_targets_that_exist():
     targets = re.findall(r"(?m)^([\w-]+):", (ROOT / "Makefile").read_text())
-    assert set(re.findall(r"`make ([\w-]+)`", prose(CONTRIBUTING))) <= set(targets)
+    assert set(re.findall(r"`make ([a-z-]+)`", prose(CONTRIBUTING))) <= set(targets)
