@@ -24,7 +24,8 @@ WORKER_DOWNLOADS = 16 * MIB  # the list of what it downloaded
 
 # Files of a project, and those that a command is given.
 YAML_FILE = 1 * MIB  # a matrix, a component or a conda environment
-REQUIREMENTS_FILE = 8 * MIB
+REQUIREMENTS_FILE = 8 * MIB  # with those that it includes
+REQUIREMENTS = 10_000  # in them
 REQUIREMENT_LINE = 100_000  # characters, with the lines that continue it
 PACKAGE_FILE = 1 * MIB  # pyproject.toml, setup.py, presets, vcpkg.json and their like
 TOML_KEY_PARTS = 32
@@ -37,7 +38,7 @@ SCHEDULER_FILE = 1 * MIB
 LOCK = 128 * MIB
 LOCK_VALUES = 5_000_000  # JSON's
 RESULTS = 256 * MIB
-RESULTS_VALUES = 10_000_000
+RESULTS_VALUES = 6_000_000  # five for each test
 LOG = 512 * MIB  # for `diagnose`
 DIAGNOSIS_SECONDS = 10  # of processor time, to search a log for known causes
 LOG_EXCERPT = 128 * MIB  # a report looks only at so much of a log's end

@@ -25,6 +25,7 @@ from envgen.model import (
 )
 from envgen.project_files import OutputDirectory
 from envgen.settings import home_directory
+from envgen.util import bounded_json
 from envgen.util.checkouts import root_of
 
 VERSION = 1
@@ -79,7 +80,7 @@ def write(path: Path, run: Run) -> None:
 
 def read(path: Path) -> Run:
     try:
-        data = _typed(json.loads(_contents(path)), dict)
+        data = _typed(bounded_json.loads(_contents(path), limits.RESULTS_VALUES), dict)
         if _typed(data["version"], int) > VERSION:
             raise InputError(f"{path} was written by a newer envgen.", "Upgrade envgen to read it.")
         return Run(

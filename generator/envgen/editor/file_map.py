@@ -7,12 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from envgen import limits
 from envgen.editor.paths import CHECKOUT, EditorPaths
 from envgen.editor.protocol import map_uris, path_of, uri_of
 from envgen.engine.containers import Container
 from envgen.errors import EngineError
 from envgen.layout import WORK
 from envgen.util import log
+from envgen.util.returned_tar import plain_files
 
 _PACK = 'exec tar -chP --hard-dereference --no-recursion -- "$@" 2>/dev/null'
 _FILES_AT_ONCE = 500
@@ -69,12 +71,11 @@ class FileMap:
     def _copy(self, paths: Collection[str]) -> None:
         """Copy a container's file to the host: the image's once, and a test's every time."""
         archive = io.BytesIO()
-        self._box.stream(["sh", "-c", _PACK, "sh", *paths], archive.write, user=self._user)
-        archive.seek(0)
-        with tarfile.open(fileobj=archive) as tar:
-            for member in tar:
-                if member.isfile() and member.name in paths and (file := tar.extractfile(member)):
-                    self._write_read_only(self._paths.copy_of(member.name), file.read())
+        command = ["sh", "-c", _PACK, "sh", *paths]
+        self._box.stream(command, archive.write, user=self._user, limit=limits.COMMAND_OUTPUT)
+        for member, file in plain_files(archive):
+            if member.name in paths:
+                self._write_read_only(self._paths.copy_of(member.name), file.read())
         self._copied.update(path for path in paths if not path.startswith(f"{WORK}/"))
 
     def _write_read_only(self, path: Path, data: bytes) -> None:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from typing import IO, Any
 from urllib.parse import quote, unquote_to_bytes
 
+from envgen import limits
+
 _SCHEME = "file://"
 _USERS_TEXT = ("text", "newText", "insertText", "label", "message", "query")
 
@@ -13,10 +15,13 @@ _USERS_TEXT = ("text", "newText", "insertText", "label", "message", "query")
 def messages(stream: IO[bytes], other_line: Callable[[str], object]) -> Iterator[Any]:
     """Read until the stream ends. Raises ValueError for a message that is not JSON."""
     length = None
-    while line := stream.readline():
+    while line := stream.readline(limits.MIB):
         name, _, value = line.strip().partition(b":")
         if name.lower() == b"content-length":
             length = int(value)
+            if not 0 <= length <= limits.COMMAND_OUTPUT:
+                most = limits.COMMAND_OUTPUT // limits.MIB
+                raise ValueError(f"a message is past the limit of {most} MiB")
         elif not name and length is not None:
             yield json.loads(stream.read(length).decode(errors="replace"))
             length = None

@@ -14,6 +14,7 @@ from envgen.lockfile import head
 from envgen.lockfile.downloads import dump_downloads, load_downloads
 from envgen.lockfile.model import Layer, Lock, LockedBase, LockEntry
 from envgen.lockfile.request import load_request, public_url
+from envgen.util import bounded_json
 
 _TABLES = ("files", "pairwise", "rejected")
 
@@ -72,7 +73,7 @@ def _in_lines(value: Any, place: tuple[str, ...]) -> str:
 
 def loads(data: bytes, origin: object) -> Lock:
     try:
-        document = json.loads(data)
+        document = bounded_json.loads(data, limits.LOCK_VALUES)
         head.check_version(document, origin)
         return _load(document)
     except head.MALFORMED as error:

@@ -16,7 +16,7 @@ from envgen.errors import InputError
 from envgen.lockfile.recipes import Data
 from envgen.lockfile.request import load_request
 from envgen.model import Decisions
-from envgen.util import typed_json
+from envgen.util import bounded_json, typed_json
 from envgen.util.files import digest
 
 VERSION = 2
@@ -66,11 +66,11 @@ def read(path: Path) -> Head:
 def _parse(data: bytes) -> Any:
     start = data.partition(_END)[0].rstrip()
     with suppress(ValueError):
-        document = json.loads(start.removesuffix(b",") + b"}")
+        document = bounded_json.loads(start.removesuffix(b",") + b"}", limits.LOCK_VALUES)
         # A tool may have put the keys in another order.
         if "environments" in document and (document.get("version") == 1 or "rejected" in document):
             return document
-    return json.loads(data)
+    return bounded_json.loads(data, limits.LOCK_VALUES)
 
 
 def check_version(document: Data, origin: object) -> None:

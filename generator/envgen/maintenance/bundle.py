@@ -39,6 +39,7 @@ from envgen.model import Environment, Recipe
 from envgen.repositories import bases
 from envgen.repositories.downloader import Downloader
 from envgen.secrets import MASK, mask_urls
+from envgen.util import bounded_json
 from envgen.util.concurrency import parallel
 from envgen.util.files import sha256_of
 
@@ -138,7 +139,7 @@ def load(path: Path, store: Store) -> tuple[bytes, set[Grant]]:
         lock = lock_format.loads(text, f"The lock in {path}")
         for name, temporary in unpacked.items():
             if name.startswith("tools/"):
-                rows = json.loads(temporary.read_bytes())
+                rows = bounded_json.loads(temporary.read_bytes(), limits.LOCK_VALUES)
                 pins[name.removeprefix("tools/")] = [lock_format.load_file(row) for row in rows]
         for base in lock.bases.values():
             if image := unpacked.pop(f"bases/{base.id}.tar", None):
@@ -196,7 +197,8 @@ def _limit_of(member: str) -> int:
 
 def _read_index(tar: tarfile.TarFile, path: Path) -> Mapping[str, str]:
     name = "bundle.json"
-    index = json.loads(archives.read_member(tar.extractfile(name), name, limits.BUNDLE_INDEX))
+    data = archives.read_member(tar.extractfile(name), name, limits.BUNDLE_INDEX)
+    index = bounded_json.loads(data, limits.LOCK_VALUES)
     if index["version"] != VERSION:
         raise InputError(
             f"{path} is a bundle of version {index['version']}, and this envgen reads version "

@@ -51,7 +51,7 @@ class RequirementsReader:
         self._named: set[str] = set()
         self._main_indexes: list[str] = []
         self._open: list[Path] = []
-        self._files = 0
+        self._files = self._characters = self._entries = 0
         self.requires_hashes = False  # whether --require-hashes was read
 
     def packages(self) -> Packages:
@@ -71,6 +71,7 @@ class RequirementsReader:
     def add_line(self, line: str, directory: Path, *, constrains: bool = False) -> None:
         parsed = requirements.parse_line(line)
         requirement, hashes = parsed.requirement, []
+        self._count(1)
         for option, value in parsed.options:
             if option == "--hash" and requirement:
                 hashes.append(value)
@@ -90,10 +91,16 @@ class RequirementsReader:
         if requirement:
             self._add_requirement(requirement, _sha256s(hashes), constrains=constrains)
 
+    def _count(self, entries: int) -> None:
+        self._entries += entries
+        if self._entries > limits.REQUIREMENTS:
+            raise InputError(f"the requirements are past the limit of {limits.REQUIREMENTS:,}")
+
     def _add_requirement(self, text: str, hashes: tuple[str, ...], *, constrains: bool) -> None:
         if itself := _PROJECT_ITSELF.fullmatch(text):
             extras = re.findall(r"[\w.-]+", itself[1] or "")
             needed = package.requirements_of(self._project_directory, extras)
+            self._count(100 + len(needed))  # reading the package is slow
             parsed = ((spec, UrlRequirement.parse(spec)) for spec in needed)
             specs = tuple(spec for spec, url in parsed if not (url and url.is_directory))
             self._found.append(Packages(pip=specs))
@@ -123,8 +130,15 @@ class RequirementsReader:
         self._files += 1
         if self._files > MAX_FILES:
             raise InputError(f"more than {MAX_FILES} requirements files are included")
+        text = _text_of(path)
+        self._characters += len(text)
+        if self._characters > limits.REQUIREMENTS_FILE:
+            most = limits.REQUIREMENTS_FILE // limits.MIB
+            raise InputError(
+                f"with {path}, the requirements files are past the limit of {most} MiB"
+            )
         self._open.append(path)
-        for number, line in requirements.logical_lines(_text_of(path)):
+        for number, line in requirements.logical_lines(text):
             try:
                 self.add_line(line, path.parent, constrains=constrains)
             except ConsentNeeded:

@@ -134,7 +134,7 @@ def _check_url(url: str) -> None:
 
 def quote_public(text: str) -> str:
     """Quote a text that may hold a URL with credentials, however malformed."""
-    return quote(re.sub(r"://\S*?:\S*@", "://", redact(text[:_LONGEST_URL])))
+    return quote(re.sub(r"://[^\s:]*+:\S*@", "://", redact(text[:_LONGEST_URL])))
 
 
 def _hint(text: str) -> str:

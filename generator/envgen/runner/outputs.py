@@ -14,11 +14,11 @@ from envgen.engine.containers import Container, TooMuchOutput
 from envgen.errors import EngineError, InputError
 from envgen.layout import SOURCE, STATE
 from envgen.model import Case
-from envgen.runner.returned_tar import plain_files
 from envgen.runner.test_reports import MAX_MESSAGE, NotAReport, read_cases
 from envgen.sandbox.config import Sandbox
 from envgen.sandbox.job import Job
 from envgen.util import log
+from envgen.util.returned_tar import plain_files
 from envgen.util.text import listing
 
 _RAN = f"{STATE}/tests.ran"  # left by a runner that writes no report

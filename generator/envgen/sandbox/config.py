@@ -15,7 +15,7 @@ from typing import Any
 from docker.types import Mount
 from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
-from envgen import buildsystems, model
+from envgen import buildsystems, limits, model
 from envgen.buildsystems import SYSTEMS
 from envgen.consent import Consent, Grant
 from envgen.engine import seccomp
@@ -196,7 +196,9 @@ def sync_container(sandbox: Sandbox) -> Iterator[Container]:
 def run_script(box: Container, name: str, *arguments: str, user: str = ROOT) -> bytes:
     """Run one of the scripts, and return what it printed."""
     output = bytearray()
-    if box.stream([f"/envgen/{name}", *arguments], output.extend, user=user):
+    if box.stream(
+        [f"/envgen/{name}", *arguments], output.extend, user=user, limit=limits.COMMAND_OUTPUT
+    ):
         problem = output[-1000:].decode(errors="replace").strip()
         raise EngineError(f"The work volume could not be prepared or read ({name}): {problem}")
     return bytes(output)

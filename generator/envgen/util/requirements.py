@@ -10,8 +10,8 @@ GIT = "git+"
 VARIABLE_USE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 LOGIN_WITH_VARIABLES = re.compile(r"(?<=://)(?=[^/\s]*\$\{)[^/\s]*@")
 _WITH_URL = re.compile(
-    r"\s*(?P<name>[A-Za-z0-9][\w.-]*)\s*(?P<extras>\[[^\]]*\])?\s*@\s*(?P<url>\S+?)"
-    r"(?:(?:\s+;|;\s)\s*(?P<marker>\S.*?))?\s*",
+    r"\s*(?P<name>[A-Za-z0-9][\w.-]*)\s*+(?P<extras>\[[^\]]*\])?\s*@\s*(?P<url>\S+?)"
+    r"(?:(?:\s+;|;\s)\s*(?P<marker>\S(?:.*\S)?))?\s*",
     re.ASCII,
 )
 _ARCHIVE = re.compile(r"\.(whl|zip|tar|tgz|tar\.(gz|bz2|xz))$")

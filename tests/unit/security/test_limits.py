@@ -12,11 +12,11 @@ from envgen import limits
 from envgen.diagnosis import diagnose, logs
 from envgen.editor import database
 from envgen.errors import InputError
-from envgen.runner.returned_tar import plain_files
 from envgen.runner.test_reports import read_cases
 from envgen.secrets import Secrets
 from envgen.source.source_archive import add_bytes
 from envgen.util import bounded_json
+from envgen.util.returned_tar import plain_files
 from support import envgen, write_files
 from support.capped import INIT, MATRIX, READERS, capped
 

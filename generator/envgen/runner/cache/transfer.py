@@ -19,7 +19,6 @@ from envgen.engine.containers import Container
 from envgen.errors import EngineError, InputError, describe_os_error
 from envgen.layout import CACHE
 from envgen.model import Progress
-from envgen.runner.returned_tar import plain_files
 from envgen.runner.step_runner import StepRunner
 from envgen.sandbox.cache_directory import CacheDirectory, Entry, parse_entries
 from envgen.sandbox.config import run_script, sync_container
@@ -28,6 +27,7 @@ from envgen.source.source_archive import add_bytes
 from envgen.util import log
 from envgen.util.concurrency import stop_if_interrupted
 from envgen.util.locks import file_lock
+from envgen.util.returned_tar import plain_files
 
 _TAR_OVERHEAD = 2**14  # at most, for each file
 
