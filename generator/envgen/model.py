@@ -93,6 +93,15 @@ class Source:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Comments:
+    """What a plain Dockerfile says about a part. It changes no image, and makes no lock stale."""
+
+    summary: str = ""
+    repositories: tuple[str, ...] = ()  # paragraphs about its apt repositories
+    setup: tuple[str, ...] = ()  # paragraphs about the rest
+
+
+@dataclass(frozen=True, kw_only=True)
 class Part:
     """One component as an environment gets it, with every placeholder filled in."""
 
@@ -110,6 +119,7 @@ class Part:
     source: Source | None = None  # unpacked in the folder where `setup` runs
     setup: tuple[str, ...] = ()  # one-line bash commands, run as root with no network
     check: str = ""  # a bash script that fails unless the component works at its version
+    comments: Comments = Comments()
 
 
 @dataclass(frozen=True, kw_only=True)

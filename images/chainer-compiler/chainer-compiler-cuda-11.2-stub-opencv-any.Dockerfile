@@ -10,10 +10,24 @@
 #   blas: openblas
 #   cudnn: 8
 #
+# Its parts:
+#   tools (apt): Ninja, Make, pkg-config, git, ccache and common utilities, which every environment
+#     has
+#   gcc 10.2 (apt): The GNU C and C++ compilers
+#   cmake 3.18.4 (apt): CMake, which every environment has
+#   python 3.7 (conda): Python with its headers, pip and venv
+#   cuda 11.2 (apt): NVIDIA's CUDA toolkit
+#   cudnn 8 (conda): cuDNN, which has effect only with CUDA
+#   openblas 0.3.13 (apt): OpenBLAS, with CBLAS and LAPACK
+#   opencv 4.5.1 (apt): OpenCV for C++
+#   protobuf 3.12.4 (apt): Protocol Buffers for C++, with protoc
+#   packages (pip): listed in the matrix
+#
 # Each build takes the newest packages that fit. `envgen render --locked` pins every file.
 # With Podman, pass `--format docker`, or it ignores SHELL.
 # hadolint global ignore=DL3003,DL3006,DL3008,DL3013,DL3059,SC1003,SC2016,SC3009
 ARG BASE=debian:11
+# conda-forge's installer is only mounted from this image, so it stays out of the result.
 ARG MICROMAMBA=mambaorg/micromamba:2.3.3
 FROM ${MICROMAMBA} AS micromamba
 FROM ${BASE}
@@ -27,9 +41,11 @@ RUN echo 'Acquire::Check-Valid-Until "false";' >/etc/apt/apt.conf.d/90retired
 ARG MIRROR_DEBIAN_SECURITY=http://snapshot.debian.org/archive/debian-security/20260831T000000Z
 RUN sed -i -E "s|^deb \S+ (bullseye-security)|deb ${MIRROR_DEBIAN_SECURITY} \1|" /etc/apt/sources.list
 
+# Some packages, such as MKL and Debian's CUDA, are in contrib or non-free.
 RUN find /etc/apt -type f \( -name '*.list' -o -name '*.sources' \) \
         -exec sed -i -E 's/^((deb|Components:) .*main)$/\1 contrib non-free/' {} +
 
+# Install the apt packages of all the parts together, so that apt solves them as one set.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends \
         ca-certificates \
@@ -56,6 +72,7 @@ RUN apt-get update \
         xz-utils \
     && rm -rf /var/lib/apt/lists/*
 
+# Install conda-forge's packages in /opt/cudnn. It is solved on its own, and never activated.
 RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/micromamba \
     /tmp/micromamba create --yes --root-prefix /tmp/mamba --prefix /opt/cudnn \
         --override-channels --channel conda-forge \
@@ -63,6 +80,7 @@ RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/microma
         cudnn=8 \
     && rm -rf /tmp/mamba
 
+# Install conda-forge's packages in /opt/python. It is solved on its own, and never activated.
 RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/micromamba \
     /tmp/micromamba create --yes --root-prefix /tmp/mamba --prefix /opt/python \
         --override-channels --channel conda-forge \
@@ -70,6 +88,7 @@ RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/microma
         python=3.7 \
     && rm -rf /tmp/mamba
 
+# Builds find the parts through these variables.
 ENV LANG="C.UTF-8" \
     CC="gcc" \
     CXX="g++" \
@@ -84,15 +103,21 @@ ENV LANG="C.UTF-8" \
     PATH="/opt/venv/bin:/usr/local/bin:/opt/python/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin" \
     LIBRARY_PATH="/usr/lib/x86_64-linux-gnu/stubs"
 
-# tools 
+# tools: Many test suites assume the locale en_US.UTF-8.
 RUN eval 'test -d /usr/lib/locale/en_US.utf8 || localedef --no-archive --inputfile=en_US --charmap=UTF-8 en_US.UTF-8'
 
-# gcc 10.2
+# gcc 10.2: Make this release the default cc, c++, gcc and g++, since /usr/local/bin comes first on
+# PATH.
 RUN for tool in gcc g++ cpp gcov gcc-ar gcc-nm gcc-ranlib; do ln -s "/usr/bin/$tool-10" "/usr/local/bin/$tool"; done \
     && ln -s gcc /usr/local/bin/cc \
     && ln -s g++ /usr/local/bin/c++
 
-# cuda 11.2
+# cuda 11.2: Debian's toolkit pulls in a real driver library, which would hide the stub or the
+# host's driver, so its links are removed. nvcc is pointed at this image's compiler.
+# The stub lets programs link and start with no driver; every CUDA call then fails. Programs need
+# the name libcuda.so.1, but the toolkit ships only libcuda.so, hence the link. The loader finds
+# that link through one file in /etc/ld.so.conf.d, and not through LD_LIBRARY_PATH, where it would
+# hide a real driver. To run on a GPU, delete that file and run ldconfig.
 RUN printf '%s\n' /usr/local/lib/cuda-stub >/etc/ld.so.conf.d/zz-envgen-cuda-stub.conf \
     && rm -f /usr/lib/x86_64-linux-gnu/libcuda.so /usr/lib/x86_64-linux-gnu/libcuda.so.1 \
     && ln -sf /usr/local/bin/cc /usr/lib/nvidia-cuda-toolkit/bin/gcc \
@@ -100,10 +125,11 @@ RUN printf '%s\n' /usr/local/lib/cuda-stub >/etc/ld.so.conf.d/zz-envgen-cuda-stu
     && mkdir /usr/local/lib/cuda-stub \
     && ln -s /usr/lib/x86_64-linux-gnu/stubs/libcuda.so /usr/local/lib/cuda-stub/libcuda.so.1
 
-# cudnn 8
+# cudnn 8: cuDNN, which has effect only with CUDA
 RUN ln -s /opt/cudnn/include/cudnn*.h /usr/local/include \
     && ln -s /opt/cudnn/lib/libcudnn*.so* /usr/local/lib
 
+# Install pip's packages in a virtual environment, which also sees the system's packages.
 RUN python3 -m venv --system-site-packages /opt/venv \
     && pip install --no-cache-dir --upgrade pip \
     && pip install --no-cache-dir \
@@ -116,5 +142,6 @@ RUN python3 -m venv --system-site-packages /opt/venv \
         pytest \
         'setuptools<60'
 
+# A login shell resets PATH, so set it there too. Then refresh the loader's cache.
 RUN echo PATH=/opt/venv/bin:/usr/local/bin:/opt/python/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin >/etc/profile.d/envgen.sh \
     && ldconfig

@@ -10,17 +10,34 @@
 #   blas: openblas
 #   cudnn: 7
 #
+# Its parts:
+#   tools (apt): Ninja, Make, pkg-config, git, ccache and common utilities, which every environment
+#     has
+#   gcc 7 (apt): The GNU C and C++ compilers
+#   cmake 3.18 (conda): CMake, which every environment has
+#   python 3.7 (conda): Python with its headers, pip and venv
+#   cuda 10.0 (nvidia): NVIDIA's CUDA toolkit
+#   cudnn 7 (conda): cuDNN, which has effect only with CUDA
+#   openblas 0.2 (apt): OpenBLAS, with CBLAS and LAPACK
+#   protobuf 3.0.0 (apt): Protocol Buffers for C++, with protoc
+#   packages (pip): listed in the matrix
+#
 # Each build takes the newest packages that fit. `envgen render --locked` pins every file.
 # With Podman, pass `--format docker`, or it ignores SHELL.
 # hadolint global ignore=DL3003,DL3006,DL3008,DL3013,DL3059,SC1003,SC2016,SC3009
 ARG BASE=ubuntu:18.04
+# conda-forge's installer is only mounted from this image, so it stays out of the result.
 ARG MICROMAMBA=mambaorg/micromamba:2.3.3
 FROM ${MICROMAMBA} AS micromamba
 FROM ${BASE}
 SHELL ["/bin/bash", "-o", "pipefail", "-c"]
 ARG DEBIAN_FRONTEND=noninteractive
 
-# The repository nvidia, trusted through the one key that has this fingerprint.
+# CUDA comes from NVIDIA's apt repository, since NVIDIA deletes its images of old releases. The key
+# 3bf863cc replaced 7fa2af80 in April 2022. Do not install cuda-keyring as well: apt refuses a
+# repository that is listed with two keyrings.
+# Add the apt repository nvidia. Its key is trusted for no other repository, and the build fails
+# unless the key has this fingerprint. For a mirror, pass `--build-arg MIRROR_NVIDIA=URL`.
 ARG MIRROR_NVIDIA="https://developer.download.nvidia.com/compute/cuda/repos"
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates curl gnupg \
@@ -34,6 +51,7 @@ RUN apt-get update \
         >/etc/apt/sources.list.d/nvidia.list \
     && rm -rf /tmp/keys /var/lib/apt/lists/*
 
+# Install the apt packages of all the parts together, so that apt solves them as one set.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends \
         ca-certificates \
@@ -62,12 +80,14 @@ RUN apt-get update \
         xz-utils \
     && rm -rf /var/lib/apt/lists/*
 
+# Install conda-forge's packages in /opt/cmake. It is solved on its own, and never activated.
 RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/micromamba \
     /tmp/micromamba create --yes --root-prefix /tmp/mamba --prefix /opt/cmake \
         --override-channels --channel conda-forge \
         cmake=3.18 \
     && rm -rf /tmp/mamba
 
+# Install conda-forge's packages in /opt/cudnn. It is solved on its own, and never activated.
 RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/micromamba \
     /tmp/micromamba create --yes --root-prefix /tmp/mamba --prefix /opt/cudnn \
         --override-channels --channel conda-forge \
@@ -75,6 +95,7 @@ RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/microma
         cudnn=7 \
     && rm -rf /tmp/mamba
 
+# Install conda-forge's packages in /opt/python. It is solved on its own, and never activated.
 RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/micromamba \
     /tmp/micromamba create --yes --root-prefix /tmp/mamba --prefix /opt/python \
         --override-channels --channel conda-forge \
@@ -82,6 +103,7 @@ RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/microma
         python=3.7 \
     && rm -rf /tmp/mamba
 
+# Builds find the parts through these variables.
 ENV LANG="C.UTF-8" \
     CC="gcc" \
     CXX="g++" \
@@ -96,18 +118,24 @@ ENV LANG="C.UTF-8" \
     PATH="/opt/venv/bin:/usr/local/bin:/opt/python/bin:/usr/local/cuda/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin" \
     LIBRARY_PATH="/usr/local/cuda/lib64:/usr/local/cuda/lib64/stubs"
 
-# tools 
+# tools: Many test suites assume the locale en_US.UTF-8.
 RUN eval 'test -d /usr/lib/locale/en_US.utf8 || localedef --no-archive --inputfile=en_US --charmap=UTF-8 en_US.UTF-8'
 
-# gcc 7
+# gcc 7: Make this release the default cc, c++, gcc and g++, since /usr/local/bin comes first on
+# PATH.
 RUN for tool in gcc g++ cpp gcov gcc-ar gcc-nm gcc-ranlib; do ln -s "/usr/bin/$tool-7" "/usr/local/bin/$tool"; done \
     && ln -s gcc /usr/local/bin/cc \
     && ln -s g++ /usr/local/bin/c++
 
-# cmake 3.18
+# cmake 3.18: Put this CMake on PATH, before any that another package brings.
 RUN ln -s /opt/cmake/bin/{cmake,cpack,ctest} /usr/local/bin
 
-# cuda 10.0
+# cuda 10.0: Builds expect the toolkit at /usr/local/cuda, and the loader must find its libraries.
+# This release keeps CUPTI in extras/, so it is linked into include and lib64.
+# The stub lets programs link and start with no driver; every CUDA call then fails. Programs need
+# the name libcuda.so.1, but the toolkit ships only libcuda.so, hence the link. The loader finds
+# that link through one file in /etc/ld.so.conf.d, and not through LD_LIBRARY_PATH, where it would
+# hide a real driver. To run on a GPU, delete that file and run ldconfig.
 RUN printf '%s\n' /usr/local/cuda/lib64 >/etc/ld.so.conf.d/cuda.conf \
     && printf '%s\n' /usr/local/lib/cuda-stub >/etc/ld.so.conf.d/zz-envgen-cuda-stub.conf \
     && ln -sfn cuda-10.0 /usr/local/cuda \
@@ -116,10 +144,11 @@ RUN printf '%s\n' /usr/local/cuda/lib64 >/etc/ld.so.conf.d/cuda.conf \
     && mkdir /usr/local/lib/cuda-stub \
     && ln -s /usr/local/cuda/lib64/stubs/libcuda.so /usr/local/lib/cuda-stub/libcuda.so.1
 
-# cudnn 7
+# cudnn 7: cuDNN, which has effect only with CUDA
 RUN ln -s /opt/cudnn/include/cudnn*.h /usr/local/include \
     && ln -s /opt/cudnn/lib/libcudnn*.so* /usr/local/lib
 
+# Install pip's packages in a virtual environment, which also sees the system's packages.
 RUN python3 -m venv --system-site-packages /opt/venv \
     && pip install --no-cache-dir --upgrade pip \
     && pip install --no-cache-dir \
@@ -132,5 +161,6 @@ RUN python3 -m venv --system-site-packages /opt/venv \
         pytest \
         'setuptools<60'
 
+# A login shell resets PATH, so set it there too. Then refresh the loader's cache.
 RUN echo PATH=/opt/venv/bin:/usr/local/bin:/opt/python/bin:/usr/local/cuda/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin >/etc/profile.d/envgen.sh \
     && ldconfig

@@ -9,17 +9,32 @@
 #   protobuf: any
 #   blas: openblas
 #
+# Its parts:
+#   tools (apt): Ninja, Make, pkg-config, git, ccache and common utilities, which every environment
+#     has
+#   gcc 7 (apt): The GNU C and C++ compilers
+#   cmake 3.31 (conda): CMake, which every environment has
+#   python 3.6 (apt): Python with its headers, pip and venv
+#   cuda 10.0 (nvidia): NVIDIA's CUDA toolkit
+#   openblas 0.2 (apt): OpenBLAS, with CBLAS and LAPACK
+#   protobuf 3.0.0 (apt): Protocol Buffers for C++, with protoc
+#
 # Each build takes the newest packages that fit. `envgen render --locked` pins every file.
 # With Podman, pass `--format docker`, or it ignores SHELL.
 # hadolint global ignore=DL3003,DL3006,DL3008,DL3013,DL3059,SC1003,SC2016,SC3009
 ARG BASE=ubuntu:18.04
+# conda-forge's installer is only mounted from this image, so it stays out of the result.
 ARG MICROMAMBA=mambaorg/micromamba:2.3.3
 FROM ${MICROMAMBA} AS micromamba
 FROM ${BASE}
 SHELL ["/bin/bash", "-o", "pipefail", "-c"]
 ARG DEBIAN_FRONTEND=noninteractive
 
-# The repository nvidia, trusted through the one key that has this fingerprint.
+# CUDA comes from NVIDIA's apt repository, since NVIDIA deletes its images of old releases. The key
+# 3bf863cc replaced 7fa2af80 in April 2022. Do not install cuda-keyring as well: apt refuses a
+# repository that is listed with two keyrings.
+# Add the apt repository nvidia. Its key is trusted for no other repository, and the build fails
+# unless the key has this fingerprint. For a mirror, pass `--build-arg MIRROR_NVIDIA=URL`.
 ARG MIRROR_NVIDIA="https://developer.download.nvidia.com/compute/cuda/repos"
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates curl gnupg \
@@ -33,6 +48,7 @@ RUN apt-get update \
         >/etc/apt/sources.list.d/nvidia.list \
     && rm -rf /tmp/keys /var/lib/apt/lists/*
 
+# Install the apt packages of all the parts together, so that apt solves them as one set.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends \
         ca-certificates \
@@ -59,12 +75,14 @@ RUN apt-get update \
         xz-utils \
     && rm -rf /var/lib/apt/lists/*
 
+# Install conda-forge's packages in /opt/cmake. It is solved on its own, and never activated.
 RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/micromamba \
     /tmp/micromamba create --yes --root-prefix /tmp/mamba --prefix /opt/cmake \
         --override-channels --channel conda-forge \
         cmake=3.31 \
     && rm -rf /tmp/mamba
 
+# Builds find the parts through these variables.
 ENV LANG="C.UTF-8" \
     CC="gcc" \
     CXX="g++" \
@@ -77,25 +95,30 @@ ENV LANG="C.UTF-8" \
     PATH="/usr/local/cuda/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin" \
     LIBRARY_PATH="/usr/local/cuda/lib64"
 
-# tools 
+# tools: Many test suites assume the locale en_US.UTF-8.
 RUN eval 'test -d /usr/lib/locale/en_US.utf8 || localedef --no-archive --inputfile=en_US --charmap=UTF-8 en_US.UTF-8'
 
-# gcc 7
+# gcc 7: Make this release the default cc, c++, gcc and g++, since /usr/local/bin comes first on
+# PATH.
 RUN for tool in gcc g++ cpp gcov gcc-ar gcc-nm gcc-ranlib; do ln -s "/usr/bin/$tool-7" "/usr/local/bin/$tool"; done \
     && ln -s gcc /usr/local/bin/cc \
     && ln -s g++ /usr/local/bin/c++
 
-# cmake 3.31
+# cmake 3.31: Put this CMake on PATH, before any that another package brings.
 RUN ln -s /opt/cmake/bin/{cmake,cpack,ctest} /usr/local/bin
 
-# python 3.6
+# python 3.6: The distribution has python3, but many scripts call python.
 RUN ln -s /usr/bin/python3 /usr/local/bin/python
 
-# cuda 10.0
+# cuda 10.0: Builds expect the toolkit at /usr/local/cuda, and the loader must find its libraries.
+# This release keeps CUPTI in extras/, so it is linked into include and lib64.
+# The image has no driver, and the toolkit's stub is kept off the loader's path. A program that
+# needs libcuda.so.1 starts only when `docker run --gpus` mounts the host's driver.
 RUN printf '%s\n' /usr/local/cuda/lib64 >/etc/ld.so.conf.d/cuda.conf \
     && ln -sfn cuda-10.0 /usr/local/cuda \
     && find /usr/local/cuda/ -maxdepth 4 -path '*/extras/CUPTI/include/*.h' -exec cp -sn -t /usr/local/cuda/include {} + \
     && find /usr/local/cuda/ -maxdepth 4 -path '*/extras/CUPTI/lib64/lib*' -exec cp -sn -t /usr/local/cuda/lib64 {} +
 
+# A login shell resets PATH, so set it there too. Then refresh the loader's cache.
 RUN echo PATH=/usr/local/cuda/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin >/etc/profile.d/envgen.sh \
     && ldconfig

@@ -5,6 +5,14 @@
 #   protobuf: 3.21
 #   opencv: any
 #
+# Its parts:
+#   tools (apt): Ninja, Make, pkg-config, git, ccache and common utilities, which every environment
+#     has
+#   gcc 12.2 (apt): The GNU C and C++ compilers
+#   cmake 3.25.1 (apt): CMake, which every environment has
+#   opencv 4.6.0 (apt): OpenCV for C++
+#   protobuf 3.21.12 (apt): Protocol Buffers for C++, with protoc
+#
 # Each build takes the newest packages that fit. `envgen render --locked` pins every file.
 # With Podman, pass `--format docker`, or it ignores SHELL.
 # hadolint global ignore=DL3003,DL3006,DL3008,DL3013,DL3059,SC1003,SC2016,SC3009
@@ -13,9 +21,11 @@ FROM ${BASE}
 SHELL ["/bin/bash", "-o", "pipefail", "-c"]
 ARG DEBIAN_FRONTEND=noninteractive
 
+# Some packages, such as MKL and Debian's CUDA, are in contrib or non-free.
 RUN find /etc/apt -type f \( -name '*.list' -o -name '*.sources' \) \
         -exec sed -i -E 's/^((deb|Components:) .*main)$/\1 contrib non-free/' {} +
 
+# Install the apt packages of all the parts together, so that apt solves them as one set.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends \
         ca-certificates \
@@ -38,18 +48,21 @@ RUN apt-get update \
         xz-utils \
     && rm -rf /var/lib/apt/lists/*
 
+# Builds find the parts through these variables.
 ENV LANG="C.UTF-8" \
     CC="gcc" \
     CXX="g++" \
     PATH="/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
-# tools 
+# tools: Many test suites assume the locale en_US.UTF-8.
 RUN eval 'test -d /usr/lib/locale/en_US.utf8 || localedef --no-archive --inputfile=en_US --charmap=UTF-8 en_US.UTF-8'
 
-# gcc 12.2
+# gcc 12.2: Make this release the default cc, c++, gcc and g++, since /usr/local/bin comes first on
+# PATH.
 RUN for tool in gcc g++ cpp gcov gcc-ar gcc-nm gcc-ranlib; do ln -s "/usr/bin/$tool-12" "/usr/local/bin/$tool"; done \
     && ln -s gcc /usr/local/bin/cc \
     && ln -s g++ /usr/local/bin/c++
 
+# A login shell resets PATH, so set it there too. Then refresh the loader's cache.
 RUN echo PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin >/etc/profile.d/envgen.sh \
     && ldconfig

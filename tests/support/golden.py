@@ -30,6 +30,7 @@ def hash_of(toolchain, recipe, env, step_needs):
     fields = public(filled(recipe))
     fields["lock_rules"] = [rule.versions for rule in recipe.lock_rules if not rule.warns]
     for part in fields["parts"]:
+        del part["comments"]  # no release had them, and they change no image
         if "source" in part:
             part["source"]["url"] = part["source"]["url"].rpartition("/")[2]
     return digest(dict(toolchain), fields, dict(env), as_released(step_needs))[:12]

@@ -42,6 +42,7 @@ class Fragment:
     files: Mapping[str, str]
     setup: tuple[str, ...]
     check: str
+    comment: str
     steps: StepKeys | None
 
 

@@ -109,7 +109,7 @@ class ComponentKeys:
             "providers": (Record(providers), "Where it comes from, the preferred one first."),
             "version": (string(version), "The format's version: 1."),
             "name": (string(_name), "The file's name by default."),
-            "summary": (string(), "One line for `envgen catalog`."),
+            "summary": (string(), "One line for `envgen catalog` and a rendered Dockerfile."),
             "kind": (choice(*KINDS), "A library goes with the compiler's provider."),
             "axis": (string(_name), "The axis on which it is one choice among several."),
             "values": (strings(_word), "The words that its axis takes, in place of versions."),
@@ -167,6 +167,7 @@ class ComponentKeys:
             "files": (MapOf(string(_path), string()), "Files to write, by their paths."),
             "setup": (strings(_line), "One-line commands, run as root with no network."),
             "check": (string(), "A script that fails unless it works."),
+            "comment": (string(), "Why it is set up this way, for a rendered Dockerfile."),
             "steps": (_STEPS, "What the project's steps need beside the image."),
         }
         case = Record({"when": (self._condition, "When this case holds."), **keys})

@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from envgen import paths
 from envgen.catalog import own_names
@@ -60,15 +61,30 @@ def load(files: Sequence[Path] = (), variants: Collection[str] = ()) -> Catalog:
 def _describe(own: Sequence[ComponentFile], name: str) -> OwnComponent:
     files = [file for file in own if file.name == name]
     contents = [file.contents() for file in files]
-    keys = [
-        {folded(k): each[k] for k in sorted(each) if folded(k) != "summary"} for each in contents
-    ]
+    keys = [_without_comments({folded(k): each[k] for k in sorted(each)}) for each in contents]
     return OwnComponent(
         files=tuple(file.location.path for file in files),
         contents=contents,
         hash=digest(mask_urls(without_credentials(json.dumps(keys)))),
         has_rules=any("rules" in each for each in keys),
     )
+
+
+def _without_comments(keys: Any) -> Any:
+    """Drop the prose of a component, a provider or cases, so that editing it changes no lock."""
+    if isinstance(keys, list):
+        return [_without_comments(each) for each in keys]
+    if not isinstance(keys, dict):
+        return keys
+    kept = {}
+    for key, value in keys.items():
+        if folded(key) == "providers" and value:
+            kept[key] = {name: _without_comments(each) for name, each in value.items()}
+        elif folded(key) == "cases":
+            kept[key] = _without_comments(value)
+        elif folded(key) not in ("summary", "comment"):
+            kept[key] = value
+    return kept
 
 
 @cache

@@ -7,7 +7,7 @@ from dataclasses import replace
 from envgen.catalog.definitions import Fragment
 from envgen.catalog.facts import Facts, evaluate, fill
 from envgen.catalog.providers import Choice
-from envgen.model import CONDA_PREFIX, CUDA_STUB_CONF, VENV, Packages, Part, Repository
+from envgen.model import CONDA_PREFIX, CUDA_STUB_CONF, VENV, Comments, Packages, Part, Repository
 
 LOCAL_FACTS = ("version", "major", "minor", "pin", "prefix", "venv", "cuda_stub_conf")
 """The facts that each component has for itself."""
@@ -79,6 +79,7 @@ def make_part(
         source=provider.sources.get(version),
         setup=filled(command for fragment in fragments for command in fragment.setup),
         check=fill(_check(name, version, fragments), facts),
+        comments=_comments(choice.component.summary, fragments, replacements),
     )
 
 
@@ -100,6 +101,19 @@ def _repository(repository: Repository, facts: Facts) -> Repository:
         key=fill(repository.key, facts),
         fingerprint=fill(repository.fingerprint, facts),
     )
+
+
+def _comments(summary: str, fragments: Iterable[Fragment], replaced: Collection[str]) -> Comments:
+    """Sort the comments by subject. One about a repository that the user replaced is dropped."""
+    repositories, setup = [], []
+    for fragment in fragments:
+        if not fragment.comment:
+            continue
+        if not fragment.repositories:
+            setup.append(fragment.comment)
+        elif not any(each.name in replaced for each in fragment.repositories):
+            repositories.append(fragment.comment)
+    return Comments(summary=summary, repositories=tuple(repositories), setup=tuple(setup))
 
 
 def _check(name: str, version: str, fragments: Iterable[Fragment]) -> str:

@@ -188,6 +188,7 @@ def _fragment(when: Condition, keys: ParsedMap, solver: str) -> Fragment:
         files=dict(keys.get("files", {})),
         setup=tuple(command.strip() for command in keys.get("setup", ())),
         check=keys.get("check", ""),
+        comment=keys.get("comment", "").strip(),
         steps=_step_keys(keys["steps"]) if "steps" in keys else None,
     )
 

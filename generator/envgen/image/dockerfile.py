@@ -3,6 +3,7 @@
 import functools
 import re
 import shlex
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
@@ -11,13 +12,16 @@ from envgen.errors import InputError
 from envgen.image.pip_install import PipInstall
 from envgen.lockfile.request import LockRequest, public_url, repositories_of
 from envgen.model import SYSROOT, VENV, Environment, Part, Recipe
+from envgen.secrets import mask_urls
 from envgen.settings import mirror_variable
+from envgen.util.text import plain
 
 if TYPE_CHECKING:
     import jinja2
 
 MARK = "rendered by envgen"
 _TEMPLATES = Path(__file__).parent / "templates"
+_COMMENT_WIDTH = 100
 _SYSTEM_PATH = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin")
 
 
@@ -84,6 +88,7 @@ def _templates() -> "jinja2.Environment":
     )
     templates.filters |= {"word": _word, "words": _words, "chain": _chain, "commands": _commands}
     templates.filters |= {"assignments": _assignments, "public": public_url}
+    templates.filters |= {"comment": _comment, "label": _label}
     templates.globals |= {"VENV": VENV, "SYSROOT": SYSROOT, "MARK": MARK, "script": script}
     return templates
 
@@ -92,6 +97,23 @@ def _one_line(text: str) -> str:
     if re.search(r"[\n\r]", text):
         raise InputError(f"A Dockerfile cannot hold a line break inside the value {text!r}.")
     return text
+
+
+def _comment(text: str, first: str = "# ", rest: str = "# ") -> str:
+    """Wrap any text as comment lines. Its own line breaks go, so it cannot start an instruction."""
+    words = " ".join(mask_urls(plain(text)).split())
+    return textwrap.fill(
+        words,
+        _COMMENT_WIDTH,
+        initial_indent=first,
+        subsequent_indent=rest,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def _label(part: Part) -> str:
+    return f"{part.name} {part.version}".rstrip()
 
 
 def _word(text: str) -> str:

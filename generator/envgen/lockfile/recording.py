@@ -38,10 +38,11 @@ def changed_recipes(
 ) -> Iterator[str]:
     """Say which environments have their packages in the lock, but not their recipe."""
     for environment, key, toolchain in _toolchains(lock, matrix, environments):
-        locked = [row["recipe"] for row in lock.entries[key].toolchains]
-        if locked and _without_rules(toolchain["recipe"]) not in map(_without_rules, locked):
+        wanted = _effective(toolchain["recipe"])
+        locked = [_effective(row["recipe"]) for row in lock.entries[key].toolchains]
+        if locked and wanted not in locked:
             parts = [part for recipe in locked for part in recipe["parts"]]
-            names = [part["name"] for part in toolchain["recipe"]["parts"] if part not in parts]
+            names = [part["name"] for part in wanted["parts"] if part not in parts]
             yield f"{environment.name}: the recipe has changed in {', '.join(names) or 'its parts'}"
 
 
@@ -119,8 +120,10 @@ def _place(row: Data) -> str:
     )
 
 
-def _without_rules(recipe: Data) -> Data:
-    return {**recipe, "lock_rules": None}
+def _effective(recipe: Data) -> Data:
+    """Blank what has no effect on the image: the rules and the comments."""
+    parts = [{**part, "comments": None} for part in recipe["parts"]]
+    return {**recipe, "lock_rules": None, "parts": parts}
 
 
 def _in_order(rows: Iterable[Data]) -> tuple[Data, ...]:

@@ -1,4 +1,5 @@
 summary: Clang, with libstdc++, OpenMP and the sanitizers
+comment: Make this release the default cc and c++, since /usr/local/bin comes first on PATH.
 kind: compiler
 axis: compiler
 aliases: {clang++: clang, clangxx: clang, llvm: clang}

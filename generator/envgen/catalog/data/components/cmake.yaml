@@ -13,6 +13,7 @@ providers:
     packages: [cmake]
     cases:
       - when: {conda: true}
+        comment: Put this CMake on PATH, before any that another package brings.
         setup: [ln -s /usr/bin/cmake /usr/bin/cpack /usr/bin/ctest /usr/local/bin]
   conda:
     versions: [3.5, 3.10, 3.12, 3.14, 3.15, 3.16, 3.17, 3.18, 3.19, 3.20, 3.21, 3.22, 3.23, 3.24,
@@ -20,6 +21,7 @@ providers:
     default: 3.31
     prefix: /opt/cmake
     packages: [cmake@pin@]
+    comment: Put this CMake on PATH, before any that another package brings.
     setup: ["ln -s /opt/cmake/bin/{cmake,cpack,ctest} /usr/local/bin"]
 check: |
   expect_version "$(cmake --version | sed -n '1s/.* //p')"

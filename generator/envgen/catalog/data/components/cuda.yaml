@@ -50,7 +50,7 @@ providers:
     files:
       /etc/ld.so.conf.d/cuda.conf: |
         /usr/local/cuda/lib64
-    # CMake recognises a toolkit only in NVIDIA's own layout.
+    comment: CMake recognises a toolkit only in NVIDIA's layout, so /usr/local/cuda imitates that.
     setup:
       - mkdir /usr/local/cuda
       - ln -s /opt/cuda/{bin,nvvm,targets} /opt/cuda/targets/@cuda_target@-linux/include /usr/local/cuda
@@ -70,8 +70,10 @@ providers:
     non_free: true
     packages: [nvidia-cuda-toolkit]
     env: {CUDA_HOME: /usr, CUDA_PATH: /usr}
+    comment: >-
+      Debian's toolkit pulls in a real driver library, which would hide the stub or the host's
+      driver, so its links are removed. nvcc is pointed at this image's compiler.
     setup:
-      # Debian's toolkit depends on a real driver library, which would hide the stub or the host's.
       - rm -f /usr/lib/x86_64-linux-gnu/libcuda.so /usr/lib/x86_64-linux-gnu/libcuda.so.1
       - ln -sf /usr/local/bin/cc /usr/lib/nvidia-cuda-toolkit/bin/gcc
       - ln -sf /usr/local/bin/c++ /usr/lib/nvidia-cuda-toolkit/bin/g++
@@ -100,9 +102,14 @@ providers:
     files:
       /etc/ld.so.conf.d/cuda.conf: |
         /usr/local/cuda/lib64
+    comment: Builds expect the toolkit at /usr/local/cuda, and the loader must find its libraries.
     setup: [ln -sfn cuda-@major@.@minor@ /usr/local/cuda]
     cases:
       - when: {base: "!=debian:13"}
+        comment: >-
+          CUDA comes from NVIDIA's apt repository, since NVIDIA deletes its images of old releases.
+          The key 3bf863cc replaced 7fa2af80 in April 2022. Do not install cuda-keyring as well: apt
+          refuses a repository that is listed with two keyrings.
         repositories:
           - &repository
             name: nvidia
@@ -111,6 +118,9 @@ providers:
             key: 3bf863cc.pub
             fingerprint: EB693B3035CD5710E231E123A4B469963BF863CC
       - when: {base: debian:13}
+        comment: >-
+          CUDA comes from NVIDIA's apt repository. Debian 13's apt rejects NVIDIA's usual key,
+          3bf863cc, for its SHA-1 signature, so this repository has a key of its own.
         repositories:
           - <<: *repository
             key: 8793F200.pub
@@ -122,8 +132,9 @@ providers:
       # These two releases share one cuBLAS package, and apt would take 10.2's for both.
       - when: {driver: host, version: "10.1"}
         packages: [libcublas-dev=10.2.1.243-1, libcublas10=10.2.1.243-1]
-      # Early releases keep CUPTI apart. Its directory GL stays there: it would hide the system's.
+      # CUPTI's directory GL stays where it is, since it would hide the system's.
       - when: {version: "<=11.0"}
+        comment: This release keeps CUPTI in extras/, so it is linked into include and lib64.
         setup:
           - >-
             find /usr/local/cuda/ -maxdepth 4 -path '*/extras/CUPTI/include/*.h'
@@ -169,6 +180,7 @@ cases:
   - when: {cuda.provider: [conda, nvidia], clang: any, version: ">=11.5"}
     env: {NVCC_PREPEND_FLAGS: -ccbin=/usr/local/bin/c++}
   - when: {cuda.provider: nvidia, clang: any, version: "<11.5"}
+    comment: This nvcc runs `gcc` and `g++` by name, so those lead to clang in its own directory.
     setup:
       - ln -s /usr/local/bin/cc /usr/local/cuda/bin/gcc
       - ln -s /usr/local/bin/c++ /usr/local/cuda/bin/g++
@@ -177,7 +189,16 @@ cases:
     setup:
       - mkdir /usr/local/lib/cuda-stub
       - ln -s /usr/local/cuda/lib64/stubs/libcuda.so /usr/local/lib/cuda-stub/libcuda.so.1
+  - when: {driver: host}
+    comment: >-
+      The image has no driver, and the toolkit's stub is kept off the loader's path. A program that
+      needs libcuda.so.1 starts only when `docker run --gpus` mounts the host's driver.
   - when: {driver: stub}
+    comment: >-
+      The stub lets programs link and start with no driver; every CUDA call then fails. Programs
+      need the name libcuda.so.1, but the toolkit ships only libcuda.so, hence the link. The loader
+      finds that link through one file in /etc/ld.so.conf.d, and not through LD_LIBRARY_PATH, where
+      it would hide a real driver. To run on a GPU, delete that file and run ldconfig.
     files:
       "@cuda_stub_conf@": |
         /usr/local/lib/cuda-stub

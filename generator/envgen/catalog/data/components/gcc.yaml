@@ -1,4 +1,6 @@
 summary: The GNU C and C++ compilers
+comment: >-
+  Make this release the default cc, c++, gcc and g++, since /usr/local/bin comes first on PATH.
 kind: compiler
 axis: compiler
 aliases: {g++: gcc, gxx: gcc, gnu: gcc}
@@ -29,7 +31,7 @@ providers:
     packages:
       conda: [gxx_impl_linux-@conda_arch@@pin@]
       apt: [binutils, libc6-dev]
-    # The system's root is the sysroot, so that apt's libraries are found beside conda's.
+    comment: The system's root is the sysroot, so that apt's libraries are found beside conda's.
     files:
       /usr/local/bin/gcc: |
         #!/bin/sh

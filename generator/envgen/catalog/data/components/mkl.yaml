@@ -6,7 +6,7 @@ providers:
     platforms: linux/amd64
     non_free: true
     packages: [libmkl-dev]
-    # The distribution spreads MKL over /usr, and builds expect Intel's own layout.
+    comment: The distribution spreads MKL over /usr, and builds expect Intel's own layout.
     env: {MKLROOT: /opt/intel/mkl}
     paths: {CPATH: /usr/include/mkl, CMAKE_INCLUDE_PATH: /usr/include/mkl}
     setup:

@@ -16,7 +16,7 @@ providers:
 cases:
   - when: {conda: true}
     env: {OCL_ICD_VENDORS: /etc/OpenCL/vendors}
-# Khronos retired CL/cl.hpp, and left switches in its successor for the old interface.
+comment: Khronos retired CL/cl.hpp, and left switches in its successor for the old interface.
 files:
   /usr/local/include/CL/cl.hpp: |
     #pragma GCC system_header

@@ -11,6 +11,7 @@ providers:
       ubuntu:22.04: 3.10
       ubuntu:24.04: 3.12
     packages: [python3, python3-dev, python3-pip, python3-venv]
+    comment: The distribution has python3, but many scripts call python.
     setup: [ln -s /usr/bin/python3 /usr/local/bin/python]
     cases:
       - when: {conda: true}

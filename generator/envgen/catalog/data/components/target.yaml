@@ -1,4 +1,7 @@
 summary: Another processor to compile for, with qemu to run the programs
+comment: >-
+  Cross files for CMake and Meson, and a small preloaded library that runs the target's programs
+  under qemu, since binfmt needs privileges.
 kind: tool
 values: [aarch64, armv7, i686, ppc64le, riscv64, s390x, x86_64]
 aliases: {arm64: aarch64, armhf: armv7, armv7l: armv7, i386: i686, ppc64el: ppc64le,

@@ -1,4 +1,5 @@
 summary: Ninja, Make, pkg-config, git, ccache and common utilities, which every environment has
+comment: Many test suites assume the locale en_US.UTF-8.
 kind: tool
 providers:
   apt:
