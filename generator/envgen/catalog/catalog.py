@@ -263,7 +263,7 @@ def _parts(
                 name="packages",
                 version="",
                 provider=provider,
-                reason="listed in the matrix",
+                reason="the matrix or the project asks for them",
                 packages=own,
                 repositories=added,
                 env={"VIRTUAL_ENV": VENV} if own.pip else {},  # for CMake's FindPython
