@@ -68,11 +68,12 @@ def test_the_page_says_what_failed_and_why(show):
 
 def test_any_two_axes_make_the_grid(show):
     page = show(SMALL)
-    assert page.locator("#grid tbody th").all_inner_texts() == ["gcc-12", "gcc-13", "gcc-14"]
-    page.select_option("#rows", label="mode")
     assert page.locator("#grid tbody th").all_inner_texts() == ["asan", "release"]
     assert page.locator("#grid thead th").last.inner_text() == "compiler gcc-14"
     assert page.locator("#grid tbody tr:first-child a.failed").count() == 2
+    page.select_option("#rows", label="compiler")
+    assert page.locator("#grid tbody th").all_inner_texts() == ["gcc-12", "gcc-13", "gcc-14"]
+    assert page.locator("#grid thead th").last.inner_text() == "mode release"
 
 
 def test_the_keyboard_reaches_a_log_and_comes_back(show, tmp_path):
