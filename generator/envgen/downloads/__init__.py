@@ -1,1 +1,1 @@
-"""Recording and replaying what a project's steps download. docs/downloads.md has the design."""
+"""Recording and replaying what a project's steps download. See docs/architecture.md."""

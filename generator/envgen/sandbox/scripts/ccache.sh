@@ -1,7 +1,7 @@
 #!/bin/bash
 # ccache COMPILER ARGUMENT...
 # Stands before the real ccache, also under each compiler's name, and keeps it from a wrong hit.
-# docs/caching.md gives the reasons.
+# docs/architecture.md gives the reasons.
 . /envgen/compile-cache # written by compile_cache.py and setup-compilers.sh
 run=/work/.envgen/run
 real=/usr/bin/ccache
