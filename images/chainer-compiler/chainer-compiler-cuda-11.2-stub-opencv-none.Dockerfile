@@ -19,7 +19,7 @@
 #   cudnn 8 (conda): cuDNN, which has effect only with CUDA
 #   openblas 0.3.13 (apt): OpenBLAS, with CBLAS and LAPACK
 #   protobuf 3.12.4 (apt): Protocol Buffers for C++, with protoc
-#   packages (pip): listed in the matrix
+#   packages (pip): the matrix or the project asks for them
 #
 # Each build takes the newest packages that fit. `envgen render --locked` pins every file.
 # With Podman, pass `--format docker`, or it ignores SHELL.

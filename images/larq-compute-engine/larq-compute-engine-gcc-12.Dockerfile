@@ -13,7 +13,7 @@
 #   cmake 3.25.1 (apt): CMake, which every environment has
 #   python 3.11 (apt): Python with its headers, pip and venv
 #   bazel 6.6 (conda): Bazel, with a Java runtime of its own
-#   packages (pip): listed in the matrix
+#   packages (pip): the matrix or the project asks for them
 #
 # Each build takes the newest packages that fit. `envgen render --locked` pins every file.
 # With Podman, pass `--format docker`, or it ignores SHELL.

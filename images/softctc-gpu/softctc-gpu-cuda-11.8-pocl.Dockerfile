@@ -19,7 +19,7 @@
 #   cuda 11.8 (apt): NVIDIA's CUDA toolkit
 #   pocl 3.1 (apt): OpenCL's headers and loader, with PoCL to run kernels on the CPU
 #   pybind11 2.10 (apt): pybind11, for Python modules in C++
-#   packages (pip): listed in the matrix
+#   packages (pip): the matrix or the project asks for them
 #
 # Each build takes the newest packages that fit. `envgen render --locked` pins every file.
 # With Podman, pass `--format docker`, or it ignores SHELL.

@@ -17,7 +17,7 @@
 #   python 3.10 (conda): Python with its headers, pip and venv
 #   cuda 12.0 (conda): NVIDIA's CUDA toolkit
 #   pybind11 2.10 (apt): pybind11, for Python modules in C++
-#   packages (pip): listed in the matrix
+#   packages (pip): the matrix or the project asks for them
 #
 # Each build takes the newest packages that fit. `envgen render --locked` pins every file.
 # With Podman, pass `--format docker`, or it ignores SHELL.

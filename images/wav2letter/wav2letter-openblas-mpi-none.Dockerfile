@@ -16,7 +16,7 @@
 #   fftw 3.3 (apt): FFTW, for Fourier transforms
 #   googletest 1.12 (apt): GoogleTest and GoogleMock
 #   onednn 2.6 (apt): oneDNN, the library of neural network primitives
-#   packages (apt): listed in the matrix
+#   packages (apt): the matrix or the project asks for them
 #
 # Each build takes the newest packages that fit. `envgen render --locked` pins every file.
 # With Podman, pass `--format docker`, or it ignores SHELL.
