@@ -5,6 +5,7 @@ limits are met before a deep or explosive file costs anything.
 """
 
 import re
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -83,6 +84,7 @@ class _Composer:
         self.events = yaml.parse(data, Loader=LOADER)
         self.anchors: dict[str, tuple[Node, int, int]] = {}
         self.nodes = self.characters = 0
+        self.location = cache(lambda line: Location(path=path, line=line))
 
     def document(self) -> Node | None:
         roots = []
@@ -96,7 +98,7 @@ class _Composer:
 
     def node(self, event: yaml.Event, depth: int) -> Node:
         assert isinstance(event, yaml.NodeEvent) and event.start_mark
-        location = Location(path=self.path, line=event.start_mark.line + 1)
+        location = self.location(event.start_mark.line + 1)
         if depth > MAX_DEPTH:
             self.errors.stop(
                 location, f"the nesting is deeper than the limit of {MAX_DEPTH} levels"

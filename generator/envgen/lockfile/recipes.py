@@ -149,9 +149,8 @@ def _check_repository(repository: Repository) -> None:
 
 
 def _check(pattern: str, texts: Iterable[str]) -> None:
-    allows = re.compile(pattern).fullmatch
     for text in texts:
-        if not allows(text):
+        if not re.fullmatch(pattern, text):
             raise ValueError(f"{text[:100]!r} is not allowed there")
 
 
