@@ -154,7 +154,7 @@ def test_list_shows_values_providers_warnings_and_rejections(write):
     assert lines[0] == "demo: 6 environments, 1 rejected"
     (row,) = (line.split() for line in lines if line.startswith("old "))
     assert row[:3] == ["old", "gcc-9", "none"]
-    assert row[3] == "apt+conda"
+    assert row[3:] == ["none", "apt+conda"]
     assert not [line for line in lines if line.startswith("[") and "warning: " not in line]
     assert "nvcc-gcc" in lines[lines.index("  demo-gcc-14-cuda-12.4") + 1]
 
