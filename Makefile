@@ -9,7 +9,7 @@ HEAVY := $(patsubst tests/heavy/%/,test-%,$(sort $(dir $(wildcard tests/heavy/*/
 SCRIPTS := $(shell find generator scripts benchmarks -name '*.sh' | grep -vFf scripts/unlinted.txt)
 
 .NOTPARALLEL:
-.PHONY: $(HEAVY) build-matrix dev unit test test-all lint bench bench-fix generated constraints bootstrap-tools
+.PHONY: $(HEAVY) build-matrix dev unit coverage test test-all lint bench bench-fix generated constraints bootstrap-tools
 
 build-matrix: .venv/.ready bootstrap-tools  ## Build a matrix, and test an example in each image
 	-$(BIN)/envgen doctor --setup
@@ -17,12 +17,15 @@ build-matrix: .venv/.ready bootstrap-tools  ## Build a matrix, and test an examp
 
 dev: .venv/.ready-dev  ## Install envgen and the development tools in .venv
 
-unit: .venv/.ready-dev  ## The tests that need no engine, with their coverage
-	$(BIN)/pytest -q -n auto --cov --cov-report=term:skip-covered tests/unit
+unit: .venv/.ready-dev  ## The quick tests
+	$(BIN)/pytest -q -n auto tests/unit
+
+coverage: .venv/.ready-dev  ## The tests that need no engine, with their coverage
+	$(BIN)/pytest -q -n auto --cov --cov-report=term:skip-covered tests/unit tests/integration
 
 # Container tests mostly wait for the engine, so four workers pay even on two cores.
-test: lint bootstrap-tools  ## Lint, types, and the unit and container tests
-	$(BIN)/pytest -n 4 --dist worksteal tests/container tests/unit
+test: lint bootstrap-tools  ## Lint, types, and all tests but the heavy ones
+	$(BIN)/pytest -n 4 --dist worksteal tests/container tests/integration tests/unit
 
 test-all: test $(HEAVY)  ## Also every group of tests/heavy
 

@@ -9,6 +9,7 @@ import textwrap
 from contextlib import chdir
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 from envgen import cli
@@ -34,7 +35,13 @@ def in_this_process(arguments, cwd, env):
     return subprocess.CompletedProcess(arguments, status, *texts)
 
 
-launch = in_new_process  # tests/unit/conftest.py replaces it
+launch = in_new_process
+
+
+@pytest.fixture(autouse=True)
+def no_new_interpreter(monkeypatch):
+    """Have `envgen` below call the command line in this process. A conftest.py imports it."""
+    monkeypatch.setattr("support.launch", in_this_process)
 
 
 def envgen(*arguments, cwd=None, status=0, env=None):

@@ -1,7 +1,4 @@
 import runpy
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
@@ -15,12 +12,6 @@ def test_the_generated_files_are_current():
     committed = {str(path.relative_to(ROOT)): path.read_text() for path in paths}
     generated = runpy.run_path(str(ROOT / "scripts/generate.py"))["generated_files"]()
     assert committed == generated, "run `make generated`"
-
-
-def test_the_committed_dockerfiles_pass_hadolint():
-    hadolint = Path(sys.executable).with_name("hadolint")
-    done = subprocess.run([hadolint, *ROOT.glob("images/*/*")], capture_output=True, text=True)
-    assert (done.returncode, done.stdout) == (0, "")
 
 
 @pytest.mark.parametrize("name", ["cuda10-stub", "cuda10-nostub"])

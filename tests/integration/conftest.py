@@ -1,0 +1,3 @@
+"""Tests with real programs, such as git and uv, and servers on loopback, but with no engine."""
+
+from support import no_new_interpreter  # noqa: F401
