@@ -125,7 +125,7 @@ def test_a_bad_signature_and_another_key_are_refused(vendor, tmp_path):
     (vendor.folder / "key.pub").write_bytes(vendor.key.public + stranger.public)
     assert "apt refuses" in envgen("lock", cwd=project, status=3).stderr
     (vendor.folder / "key.pub").write_bytes(stranger.public)
-    said = envgen("lock", cwd=project, status=3).stderr
+    said = " ".join(envgen("lock", cwd=project, status=3).stderr.split())
     assert f"holds {stranger.fingerprint}, not the key {vendor.key.fingerprint}" in said
     assert not (project / "envgen.lock").exists()
 
