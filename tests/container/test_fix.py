@@ -5,7 +5,7 @@ import signal
 import pytest
 import yaml
 
-from support import envgen, envgen_json, write_files
+from support import envgen_json, write_files
 from support.projects import CMAKE, lay_out, result_of, start, wait_for_line
 
 HEAD = CMAKE["CMakeLists.txt"].partition("enable_testing()")[0]
@@ -61,7 +61,7 @@ def test_a_step_that_reads_the_matrix_file_is_tested_with_the_saved_one(folder):
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT], ids=["kill", "ctrl-c"])
 def test_a_trial_that_is_ended_leaves_no_guess_and_loses_no_edit(folder, ending):
     build = "echo '#include <zlib.h>' >a.c && cc -c a.c && echo waiting && sleep 600"
-    envgen("lock", cwd=lay_out(folder, system="none", build=build, test="true"))
+    lay_out(folder, system="none", build=build, test="true")
     matrix, lock = folder / "envgen.yaml", (folder / "envgen.lock").read_bytes()
     edited = matrix.read_text() + "\n# mine\n"
     with start(folder, "test", "--fix") as process:

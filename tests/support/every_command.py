@@ -6,6 +6,7 @@ from envgen import cli
 from support import envgen
 
 QUICK = [
+    "help",
     "list",
     "allow",
     "explain compiler=gcc-12",

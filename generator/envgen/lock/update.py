@@ -14,7 +14,7 @@ from envgen.lockfile import format as lock_format
 from envgen.lockfile.downloads import Downloads
 from envgen.lockfile.model import EVERYTHING, Lock, LockEntry
 from envgen.lockfile.queries import broken_rules, check_forbidden, no_package, staleness
-from envgen.lockfile.recording import changed_recipes, with_toolchains
+from envgen.lockfile.recording import changed_recipes, with_toolchains, without_fingerprints
 from envgen.lockfile.request import LockRequest
 from envgen.model import Environment, ExpandedMatrix, Selection
 from envgen.repositories.downloader import Downloader
@@ -72,7 +72,10 @@ def ensure_lock(
 def _with_recipes_stored(current: LockResult, matrix: ExpandedMatrix, home: Path) -> LockResult:
     """Store what is newly asked for, where it needs no other packages than the lock has."""
     path, lock = matrix.lock_path, current.lock
-    if lock.is_version_1 or with_toolchains(lock, matrix) == lock:
+    if lock.is_version_1:
+        return current
+    # An edit to a build file that asks for the same must not make a committed lock dirty.
+    if without_fingerprints(with_toolchains(lock, matrix)) == without_fingerprints(lock):
         return current
     if not is_writable(path.resolve().parent):
         return current

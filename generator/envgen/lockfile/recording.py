@@ -33,6 +33,18 @@ def with_toolchains(lock: Lock, matrix: ExpandedMatrix) -> Lock:
     return replace(lock, entries=entries, decisions=decisions)
 
 
+def without_fingerprints(lock: Lock) -> Lock:
+    """Leave out the hashes of the files and settings that the project's needs were read from."""
+    entries = {}
+    for key, entry in lock.entries.items():
+        rows = []
+        for row in entry.toolchains:
+            needs = {**row.get("needs", {}), "settings": None, "files": None}
+            rows.append({**row, "needs": needs})
+        entries[key] = replace(entry, toolchains=_in_order(rows))
+    return replace(lock, entries=entries)
+
+
 def changed_recipes(
     lock: Lock, matrix: ExpandedMatrix, environments: Iterable[Environment]
 ) -> Iterator[str]:
