@@ -14,7 +14,7 @@ from envgen.engine.builder import Builder
 from envgen.engine.connection import connect
 from envgen.image.build import build_tree
 from envgen.lockfile.format import read
-from envgen.model import NullProgress
+from envgen.progress import NullProgress
 from envgen.repositories.downloader import Downloader
 from envgen.settings import Settings
 from support.locks import steps_of

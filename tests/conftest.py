@@ -22,7 +22,7 @@ for name in ("GITHUB_STEP_SUMMARY", "PYTHONDONTWRITEBYTECODE"):
 @pytest.fixture(scope="session")
 def engine():
     from envgen.engine.connection import connect
-    from envgen.model import NullProgress
+    from envgen.progress import NullProgress
     from envgen.settings import Settings
 
     return connect(Settings.from_environment(), NullProgress())

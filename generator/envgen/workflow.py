@@ -14,7 +14,8 @@ from envgen.distributed.sharding import WHOLE, Sharding
 from envgen.errors import BuildError, InputError
 from envgen.matrix.asks import require_consent
 from envgen.matrix.selection import file_in
-from envgen.model import Image, Progress, Run, Selection, Use
+from envgen.model import Image, Run, Selection, Use
+from envgen.progress import Progress
 from envgen.project_files import OUTPUT_NAME, OutputDirectory
 from envgen.settings import Settings
 from envgen.util.checkouts import root_of

@@ -5,7 +5,7 @@ import pytest
 from envgen import workflow
 from envgen.errors import EngineError
 from envgen.matrix import select
-from envgen.model import NullProgress
+from envgen.progress import NullProgress
 from envgen.sandbox.options import RunOptions
 from support.projects import lay_out, pretend_gpus
 

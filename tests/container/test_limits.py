@@ -4,7 +4,7 @@ import pytest
 
 from envgen import limits, workflow
 from envgen.engine.containers import TooMuchOutput, container
-from envgen.model import NullProgress
+from envgen.progress import NullProgress
 from envgen.sandbox.options import RunOptions
 from support import envgen_json
 from support.projects import lay_out

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from envgen.engine.volumes import records
 from envgen.image.ensure import plan_images
 from envgen.matrix import select
-from envgen.model import NullProgress
+from envgen.progress import NullProgress
 from envgen.sandbox.config import work_volume
 from envgen.sandbox.job import jobs_of
 from support import envgen, envgen_json, write_files

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from envgen import workflow
-from envgen.model import NullProgress
+from envgen.progress import NullProgress
 from envgen.sandbox import shell
 from envgen.sandbox.options import RunOptions
 from support import ENVGEN, envgen, write_files

@@ -10,7 +10,7 @@ import pytest
 from envgen import workflow
 from envgen.engine.containers import container
 from envgen.errors import InputError
-from envgen.model import NullProgress
+from envgen.progress import NullProgress
 from envgen.sandbox import git_mounts, shell
 from envgen.sandbox.options import RunOptions
 from support import envgen

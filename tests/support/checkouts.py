@@ -7,7 +7,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from envgen.model import Project
+from envgen.project import Project
 from envgen.source.snapshot import Snapshot
 from support import envgen, write_files
 from support.projects import commit, git, lay_out, log_of, result_of

@@ -6,7 +6,8 @@ from types import SimpleNamespace
 import yaml
 
 from envgen import workflow
-from envgen.model import Case, Finding, NullProgress, Result, Run
+from envgen.model import Case, Finding, Result, Run
+from envgen.progress import NullProgress
 from envgen.repair import own_matrix_file, repair, trials
 from envgen.sandbox.options import RunOptions
 from envgen.settings import Settings

@@ -8,7 +8,7 @@ import subprocess
 from envgen.engine.owners import Owner
 from envgen.fetch import tools
 from envgen.fetch.store import Store
-from envgen.model import NullProgress
+from envgen.progress import NullProgress
 from envgen.settings import Settings
 
 

@@ -11,7 +11,8 @@ from envgen.bisect.search import BisectResult, BisectStep, search, versions
 from envgen.engine.connection import Engine, connect
 from envgen.errors import EngineError, InputError, NothingSelected
 from envgen.matrix.axes import read_value
-from envgen.model import ExpandedMatrix, Progress, Result, Selection, Toolchain, Use
+from envgen.model import ExpandedMatrix, Result, Selection, Toolchain, Use
+from envgen.progress import Progress
 from envgen.runner.results_writer import output_directory
 from envgen.sandbox.options import RunOptions
 from envgen.settings import Settings

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from envgen.buildsystems.base import BuildSystem, Needs
 from envgen.errors import InputError
-from envgen.model import Project
+from envgen.project import Project
 
 __all__ = ["BUILD_FILES", "BUILD_MARKERS", "SYSTEMS", "BuildSystem", "Needs", "detect", "needs"]
 

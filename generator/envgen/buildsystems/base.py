@@ -9,7 +9,8 @@ from typing import IO, TYPE_CHECKING
 
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion
 from envgen.layout import SYSTEM_SCRIPTS
-from envgen.model import Case, Packages, Project, Toolchain
+from envgen.model import Case, Packages, Toolchain
+from envgen.project import Project
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element

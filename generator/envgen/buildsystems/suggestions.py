@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from envgen.model import Project
+from envgen.project import Project
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,7 +11,8 @@ from envgen.catalog.parts import make_part, placed
 from envgen.catalog.planner import Evaluation, Planner
 from envgen.catalog.reader import builtin_bases, builtin_rules
 from envgen.errors import InputError
-from envgen.model import VENV, LockRule, Packages, Part, Recipe, Repository, StepNeeds, Toolchain
+from envgen.model import VENV, LockRule, Packages, Part, Recipe, Repository, Toolchain
+from envgen.project import StepNeeds
 from envgen.util.patterns import version_key
 from envgen.util.requirements import UrlRequirement, with_urls_apart
 from envgen.util.text import suggestion

@@ -7,7 +7,7 @@ from envgen.catalog.definitions import StepKeys
 from envgen.catalog.facts import Facts, evaluate, fill
 from envgen.catalog.parts import with_local_facts
 from envgen.catalog.providers import Choice
-from envgen.model import StepNeeds
+from envgen.project import StepNeeds
 
 FLAG_FACTS = {"envgen.cflags": "CFLAGS", "envgen.cxxflags": "CXXFLAGS", "envgen.ldflags": "LDFLAGS"}
 """Under `steps`, these facts give the flags of all the axes together."""

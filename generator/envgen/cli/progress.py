@@ -8,7 +8,8 @@ from contextlib import ExitStack, contextmanager
 
 import click
 
-from envgen.model import Progress, Result
+from envgen.model import Result
+from envgen.progress import Progress
 from envgen.secrets import mask_known
 
 

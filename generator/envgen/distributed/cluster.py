@@ -23,7 +23,8 @@ from envgen.fetch.store import Store
 from envgen.image.ensure import failed_image
 from envgen.lock.update import LockResult
 from envgen.lockfile.downloads import DownloadUsage
-from envgen.model import Environment, Progress, Run, Selection
+from envgen.model import Environment, Run, Selection
+from envgen.progress import Progress
 from envgen.runner.preflight import check_projects
 from envgen.runner.results_writer import ResultsWriter, output_directory
 from envgen.sandbox.options import RunOptions

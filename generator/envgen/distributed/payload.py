@@ -13,7 +13,8 @@ from typing import IO
 from envgen.errors import InputError
 from envgen.lockfile import format as lock_format
 from envgen.lockfile.model import Lock
-from envgen.model import Environment, ExpandedMatrix, MatrixRecord, Project, Selection
+from envgen.model import Environment, ExpandedMatrix, MatrixRecord, Selection
+from envgen.project import Project
 from envgen.sandbox.options import RunOptions
 from envgen.settings import Settings
 from envgen.source import git_copy, source_archive, source_scan

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from envgen.errors import InputError
-from envgen.model import Progress, Selection
+from envgen.model import Selection
+from envgen.progress import Progress
 from envgen.util.text import counted
 
 

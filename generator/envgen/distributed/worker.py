@@ -28,7 +28,8 @@ from envgen.engine.connection import Engine, connect
 from envgen.errors import EnvgenError
 from envgen.lockfile import format as lock_format
 from envgen.lockfile.downloads import dump_downloads
-from envgen.model import Environment, Project, Result, Selection
+from envgen.model import Environment, Result, Selection
+from envgen.project import Project
 from envgen.project_files import OUTPUT_NAME
 from envgen.secrets import mask_known
 from envgen.settings import Settings

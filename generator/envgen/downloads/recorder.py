@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 from envgen.fetch.store import Store
 from envgen.lock.update import update_downloads
 from envgen.lockfile.downloads import Download, Downloads, DownloadUsage, with_usage
-from envgen.model import Environment, ExpandedMatrix, Progress
+from envgen.model import Environment, ExpandedMatrix
+from envgen.progress import Progress
 from envgen.util.files import digest, is_writable
 
 T = TypeVar("T")

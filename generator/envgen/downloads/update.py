@@ -14,7 +14,8 @@ from envgen.fetch.store import Store
 from envgen.lock.update import update_downloads
 from envgen.lockfile.downloads import GIT, OTHER_INDEX, OWN_INDEX, Download, Downloads
 from envgen.lockfile.model import EVERYTHING
-from envgen.model import Progress, Selection
+from envgen.model import Selection
+from envgen.progress import Progress
 from envgen.secrets import MASK, mask_urls
 from envgen.util.concurrency import parallel
 

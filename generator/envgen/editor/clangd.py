@@ -20,7 +20,7 @@ from envgen.errors import InputError
 from envgen.image.tool_layer import ToolImage
 from envgen.layout import WORK
 from envgen.lockfile.request import APT, package_name
-from envgen.model import Progress
+from envgen.progress import Progress
 from envgen.sandbox import git_mounts
 from envgen.sandbox.config import Sandbox, bind, host_user, require_mounts, work_volume
 from envgen.sandbox.job import Job

@@ -10,7 +10,8 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from envgen.layout import REPOSITORY, SOURCE
-from envgen.model import Environment, ExpandedMatrix, Project
+from envgen.model import Environment, ExpandedMatrix
+from envgen.project import Project
 from envgen.project_files import OutputDirectory
 from envgen.source import checkout, source_scan
 

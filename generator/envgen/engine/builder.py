@@ -12,7 +12,7 @@ from envgen.engine.connection import Engine, engine_errors
 from envgen.engine.logins import login_for, wants_login
 from envgen.errors import BuildError, DownloadError
 from envgen.fetch.store import Store
-from envgen.model import Progress
+from envgen.progress import Progress
 from envgen.secrets import redact
 from envgen.util.concurrency import run_program
 

@@ -22,7 +22,7 @@ from envgen.engine.owners import Owner
 from envgen.errors import EngineError
 from envgen.fetch.store import Store
 from envgen.fetch.web import ca_bundle, cause_of
-from envgen.model import Progress
+from envgen.progress import Progress
 from envgen.secrets import redact
 from envgen.settings import Settings
 

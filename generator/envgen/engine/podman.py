@@ -21,7 +21,7 @@ from envgen import paths
 from envgen.engine import namespaces
 from envgen.errors import EngineError
 from envgen.fetch.store import Store
-from envgen.model import Progress
+from envgen.progress import Progress
 from envgen.settings import Settings
 from envgen.util import log
 from envgen.util.concurrency import run_program, sleep

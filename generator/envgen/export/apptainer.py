@@ -12,7 +12,7 @@ from envgen.engine.connection import Engine
 from envgen.errors import BuildError, EngineError
 from envgen.fetch import tools
 from envgen.fetch.store import Store
-from envgen.model import Progress
+from envgen.progress import Progress
 from envgen.sandbox.config import axis_variables
 from envgen.sandbox.job import Job
 from envgen.util.concurrency import run_program

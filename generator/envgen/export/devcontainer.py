@@ -9,7 +9,8 @@ from envgen.errors import InputError
 from envgen.export.pipeline import committed, repository_root
 from envgen.image import dockerfile
 from envgen.image.pip_install import PipInstall
-from envgen.model import Environment, Mount
+from envgen.model import Environment
+from envgen.project import Mount
 from envgen.sandbox.config import axis_variables
 from envgen.util.patterns import matches
 from envgen.util.text import quote

@@ -16,7 +16,7 @@ from envgen.consent import Grant
 from envgen.errors import DownloadError, EngineError, Unsolvable
 from envgen.fetch import conda, web
 from envgen.fetch.store import PackageFile, Store
-from envgen.model import Progress
+from envgen.progress import Progress
 from envgen.util.concurrency import parallel, run_program
 from envgen.util.files import write_text
 from envgen.util.locks import file_lock

@@ -16,7 +16,8 @@ from envgen.lock import inventory
 from envgen.lock.update import LockResult, ensure_lock
 from envgen.lockfile.compiler_identity import identify_compilers
 from envgen.lockfile.queries import broken_rules
-from envgen.model import Environment, Finding, Image, Progress, Selection
+from envgen.model import Environment, Finding, Image, Selection
+from envgen.progress import Progress
 from envgen.repositories.downloader import Downloader
 from envgen.util import log
 from envgen.util.concurrency import parallel

@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 from envgen import consent, paths
 from envgen.engine import probe
-from envgen.model import MatrixRecord, Progress, Selection
+from envgen.model import MatrixRecord, Selection
+from envgen.progress import Progress
 from envgen.settings import Settings
 from envgen.util import log, typed_json
 from envgen.util.files import atomic_write, digest, sha256_of

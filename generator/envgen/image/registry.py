@@ -5,7 +5,7 @@ import re
 from envgen.engine import images
 from envgen.engine.connection import Engine
 from envgen.errors import DownloadError, InputError
-from envgen.model import Progress
+from envgen.progress import Progress
 
 
 def push(engine: Engine, image: str) -> str:

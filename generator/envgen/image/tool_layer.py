@@ -17,7 +17,8 @@ from envgen.lock import inventory
 from envgen.lock.solving import SolveInput, StartingPoint
 from envgen.lockfile.model import LockEntry
 from envgen.lockfile.request import APT, LockRequest, package_name, repositories_of
-from envgen.model import NullProgress, Packages, Part, Progress, Recipe, Selection
+from envgen.model import Packages, Part, Recipe, Selection
+from envgen.progress import NullProgress, Progress
 from envgen.repositories.downloader import Downloader
 from envgen.util.cores import CoreBudget
 from envgen.util.files import digest

@@ -7,7 +7,8 @@ from functools import cache
 from typing import Any
 
 from envgen.lockfile.request import public_url, source_key
-from envgen.model import Packages, Part, Recipe, Repository, Source, StepNeeds
+from envgen.model import Packages, Part, Recipe, Repository, Source
+from envgen.project import StepNeeds
 
 Data = Mapping[str, Any]
 

@@ -11,7 +11,8 @@ from envgen.engine.connection import Engine, connect
 from envgen.engine.logins import login_for
 from envgen.errors import DownloadError, EnvgenError
 from envgen.fetch import conda, web
-from envgen.model import Base, Progress
+from envgen.model import Base
+from envgen.progress import Progress
 from envgen.repositories import bases, bootstrap
 from envgen.repositories.downloader import Downloader
 from envgen.repositories.pip import pypi

@@ -17,7 +17,9 @@ from envgen.image.ensure import plan_images
 from envgen.image.stages import Stage
 from envgen.image.verify import verify
 from envgen.lockfile.queries import versions_in_use
-from envgen.model import Finding, NullProgress, Progress, Project, Selection
+from envgen.model import Finding, Selection
+from envgen.progress import NullProgress, Progress
+from envgen.project import Project
 from envgen.repositories.downloader import Downloader
 from envgen.sandbox import gpus
 from envgen.sandbox.options import RunOptions

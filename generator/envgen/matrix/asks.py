@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from envgen.consent import Consent, Grant
-from envgen.model import Environment, Mount, Recipe, Selection, Use
+from envgen.model import Environment, Recipe, Selection, Use
+from envgen.project import Mount
 from envgen.steps import STEPS
 from envgen.util import checkouts
 

@@ -27,12 +27,11 @@ from envgen.model import (
     Environment,
     ExpandedMatrix,
     MatrixRecord,
-    Project,
     Rejected,
     Resolution,
-    StepNeeds,
     Toolchain,
 )
+from envgen.project import Project, StepNeeds
 from envgen.util.checkouts import root_of
 from envgen.util.files import digest
 

@@ -16,7 +16,8 @@ from envgen.lockfile import head as lock_head
 from envgen.lockfile import recipes
 from envgen.lockfile.recipes import Data
 from envgen.matrix.requirements_file import OwnPackage
-from envgen.model import Project, Toolchain
+from envgen.model import Toolchain
+from envgen.project import Project
 from envgen.util import typed_json
 from envgen.util.files import digest
 

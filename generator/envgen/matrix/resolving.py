@@ -11,7 +11,8 @@ from envgen.lockfile import recipes
 from envgen.lockfile.recipes import Data
 from envgen.lockfile.request import LockRequest
 from envgen.matrix.choices import REJECTED_WHEN_LOCKED
-from envgen.model import Part, Recipe, Resolution, StepNeeds
+from envgen.model import Part, Recipe, Resolution
+from envgen.project import StepNeeds
 from envgen.util import typed_json
 from envgen.util.files import digest
 

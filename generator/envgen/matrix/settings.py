@@ -6,7 +6,8 @@ from typing import Any
 
 from envgen.catalog import Extras
 from envgen.matrix.definition import Settings
-from envgen.model import HostPath, Mount, Packages, Project, Repository
+from envgen.model import HostPath, Packages, Repository
+from envgen.project import Mount, Project
 
 _FLAGS = ("CFLAGS", "CXXFLAGS", "LDFLAGS", "CUDAFLAGS")
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from envgen.engine.connection import Engine
 from envgen.errors import InputError
-from envgen.model import Progress, Run
+from envgen.model import Run
+from envgen.progress import Progress
 from envgen.repair import account
 from envgen.repair.saving import Saved, save
 from envgen.repair.search import Search

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from envgen.model import Project
+from envgen.project import Project
 
 OPTIONS = ("project", "options")
 SYSTEM = ("project", "system")

@@ -6,7 +6,8 @@ from pathlib import Path
 from envgen import project_files
 from envgen.errors import InputError
 from envgen.matrix.selection import DEFAULT_FILE, file_in
-from envgen.model import ExpandedMatrix, Progress
+from envgen.model import ExpandedMatrix
+from envgen.progress import Progress
 from envgen.scaffold import write_draft
 from envgen.settings import Settings
 from envgen.util.files import is_writable

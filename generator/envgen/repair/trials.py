@@ -8,7 +8,8 @@ from envgen import limits, project_files, results, workflow
 from envgen.consent import Consent, Grant
 from envgen.engine.connection import Engine
 from envgen.errors import BuildError, DownloadError, InputError
-from envgen.model import Environment, ExpandedMatrix, Progress, Rejected, Result, Run, Selection
+from envgen.model import Environment, ExpandedMatrix, Rejected, Result, Run, Selection
+from envgen.progress import Progress
 from envgen.project_files import OutputDirectory
 from envgen.repair.changes import Change
 from envgen.repair.matrix_file import Draft, MatrixFile

@@ -19,7 +19,8 @@ from envgen.fetch.access import DOCKER_HUB, Access, registry_of
 from envgen.fetch.addresses import resolves_privately, server_of
 from envgen.fetch.store import Store
 from envgen.lockfile.model import LockedBase
-from envgen.model import Base, NullProgress, Progress
+from envgen.model import Base
+from envgen.progress import NullProgress, Progress
 from envgen.repositories import bootstrap
 from envgen.repositories.apt.mirrors import suites_of
 from envgen.settings import Settings

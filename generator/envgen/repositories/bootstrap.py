@@ -15,7 +15,8 @@ from envgen.engine import images
 from envgen.engine.connection import Engine
 from envgen.errors import BuildError, DownloadError
 from envgen.fetch import web
-from envgen.model import Base, Progress
+from envgen.model import Base
+from envgen.progress import Progress
 from envgen.secrets import redact
 from envgen.util.concurrency import run_program
 from envgen.util.files import atomic_write

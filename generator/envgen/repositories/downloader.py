@@ -7,7 +7,8 @@ from envgen.engine.connection import Engine
 from envgen.fetch.store import PackageFile, Store
 from envgen.lockfile.model import LockedBase
 from envgen.lockfile.request import repositories_of, source_key
-from envgen.model import Progress, Recipe
+from envgen.model import Recipe
+from envgen.progress import Progress
 from envgen.repositories import bases, sources
 from envgen.repositories.apt.mirrors import AptMirrors
 

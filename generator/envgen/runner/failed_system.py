@@ -16,7 +16,8 @@ from envgen.engine.containers import Container
 from envgen.engine.owners import Owner
 from envgen.errors import EnvgenError
 from envgen.fetch.store import Store
-from envgen.model import CONDA_PREFIX, SYSROOT, Base, NullProgress
+from envgen.model import CONDA_PREFIX, SYSROOT, Base
+from envgen.progress import NullProgress
 from envgen.repositories.apt.contents import Contents
 from envgen.repositories.apt.mirrors import host_mirror, suites_of
 from envgen.repositories.bootstrap import remembered_mirror

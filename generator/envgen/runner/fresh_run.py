@@ -11,7 +11,8 @@ from envgen.downloads.session import DownloadSession
 from envgen.editor import database
 from envgen.engine import volumes
 from envgen.layout import CACHE, WORK
-from envgen.model import Case, Progress, Result
+from envgen.model import Case, Result
+from envgen.progress import Progress
 from envgen.runner import explain, inspection, outputs
 from envgen.runner.cache.setup import SetupCache
 from envgen.runner.cache.transfer import CacheTransfer

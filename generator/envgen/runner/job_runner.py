@@ -15,7 +15,8 @@ from envgen.engine.connection import Engine
 from envgen.errors import EnvgenError, InputError, describe_os_error
 from envgen.layout import WORK
 from envgen.lockfile.downloads import Download, DownloadUsage
-from envgen.model import Finding, Progress, Result
+from envgen.model import Finding, Result
+from envgen.progress import Progress
 from envgen.runner.cache.keys import result_key
 from envgen.runner.cache.receipt import KeptResult
 from envgen.runner.cache.results import ResultCache

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from envgen.model import Progress, Project, Selection
+from envgen.model import Selection
+from envgen.progress import Progress
+from envgen.project import Project
 from envgen.sandbox.options import RunOptions
 from envgen.sandbox.step_script import ProjectSteps, require_steps
 from envgen.source import checkout, source_scan

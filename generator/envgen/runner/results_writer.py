@@ -14,12 +14,12 @@ from envgen.model import (
     ExpandedMatrix,
     Image,
     ImageLayer,
-    Project,
     Rejected,
     Result,
     Run,
     Selection,
 )
+from envgen.project import Project
 from envgen.project_files import OutputDirectory
 from envgen.sandbox.options import RunOptions
 

@@ -9,7 +9,9 @@ from envgen.downloads.recorder import Recorder
 from envgen.engine.connection import Engine
 from envgen.fetch.store import Store
 from envgen.image.ensure import ImagePlan, ensure_images
-from envgen.model import Image, Progress, Project
+from envgen.model import Image
+from envgen.progress import Progress
+from envgen.project import Project
 from envgen.runner.job_runner import JobRunner
 from envgen.runner.results_writer import ResultsWriter
 from envgen.runner.scheduler import Scheduler

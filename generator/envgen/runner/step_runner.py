@@ -18,7 +18,8 @@ from envgen.downloads.relay import relay
 from envgen.downloads.session import DownloadSession
 from envgen.engine.containers import Container, container
 from envgen.layout import ROOT, WORK
-from envgen.model import Finding, Progress
+from envgen.model import Finding
+from envgen.progress import Progress
 from envgen.runner.step_log import StepLog
 from envgen.sandbox.config import NO_BUILD_ISOLATION, Sandbox, run_script, sync_container
 from envgen.steps import Step

@@ -15,7 +15,7 @@ from typing import Any
 from docker.types import Mount
 from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
-from envgen import buildsystems, limits, model
+from envgen import buildsystems, limits
 from envgen.buildsystems import SYSTEMS
 from envgen.consent import Consent, Grant
 from envgen.engine import seccomp
@@ -24,7 +24,9 @@ from envgen.engine.containers import Container, container
 from envgen.errors import EngineError, InputError
 from envgen.fetch.web import ca_bundle
 from envgen.layout import HOME, ROOT, STATE
-from envgen.model import CUDA_STUB_CONF, Project, Toolchain
+from envgen.model import CUDA_STUB_CONF, Toolchain
+from envgen.project import Mount as ProjectMount
+from envgen.project import Project
 from envgen.sandbox import compile_cache, git_guard, gpus
 from envgen.sandbox.compile_cache import CachePolicy
 from envgen.sandbox.job import Job
@@ -79,7 +81,7 @@ class Sandbox:
     def volume_mounts(self) -> list[Mount]:
         return [Mount(target, name) for target, name in self.volumes.items()]
 
-    def host_config(self, mounts: Sequence[model.Mount] | None = None) -> dict[str, Any]:
+    def host_config(self, mounts: Sequence[ProjectMount] | None = None) -> dict[str, Any]:
         """Give the container's settings. `mounts` take the place of the project's."""
         engine, project = self.engine, self.job.project
         mounts = project.mounts if mounts is None else mounts

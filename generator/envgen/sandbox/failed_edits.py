@@ -8,7 +8,7 @@ from pathlib import Path
 from envgen import limits, results
 from envgen.engine.containers import Container
 from envgen.errors import EngineError
-from envgen.model import Progress
+from envgen.progress import Progress
 from envgen.project_files import OutputDirectory
 from envgen.sandbox.config import Sandbox
 from envgen.secrets import Secrets

@@ -9,7 +9,7 @@ from envgen.engine import volumes
 from envgen.engine.containers import Container
 from envgen.errors import EngineError, InputError
 from envgen.layout import WORK
-from envgen.model import Progress
+from envgen.progress import Progress
 from envgen.sandbox import failed_edits
 from envgen.sandbox.config import Sandbox, run_script, sync_container, work_volume
 from envgen.util.files import write_text

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from envgen.consent import Grant
-from envgen.model import Project
+from envgen.project import Project
 from envgen.project_files import OutputDirectory
 from envgen.source import checkout
 from envgen.util import no_follow

@@ -14,7 +14,8 @@ from envgen.lockfile.compiler_identity import CompilerIdentity, identify_compile
 from envgen.lockfile.downloads import Downloads
 from envgen.lockfile.model import LockedBase
 from envgen.lockfile.queries import versions_in_use
-from envgen.model import Environment, ExpandedMatrix, ImageLayer, Project, Toolchain
+from envgen.model import Environment, ExpandedMatrix, ImageLayer, Toolchain
+from envgen.project import Project
 from envgen.util import typed_json
 from envgen.util.files import digest
 

@@ -11,7 +11,7 @@ from envgen.engine import terminal
 from envgen.engine.connection import Engine
 from envgen.engine.containers import Container
 from envgen.layout import CACHE, WORK
-from envgen.model import Progress
+from envgen.progress import Progress
 from envgen.sandbox import compile_cache, gpus
 from envgen.sandbox.config import NO_BUILD_ISOLATION, Sandbox, host_user, require_mounts, step_user
 from envgen.sandbox.failed_tree import failed_tree

@@ -10,7 +10,8 @@ from typing import Any
 from envgen.engine import volumes
 from envgen.errors import InputError
 from envgen.layout import HOME, REPOSITORY, SOURCE, WORK
-from envgen.model import Mount, Progress
+from envgen.progress import Progress
+from envgen.project import Mount
 from envgen.sandbox import git_mounts
 from envgen.sandbox.config import Sandbox, run_script, sync_container
 from envgen.sandbox.mount_points import mount_point

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from envgen.buildsystems import BUILD_FILES, BuildSystem, detect
 from envgen.buildsystems.base import Commands, Subset
 from envgen.errors import InputError
-from envgen.model import Project
+from envgen.project import Project
 from envgen.sandbox.options import RunOptions
 from envgen.steps import STEPS
 

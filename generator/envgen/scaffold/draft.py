@@ -16,7 +16,7 @@ from envgen.config.editing import commented, scalar
 from envgen.diagnosis import System
 from envgen.diagnosis.needs import PackageHint, provider
 from envgen.errors import InputError
-from envgen.model import Project
+from envgen.project import Project
 from envgen.scaffold import includes, manifests, pipelines
 from envgen.steps import DEFAULT_NETWORK
 from envgen.util.patterns import matches, version_key

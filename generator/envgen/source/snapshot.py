@@ -10,7 +10,8 @@ from pathlib import Path
 
 from envgen.buildsystems import names
 from envgen.layout import RUN, SOURCE, WORK
-from envgen.model import Project, Selection
+from envgen.model import Selection
+from envgen.project import Project
 from envgen.source import checkout, git_copy, source_scan
 from envgen.source.source_scan import PYTHON_TESTS, Tree
 from envgen.util.files import digest

@@ -14,7 +14,7 @@ from typing import Literal
 from envgen import paths
 from envgen.buildsystems import BUILD_MARKERS
 from envgen.errors import InputError
-from envgen.model import Project
+from envgen.project import Project
 from envgen.source import checkout
 from envgen.util import no_follow
 from envgen.util.concurrency import stop_if_interrupted

@@ -13,7 +13,7 @@ from envgen.engine.streams import STDOUT, execute
 from envgen.errors import EngineError, Unsolvable
 from envgen.fetch.store import Store
 from envgen.matrix import load
-from envgen.model import NullProgress
+from envgen.progress import NullProgress
 from envgen.repositories import bootstrap
 from envgen.repositories.apt import solver
 from envgen.repositories.apt.indexes import fetch_index, suite_of

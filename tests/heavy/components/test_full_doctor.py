@@ -4,7 +4,7 @@ import pytest
 
 from envgen import matrix
 from envgen.maintenance.full_check import FullCheck
-from envgen.model import NullProgress
+from envgen.progress import NullProgress
 from support import envgen, envgen_json, write_files
 from support.projects import pretend_gpus
 

@@ -7,7 +7,7 @@ import pytest
 
 from envgen.buildsystems.base import Subset
 from envgen.buildsystems.meson import SYSTEM as MESON
-from envgen.model import Project
+from envgen.project import Project
 from support import write_files
 from support.tools import conda_tool
 

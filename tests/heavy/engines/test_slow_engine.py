@@ -9,7 +9,7 @@ import pytest
 from envgen.engine.connection import connect
 from envgen.engine.containers import container
 from envgen.errors import EngineError
-from envgen.model import NullProgress
+from envgen.progress import NullProgress
 from support import envgen, envgen_json, write_files
 from support.projects import CMAKE, lay_out, log_of, project_folder, result_of
 from support.relays import relayed

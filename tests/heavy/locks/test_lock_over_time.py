@@ -10,7 +10,7 @@ import pytest
 from envgen.engine.containers import container
 from envgen.fetch.store import Store
 from envgen.matrix import load
-from envgen.model import NullProgress
+from envgen.progress import NullProgress
 from envgen.repositories.bootstrap import default_mirrors
 from support import envgen, envgen_json, write_files
 from support.apt_repository import Key

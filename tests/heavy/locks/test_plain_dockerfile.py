@@ -13,7 +13,7 @@ from envgen.fetch import web
 from envgen.fetch.store import Store
 from envgen.image import checks
 from envgen.matrix import load
-from envgen.model import NullProgress
+from envgen.progress import NullProgress
 from envgen.util.cores import CoreBudget
 from support import envgen, write_files
 from support.locks import base_image

@@ -11,7 +11,7 @@ from envgen.engine.builder import Builder
 from envgen.engine.connection import connect
 from envgen.fetch.store import Store
 from envgen.lockfile.format import read
-from envgen.model import NullProgress
+from envgen.progress import NullProgress
 from envgen.repositories.bases import registry_image
 from envgen.settings import Settings
 from support import envgen, envgen_json, write_files

@@ -10,7 +10,7 @@ from envgen.engine.builder import Builder
 from envgen.engine.connection import connect
 from envgen.engine.containers import container
 from envgen.fetch.store import Store
-from envgen.model import NullProgress
+from envgen.progress import NullProgress
 from envgen.settings import Settings
 from support import ENVGEN, envgen, envgen_json, write_files
 from support.engines import inside_network_of, private_docker, private_podman

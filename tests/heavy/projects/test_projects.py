@@ -11,7 +11,7 @@ import pytest
 
 from envgen import workflow
 from envgen.matrix import select
-from envgen.model import NullProgress
+from envgen.progress import NullProgress
 from envgen.sandbox.options import RunOptions
 from support import copy_example, envgen, envgen_json, write_files
 from support.engines import daemon_pid, private_docker

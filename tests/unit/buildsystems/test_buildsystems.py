@@ -2,7 +2,7 @@ import pytest
 
 from envgen.buildsystems import detect, needs
 from envgen.errors import InputError
-from envgen.model import Project
+from envgen.project import Project
 from support import write_files
 
 SETUPTOOLS = "[build-system]\nrequires = ['setuptools']\n"

@@ -5,7 +5,7 @@ import tarfile
 import pytest
 
 from envgen.buildsystems import needs
-from envgen.model import Project
+from envgen.project import Project
 from envgen.repositories.pip import metadata
 from support import write_files
 

@@ -9,7 +9,7 @@ from envgen.catalog import Extras
 from envgen.errors import InputError
 from envgen.lockfile import recipes
 from envgen.lockfile.migrations.v1 import Migration
-from envgen.model import StepNeeds
+from envgen.project import StepNeeds
 from envgen.sandbox.options import RunOptions
 from envgen.sandbox.step_script import steps_of
 from envgen.util import typed_json

@@ -8,7 +8,7 @@ import pytest
 
 from envgen.editor import database, protocol
 from envgen.editor.paths import EditorPaths
-from envgen.model import Project
+from envgen.project import Project
 from envgen.project_files import OutputDirectory
 from support import write_files
 

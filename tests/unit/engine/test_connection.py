@@ -2,7 +2,7 @@ import pytest
 
 from envgen.engine import connection
 from envgen.errors import EngineError
-from envgen.model import NullProgress
+from envgen.progress import NullProgress
 from envgen.secrets import redact
 from envgen.settings import Settings
 from support import envgen, envgen_json

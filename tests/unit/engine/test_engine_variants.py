@@ -15,7 +15,7 @@ from envgen.engine.containers import container
 from envgen.engine.logins import login_for
 from envgen.errors import DownloadError, EngineError
 from envgen.maintenance.doctor import examine
-from envgen.model import NullProgress
+from envgen.progress import NullProgress
 from envgen.sandbox import gpus
 from envgen.sandbox.config import host_user
 from envgen.settings import Settings

@@ -17,7 +17,7 @@ from envgen.lockfile.downloads import Download
 from envgen.lockfile.format import dumps
 from envgen.lockfile.model import Lock, LockedBase
 from envgen.matrix import load
-from envgen.model import NullProgress
+from envgen.progress import NullProgress
 from envgen.repositories.bases import contents_of
 from envgen.settings import Settings
 from support import envgen

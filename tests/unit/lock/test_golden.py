@@ -15,7 +15,8 @@ from envgen.lockfile import format as lock_format
 from envgen.lockfile import head
 from envgen.lockfile.migrations.v1 import Migration
 from envgen.lockfile.request import LockRequest
-from envgen.model import Recipe, StepNeeds
+from envgen.model import Recipe
+from envgen.project import StepNeeds
 from envgen.util import typed_json
 from envgen.util.files import digest
 from support import ROOT, envgen, write_files

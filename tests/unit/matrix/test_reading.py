@@ -8,7 +8,8 @@ import subprocess
 import pytest
 
 from envgen.errors import InputError
-from envgen.model import Mount, Repository
+from envgen.model import Repository
+from envgen.project import Mount
 from support import ENVGEN
 
 CLEAN = """\

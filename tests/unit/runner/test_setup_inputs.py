@@ -1,6 +1,6 @@
 import pytest
 
-from envgen.model import Project
+from envgen.project import Project
 from envgen.runner.cache.setup_inputs import find_setup_inputs
 from envgen.source.source_scan import scan
 from support import write_files

@@ -8,7 +8,7 @@ import pytest
 
 from envgen.consent import Consent, ConsentNeeded, Grant
 from envgen.errors import InputError
-from envgen.model import Mount, Project
+from envgen.project import Mount, Project
 from envgen.sandbox import git_guard
 from envgen.source import checkout, git_settings
 from envgen.util import checkouts as boundaries

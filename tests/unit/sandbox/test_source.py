@@ -6,7 +6,7 @@ import tracemalloc
 import pytest
 
 from envgen.errors import InputError
-from envgen.model import Project
+from envgen.project import Project
 from envgen.source import checkout, source_scan
 from envgen.source.snapshot import Snapshot
 from support import write_files

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from envgen.model import Project
+from envgen.project import Project
 from envgen.sandbox.config import scripts
 from envgen.sandbox.options import RunOptions
 from envgen.sandbox.settings_file import ScriptSettings

@@ -21,7 +21,8 @@ from envgen.buildsystems.names import offers_tests, switches_tests
 from envgen.buildsystems.reading import text_of
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion, suggest_options
 from envgen.layout import STATE
-from envgen.model import Case, Packages, Project
+from envgen.model import Case, Packages
+from envgen.project import Project
 
 if TYPE_CHECKING:
     from envgen.buildsystems.scan import ProjectScan

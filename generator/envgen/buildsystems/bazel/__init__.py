@@ -5,7 +5,8 @@ import shlex
 from typing import TYPE_CHECKING
 
 from envgen.buildsystems.base import JOBS, TEST_JOBS, BuildSystem, Commands, Needs, Subset
-from envgen.model import Project, Toolchain
+from envgen.model import Toolchain
+from envgen.project import Project
 
 if TYPE_CHECKING:
     from envgen.buildsystems.scan import ProjectScan

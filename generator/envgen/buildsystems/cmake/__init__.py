@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from envgen.buildsystems.base import BUILD, JOBS, BuildSystem, Commands, Subset
 from envgen.buildsystems.cmake import missing_tests
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion
-from envgen.model import Case, Project
+from envgen.model import Case
+from envgen.project import Project
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from envgen.buildsystems.base import COMPILERS, JOBS, BuildSystem, Commands, Subset
 from envgen.buildsystems.make import missing_tests
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion
-from envgen.model import Project
+from envgen.project import Project
 
 if TYPE_CHECKING:
     from envgen.buildsystems.scan import ProjectScan

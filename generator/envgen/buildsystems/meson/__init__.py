@@ -8,7 +8,8 @@ from typing import IO, TYPE_CHECKING
 from envgen.buildsystems.base import BUILD, JOBS, TEST_JOBS, BuildSystem, Commands, Needs, Subset
 from envgen.buildsystems.meson import missing_tests
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion
-from envgen.model import Case, Packages, Project
+from envgen.model import Case, Packages
+from envgen.project import Project
 
 if TYPE_CHECKING:
     from envgen.buildsystems.scan import ProjectScan

@@ -10,7 +10,8 @@ from envgen.buildsystems.base import BUILD, TEST_JOBS, BuildSystem, Commands, Ne
 from envgen.buildsystems.python import package
 from envgen.buildsystems.suggestions import Suggestion
 from envgen.layout import STATE
-from envgen.model import Case, Project
+from envgen.model import Case
+from envgen.project import Project
 
 if TYPE_CHECKING:
     from envgen.buildsystems.scan import ProjectScan

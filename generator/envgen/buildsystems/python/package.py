@@ -11,7 +11,8 @@ from envgen.buildsystems.base import Needs
 from envgen.buildsystems.reading import own_directory, own_file, text_of
 from envgen.errors import InputError
 from envgen.formats.python_package import BUILD_FILES, PythonPackage, requirement_list, strings
-from envgen.model import Packages, Project
+from envgen.model import Packages
+from envgen.project import Project
 from envgen.util.requirements import normalized
 
 _TEST_GROUPS = ("test", "tests", "testing")

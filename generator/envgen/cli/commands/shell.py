@@ -17,7 +17,8 @@ from envgen.cli.options import (
 )
 from envgen.cli.progress import showing_progress
 from envgen.errors import InputError
-from envgen.model import Progress, Selection, Use
+from envgen.model import Selection, Use
+from envgen.progress import Progress
 from envgen.workflow import Query
 
 if TYPE_CHECKING:

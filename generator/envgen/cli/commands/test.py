@@ -22,7 +22,8 @@ from envgen.cli.progress import showing_progress
 from envgen.distributed.sharding import Sharding
 from envgen.errors import InputError
 from envgen.matrix.selection import file_in
-from envgen.model import Progress, Use
+from envgen.model import Use
+from envgen.progress import Progress
 from envgen.settings import Settings
 from envgen.util.units import parse_size
 from envgen.workflow import Query

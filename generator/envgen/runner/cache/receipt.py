@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING
 
 from envgen import paths, results
 from envgen.image.receipt import Receipt
-from envgen.model import Progress, Project, Result, Run, Selection
+from envgen.model import Result, Run, Selection
+from envgen.progress import Progress
+from envgen.project import Project
 from envgen.project_files import OutputDirectory
 from envgen.runner.cache.results import ResultCache
 from envgen.runner.preflight import inspect_projects

@@ -18,7 +18,7 @@ from envgen.engine.connection import Engine
 from envgen.engine.containers import Container
 from envgen.errors import EngineError, InputError, describe_os_error
 from envgen.layout import CACHE
-from envgen.model import Progress
+from envgen.progress import Progress
 from envgen.runner.step_runner import StepRunner
 from envgen.sandbox.cache_directory import CacheDirectory, Entry, parse_entries
 from envgen.sandbox.config import run_script, sync_container
