@@ -1,6 +1,6 @@
 """Runs a bisection: chooses the environments to try, and tests each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -36,14 +36,20 @@ class Bisection:
         between = versions(catalog.values(axis), *ends)
         values = list(dict.fromkeys(read_value(catalog, axis, value) for value in between))
         engine = connect(self.settings, self.progress)
-        varied = matrix.vary(
-            path, axis, values, query.where, platform=engine.platform, source=query.source
-        )
-        others = _independent_axes(axis, [each.toolchain for each in varied.environments])
+        candidates = {}
+        for value in values:
+            candidates[value] = matrix.with_toolchain(
+                path,
+                {axis: value},
+                where=query.where,
+                platform=engine.platform,
+                source=query.source,
+            )
+        others = _independent_axes(candidates.values())
         fixed: dict[str, str] = {}
 
         def attempt(value: str) -> BisectStep:
-            step = self._test(f"{axis} {value}", _having(varied, fixed | {axis: value}), engine)
+            step = self._test(f"{axis} {value}", _having(candidates[value], fixed), engine)
             if step.result and step.bad:
                 fixed.update((other, step.result.toolchain[other]) for other in others)
             return replace(step, value=value)
@@ -57,7 +63,11 @@ class Bisection:
 
         def test(label: str, toolchain: Toolchain) -> BisectStep:
             changed = matrix.with_toolchain(
-                path, toolchain, failure.name, platform=engine.platform, source=self.query.source
+                path,
+                toolchain,
+                like=failure.name,
+                platform=engine.platform,
+                source=self.query.source,
             )
             return self._test(label, changed, engine)
 
@@ -133,12 +143,12 @@ def _having(whole: ExpandedMatrix, values: Toolchain) -> ExpandedMatrix:
     )
 
 
-def _independent_axes(axis: str, toolchains: Sequence[Toolchain]) -> set[str]:
-    """Name the axes that vary while `axis` does not. A base's default compiler is not one."""
-    first: dict[str, Toolchain] = {}
+def _independent_axes(matrices: Iterable[ExpandedMatrix]) -> set[str]:
+    """Name the axes that vary within one of the matrices. A base's default compiler is not one."""
     independent = set()
-    for toolchain in toolchains:
-        for other, value in first.setdefault(toolchain[axis], toolchain).items():
-            if toolchain.get(other) != value:
-                independent.add(other)
+    for each in matrices:
+        for environment in each.environments:
+            for axis, value in each.environments[0].toolchain.items():
+                if environment.toolchain.get(axis) != value:
+                    independent.add(axis)
     return independent

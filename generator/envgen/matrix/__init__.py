@@ -2,7 +2,7 @@
 
 from envgen.matrix.expand import own_platform
 from envgen.matrix.lock_location import with_private_lock
-from envgen.matrix.selection import catalog_of, load, names, only_one, select, vary, with_toolchain
+from envgen.matrix.selection import catalog_of, load, names, only_one, select, with_toolchain
 
 __all__ = [
     "catalog_of",
@@ -11,7 +11,6 @@ __all__ = [
     "only_one",
     "own_platform",
     "select",
-    "vary",
     "with_private_lock",
     "with_toolchain",
 ]

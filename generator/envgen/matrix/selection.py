@@ -15,8 +15,8 @@ from envgen.config.errors import ErrorCollector
 from envgen.config.validators import folded
 from envgen.errors import InputError, NothingSelected
 from envgen.matrix.asks import require_consent
-from envgen.matrix.axes import Condition, Vocabulary, read_value, with_provider
-from envgen.matrix.definition import Include, Settings, builtin_files, read
+from envgen.matrix.axes import Condition, Vocabulary, with_provider
+from envgen.matrix.definition import Settings, builtin_files, read
 from envgen.matrix.expand import Outcome, expand
 from envgen.model import Environment, ExpandedMatrix, Rejected, Selection, Toolchain, Use
 from envgen.util.patterns import is_glob, nearest
@@ -104,57 +104,49 @@ def only_one(selections: Sequence[Selection], name: str | None) -> Selection:
     return Selection(matrix=selection.matrix, environments=(environment,), rejected=())
 
 
-def vary(
-    path: Path,
-    axis: str,
-    values: Sequence[str],
-    where: Sequence[str] = (),
-    *,
-    platform: str | None = None,
-    source: Path | None = None,
-) -> ExpandedMatrix:
-    """The matrix's whole product with `axis` set to `values`, narrowed by `where`.
-
-    Its include entries are left out, and it may have no environment.
-    """
-    errors = ErrorCollector()
-    definition = read(path, errors)
-    definition.files.require_consent()
-    errors.check()
-    catalog = definition.vocabulary.catalog
-    if axis not in catalog.axes:
-        raise InputError(f"unknown axis {quote(axis)}; {suggest(axis, catalog.axes)}")
-    spelled = tuple(dict.fromkeys(read_value(catalog, axis, value) for value in values))
-    varied = replace(definition, axes={**definition.axes, axis: spelled}, include=(), select="all")
-    matrix = expand(varied, errors, platform=platform, source=source)
-    (conditions,) = _filters(where, [varied.vocabulary])
-    chosen = _Loaded(matrix=matrix, vocabulary=varied.vocabulary).narrow(conditions or [])
-    matrix = replace(matrix, environments=chosen.environments, rejected=chosen.rejected)
-    return _allowed(matrix, Use.TESTS)
-
-
 def with_toolchain(
-    path: Path, toolchain: Toolchain, like: str, *, platform: str, source: Path | None
+    path: Path,
+    toolchain: Toolchain,
+    *,
+    like: str | None = None,
+    where: Sequence[str] = (),
+    platform: str,
+    source: Path | None,
 ) -> ExpandedMatrix:
-    """Make the matrix's one environment with these values, whether or not it lists them.
+    """Expand the matrix's product with these values, whether or not it lists them.
 
-    If `like` is the name of an include entry, that entry's settings apply.
+    An axis that `toolchain` omits keeps the matrix's values. `exclude` and `where` may leave no
+    environment. `like` names the environment that this is a variation of: `exclude` is then
+    ignored, and if that is an include entry, its settings apply.
     """
     errors = ErrorCollector()
     definition = read(path, errors)
     definition.files.require_consent()
     errors.check()
-    entry = next((each for each in definition.include if each.name == like), None)
-    name = re.sub(r"[^\w.+]+", "-", "-".join((definition.name, *toolchain.values())))
-    only = Include(
-        location=definition.location,
-        name=name.replace("-none", "")[:100],
-        values=toolchain,
-        settings=entry.settings if entry else {},
+    axes, variants = dict(definition.axes), dict(definition.variants)
+    for axis, value in toolchain.items():
+        if axis in variants:
+            variants[axis] = {value: variants[axis].get(value, {})}
+        else:
+            axes[axis] = (value,)
+    entries = [each for each in definition.include if like and each.name == like]
+    pinned = replace(
+        definition,
+        # An axis with one value adds nothing to a name, and each trial needs a log of its own.
+        name="-".join((definition.name, *(one for one in toolchain.values() if one != "none"))),
+        axes=axes,
+        variants=variants,
+        exclude=() if like else definition.exclude,
+        include=(),
+        overrides=(*definition.overrides, *(({}, each.settings) for each in entries)),
+        select="all",
     )
-    alone = replace(definition, include=(only,), select="include")
-    axes = {axis: values[:1] for axis, values in definition.axes.items()}
-    matrix = expand(replace(alone, axes=axes), errors, platform=platform, source=source)
+    matrix = expand(pinned, errors, platform=platform, source=source)
+    conditions = _conditions(where, definition.vocabulary)
+    kept = _Loaded(matrix=matrix, vocabulary=definition.vocabulary).narrow(conditions)
+    matrix = replace(
+        matrix, name=definition.name, environments=kept.environments, rejected=kept.rejected
+    )
     return _allowed(matrix, Use.TESTS)
 
 
@@ -310,9 +302,9 @@ class _Finder:
             yield [self.beside_source]
 
 
-def file_in(folder: Path) -> Path | None:
+def file_in(directory: Path) -> Path | None:
     """Give a directory's matrix file, if it has one."""
-    paths = (folder / DEFAULT_FILE, folder / "envgen.yml")
+    paths = (directory / DEFAULT_FILE, directory / "envgen.yml")
     return next((path for path in paths if path.exists()), None)
 
 

@@ -133,10 +133,38 @@ def test_select_one(write):
         Query(names=["*gcc-12*"]).select_one()
 
 
-def test_vary(write):
-    varied = matrix.vary(write(TEXT), "compiler", ["gcc11", "gcc-13", "gcc-14"], ["cuda=12.4"])
-    assert [one.toolchain["compiler"] for one in varied.environments] == ["gcc-11", "gcc-13"]
-    assert [one.toolchain["compiler"] for one in varied.rejected] == ["gcc-14"]
+def with_toolchain(path, toolchain, **options):
+    return matrix.with_toolchain(path, toolchain, platform="linux/amd64", source=None, **options)
+
+
+def test_a_given_value_replaces_its_axis_and_the_others_still_vary(write):
+    path = write(TEXT)
+    unlisted = with_toolchain(path, {"compiler": "gcc-11"})
+    assert [one.name for one in unlisted.environments] == [
+        "demo-gcc-11-cuda-none",
+        "demo-gcc-11-cuda-12.4",
+    ]
+    narrowed = with_toolchain(path, {"compiler": "gcc-14"}, where=["cuda=12.4"])
+    assert not narrowed.environments
+    assert [one.toolchain["compiler"] for one in narrowed.rejected] == ["gcc-14"]
+
+
+def test_a_variation_of_an_include_entry_has_its_settings_and_is_not_excluded(write):
+    path = write(
+        """
+        matrix: {compiler: [gcc-11, gcc-12]}
+        variants: {mode: {fast: {env: {MODE: fast}}, slow: {}}}
+        exclude: [{compiler: gcc-13}]
+        overrides: [{when: {compiler: gcc-13}, env: {WHO: override}}]
+        include: [{name: odd, compiler: gcc-14, env: {WHO: odd}}]
+        """
+    )
+    assert not with_toolchain(path, {"compiler": "gcc-13"}).environments
+    (odd,) = (one for one in matrix.load(path).environments if one.name == "odd")
+    for mode, env in {"none": {}, "fast": {"MODE": "fast"}}.items():
+        toolchain = {**odd.toolchain, "compiler": "gcc-13", "mode": mode}
+        (one,) = with_toolchain(path, toolchain, like="odd").environments
+        assert (one.toolchain, one.env) == (toolchain, {"WHO": "odd", **env})
 
 
 def test_the_catalog_has_the_components_of_the_file_even_if_an_axis_is_wrong(write):
