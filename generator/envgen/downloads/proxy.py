@@ -7,8 +7,7 @@ import shutil
 import socket
 import tempfile
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from http.server import BaseHTTPRequestHandler
 from typing import IO, Any
 from urllib.parse import urlsplit
@@ -20,6 +19,7 @@ from envgen.errors import DownloadError
 from envgen.fetch.access import Refused
 from envgen.lockfile.downloads import GIT
 from envgen.util import log
+from envgen.util.concurrency import in_background
 
 _LIST_REFS = "/info/refs?service=git-upload-pack"
 _FETCH = "/git-upload-pack"
@@ -138,23 +138,15 @@ class _Handler(BaseHTTPRequestHandler):
             raise ValueError("the request is too large")
         return self.rfile.read(size)
 
-    @contextmanager
-    def _heartbeat(self) -> Iterator[None]:
+    def _heartbeat(self) -> AbstractContextManager[None]:
         """Keep a client waiting while the host fetches the whole file, which it checks first."""
-        ended = threading.Event()
 
-        def beat() -> None:
+        def beat(ended: threading.Event) -> None:
             with suppress(OSError):
                 while not ended.wait(_HEARTBEAT) and self.request_version == "HTTP/1.1":
                     self.wfile.write(b"HTTP/1.1 100 Continue\r\n\r\n")
 
-        thread = threading.Thread(target=beat, daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            ended.set()
-            thread.join()
+        return in_background(beat)
 
     def _send(self, status: int, headers: dict[str, str], contents: IO[bytes]) -> None:
         self.send_response_only(status)

@@ -18,6 +18,7 @@ from envgen.sandbox.git_guard import GitPaths, Guard
 from envgen.sandbox.mount_points import mount_point
 from envgen.source import checkout, git_files, git_settings
 from envgen.util import log, no_follow
+from envgen.util.concurrency import in_background
 from envgen.util.git_config import Setting
 from envgen.util.git_repository import Repository
 
@@ -183,12 +184,11 @@ def _exchanging(
     exchanges: Sequence[Exchange], guard: Guard, watched: set[Path], tell: Tell
 ) -> Iterator[None]:
     """Run the exchanges in the background, and once more when the block has ended in any way."""
-    ended = threading.Event()
 
     def check() -> None:
         guard.check(watched.union(*(exchange.submodules for exchange in exchanges)))
 
-    def poll() -> None:
+    def poll(ended: threading.Event) -> None:
         pause = _POLL_SECONDS
         while not ended.wait(pause):
             began = time.monotonic()
@@ -202,13 +202,10 @@ def _exchanging(
                 check()
             pause = max(_POLL_SECONDS, 10 * (time.monotonic() - began))
 
-    thread = threading.Thread(target=poll, daemon=True)
-    thread.start()
     try:
-        yield
+        with in_background(poll):
+            yield
     finally:
-        ended.set()
-        thread.join()
         failures = [failure for each in exchanges if (failure := _finish(each, tell))]
         check()
         if failures:

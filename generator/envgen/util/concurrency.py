@@ -81,6 +81,19 @@ def parallel(function: Callable[[T], R], items: Iterable[T], count: int) -> list
         return list(pool.map(function, items))
 
 
+@contextmanager
+def in_background(work: Callable[[threading.Event], object]) -> Iterator[None]:
+    """Run `work` on a thread during the block. Then set the event that it is given, and wait."""
+    ended = threading.Event()
+    thread = threading.Thread(target=work, args=[ended], daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()
+
+
 def run_program(command: Sequence[str], **options: Any) -> subprocess.CompletedProcess[str]:
     """Run a program on the host, with its output captured unless `options` sends it elsewhere."""
     log.command(command)

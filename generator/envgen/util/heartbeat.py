@@ -2,9 +2,10 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 
+from envgen.util.concurrency import in_background
 from envgen.util.text import plain
 from envgen.util.units import duration_text
 
@@ -12,12 +13,13 @@ FIRST_BEAT = 15.0  # seconds
 INTERVAL = 30.0
 
 
-@contextmanager
-def heartbeat(show: Callable[[str], object], ending: Callable[[], bytes]) -> Iterator[None]:
+def heartbeat(
+    show: Callable[[str], object], ending: Callable[[], bytes]
+) -> AbstractContextManager[None]:
     """While the block lasts, `show` its time and the last line of its output's `ending`."""
-    began, ended = time.monotonic(), threading.Event()
+    began = time.monotonic()
 
-    def beat() -> None:
+    def beat(ended: threading.Event) -> None:
         pause, before, since = FIRST_BEAT, None, began
         while not ended.wait(pause):
             now, output = time.monotonic(), ending()
@@ -30,13 +32,7 @@ def heartbeat(show: Callable[[str], object], ending: Callable[[], bytes]) -> Ite
             show(f"{text}: {line}" if line else f"{text}, with no output yet")
             pause = INTERVAL
 
-    thread = threading.Thread(target=beat, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        ended.set()
-        thread.join()
+    return in_background(beat)
 
 
 def last_line(output: bytes) -> str:
