@@ -71,6 +71,8 @@ class BuildSystem(ABC):
     fills_build_dir = True  # a configure command that names the build directory leaves files there
     build_markers: tuple[str, ...] = ()  # the files that only a build directory has
 
+    loads_into_python = False  # its tests load what was built into the image's Python
+
     reports: tuple[str, ...] = ()  # globs of its test reports; {build} is the build directory
     fallback_report = ""  # one more path, whose cases count only if `reports` hold none
     cached_compilers: tuple[str, ...] = COMPILERS  # those on PATH that use the compile cache

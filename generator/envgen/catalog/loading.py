@@ -12,7 +12,14 @@ from envgen.catalog.catalog import Catalog
 from envgen.catalog.definitions import Component, OwnComponent
 from envgen.catalog.keys import ComponentKeys
 from envgen.catalog.parts import LOCAL_FACTS
-from envgen.catalog.planner import CONSTANT_FACTS, LOCKED, SETTINGS, SHARED_FACTS, SYSTEM
+from envgen.catalog.planner import (
+    CONSTANT_FACTS,
+    LOADS_INTO_PYTHON,
+    LOCKED,
+    SETTINGS,
+    SHARED_FACTS,
+    SYSTEM,
+)
 from envgen.catalog.reader import ComponentFile
 from envgen.catalog.step_needs import FLAG_FACTS
 from envgen.config.errors import ErrorCollector
@@ -20,7 +27,7 @@ from envgen.config.validators import folded
 from envgen.secrets import mask_urls, without_credentials
 from envgen.util.files import digest
 
-_FACTS = (*SETTINGS, *SHARED_FACTS, *LOCAL_FACTS, *CONSTANT_FACTS, SYSTEM)
+_FACTS = (*SETTINGS, *SHARED_FACTS, *LOCAL_FACTS, *CONSTANT_FACTS, SYSTEM, LOADS_INTO_PYTHON)
 _RESERVED = (*_FACTS, "packages", "name", "rules")
 
 

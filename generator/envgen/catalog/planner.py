@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+from envgen.buildsystems import SYSTEMS
 from envgen.catalog import flags, target, values
 from envgen.catalog.definitions import KINDS, Component, Rule
 from envgen.catalog.facts import Facts, evaluate, fill
@@ -21,7 +22,10 @@ LOCKED = "locked"
 """`locked.numpy` is a package's version in the lock. A rule that names one waits for the lock."""
 
 SYSTEM = "envgen.build_system"
-"""The project's build system, where that is known."""
+"""The project's build system, where that is known. Only users' components name it."""
+
+LOADS_INTO_PYTHON = "envgen.loads_into_python"
+"""`true` if that system's tests load what was built into the image's Python."""
 
 CONSTANT_FACTS = {"envgen.edition": "3"}
 """Users' components may still name these."""
@@ -83,7 +87,9 @@ class Planner:
         """With `partial`, an axis that is not given is unknown; without, it is `none`."""
         facts = self._settings(toolchain, partial)
         if not partial:
+            loads_into_python = system in SYSTEMS and SYSTEMS[system].loads_into_python
             facts[SYSTEM] = system
+            facts[LOADS_INTO_PYTHON] = "true" if loads_into_python else "false"
         if not partial and self._has_target:
             facts |= target.package_facts(packages, ())
         requests = self._requests(toolchain, packages)

@@ -62,11 +62,9 @@ def test_no_shared_script_runs_a_build_system():
         assert not command.search(code), path
 
 
-def test_only_rules_of_the_catalog_ask_which_system_builds():
-    """A rule says what cannot work together, so it has to name both sides."""
+def test_no_rule_of_the_catalog_asks_which_system_builds():
     for path in outside_their_homes("*.yaml"):
-        before_rules = re.split(r"(?m)^rules:", path.read_text())[0]
-        assert "envgen.build_system" not in before_rules, path
+        assert "envgen.build_system" not in path.read_text(), path
 
 
 def test_each_system_is_named_as_its_directory():

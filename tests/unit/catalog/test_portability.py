@@ -111,6 +111,30 @@ def test_a_sanitizers_flags_come_before_the_users(tmp_path):
     assert one.env["CFLAGS"] == one.env["CXXFLAGS"] == one.env["LDFLAGS"].removesuffix(" -s")
 
 
+@pytest.mark.parametrize(
+    ("axes", "rule"),
+    [
+        ({"target": "aarch64"}, "target-python"),
+        ({"compiler": "clang-14", "sanitizer": "thread"}, "sanitizer-python"),
+    ],
+)
+def test_rules_hold_for_any_system_that_loads_into_python(tmp_path, monkeypatch, axes, rule):
+    include = [{"name": "plain"}, {"name": "special", **axes}]
+    assert len(environments(tmp_path, {"Makefile": ""}, include=include)) == 2
+    monkeypatch.setattr(buildsystems.SYSTEMS["make"], "loads_into_python", True)
+    (rejected,) = load_matrix(tmp_path / "envgen.yaml").rejected
+    assert f"[{rule}]" in rejected.reason
+
+
+@pytest.mark.parametrize("condition", ["build_system: python", "loads_into_python: true"])
+@pytest.mark.parametrize(("build_file", "left"), [("setup.py", 1), ("Makefile", 2)])
+def test_a_users_rule_may_ask_about_the_build_system(tmp_path, condition, build_file, left):
+    rule = f"rules: {{ours: {{when: {{fftw: any, envgen.{condition}}}, reason: It fails}}}}"
+    files = {build_file: "", "fftw.yaml": rule}
+    found = environments(tmp_path, files, matrix={"fftw": ["none", "any"]}, components="fftw.yaml")
+    assert len(found) == left
+
+
 def test_a_python_package_is_refused_a_target_and_gets_auditwheel_for_a_glibc(tmp_path):
     include = [{"target": "aarch64"}, {"glibc": "2.17"}]
     (old,) = environments(tmp_path, {"setup.py": ""}, include=include)

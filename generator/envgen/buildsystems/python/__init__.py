@@ -26,6 +26,7 @@ class Python(BuildSystem):
     order = 50
     takes_targets = False
     build_markers = ("pyvenv.cfg",)
+    loads_into_python = True
     reports = (f"{STATE}/pytest.xml",)
     keep_going = "true"
 

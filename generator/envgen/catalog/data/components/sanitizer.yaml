@@ -64,7 +64,7 @@ rules:
       real runs, in which the others crash or stall under qemu, or find no leaks; the distribution
       has clang's runtimes only for the host
   sanitizer-python:
-    when: {sanitizer: thread, compiler: "!=gcc", envgen.build_system: python}
+    when: {sanitizer: thread, compiler: "!=gcc", envgen.loads_into_python: true}
     reason: Python crashes when it is given the thread sanitizer of @compiler@; gcc's works
     source: a real run with clang 14
   sanitizer-glibc:

@@ -179,7 +179,7 @@ rules:
     source: each runs programs of its own that would have to be the target's
   target-python:
     when:
-      - {target: any, envgen.build_system: python}
+      - {target: any, envgen.loads_into_python: true}
       - {pybind11: any, target: any}
       - {pytorch: any, target: any}
     reason: Python is the host's and is not emulated, so it cannot test a module for target @target@
