@@ -1,4 +1,4 @@
-"""What belongs to a machine and not to a project: folders, mirrors and the registry."""
+"""What belongs to a machine and not to a project: directories, mirrors and the registry."""
 
 import os
 import re

@@ -302,7 +302,7 @@ def _shell_packages(file: ParsedMap) -> tuple[str, ...]:
     return tuple(packages.get("apt", ()) if isinstance(packages, dict) else packages)
 
 
-def _label(folder: str) -> str:
-    """A matrix's name from its folder's, which may hold anything."""
-    plain = unicodedata.normalize("NFKD", folder).encode("ascii", "ignore").decode()
+def _label(directory: str) -> str:
+    """A matrix's name from its directory's, which may hold anything."""
+    plain = unicodedata.normalize("NFKD", directory).encode("ascii", "ignore").decode()
     return re.sub(r"[^\w.+]+", "-", plain).strip("-._+")[:60] or "project"

@@ -158,7 +158,7 @@ class _Expansion:
         self.holds = definition.vocabulary.holds
         self.platform = platform
         self.source = source.resolve() if source else None
-        self.folder = Path.cwd() if definition.builtin else definition.path.parent.resolve()
+        self.directory = Path.cwd() if definition.builtin else definition.path.parent.resolve()
         self.has_project = bool(source) or not definition.builtin
         self.choices = definition.choices
         self.varying = [axis for axis, values in self.choices.items() if len(values) > 1]
@@ -344,7 +344,7 @@ class _Expansion:
             return None
         settings = merge(*self.layers(seen), entry.settings if entry else {})
         written = {**settings.get("project", {}), **self.given_project}
-        project = project_of(written, self.source, self.folder)
+        project = project_of(written, self.source, self.directory)
         wheel_tag = self.catalog.wheel_tag(completed)
         project = replace(project, step_needs=StepNeeds(wheel_tag=wheel_tag))
         named_source = None if self.source else settings.get("project", {}).get("source")

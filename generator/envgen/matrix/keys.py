@@ -59,7 +59,7 @@ _MOUNT = OneOf(
     Scalar(values.mount),
     Record(
         {
-            "source": (Scalar(values.host_path), "A path on the host, from this file's folder."),
+            "source": (Scalar(values.host_path), "A path on the host, from this file's directory."),
             "target": (Scalar(values.container_path), "Where it appears in the container."),
             "writable": (_FLAG, "Whether steps may write there. False by default."),
         },
@@ -69,7 +69,7 @@ _MOUNT = OneOf(
 
 PROJECT = Record(
     {
-        "source": (Scalar(values.host_path), "The project's folder, from this file's."),
+        "source": (Scalar(values.host_path), "The project's directory, from this file's."),
         "system": (choice(*SYSTEMS, "none"), "The build system, instead of the detected one."),
         "options": (ListOf(_TEXT, values.options), "Arguments for the configure step."),
         "preset": (_TEXT, "A configure preset of CMakePresets.json."),
@@ -85,7 +85,7 @@ PROJECT = Record(
         ),
         "junit": (_PATHS, "Globs of the JUnit reports that the test commands write."),
         "artifacts": (_PATHS, "Globs of the files to copy to .envgen/artifacts/NAME/."),
-        "build_dir": (Scalar(values.build_dir), "The build folder. build by default."),
+        "build_dir": (Scalar(values.build_dir), "The build directory. build by default."),
         "network": (
             _STEP_NAMES,
             f"true, false, or the steps that may download. "
@@ -219,9 +219,9 @@ def file_validator(catalog: Catalog, variants: Mapping[str, Sequence[str]]) -> R
     keys: Keys = {
         "matrix": (axes, "The axes. Each takes one value or a list; lists multiply."),
         "version": (Scalar(values.version, {"enum": [1, "1"]}), "The format's version: 1."),
-        "name": (_NAME, "Starts each environment's name. The folder's name by default."),
+        "name": (_NAME, "Starts each environment's name. The directory's name by default."),
         "extends": (EXTENDS, "A shipped matrix to start from."),
-        "components": (COMPONENTS, "The project's own component files, or folders of them."),
+        "components": (COMPONENTS, "The project's own component files, or directories of them."),
         "variants": (variants_validator(catalog), "The project's own axes, which share images."),
         "exclude": (ListOf(condition), "Drops each combination that matches all keys of an entry."),
         "include": (ListOf(include), "Each entry is one more environment."),

@@ -12,11 +12,11 @@ from envgen.project import Mount, Project
 _FLAGS = ("CFLAGS", "CXXFLAGS", "LDFLAGS", "CUDAFLAGS")
 
 
-def project_of(settings: Settings, source: Path | None, folder: Path) -> Project:
-    """Make the project. `source` replaces the one that is named, and `folder` is the default."""
+def project_of(settings: Settings, source: Path | None, directory: Path) -> Project:
+    """Make the project. `source` replaces the one that is named, and `directory` is the default."""
     fields = _tuples(settings)
     named = settings.get("source")
-    fields["source"] = source or (named.path if named else folder)
+    fields["source"] = source or (named.path if named else directory)
     fields["timeout"] = fields.get("timeout") or None
     mounts = {one["target"]: _mount(**one) for one in settings.get("mounts", ())}
     fields["mounts"] = tuple(mounts.values())

@@ -230,7 +230,7 @@ def test_jobs(text: str) -> str:
 
 
 def host_path(text: String) -> HostPath:
-    """A path on the host, from the folder of the file that names it."""
+    """A path on the host, from the directory of the file that names it."""
     return _beside(text, filled(text))
 
 
@@ -247,14 +247,16 @@ def path_from(directory: Path, path: str) -> Path:
 
 def relative_path(text: str) -> str:
     if PurePosixPath(filled(text)).is_absolute():
-        raise InputError(f"{quote(text)} is absolute; write it from the source folder")
+        raise InputError(f"{quote(text)} is absolute; write it from the source directory")
     return str(text)
 
 
 def build_dir(text: str) -> str:
     path = PurePosixPath(relative_path(text))
     if text.startswith("-") or path.parts[:2] == ("..", "..") or ".." in path.parts[1:]:
-        raise InputError(f"{quote(text)} must be a folder in or beside the source, such as build")
+        raise InputError(
+            f"{quote(text)} must be a directory in or beside the source, such as build"
+        )
     return str(path)
 
 
