@@ -55,6 +55,13 @@ def test_a_lock_of_version_1_builds_and_keeps_its_packages(tmp_path):
     assert (second["image"], second["status"]) == (first["image"], "cached")
 
 
+def test_a_lock_of_version_2_builds_and_stays_as_it_is(tmp_path):
+    folder = shutil.copytree(ROOT / "tests/golden/version-2/real", tmp_path / "real")
+    old = (folder / "envgen.lock").read_bytes()
+    assert result_of(folder, "real-std-17", "--locked")["tests"]["passed"] == 1
+    assert (folder / "envgen.lock").read_bytes() == old
+
+
 def test_prune_frees_what_no_lock_needs_and_nothing_else(folder, engine, tmp_path):
     envgen("build", cwd=lay_out(folder))
     home = tmp_path / "home"  # prune needs one to itself

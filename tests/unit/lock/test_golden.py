@@ -1,7 +1,8 @@
 """What users stored with earlier releases still opens, and gives the same packages and settings.
 
-Commits 6644711 and d22de08 wrote the files in tests/golden. Never write them again: if a test here
-fails, a change has reached the frozen migration, or what it counts on.
+Commits 6644711 and d22de08 wrote the files of version 1 in tests/golden, and the commit that added
+version-2 wrote those. Never write them again: if a test here fails, a change has reached a stored
+format, the frozen migration, or what they count on.
 """
 
 import json
@@ -25,8 +26,10 @@ from support.locks import run_lock, selection_in, use_lock
 
 FIRST = ROOT / "tests/golden/version-1"
 SECOND = ROOT / "tests/golden/version-1-d22de08"
+VERSION_2 = ROOT / "tests/golden/version-2"
 PLATFORMS = ("linux/amd64", "linux/arm64")
 PROJECTS = ["own-1", "own-3", "extends-2", "pairwise-3", "targets-3", "pip-3"]
+PROJECTS_2 = ["own", "extends", "pairwise", "targets", "pip", "real", "solvers"]
 
 pytestmark = pytest.mark.usefixtures("own_home")
 
@@ -39,9 +42,9 @@ def copy_of(golden, tmp_path):
     return shutil.copytree(golden, tmp_path / "project")
 
 
-def assert_as_released(folder, name, *, locked=True):
+def assert_as_released(folder, name, *, locked=True, golden=SECOND):
     wanted = {}
-    for key, row in expected(SECOND / "environments.json").items():
+    for key, row in expected(golden / "environments.json").items():
         project, platform, environment = key.split()
         if project == name:
             wanted.setdefault(platform, {})[environment] = row
@@ -50,11 +53,32 @@ def assert_as_released(folder, name, *, locked=True):
 
 
 @pytest.mark.parametrize("locked", [True, False])
-@pytest.mark.parametrize("name", PROJECTS)
+@pytest.mark.parametrize("name", PROJECTS + PROJECTS_2)
 def test_a_lock_is_current_and_stays_as_it_is(tmp_path, name, locked):
-    folder = copy_of(SECOND / name, tmp_path)
-    assert_as_released(folder, name, locked=locked)
-    assert (folder / "envgen.lock").read_bytes() == (SECOND / name / "envgen.lock").read_bytes()
+    golden = SECOND if name in PROJECTS else VERSION_2
+    folder = copy_of(golden / name, tmp_path)
+    assert_as_released(folder, name, locked=locked, golden=golden)
+    assert (folder / "envgen.lock").read_bytes() == (golden / name / "envgen.lock").read_bytes()
+
+
+@pytest.mark.parametrize("name", PROJECTS_2)
+def test_locking_version_2_again_solves_nothing_and_keeps_its_packages(tmp_path, name):
+    folder = copy_of(VERSION_2 / name, tmp_path)
+    assert not run_lock(folder).asked
+    assert_as_released(folder, name, golden=VERSION_2)
+    new, old = expected(folder / "envgen.lock"), expected(VERSION_2 / name / "envgen.lock")
+    assert old["version"] == 2
+    assert all(new.get(key) == old.get(key) for key in ("bases", "layers", "files"))
+
+
+def test_a_new_environment_leaves_those_of_version_2_as_they_are(tmp_path):
+    folder = copy_of(VERSION_2 / "targets", tmp_path)
+    before = described(*use_lock(folder))
+    with (folder / "envgen.yaml").open("a") as file:
+        file.write("  - {name: new, compiler: gcc-11}\n")
+    assert len(run_lock(folder).asked) == 1
+    after = described(*use_lock(folder))
+    assert after.pop("new") and after == before
 
 
 @pytest.mark.parametrize("name", PROJECTS)

@@ -1,0 +1,2 @@
+AC_INIT
+LT_INIT

@@ -1,0 +1,3 @@
+name: mine
+extends: wav2letter
+packages: {apt: [ed]}
