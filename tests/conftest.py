@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["support.checkouts"]  # for its fixture
+
 # One store for the whole run, so that each package is fetched once. Bases are bootstrapped,
 # since tests reach no image registry but their own.
 os.environ["ENVGEN_HOME"] = os.environ.get(

@@ -11,14 +11,13 @@ from support.checkouts import (
     define_filter,
     history,
     in_run,
-    in_test,
     locked,
     on_host,
-    own_git_settings,
+    same_everywhere,
 )
 from support.projects import CMAKE, commit, git, lay_out, result_of
 
-git_settings = pytest.fixture(own_git_settings, autouse=True)
+pytestmark = pytest.mark.usefixtures("own_git_settings")
 
 
 def test_a_subdirectory_of_a_worktree_with_borrowed_objects_and_a_filter(folder, tmp_path):
@@ -30,14 +29,12 @@ def test_a_subdirectory_of_a_worktree_with_borrowed_objects_and_a_filter(folder,
     project = locked(tmp_path / "the tree/app", folder)
 
     script = f"touch x.out; {QUESTIONS}"
-    tested = in_test(project, script)
-    assert tested == in_run(project, script) == on_host(project, script)
+    tested = same_everywhere(project, script)
     assert "-dirty" not in tested
 
     write_files(project, {"model.bin": "other weights\n"})
     script = "git describe --dirty; git status --short"
-    tested = in_test(project, script)
-    assert tested == in_run(project, script) == on_host(project, script)
+    tested = same_everywhere(project, script)
     assert tested.endswith("-dirty\n M model.bin\n")
     assert "clean filter 'secret' failed" in in_run(project, "! git add . 2>&1")
     assert git(project, "status", "--short") == " M model.bin\n"

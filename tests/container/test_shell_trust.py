@@ -18,13 +18,12 @@ from support.checkouts import (
     history,
     in_run,
     locked,
-    own_git_settings,
     plant_tokens,
     with_submodule,
 )
 from support.projects import commit, git, lay_out, result_of, snapshot, start
 
-git_settings = pytest.fixture(own_git_settings, autouse=True)
+pytestmark = pytest.mark.usefixtures("own_git_settings")
 COMMIT = "git -c user.name=A -c user.email=a@example.org commit -q"
 
 

@@ -9,10 +9,10 @@ import pytest
 from envgen.sandbox.git_exchange import Exchange
 from envgen.util.git_repository import Repository
 from support import write_files
-from support.checkouts import files_with, history, own_git_settings
+from support.checkouts import files_with, history
 from support.projects import git, snapshot
 
-git_settings = pytest.fixture(own_git_settings, autouse=True)
+pytestmark = pytest.mark.usefixtures("own_git_settings")
 
 
 @dataclass

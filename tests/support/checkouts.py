@@ -7,6 +7,8 @@ import tarfile
 import tempfile
 from pathlib import Path
 
+import pytest
+
 from envgen.project import Project
 from envgen.source.snapshot import Snapshot
 from support import envgen, write_files
@@ -21,6 +23,7 @@ _STEP = 'eval "$SCRIPT"'
 _ROT13 = "#!/bin/sh\nexec tr a-zA-Z n-za-mN-ZA-M\n"
 
 
+@pytest.fixture
 def own_git_settings(tmp_path, monkeypatch):
     """Give the host's git settings of its own, and a program `rot13` that no image has."""
     write_files(tmp_path / "bin", {"rot13": _ROT13}).joinpath("rot13").chmod(0o755)
@@ -127,3 +130,10 @@ def in_test(project, script=QUESTIONS):
     result = result_of(project, env={"SCRIPT": script}, status=None)
     assert result["status"] == "passed", log_of(result)
     return log_of(result).partition(f"$ {_STEP}\n")[2]
+
+
+def same_everywhere(project, script=QUESTIONS):
+    """Give what a script prints, which must be the same in a test, in `run` and on the host."""
+    tested, ran, expected = (ask(project, script) for ask in (in_test, in_run, on_host))
+    assert tested == ran == expected, (tested, ran, expected)
+    return tested

@@ -14,11 +14,11 @@ from support.checkouts import (
     in_test,
     locked,
     on_host,
-    own_git_settings,
+    same_everywhere,
 )
 from support.projects import commit, git, lay_out, project_folder, result_of
 
-git_settings = pytest.fixture(own_git_settings, autouse=True)
+pytestmark = pytest.mark.usefixtures("own_git_settings")
 root = pytest.fixture(project_folder)
 COMMIT = "git -c user.name=A -c user.email=a@example.org commit -q"
 FILTERED = {".gitattributes": "*.bin filter=secret\n", "model.bin": "weights\n"}
@@ -196,7 +196,7 @@ def test_git_lfs(root, solved):
     files = {".gitattributes": "*.bin filter=lfs -text\n", "app/model.bin": os.urandom(2**17).hex()}
     project = locked(history(root / "top", "app", files), solved)
     (project / "model.bin").touch()
-    assert in_test(project) == in_run(project) == on_host(project)
+    same_everywhere(project)
 
     in_run(project, f"echo new >model.bin; {COMMIT} -am Inside; git checkout HEAD~1 -- model.bin")
     assert (project / "model.bin").read_text() == files["app/model.bin"]

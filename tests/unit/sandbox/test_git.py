@@ -8,10 +8,10 @@ import pytest
 
 from envgen.source import checkout
 from support import checkouts, write_files
-from support.checkouts import define_filter, history, own_git_settings
+from support.checkouts import define_filter, history
 from support.projects import commit, git, snapshot
 
-git_settings = pytest.fixture(own_git_settings, autouse=True)
+pytestmark = pytest.mark.usefixtures("own_git_settings")
 
 
 @pytest.fixture

@@ -14,10 +14,10 @@ from envgen.source import checkout, git_settings
 from envgen.util import checkouts as boundaries
 from envgen.util import git as host_git
 from support import checkouts, write_files
-from support.checkouts import files_with, history, own_git_settings, plant_tokens, with_submodule
+from support.checkouts import files_with, history, plant_tokens, with_submodule
 from support.projects import commit, git
 
-git_settings_of_the_test = pytest.fixture(own_git_settings, autouse=True)
+pytestmark = pytest.mark.usefixtures("own_git_settings")
 TOKEN = "MADEUPTOKEN"
 
 
