@@ -85,10 +85,12 @@ def find_escapes(folder, lines):
     written = {}
     for line in lines:
         before = _state(folder)
-        run_all([line], folder)
+        done = run_all([line], folder)[line]
+        assert done.returncode != 2, done.stderr  # a refused command would not be swept
         written[line] = {name for name, _ in _state(folder).items() - before.items()}
     kinds = {name: (folder / name).is_dir() for names in written.values() for name in names}
-    assert {Path(".envgen/artifacts/app/made"), Path("out/page.html")} <= kinds.keys()
+    expected = (".envgen/artifacts/app/made", "out/page.html", "part/envgen.yaml")
+    assert set(map(Path, expected)) <= kinds.keys()
 
     # The links of one round lie in real directories, so that each is reached.
     depths = sorted({len(name.parts) for name in kinds})
@@ -130,7 +132,8 @@ def _link_out(link, target, is_directory, written, name):
 
 
 def _sources(cmake, test):
-    return {"CMakeLists.txt": _BUILD.format(cmake), "main.c": "int main() {}", "test.sh": test}
+    files = {"CMakeLists.txt": _BUILD.format(cmake), "main.c": "int main() {}", "test.sh": test}
+    return files | {"part/CMakeLists.txt": files["CMakeLists.txt"]}  # for `init`
 
 
 def _files_in(root):

@@ -28,7 +28,7 @@ QUICK = [
     "export devcontainer --force",
     "export conda --force --out environment.yml",
     "export schema --force --out schema.json",
-    "init --offline -f drafted.yaml",
+    "init --offline part",
 ]
 SLOW = [
     "shell",
