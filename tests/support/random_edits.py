@@ -120,6 +120,8 @@ _TERMS = {
     "generate.sh": "echo '#define GENERATED %d'\n",
 }
 _START = {"src/part.c": 0, "second/value.h": 0, "generate.sh": 0, "default": 0, "option": 0}
+# Edits often lead back to the same files, and a verdict with no caches depends on nothing else.
+_COLD_VERDICTS = {}
 
 
 class EditedProject:
@@ -143,8 +145,14 @@ class EditedProject:
         self.terms[name] = value
         self.write()
 
+    def present_terms(self):
+        return {name: value for name, value in self.terms.items() if value is not None}
+
+    def state(self):
+        return self.system, frozenset(self.present_terms().items())
+
     def should_pass(self):
-        terms = {name: value for name, value in self.terms.items() if value is not None}
+        terms = self.present_terms()
         if "first/value.h" in terms:
             terms["second/value.h"] = terms.pop("first/value.h")
         return _START.keys() <= terms.keys() and not any(terms.values())
@@ -179,7 +187,9 @@ def check_random_edits(folder, system, seed, edits):
     for number in range(edits):
         project.edit()
         warm = verdict(folder)
-        copy = folder.with_name(f"cold-{number}")  # its path gives it caches of its own
-        shutil.copytree(folder, copy, ignore=shutil.ignore_patterns(".envgen"))
-        assert warm == verdict(copy), project.terms
+        if project.state() not in _COLD_VERDICTS:
+            copy = folder.with_name(f"cold-{number}")  # its path gives it caches of its own
+            shutil.copytree(folder, copy, ignore=shutil.ignore_patterns(".envgen"))
+            _COLD_VERDICTS[project.state()] = verdict(copy)
+        assert warm == _COLD_VERDICTS[project.state()], project.terms
         assert (warm[0] == "passed") == project.should_pass(), project.terms
