@@ -95,7 +95,7 @@ def test_a_locked_folder_builds_by_itself_and_more_can_be_installed(tmp_path, en
     tag = "envgen-test-locked:folder"
     command = [*builder.program(), "build", "--network=none", f"--tag={tag}", tmp_path / "context"]
     subprocess.run(command, check=True, capture_output=True)
-    with container(engine, tag, network=True) as box:
+    with container(engine, tag, network=True, network_mode="host") as box:
         script = "c++ --version && apt-get update && apt-get install --yes hello && hello"
         assert box.run(["sh", "-c", script])[1].endswith("Hello, world!\n")
     engine.api.remove_image(tag)
