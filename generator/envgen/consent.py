@@ -46,8 +46,9 @@ class Grant:
         kind, _, subject = text.partition(":")
         if kind not in _MEANINGS or bool(subject) == (kind == "network"):
             raise InputError(
-                f"{quote(text)} is not a grant. Write read:PATH, write:PATH, env:NAME, "
-                "public:NAME, login:HOST, address:HOST, tool:SHA256 or network."
+                f"{quote(text)} is not a grant.",
+                "Write read:PATH, write:PATH, env:NAME, public:NAME, login:HOST, address:HOST, "
+                "tool:SHA256 or network.",
             )
         if kind in _PATH_KINDS:
             subject = os.path.realpath(checkout / os.path.expanduser(subject))  # noqa: PTH111

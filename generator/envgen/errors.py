@@ -2,6 +2,7 @@
 
 import errno
 from pathlib import Path
+from typing import Self
 
 
 class EnvgenError(Exception):
@@ -11,10 +12,20 @@ class EnvgenError(Exception):
 
     def __init__(self, cause: str, fix: str = "", *, evidence: str = "") -> None:
         self.cause = cause  # what went wrong
-        self.fix = fix  # what to do next
-        self.evidence = evidence  # what a tool printed
-        separator = " " if cause.endswith(".") and not evidence else "\n"
+        self.fix = fix  # what to do next, as a sentence or as a clause in lower case
+        self.evidence = evidence  # what a tool printed, or the lines that show the cause
+        if evidence:
+            separator = "\n"
+        elif cause.endswith("."):
+            separator = " "
+        else:
+            separator = "; " if fix[:1].islower() else "\n"
         super().__init__(separator.join(filter(None, (cause, evidence, fix))))
+
+    @classmethod
+    def wrapping(cls, context: str, error: "EnvgenError") -> Self:
+        """Make an error with `context` before another's cause, and with its evidence and fix."""
+        return cls(context + error.cause, error.fix, evidence=error.evidence)
 
 
 class InputError(EnvgenError):

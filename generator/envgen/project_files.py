@@ -37,7 +37,7 @@ def read_named(path: Path, limit: int, *, regular: bool = False) -> bytes:
     """Read a file that the user named, which may be a link or a pipe, of at most `limit` bytes."""
     status = path.stat()
     if regular and not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
-        raise InputError(f"{path} is a device or a pipe. Put a regular file there.")
+        raise InputError(f"{path} is a device or a pipe.", "Put a regular file there.")
     data = bytearray()
     if status.st_size <= limit:
         with path.open("rb") as file:
@@ -214,7 +214,7 @@ def _links_on(path: Path) -> Iterator[Path]:
             continue
         followed += 1
         if followed > _MAX_LINKS:
-            raise InputError(f"{path} is a loop of links. Remove it.")
+            raise InputError(f"{path} is a loop of links.", "Remove it.")
         yield step
         reached, ahead = Path("/"), [*(step.parent / step.readlink()).parts[1:], *ahead]
 
@@ -235,7 +235,8 @@ def _writable_target(path: Path) -> Path:
     if escape := _find_escape(path, writing=True):
         raise InputError(
             f"{escape.link} is a link that leads to {escape.target}, and envgen writes through no "
-            "link out of a checkout or into its .git. Remove the link, or name the real path."
+            "link out of a checkout or into its .git.",
+            "Remove the link, or name the real path.",
         )
     return Path(os.path.realpath(path))
 

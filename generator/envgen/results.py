@@ -205,7 +205,7 @@ def _files_in(path: Path) -> list[Path]:
     found = sorted(path.rglob("results.json"))
     directories = {file.parent for file in found}
     if not found:
-        raise InputError(f"{path} holds no results.json. {_WHAT_TO_NAME}")
+        raise InputError(f"{path} holds no results.json.", _WHAT_TO_NAME)
     return [file for file in found if directories.isdisjoint(file.parent.parents)]
 
 

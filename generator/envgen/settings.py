@@ -31,7 +31,7 @@ class Settings:
     def from_environment(cls, *, offline: bool = False, checkout: Path | None = None) -> "Settings":
         timeout = os.environ.get("ENVGEN_TIMEOUT") or "30"
         if not re.fullmatch(r"[1-9]\d*", timeout):
-            raise InputError(f"ENVGEN_TIMEOUT is {timeout!r}. Give whole seconds, such as 30.")
+            raise InputError(f"ENVGEN_TIMEOUT is {timeout!r}.", "Give whole seconds, such as 30.")
         return cls(
             home=home_directory(),
             bases=_choice("ENVGEN_BASES", "registry", "bootstrap"),
@@ -71,7 +71,7 @@ def mirror_variable(repository: str) -> str:
 def _choice(variable: str, *choices: str) -> str:
     value = os.environ.get(variable) or "auto"
     if value not in ("auto", *choices):
-        raise InputError(f"{variable} is {value!r}. Use one of auto, {', '.join(choices)}.")
+        raise InputError(f"{variable} is {value!r}.", f"Use one of auto, {', '.join(choices)}.")
     return value
 
 
@@ -81,8 +81,9 @@ def _rewrites() -> tuple[tuple[str, str], ...]:
         found = re.fullmatch(r"(.+?)=((?:https?|file|ssh|git)://.*|[\w.-]+@[\w.-]+:.*)", word)
         if not found:
             raise InputError(
-                f"ENVGEN_REWRITE holds {redact(word)!r}. Give FROM=TO pairs of URL prefixes with "
-                "spaces between, such as https://example.org/=file:///srv/mirror/"
+                f"ENVGEN_REWRITE holds {redact(word)!r}.",
+                "Give FROM=TO pairs of URL prefixes with spaces between, such as "
+                "https://example.org/=file:///srv/mirror/",
             )
         pairs.append((found[1], found[2]))
     return tuple(pairs)
@@ -93,7 +94,9 @@ def _compile_cache() -> Path | None:
     if not value:
         return None
     if "://" in value:
-        raise InputError(f"ENVGEN_COMPILE_CACHE is {redact(value)!r}. Give a directory, not a URL.")
+        raise InputError(
+            f"ENVGEN_COMPILE_CACHE is {redact(value)!r}.", "Give a directory, not a URL."
+        )
     try:
         return Path(value).expanduser().absolute()
     except RuntimeError:

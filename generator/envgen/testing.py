@@ -126,7 +126,7 @@ def started(job: Job, engine: Engine) -> Iterator[ToolchainContainer]:
         box.put("/", sandbox.files(network, ENVGEN_JOBS=jobs))
         status, output = box.run(["/envgen/setup-user", user])
         if status:
-            raise EngineError(f"The container could not be prepared: {output.strip()}")
+            raise EngineError("The container could not be prepared:", evidence=output.strip())
         with relay(box, session) if session else nullcontext():
             yield container
     finally:

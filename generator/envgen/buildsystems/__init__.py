@@ -36,7 +36,7 @@ def detect(project: Project) -> BuildSystem | None:
     if project.system:
         if project.system not in SYSTEMS:
             raise InputError(
-                f"project.system is {project.system!r}. Use {', '.join(SYSTEMS)} or none."
+                f"project.system is {project.system!r}.", f"Use {', '.join(SYSTEMS)} or none."
             )
         return SYSTEMS[project.system]
     present = present_in(project.source)

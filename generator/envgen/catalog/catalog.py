@@ -150,7 +150,7 @@ class Catalog:
         extras = extras or Extras()
         for name in extras.ignore_rules:
             if name not in self.rule_names:
-                raise InputError(f"No rule is named {name!r}. {suggestion(name, self.rule_names)}")
+                raise InputError(f"No rule is named {name!r}.", suggestion(name, self.rule_names))
         libraries = sorted({cuda_libs.normalize(name) for name in extras.cuda_libs})
         plan = partial(self._plan, extras=extras)
         unused = [axis for axis in self._planner.later if toolchain.get(axis, "none") == "none"]
@@ -197,7 +197,7 @@ class Catalog:
 
     def _choices(self, axis: str) -> Sequence[Component]:
         if axis not in self._planner.choices:
-            raise InputError(f"There is no axis {axis!r}. {suggestion(axis, self.axes)}")
+            raise InputError(f"There is no axis {axis!r}.", suggestion(axis, self.axes))
         return self._planner.choices[axis]
 
     def _plan(self, toolchain: Toolchain, extras: Extras) -> Evaluation:

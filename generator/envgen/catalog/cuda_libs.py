@@ -29,10 +29,10 @@ def known() -> tuple[str, ...]:
 def normalize(text: str) -> str:
     name = text.strip().lower().removeprefix("lib").removesuffix("-dev")
     if name == "cudnn":
-        raise InputError("cuDNN has versions of its own. Write `cudnn: any` under `matrix`.")
+        raise InputError("cuDNN has versions of its own.", "Write `cudnn: any` under `matrix`.")
     name = {"nvtoolsext": "nvtx", "thrust": "cccl", "cub": "cccl"}.get(name, name)
     if name not in _libraries():
-        raise InputError(f"cuda_libs has no library {text!r}. {suggestion(name, known())}")
+        raise InputError(f"cuda_libs has no library {text!r}.", suggestion(name, known()))
     return name
 
 

@@ -193,4 +193,4 @@ class ComponentKeys:
 
     def _require(self, name: str, known: Collection[str]) -> None:
         if known and name not in known:
-            raise InputError(f"nothing is named {quote(name)}; {suggest(name, known)}")
+            raise InputError(f"nothing is named {quote(name)}", suggest(name, known))

@@ -15,8 +15,8 @@ def describe(catalog: Catalog, topic: str | None = None) -> dict[str, Any]:
     word = topic and topic.lower()
     if word and word not in topics:
         raise InputError(
-            f"The catalog has nothing named {topic!r}. {suggestion(word, topics)}\n"
-            "Other software goes under `packages` in envgen.yaml."
+            f"The catalog has nothing named {topic!r}.",
+            f"{suggestion(word, topics)}\nOther software goes under `packages` in envgen.yaml.",
         )
     word = word or None
     return {

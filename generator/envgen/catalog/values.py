@@ -44,7 +44,7 @@ def choice(axis: str, text: str) -> str:
     word = "stub" if word in ANY else _SYNONYMS[axis].get(word, word)
     word = f"linux/{word}" if axis == "platform" else word
     if word not in CHOICES[axis]:
-        raise InputError(f"{axis} cannot be {text!r}. Use one of: {', '.join(CHOICES[axis])}.")
+        raise InputError(f"{axis} cannot be {text!r}.", f"Use one of: {', '.join(CHOICES[axis])}.")
     return word
 
 
@@ -59,7 +59,7 @@ def cuda_arch(text: str) -> str:
         for item in re.split(r"[;,\s]+", word.strip(";, "))
     ]
     if not all(re.fullmatch(ARCHITECTURE, item, re.ASCII) for item in words):
-        raise InputError(f'cuda_arch cannot be {text!r}. Write numbers such as 75 or "61;75".')
+        raise InputError(f"cuda_arch cannot be {text!r}.", 'Write numbers such as 75 or "61;75".')
     return ";".join(dict.fromkeys(words))
 
 
@@ -80,9 +80,9 @@ def base(text: str, bases: Collection[Base]) -> tuple[str, Base]:
         if image and re.search(telling, told.lower()):
             return f"{reference} ({known.name})" if suffix else reference, known
     raise InputError(
-        f"base {text!r} does not tell which Debian or Ubuntu release it is. "
+        f"base {text!r} does not tell which Debian or Ubuntu release it is.",
         f"{suggestion(text, [known.name for known in bases])} For an image of your own, put its "
-        "release in the tag, or after it: `example.org/tools:2 (debian:12)`."
+        "release in the tag, or after it: `example.org/tools:2 (debian:12)`.",
     )
 
 
@@ -98,7 +98,7 @@ def word_of(component: Component, text: str) -> str:
     word = component.aliases.get(word, word)
     if word not in component.values:
         known = ", ".join(component.values)
-        raise InputError(f"{component.axis} cannot be {text!r}. Use one of: {known}.")
+        raise InputError(f"{component.axis} cannot be {text!r}.", f"Use one of: {known}.")
     return word
 
 
@@ -118,10 +118,10 @@ def component(axis: str, text: str, choices: Sequence[Component]) -> str:
     elif not name and not version:
         value = "any"
     else:
-        raise InputError(f"{axis} cannot be {text!r}. {_fix(word, name, version, choices)}")
+        raise InputError(f"{axis} cannot be {text!r}.", _fix(word, name, version, choices))
     offered = dict.fromkeys(p for each in ([picked] if picked else choices) for p in each.providers)
     if provider and provider not in offered:
-        raise InputError(f"{axis} has no provider {provider!r}. {suggestion(provider, offered)}")
+        raise InputError(f"{axis} has no provider {provider!r}.", suggestion(provider, offered))
     return f"{value}@{provider}" if provider else value
 
 

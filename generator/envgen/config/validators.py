@@ -47,9 +47,13 @@ class Scalar(Validator):
 
     def convert(self, node: Node, subject: str, errors: ErrorCollector) -> Any:
         if isinstance(node, ListNode):
-            raise InputError("expected one value, not a list; put text starting with '[' in quotes")
+            raise InputError(
+                "expected one value, not a list", "put text starting with '[' in quotes"
+            )
         if isinstance(node, MapNode):
-            raise InputError("expected one value, not a mapping; put text with { or ': ' in quotes")
+            raise InputError(
+                "expected one value, not a mapping", "put text with { or ': ' in quotes"
+            )
         if "\0" in node:
             raise InputError("a value cannot hold a NUL character")
         return self.parse(node)
@@ -133,10 +137,12 @@ class Record(Validator):
                 if name not in self.keys:
                     seen.update(dict.fromkeys(nearest(name, self.required), key))
                     fix = self.elsewhere.get(name) or suggest(name, self.keys, self.otherwise)
-                    raise InputError(f"unknown {self.noun} {quote(key)}; {fix}")
+                    raise InputError(f"unknown {self.noun} {quote(key)}", fix)
                 if name in entry:
                     first = seen[name].location.line
-                    raise InputError(f"repeated key {quote(key)}, first on line {first}; keep one")
+                    raise InputError(
+                        f"repeated key {quote(key)}, first on line {first}", "keep one"
+                    )
                 validator = self.keys[name][0]
                 if is_null(inner) and not _takes_null(validator):
                     continue
@@ -198,7 +204,7 @@ def one_of(choices: Sequence[str]) -> Callable[[str], str]:
         for choice in choices:
             if choice.lower() == text.strip().lower():
                 return str(choice)
-        raise InputError(f"unknown value {quote(text)}; {suggest(text, choices)}")
+        raise InputError(f"unknown value {quote(text)}", suggest(text, choices))
 
     return parse
 

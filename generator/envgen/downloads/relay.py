@@ -38,7 +38,9 @@ def relay(box: Container, session: DownloadSession) -> Iterator[None]:
         if ready != bytes(_HEADER.size):
             process.kill()
             said = (ready + process.stdout.read() + process.stderr.read()).decode(errors="replace")
-            raise EngineError(f"The container's route for downloads did not start: {said.strip()}")
+            raise EngineError(
+                "The container's route for downloads did not start:", evidence=said.strip()
+            )
         connections = _Connections(process.stdin, session)
         reader = threading.Thread(target=connections.receive, args=[process.stdout], daemon=True)
         reader.start()

@@ -87,7 +87,9 @@ def _today(download: Download, locked: Downloads, store: Store) -> Download | No
         GitStore(store.settings.home, moved).ensure(objects_of(moved), remote)
         return moved
     except DownloadError as error:
-        raise DownloadError(f"Could not update {mask_urls(download.url)}: {error}") from None
+        raise DownloadError.wrapping(
+            f"Could not update {mask_urls(download.url)}: ", error
+        ) from None
 
 
 def _has_newer_release(page: str, locked: Downloads, store: Store) -> bool:

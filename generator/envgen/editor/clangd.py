@@ -36,8 +36,8 @@ _OLDEST = 12  # that reads a configuration, and notices new compile commands
 def require_local(engine: Engine) -> None:
     if engine.remote:
         raise InputError(
-            "clangd must read your checkout, and this engine is on another machine. Use a local"
-            " engine, or a dev container: envgen export devcontainer"
+            "clangd must read your checkout, and this engine is on another machine.",
+            "Use a local engine, or a dev container: envgen export devcontainer",
         )
 
 

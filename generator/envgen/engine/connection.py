@@ -109,7 +109,9 @@ def connect(settings: Settings, progress: Progress) -> Engine:
             if stopped and not podman.is_set_up(settings.home):
                 offer = "Or run `envgen doctor --setup`, which installs a private Podman"
                 other = ", or use the system's with ENVGEN_ENGINE=podman" if installed else ""
-                raise EngineError(error.cause, f"{error.fix}\n{offer}{other}.") from None
+                raise EngineError(
+                    error.cause, f"{error.fix}\n{offer}{other}.", evidence=error.evidence
+                ) from None
             if installed and not stopped:
                 return _through_installed_podman(settings, owner, installed, progress)
             if settings.engine == "podman":

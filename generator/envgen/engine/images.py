@@ -78,7 +78,7 @@ def load(engine: Engine, path: Path) -> str:
         said = str(list(engine.api.load_image(data)))
     if found := re.search(r"Loaded image(?: ID|\(s\))?: ([\w.:/-]+)", said):
         return found[1]
-    raise EngineError(f"The engine could not load {path}: {said}")
+    raise EngineError(f"The engine could not load {path}:", evidence=said)
 
 
 def pull(engine: Engine, reference: str, platform: str) -> str:

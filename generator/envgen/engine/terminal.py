@@ -65,7 +65,7 @@ def attach(
         with engine_errors("say how a command ended"):
             state = api.inspect_container(created)["State"]
         if state["Status"] == "created":
-            raise EngineError(f"The container did not start. {state.get('Error', '')}".strip())
+            raise EngineError("The container did not start.", evidence=state.get("Error", ""))
         return client.returncode if state["Running"] else int(state["ExitCode"])
     finally:
         remove(engine, created)

@@ -49,8 +49,8 @@ def _read(names: Iterable[str], parse: Callable[[str], T], repository: str) -> I
         except (*_MALFORMED, yaml.YAMLError, configparser.Error):
             # The parser's own message would quote a line, which may hold a password.
             raise InputError(
-                f"{path} is malformed, so its mirror is not known. Correct the file, or name the "
-                f"mirror in {mirror_variable(repository)}."
+                f"{path} is malformed, so its mirror is not known.",
+                f"Correct the file, or name the mirror in {mirror_variable(repository)}.",
             ) from None
 
 

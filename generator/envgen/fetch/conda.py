@@ -67,8 +67,8 @@ def unpack(store: Store, file: PackageFile) -> Path:
                 shutil.copyfileobj(cast(IO[bytes], tar.extractfile(program)), copy)
     except (StopIteration, *_UNREADABLE) as error:
         raise DownloadError(
-            f"{file.filename} does not give the program {name}: {str(error) or 'it has none'}. "
-            f"Run `envgen lock --update {file.name}`."
+            f"{file.filename} does not give the program {name}: {str(error) or 'it has none'}.",
+            f"Run `envgen lock --update {file.name}`.",
         ) from None
     (directory / name).chmod(0o755)
     return directory
@@ -120,7 +120,7 @@ class Channel:
                     )
                 )
             except (SolverError, InvalidMatchSpecError) as error:
-                raise Unsolvable(_explain(specs, str(error))) from None
+                raise _unsolvable(specs, str(error)) from None
         return [self._file(record) for record in records]
 
     def installer(self, subdir: str, system: Mapping[str, str]) -> PackageFile:
@@ -185,7 +185,8 @@ def _build_of(virtual_package: str, subdir: str) -> rattler.BuildString:
     return rattler.BuildString(machine if virtual_package == "__archspec" else "0")
 
 
-def _explain(specs: Sequence[str], tree: str) -> str:
+def _unsolvable(specs: Sequence[str], tree: str) -> Unsolvable:
     lines = [line[:160] for line in tree.strip().splitlines()]
     shown = lines if len(lines) <= 12 else [*lines[:12], "..."]
-    return f"{REPOSITORY} cannot give {', '.join(specs)} together:\n" + "\n".join(shown)
+    cause = f"{REPOSITORY} cannot give {', '.join(specs)} together:"
+    return Unsolvable(cause, evidence="\n".join(shown))

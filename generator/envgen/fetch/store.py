@@ -103,10 +103,11 @@ class Store:
             try:
                 return self.download(url, file.sha256, file.size, trusted=is_trusted(url))
             except DownloadError as error:
-                problems.append(f"\n  {error}")
+                problems.append(f"  {error}")
         raise DownloadError(
-            f"Could not get {file.filename} from {file.repository}:{''.join(problems)}\n"
+            f"Could not get {file.filename} from {file.repository}:",
             f"Try again later, move to a version that is there with `envgen lock --update "
             f"{file.name}`, name another mirror in {mirror_variable(file.repository)}, "
-            "or load a bundle that holds the file."
+            "or load a bundle that holds the file.",
+            evidence="\n".join(problems),
         )

@@ -118,7 +118,7 @@ def _install(store: Store, pins: Path, prefix: Path) -> None:
         env=os.environ | {"HOME": str(explicit)},  # it records each prefix in ~/.conda
     )
     if done.returncode:
-        raise EngineError(f"Could not install {prefix.name} in {prefix}:\n{done.stderr}")
+        raise EngineError(f"Could not install {prefix.name} in {prefix}:", evidence=done.stderr)
 
 
 def _solve(store: Store, name: str, specs: list[str]) -> list[PackageFile]:
@@ -131,7 +131,7 @@ def _solve(store: Store, name: str, specs: list[str]) -> list[PackageFile]:
     try:
         return [*channel.solve(specs, subdir, system), channel.installer(subdir, system)]
     except Unsolvable as error:
-        raise EngineError(f"Could not install {name}. {error.cause}", error.fix) from None
+        raise EngineError.wrapping(f"Could not install {name}. ", error) from None
 
 
 def _dump(files: Sequence[PackageFile]) -> str:

@@ -79,8 +79,8 @@ def with_escaped_filename(link: str) -> str:
 def require_network(settings: Settings, what: str) -> None:
     if settings.offline:
         raise DownloadError(
-            f"{redact(what)} is needed, and --offline allows no download. "
-            "Run once with a network, or load a bundle with `envgen bundle --load`."
+            f"{redact(what)} is needed, and --offline allows no download.",
+            "Run once with a network, or load a bundle with `envgen bundle --load`.",
         )
 
 

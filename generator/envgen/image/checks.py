@@ -62,7 +62,7 @@ def check(engine: Engine, image_id: str, recipe: Recipe, compiler: str, cores: C
     _, *sections = re.split(rf"\n{_STARTS}\d+\n", output)
     if not sections or (not status and len(sections) < len(parts)):
         raise EngineError(
-            f"The checks did not run, and ended with status {status}. {output[-300:]}"
+            f"The checks did not run, and ended with status {status}.", evidence=output[-300:]
         )
     if status:
         part, log = parts[len(sections) - 1], paths.logs(home) / f"check-{passed.name}.log"

@@ -41,8 +41,8 @@ class PipInstall:
         hashes = _hashes_of([*requirements, *constraints], asked) if requirements else {}
         if loose := [line for line in hashes if not is_pinned(line)]:
             raise InputError(
-                f"Without the lock, a --hash holds only for one release. Pin {listing(loose)} "
-                "with ==, or use --locked."
+                "Without the lock, a --hash holds only for one release.",
+                f"Pin {listing(loose)} with ==, or use --locked.",
             )
         return cls(
             requirements=requirements,
@@ -96,7 +96,7 @@ def _checked(lines: Sequence[str], hashes: dict[str, list[str]], asked: Packages
     others = [spec for spec in asked.pip_hash_checked if package_name(spec, PIP) not in found]
     # One with a marker may be for another system, which the installer will see.
     if lacking := [spec for spec in others if ";" not in spec]:
-        raise InputError(f"{RULE} There is no hash for {listing(lacking)}.\n{FIX}")
+        raise InputError(f"{RULE} There is no hash for {listing(lacking)}.", FIX)
     return [*checked, *others]
 
 

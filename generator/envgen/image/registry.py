@@ -40,6 +40,7 @@ def _published(engine: Engine, image: str) -> str:
     if not re.fullmatch(r"[\w.-]+(:\d+)?(/[a-z0-9._-]+)+", registry):
         raise InputError(
             "The registry must be a repository with no scheme, password or tag, such as "
-            "ghcr.io/you/toolchains. Log in with `docker login`."
+            "ghcr.io/you/toolchains.",
+            "Log in with `docker login`.",
         )
     return f"{registry}:{image.partition(':')[2]}"

@@ -69,8 +69,8 @@ def _build(
     names = ", ".join(packages)
     if engine.settings.offline:
         raise DownloadError(
-            f"{environment.name} has no layer with {names} yet, and --offline allows no download."
-            " Run the same command once with a network."
+            f"{environment.name} has no layer with {names} yet, and --offline allows no download.",
+            "Run the same command once with a network.",
         )
     plan = plan_images(selection, engine, NullProgress())  # its warnings have been shown
     entry, (leaf,) = plan.locked.solved(environment), plan.leaves
@@ -111,8 +111,8 @@ def _solve(
         raise outcome
     if outcome.package_set is None:
         raise InputError(
-            f"{', '.join(packages)} cannot be added to this image of {recipe.base.name}."
-            f" {outcome.entry.rejected}"
+            f"{', '.join(packages)} cannot be added to this image of {recipe.base.name}.",
+            evidence=outcome.entry.rejected,
         )
     present = {(file.name, file.version) for _, file in own}
     files = [file for _, file in outcome.package_set.items]

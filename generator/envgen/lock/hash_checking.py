@@ -30,8 +30,8 @@ def check_hashes(lock: Lock, environments: Iterable[Environment]) -> None:
         if entry and entry.pip and (faults := list(_faults(entry, asked))):
             if more := faults[_MOST_LISTED:]:
                 faults[_MOST_LISTED:] = [f"and {len(more)} more"]
-            listed = "".join(f"\n  {fault}" for fault in faults)
-            raise InputError(f"{RULE} In {environment.name}:{listed}\n{FIX}")
+            listed = "\n".join(f"  {fault}" for fault in faults)
+            raise InputError(f"{RULE} In {environment.name}:", FIX, evidence=listed)
 
 
 def is_pinned(requirement: str) -> bool:

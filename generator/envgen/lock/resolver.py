@@ -249,7 +249,7 @@ class _BaseResolver:
             if self._left_out and self.base and (self.base.image or causes):
                 causes.append(f"No mirror has {', '.join(self._left_out)}.")
             if causes:
-                raise DownloadError("\n".join([*causes, str(error)])) from None
+                raise DownloadError.wrapping("\n".join(causes) + "\n", error) from None
             raise
 
     def _solve_target(self, problem: SolveInput, specs: Sequence[str]) -> list[PackageFile]:
@@ -259,7 +259,7 @@ class _BaseResolver:
         try:
             return self._target_apts[architecture].solve(specs, versions)
         except Unsolvable as error:
-            raise Unsolvable(f"For {architecture}, {error}") from None
+            raise Unsolvable.wrapping(f"For {architecture}, ", error) from None
 
     def _solve_pip(
         self, problem: SolveInput, python: str, machine: str

@@ -91,12 +91,14 @@ def load_if_current(selection: Selection, home: Path, *, locked: bool) -> LockRe
     matrix = selection.matrix
     path = matrix.lock_path
     if locked and not path.exists():
-        raise InputError(f"--locked needs {path}, which does not exist. Run `envgen lock`.")
+        raise InputError(f"--locked needs {path}, which does not exist.", "Run `envgen lock`.")
     data = project_files.read(path, limits.LOCK) if path.exists() else None
     lock = Lock() if data is None else lock_format.loads(data, path)
     if locked and (changes := _staleness(lock, selection)):
-        listed = "".join(f"\n  {change}" for change in changes)
-        raise InputError(f"{path} is stale:{listed}\nRun `envgen lock`, and commit the result.")
+        listed = "\n".join(f"  {change}" for change in changes)
+        raise InputError(
+            f"{path} is stale:", "Run `envgen lock`, and commit the result.", evidence=listed
+        )
     if any(LockRequest.of(e.recipe).key not in lock.entries for e in selection.environments):
         for change in staleness(lock, selection.environments, complete=False):
             log.debug(f"{path} must be updated: {change}")
@@ -131,8 +133,9 @@ def update_lockfile(
     remember(path, home)
     if not is_writable(path.resolve().parent):
         raise InputError(
-            f"{path} must be updated, and its directory is read-only. Run `envgen lock` in a "
-            "writable checkout, or copy the matrix file and name the copy with -f and --source."
+            f"{path} must be updated, and its directory is read-only.",
+            "Run `envgen lock` in a writable checkout, or copy the matrix file and name the copy "
+            "with -f and --source.",
         )
     with _writing(path, home):
         previous = lock_format.read(path)
@@ -182,10 +185,10 @@ def _check_update(update: Collection[str], lock: Lock, matrix: ExpandedMatrix, p
     for name in sorted(set(update) - {file.name for file in lock.files()} - {EVERYTHING}):
         if any(name == environment.name for environment in matrix.environments):
             raise InputError(
-                f"{name} is an environment, and what follows --update is a package. "
-                f"Write: envgen lock {name} --update"
+                f"{name} is an environment, and what follows --update is a package.",
+                f"Write: envgen lock {name} --update",
             )
-        raise InputError(f"{path} {no_package(name, lock.files())}")
+        raise no_package(path, name, lock.files())
 
 
 def _to_lock(selection: Selection, lock: Lock) -> Sequence[Environment]:

@@ -101,10 +101,11 @@ def why(lock: Lock, entry: LockEntry, pattern: str) -> list[str]:
     ]
 
 
-def no_package(name: str, files: Iterable[PackageFile]) -> str:
-    """To follow the name of what holds `files`."""
+def no_package(holder: object, name: str, files: Iterable[PackageFile]) -> InputError:
+    """Make the error for a package that is not among the files of a lock or an environment."""
     close = nearest(name, {file.name for file in files})
-    return f"has no package {name}." + (f" Did you mean {close[0]}?" if close else "")
+    fix = f"Did you mean {close[0]}?" if close else ""
+    return InputError(f"{holder} has no package {name}.", fix)
 
 
 def check_forbidden(lock: Lock, environments: Iterable[Environment]) -> None:
@@ -115,7 +116,7 @@ def check_forbidden(lock: Lock, environments: Iterable[Environment]) -> None:
             if entry and (lines := why(lock, entry, pattern)):
                 problems.append(f"{environment.name} forbids {pattern}, but gets it:\n  {lines[0]}")
     if problems:
-        raise InputError("\n".join([*problems, "Drop what pulls it in, or name an alternative."]))
+        raise InputError("\n".join(problems), "Drop what pulls it in, or name an alternative.")
 
 
 def versions(lock: Lock, entry: LockEntry) -> dict[str, str]:

@@ -83,7 +83,8 @@ def write(
             elif download.is_repository:
                 members |= _pack(download, store)
         except DownloadError as error:
-            raise DownloadError(f"Could not bundle {mask_urls(download.url)}: {error}") from None
+            context = f"Could not bundle {mask_urls(download.url)}: "
+            raise DownloadError.wrapping(context, error) from None
     listed = {pins.name for pins in tools.all_pins(engine.settings.home)}
     programs = {builder.BUILDX: builder.BUILDX_SPEC}
     if podman.is_set_up(engine.settings.home):
@@ -108,7 +109,7 @@ def write(
 
 def _file(download: Download, store: Store) -> Path:
     if MASK in download.url and not store.has(download.sha256):
-        raise DownloadError("only a step knows its whole URL. Run `envgen test` first.")
+        raise DownloadError("only a step knows its whole URL.", "Run `envgen test` first.")
     return ensure_file(store, store.access(), download, download.url, {})
 
 
@@ -150,7 +151,7 @@ def load(path: Path, store: Store) -> tuple[bytes, set[Grant]]:
         raise InputError(f"{path} is refused: {error}.") from None
     except _DAMAGED as error:
         raise InputError(
-            f"{path} is damaged, or is not a bundle: {error}. Copy it again."
+            f"{path} is damaged, or is not a bundle: {error}.", "Copy it again."
         ) from None
     for download in lock.downloads.values():
         repository = GitStore(home, download)
@@ -202,6 +203,7 @@ def _read_index(tar: tarfile.TarFile, path: Path) -> Mapping[str, str]:
     if index["version"] != VERSION:
         raise InputError(
             f"{path} is a bundle of version {index['version']}, and this envgen reads version "
-            f"{VERSION}. Upgrade envgen."
+            f"{VERSION}.",
+            "Upgrade envgen.",
         )
     return cast(Mapping[str, str], index["members"])

@@ -27,11 +27,11 @@ def read_value(catalog: Catalog, axis: str, text: str) -> str:
     except InputError:
         if is_range(text) or is_glob(text):
             raise InputError(
-                f"{quote(text)} is a pattern, which only exclude and when take; list the values"
+                f"{quote(text)} is a pattern, which only exclude and when take", "list the values"
             ) from None
         if "," in text:
             raise InputError(
-                f"{quote(text)} is not one value; write a list in [ ], and versions with a dot"
+                f"{quote(text)} is not one value", "write a list in [ ], and versions with a dot"
             ) from None
         raise
 
@@ -93,7 +93,7 @@ class Vocabulary:
             return "none"
         if any(matches(text, value) for value in values):
             return str(text)
-        raise InputError(f"{quote(text)} matches no variant; {suggest(text, values)}")
+        raise InputError(f"{quote(text)} matches no variant", suggest(text, values))
 
     def _bound(self, axis: str, bound: str, known: Sequence[str]) -> str:
         if found := _BOUND.fullmatch(bound):

@@ -44,7 +44,7 @@ def read(path: Path, files: NamedFiles) -> Listed:
     except ConsentNeeded:
         raise
     except InputError as error:  # a LocatedError would end the reading of the matrix
-        raise InputError(str(error)) from None
+        raise InputError(error.cause, error.fix, evidence=error.evidence) from None
     return listed
 
 
@@ -106,12 +106,13 @@ def _spec(text: str) -> str:
     if channel and not _CONDA_FORGE.fullmatch(re.sub(r"/(linux-\w+|noarch)$", "", channel)):
         raise _other_channel(channel)
     if "://" in spec:
-        raise InputError(f"{values.quote_public(spec)} is a URL; name a package of conda-forge")
+        raise InputError(f"{values.quote_public(spec)} is a URL", "name a package of conda-forge")
     return values.conda_package(spec)
 
 
 def _other_channel(name: str) -> InputError:
     return InputError(
         f"the channel {values.quote_public(name)} cannot be used, since envgen locks only from "
-        "conda-forge; remove it, and take its packages from conda-forge or under 'pip'"
+        "conda-forge",
+        "remove it, and take its packages from conda-forge or under 'pip'",
     )

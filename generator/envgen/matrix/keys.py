@@ -38,9 +38,9 @@ def _spelled(parse: Callable[[str], str], pattern: str) -> Scalar:
 
 def _some(found: list[str], node: Node) -> tuple[str, ...]:
     if isinstance(node, ListNode) and not node:
-        raise InputError("the list is empty; give a value, or remove the key")
+        raise InputError("the list is empty", "give a value, or remove the key")
     if isinstance(node, ListNode) and "" in node:
-        raise InputError("an entry of the list is empty; remove it, or write none")
+        raise InputError("an entry of the list is empty", "remove it, or write none")
     return tuple(dict.fromkeys(found))
 
 
@@ -166,7 +166,9 @@ def variants_validator(catalog: Catalog) -> MapOf:
     def axis(text: str) -> str:
         name = matching(values.AXIS, "a name: use letters, digits, _ and -")(text)
         if folded(name) in taken:
-            raise InputError(f"{quote(name)} already has a meaning; give the variant another name")
+            raise InputError(
+                f"{quote(name)} already has a meaning", "give the variant another name"
+            )
         taken.add(folded(name))
         return name
 

@@ -87,7 +87,7 @@ class RequirementsReader:
                 self.requires_hashes = True
             elif option not in _NO_EFFECT:
                 fix = _FIXES.get(option, "remove it")
-                raise InputError(f"the option {quote_public(option)} cannot be locked; {fix}")
+                raise InputError(f"the option {quote_public(option)} cannot be locked", fix)
         if requirement:
             self._add_requirement(requirement, _sha256s(hashes), constrains=constrains)
 
@@ -121,7 +121,7 @@ class RequirementsReader:
 
     def _add_file(self, name: str, directory: Path, *, constrains: bool) -> None:
         if "://" in name:
-            raise InputError(f"{quote_public(name)} is a URL; keep a copy of it in the project")
+            raise InputError(f"{quote_public(name)} is a URL", "keep a copy of it in the project")
         path = values.path_from(directory, name)
         if not self._named_files.may_read(HostPath(path, str(name))):
             return
@@ -144,7 +144,7 @@ class RequirementsReader:
             except ConsentNeeded:
                 raise
             except InputError as error:
-                raise InputError(f"{path}:{number}: {error}") from None
+                raise InputError.wrapping(f"{path}:{number}: ", error) from None
         self._open.pop()
 
 
@@ -162,7 +162,7 @@ def _text_of(path: Path) -> str:
         raise InputError(f"cannot read the requirements file {path}: {error.strerror}") from None
     text = decode(data)
     if "\0" in text:
-        raise InputError(f"{path} is not plain text; save it as UTF-8")
+        raise InputError(f"{path} is not plain text", "save it as UTF-8")
     return text
 
 
@@ -177,7 +177,9 @@ def _with_name(text: str) -> str:
     """Give a bare URL the name that it suggests. Locking checks that against its metadata."""
     if not re.match(r"[\w+]+:/", text):
         if re.match(r"[./~]|[\w.-]+[/\\]|[\w.+-]+\.(whl|zip|tar\.gz)$", text):
-            raise InputError(f"{quote_public(text)} is a path; install it in project.setup instead")
+            raise InputError(
+                f"{quote_public(text)} is a path", "install it in project.setup instead"
+            )
         return text
     url = re.split(r"\s|;\s", text)[0]
     path = unquote(re.sub(r"^[\w+]+://[^/]*|[?#].*", "", url))
@@ -187,5 +189,5 @@ def _with_name(text: str) -> str:
         guess = "".join(re.findall(r"^(.+?)-\d", PurePosixPath(path).name))
     name = fragment_of(url).get("egg") or guess
     if not (found := re.match(r"[A-Za-z0-9][\w.-]*(\[[\w.,-]*\])?", name, re.ASCII)):
-        raise InputError(f"{quote_public(text)} does not name its package; write NAME @ URL")
+        raise InputError(f"{quote_public(text)} does not name its package", "write NAME @ URL")
     return f"{found[0]} @ {text}"

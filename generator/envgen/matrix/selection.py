@@ -98,7 +98,8 @@ def only_one(selections: Sequence[Selection], name: str | None) -> Selection:
     if len(found) > 1:
         raise InputError(
             f"this needs one environment, and {len(found)} match: "
-            f"{listing(one.name for _, one in found)}. Name one, or narrow them with --where."
+            f"{listing(one.name for _, one in found)}.",
+            "Name one, or narrow them with --where.",
         )
     selection, environment = found[0]
     return Selection(matrix=selection.matrix, environments=(environment,), rejected=())
@@ -265,24 +266,26 @@ class _Finder:
     def everything(self) -> dict[Path, list[str]]:
         if path := self.own or self.beside_source:
             return {path: self.load(path).names}
-        raise InputError(_no_file())
+        raise _no_file()
 
     def find(self, name: str) -> dict[Path, list[str]]:
         for paths in self.locations(name):
             if found := {path: one for path in paths if (one := self.load(path).named(name))}:
                 return found
         if name.endswith((".yaml", ".yml")):
-            raise InputError(f"{quote(name)} is not a name; for a file, write -f {name}")
+            raise InputError(f"{quote(name)} is not a name", f"for a file, write -f {name}")
         path = self.own or self.beside_source
         own = self.load(path).names if path else []
         message = f"no environment or shipped matrix is named {quote(name)}"
         if not path and _file_above():
-            raise InputError(f"{message}, and {_no_file()}")
+            raise InputError.wrapping(f"{message}, and ", _no_file())
+        fix = ""
         if close := _like(name, own) or _like(name, names(path)):
-            message += f"; did you mean {listing(close, 3)}?"
+            fix = f"did you mean {listing(close, 3)}?"
         elif own:
             message += f"; {path} has {listing(own, 6)}"
-        raise InputError(message if path else f"{message}\n{_no_file()}")
+        error = InputError(message, fix)
+        raise error if path else InputError.wrapping(f"{error}\n", _no_file())
 
     def locations(self, name: str) -> Iterator[Iterable[Path]]:
         """Groups of files, in the order of lookup. A glob takes from a whole group."""
@@ -312,15 +315,15 @@ def _file_above() -> Path | None:
     return next(filter(None, map(file_in, Path.cwd().parents)), None)
 
 
-def _no_file() -> str:
+def _no_file() -> InputError:
+    cause = f"there is no {DEFAULT_FILE} here."
     if above := _file_above():
-        return (
-            f"there is no {DEFAULT_FILE} here. Run envgen in {above.parent}, "
-            f"or add -f {shlex.quote(os.path.relpath(above))}"
-        )
-    return (
-        f"there is no {DEFAULT_FILE} here. Run 'envgen init' to write one, give a file with "
-        f"-f, or name a shipped matrix: {listing(builtin_files())}"
+        relative = shlex.quote(os.path.relpath(above))
+        return InputError(cause, f"Run envgen in {above.parent}, or add -f {relative}")
+    return InputError(
+        cause,
+        "Run 'envgen init' to write one, give a file with "
+        f"-f, or name a shipped matrix: {listing(builtin_files())}",
     )
 
 
@@ -358,11 +361,11 @@ def _conditions(where: Sequence[str], vocabulary: Vocabulary) -> list[Condition]
                 raise InputError("write AXIS=VALUE, such as compiler=gcc-12 or 'cuda>=12'")
             axis = axes.get(folded(found[1]))
             if axis is None:
-                raise InputError(f"unknown axis; {suggest(found[1], vocabulary.names)}")
+                raise InputError("unknown axis", suggest(found[1], vocabulary.names))
             alternatives = re.split(r",(?!\s*[<>=!])", found[2])
             patterns = tuple(vocabulary.pattern(axis, one) for one in alternatives)
         except InputError as error:
-            raise InputError(f"--where {quote(text)}: {error}") from None
+            raise InputError.wrapping(f"--where {quote(text)}: ", error) from None
         if found[2].startswith(("<", ">", "!")):
             bounds.append({axis: patterns})
         else:
@@ -376,4 +379,6 @@ def _nothing_left(rejected: Sequence[Rejected], otherwise: str) -> InputError:
     lines = [f"  {one.name}: {one.reason}" for one in rejected[:20]]
     if rejected[20:]:
         lines.append(f"  and {len(rejected) - 20} more")
-    return NothingSelected("\n".join(["no environment is left, as each is rejected:", *lines]))
+    return NothingSelected(
+        "no environment is left, as each is rejected:", evidence="\n".join(lines)
+    )

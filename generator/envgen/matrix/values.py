@@ -39,19 +39,23 @@ word = matching(r"[\w*?][\w.+*?@/-]*", "one word; give several as a list, such a
 
 def version(text: str) -> str:
     if text.strip() not in ("1", "1.0"):
-        raise InputError(f"this envgen reads version 1, not {quote(text)}; upgrade it, or write 1")
+        raise InputError(
+            f"this envgen reads version 1, not {quote(text)}", "upgrade it, or write 1"
+        )
     return "1"
 
 
 def filled(text: str) -> str:
     if not text.strip():
-        raise InputError("an entry is empty; remove it")
+        raise InputError("an entry is empty", "remove it")
     return str(text)
 
 
 def build_target(text: str) -> str:
     if not re.fullmatch(r"[^\s-]\S*|-[/@]\S+", text):  # Bazel leaves out -//path
-        raise InputError(f"{quote(text)} is not one target; give several as a list, such as [a, b]")
+        raise InputError(
+            f"{quote(text)} is not one target", "give several as a list, such as [a, b]"
+        )
     return str(text)
 
 
@@ -67,7 +71,7 @@ def means_none(text: str) -> bool:
 
 def apt_package(text: str) -> str:
     if not _APT.fullmatch(text):
-        raise InputError(f"{quote(text)} is not an apt package, NAME or NAME=VERSION{_hint(text)}")
+        raise InputError(f"{quote(text)} is not an apt package, NAME or NAME=VERSION", _hint(text))
     return str(text)
 
 
@@ -75,7 +79,7 @@ def conda_package(text: str) -> str:
     spec = text.removeprefix("conda-forge::")
     if len(spec) > 200 or not _CONDA.fullmatch(spec.lower()):
         raise InputError(
-            f"{quote(text)} is not a conda-forge package such as zlib or zlib>=1.3{_hint(text)}"
+            f"{quote(text)} is not a conda-forge package such as zlib or zlib>=1.3", _hint(text)
         )
     return str(spec)
 
@@ -93,15 +97,15 @@ def pip_package(text: str) -> str:
         requirement = None
     if requirement is None or requirement.url or "===" in plain:
         raise InputError(
-            f"{quote_public(text)} is not a requirement such as numpy, numpy==1.26.4 or "
-            f"NAME @ URL{_hint(text)}"
+            f"{quote_public(text)} is not a requirement such as numpy, numpy==1.26.4 or NAME @ URL",
+            _hint(text),
         )
     if not with_url:
         return text.strip()
     if with_url.is_directory or not _PIP_URL.match(with_url.url):
         raise InputError(
-            f"{quote_public(text)} is not the URL of a wheel, an archive or a git+ repository; "
-            "install it in project.setup instead"
+            f"{quote_public(text)} is not the URL of a wheel, an archive or a git+ repository",
+            "install it in project.setup instead",
         )
     _check_url(with_url.url)
     return str(with_url)
@@ -123,8 +127,9 @@ def _check_url(url: str) -> None:
     start, _, rest = found.groups() if found else (url, "", "")
     if "${" in start + rest:
         raise InputError(
-            f"{quote_public(url)} has a variable outside its user and password, so the lock "
-            "would differ between machines; write that part out"
+            f"{quote_public(url)} has a variable outside its user and password, so the lock would "
+            "differ between machines",
+            "write that part out",
         )
     try:
         urlsplit(start + rest).port  # noqa: B018
@@ -139,16 +144,16 @@ def quote_public(text: str) -> str:
 
 def _hint(text: str) -> str:
     if text.startswith(tuple("<>=!")):
-        return "; inside [ ], put a package that holds a comma in quotes"
+        return "inside [ ], put a package that holds a comma in quotes"
     if re.fullmatch(r"\w[\w.+-]*([ ,]+[a-z][\w.+-]*)+", text[:200]):
-        return "; give several as a list, such as [a, b]"
+        return "give several as a list, such as [a, b]"
     return ""
 
 
 def options(values: list[str], node: Node) -> list[str]:
     if isinstance(node, String) and re.search(r"\s-", node):
         raise InputError(
-            f"{quote(node)} could be one option or several; write a list, with one in each entry"
+            f"{quote(node)} could be one option or several", "write a list, with one in each entry"
         )
     if not isinstance(node, ListNode) or len(values) != len(node):
         return values
@@ -165,8 +170,8 @@ def options(values: list[str], node: Node) -> list[str]:
             and re.match(r"[a-z][a-z-]*( |$)", entry)
         ):
             raise InputError(
-                f"{quote(entry)} could belong to {quote(joined[-1])} or stand alone; "
-                "put an option that holds a comma in quotes"
+                f"{quote(entry)} could belong to {quote(joined[-1])} or stand alone",
+                "put an option that holds a comma in quotes",
             )
         else:
             joined.append(str(entry))
@@ -192,8 +197,8 @@ def commands(values: list[str], node: Node) -> tuple[str, ...] | None:
         return () if node else None
     if isinstance(node, ListNode) and any(re.match(r"\s*-", value) for value in values):
         raise InputError(
-            "each entry is a whole command, not an argument; put a command that starts with '[' "
-            "in quotes"
+            "each entry is a whole command, not an argument",
+            "put a command that starts with '[' in quotes",
         )
     return tuple(value for value in values if value.strip())
 
@@ -247,7 +252,7 @@ def path_from(directory: Path, path: str) -> Path:
 
 def relative_path(text: str) -> str:
     if PurePosixPath(filled(text)).is_absolute():
-        raise InputError(f"{quote(text)} is absolute; write it from the source directory")
+        raise InputError(f"{quote(text)} is absolute", "write it from the source directory")
     return str(text)
 
 

@@ -79,8 +79,8 @@ class MatrixFile:
         if more := _asked_by(matrix) - _asked_by(self.matrix):
             grants = listing(quote(str(grant)) for grant in sorted(more))
             raise Uneditable(
-                f"the matrix would then need your consent to {grants}. "
-                "If you want that, make the change yourself, and run `envgen allow`."
+                f"the matrix would then need your consent to {grants}.",
+                "If you want that, make the change yourself, and run `envgen allow`.",
             )
         return Draft(changes=tuple(changes), text=text, matrix=matrix)
 

@@ -62,10 +62,13 @@ def _read_again(trials: Trials) -> MatrixFile:
     except InputError as error:
         cause = str(error)
     trials.abandon()
-    lines = [f"{trials.file.path} was changed while --fix ran, and cannot be used now:", cause]
+    lines = [cause]
     if diff := trials.file.diff(trials.kept.text):
         lines += ["So --fix did not write these changes, which had helped:", diff]
-    raise InputError("\n".join(lines))
+    raise InputError(
+        f"{trials.file.path} was changed while --fix ran, and cannot be used now:",
+        evidence="\n".join(lines),
+    )
 
 
 def _is_written(change: Change, file: MatrixFile) -> bool:

@@ -63,8 +63,8 @@ def lock_from_registry(
         if can_bootstrap:
             return None
         raise BuildError(
-            f"{base.name} must come from a registry, since only Debian can be bootstrapped. "
-            "Set ENVGEN_BASES to auto."
+            f"{base.name} must come from a registry, since only Debian can be bootstrapped.",
+            "Set ENVGEN_BASES to auto.",
         )
     web.require_network(engine.settings, base.image)
     progress.update(base.name, f"pulling {base.image}")
@@ -100,8 +100,9 @@ def _installed(box: Container, base: Base) -> tuple[str, ...]:
     rows = re.findall(r"(?m)^installed (\S+ \S+ \S+.*)", output)
     if status or not rows:
         raise BuildError(
-            f"{base.image} does not list its packages, so apt cannot add to them. "
-            f"Name an image in which dpkg works. dpkg-query says:\n{output}"
+            f"{base.image} does not list its packages, so apt cannot add to them. dpkg-query says:",
+            "Name an image in which dpkg works.",
+            evidence=output,
         )
     return tuple(sorted(row.strip() for row in rows))
 
@@ -158,7 +159,7 @@ def default_mirrors(
         command = ["apt-get", "indextargets", "--no-release-info", "--format"]
         status, output = box.run([*command, "$(RELEASE) $(REPO_URI)", "Component: main"])
     if status:
-        raise EngineError(f"apt does not run in {base.image} for {platform}:\n{output}")
+        raise EngineError(f"apt does not run in {base.image} for {platform}:", evidence=output)
     addresses = dict(reversed(re.findall(r"(?m)^(\S+) (https?://\S+)$", output)))
     # A third party's repository may have the release's name too, but seldom its updates.
     suites = sorted(suites_of(base, platform).items(), key=lambda s: s[0].endswith("-updates"))

@@ -83,7 +83,7 @@ def _solver_root(engine: Engine, base: Base, progress: Progress) -> Path:
         )
         if done.returncode:
             errors = "\n".join(re.findall(r"(?m)^(?:E:|W: GPG|Err).*", done.stderr)[:6])
-            raise DownloadError(redact(f"mmdebstrap failed for {base.name}:\n{errors}"))
+            raise DownloadError(f"mmdebstrap failed for {base.name}:", evidence=redact(errors))
         with atomic_write(path) as target:
             _copy_without_settings(whole, target)
     return path

@@ -81,7 +81,7 @@ class _Clone:
 
     def error(self, cause: str) -> DownloadError:
         what = f"{self._ref or 'the default branch'} of {self._url}"
-        return DownloadError(redact(f"Could not get {what}:\n{cause.strip()}"))
+        return DownloadError(redact(f"Could not get {what}:"), evidence=redact(cause.strip()))
 
     def fetch(self) -> str:
         """Clone the repository, and give the ref's commit."""

@@ -164,6 +164,6 @@ def _in_mib(size: int) -> str:
 def _past_limit(kind: str, patterns: Sequence[str], limit: str) -> InputError:
     own = [each.removeprefix(f"{STATE}/") for each in patterns if each not in (_RAN, _NONE_RAN)]
     return InputError(
-        f"The {kind} in {listing(own, 3)} are past the limit of {limit}. Have the steps write "
-        "less there, or narrow the pattern."
+        f"The {kind} in {listing(own, 3)} are past the limit of {limit}.",
+        "Have the steps write less there, or narrow the pattern.",
     )

@@ -202,7 +202,9 @@ def run_script(box: Container, name: str, *arguments: str, user: str = ROOT) -> 
         [f"/envgen/{name}", *arguments], output.extend, user=user, limit=limits.COMMAND_OUTPUT
     ):
         problem = output[-1000:].decode(errors="replace").strip()
-        raise EngineError(f"The work volume could not be prepared or read ({name}): {problem}")
+        raise EngineError(
+            f"The work volume could not be prepared or read ({name}):", evidence=problem
+        )
     return bytes(output)
 
 
@@ -225,8 +227,9 @@ def bind(engine: Engine, source: Path, target: str, writable: bool) -> Mount:
     """Mount a path that had no link in it when it was checked against the user's consent."""
     if not engine.remote and not has_no_link(source):
         raise InputError(
-            f"{source} has become a link to {os.path.realpath(source)} since envgen started, so it"
-            " is not mounted. Run the command again if that is meant."
+            f"{source} has become a link to {os.path.realpath(source)} since envgen started, so "
+            "it is not mounted.",
+            "Run the command again if that is meant.",
         )
     if not str(source).isprintable():  # the engine's API cannot name a path that is not UTF-8
         link = engine.owner.scratch / os.urandom(8).hex()

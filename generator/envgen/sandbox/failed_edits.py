@@ -40,10 +40,14 @@ def _read_patch(sandbox: Sandbox, box: Container) -> bytes:
     status = box.stream(["/envgen/edits", "diff", sandbox.job.project.build_dir], add)
     if status or len(patch) > limits.PATCH:
         said = patch[-500:].decode(errors="replace").strip()
-        cause = said if status else f"It is larger than the limit of {limits.PATCH // 2**20} MiB."
+        cause = "No patch could be made of your edits."
+        if not status:
+            cause += f" It is larger than the limit of {limits.PATCH // 2**20} MiB."
         raise EngineError(
-            f"No patch could be made of your edits. {cause}\nThey are still in the tree that"
-            f" `envgen shell {sandbox.job.name} --failed` opens, until the next test."
+            cause,
+            "They are still in the tree that"
+            f" `envgen shell {sandbox.job.name} --failed` opens, until the next test.",
+            evidence=said if status else "",
         )
     return bytes(patch)
 

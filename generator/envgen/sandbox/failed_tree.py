@@ -30,7 +30,7 @@ def failed_tree(sandbox: Sandbox, progress: Progress) -> Iterator[str]:
             # An editor's container makes the volume too, but only a test leaves records.
             if not (volumes.records(engine, tested).exists() and volumes.exists(engine, tested)):
                 raise InputError(
-                    f"No test has left a build tree for {job.name}. Run `envgen test` first."
+                    f"No test has left a build tree for {job.name}.", "Run `envgen test` first."
                 )
             volumes.create(engine, copy, job.project.source)
             with sync_container(replace(sandbox, volumes={WORK: copy, _TESTED: tested})) as box:

@@ -52,8 +52,8 @@ def shell_mounts(
         paths.hidden.add(home)
     if top in paths.frozen_directories:
         raise InputError(
-            f"core.hooksPath names all of {top}, so a shell could write git's hooks. Give the hooks"
-            " a directory of their own."
+            f"core.hooksPath names all of {top}, so a shell could write git's hooks.",
+            "Give the hooks a directory of their own.",
         )
     mounts = _Mounts(engine, top, target, writable=True)
     exchanges = []
@@ -172,7 +172,9 @@ class _Mounts:
 
     def _add(self, source: Path, target: str, writable: bool) -> None:
         if os.fsencode(target).decode(errors="replace") != target:
-            raise InputError(f"{source} cannot be mounted, since its name is not UTF-8. Rename it.")
+            raise InputError(
+                f"{source} cannot be mounted, since its name is not UTF-8.", "Rename it."
+            )
         self._mounts[target] = bind(self._engine, source, target, writable)
 
     def _inside(self, path: Path) -> str:

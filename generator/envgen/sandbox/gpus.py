@@ -55,8 +55,10 @@ def discover(engine: Engine, image: str) -> list[Gpu]:
     found = [] if status else visible(output, os.environ.get("CUDA_VISIBLE_DEVICES"))
     if not found:
         raise EngineError(
-            "--gpus found no GPU. The engine's machine needs NVIDIA's driver and the NVIDIA"
-            f" Container Toolkit, and CUDA_VISIBLE_DEVICES must not hide them.\n{output.strip()}"
+            "--gpus found no GPU.",
+            "The engine's machine needs NVIDIA's driver and the NVIDIA Container Toolkit, and"
+            " CUDA_VISIBLE_DEVICES must not hide them.",
+            evidence=output.strip(),
         )
     return found
 

@@ -131,8 +131,8 @@ def _covered(targets: list[str], top: Path, top_target: str) -> list[Path]:
         # The engine makes a missing mount point, and would do so before `.git` is covered.
         if is_in_git_directory(Path(os.path.relpath(os.path.realpath(path), top))):
             raise InputError(
-                f"project.mounts would put a mount at {path}, which is in git's own directory."
-                " Give it another target."
+                f"project.mounts would put a mount at {path}, which is in git's own directory.",
+                "Give it another target.",
             )
         covered.append(path)
     return covered

@@ -55,9 +55,9 @@ def draft(directory: Path, system: str | None = None, index: System | None = Non
         found, below = _build_files_below(directory)
     if not found:
         raise InputError(
-            f"{directory.resolve()} has none of {buildsystems.BUILD_FILES}. Run `envgen init` at "
-            "the project's root, or write an envgen.yaml with `matrix`, `project.build` and "
-            "`project.test`."
+            f"{directory.resolve()} has none of {buildsystems.BUILD_FILES}.",
+            "Run `envgen init` at the project's root, or write an envgen.yaml with `matrix`, "
+            "`project.build` and `project.test`.",
         )
     for name in found.files:  # one that is past its limit is refused, since no draft would be right
         text_of(directory / below / name, directory)

@@ -92,7 +92,7 @@ def _update(
     given = os.fsencode("".join(f"{name}\0" for name in sorted(names or ())))
     command = (*_WHOLE, "update-index", option, "-z", "--stdin")
     if repository.ask(*command, given=given, index=index) is None:
-        raise InputError(f"git cannot read {repository.top}. Run `git status` there to see why.")
+        raise InputError(f"git cannot read {repository.top}.", "Run `git status` there to see why.")
 
 
 @contextmanager

@@ -106,7 +106,7 @@ def _add_file(tar: tarfile.TarFile, member: tarfile.TarInfo, entry: SourceFile) 
         key = source_scan.stat_key(status)
         if source_scan.stat_key(os.fstat(file.fileno())) != key:
             raise InputError(
-                f"{entry.path} changed while it was copied. Wait for whatever writes it, or have "
-                "git ignore it."
+                f"{entry.path} changed while it was copied.",
+                "Wait for whatever writes it, or have git ignore it.",
             )
         return entry if key == entry.stat_key else replace(entry, fingerprint=key, stat_key="")

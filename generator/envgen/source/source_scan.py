@@ -94,7 +94,7 @@ def scan(project: Project, home: Path) -> Tree:
                 tree[name] = _file(found.path, status, facts, key if key in hashes.settled else "")
     except PermissionError as error:
         raise InputError(
-            f"{error.filename} cannot be read. Change its permissions, or have git ignore it."
+            f"{error.filename} cannot be read.", "Change its permissions, or have git ignore it."
         ) from error
     hashes.save()
     return tree
@@ -213,8 +213,9 @@ def walk(directory: str, prefix: str, skipped: set[str]) -> Iterator[tuple[str, 
     stop_if_interrupted()
     if prefix.count("/") > _MAX_DEPTH:
         raise InputError(
-            f"{prefix.partition('/')[0]} is nested deeper than the limit of {_MAX_DEPTH}"
-            " directories. Have git ignore it."
+            f"{prefix.partition('/')[0]} is nested deeper than the limit of {_MAX_DEPTH} "
+            "directories.",
+            "Have git ignore it.",
         )
     with os.scandir(directory) as listing:
         entries = sorted(listing, key=lambda found: found.name)

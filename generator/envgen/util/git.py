@@ -86,8 +86,8 @@ def query_git(
                 output, _ = process.communicate(given, _SECONDS)
         except subprocess.TimeoutExpired:
             raise InputError(
-                f"git took over {_SECONDS} s to read {directory}. Look for a pipe or a huge file"
-                " among git's own files there."
+                f"git took over {_SECONDS} s to read {directory}.",
+                "Look for a pipe or a huge file among git's own files there.",
             ) from None
         finally:
             process.kill()

@@ -201,5 +201,5 @@ def _require_plain_file(path: Path, limit: int) -> None:
     except OSError:
         return
     if not stat.S_ISREG(status.st_mode):
-        raise InputError(f"{path} is not a regular file. Remove it, or clone the project again.")
+        raise InputError(f"{path} is not a regular file.", "Remove it, or clone the project again.")
     no_follow.require_size(path, status.st_size, limit)

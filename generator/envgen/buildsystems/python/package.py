@@ -91,11 +91,11 @@ def requirements_of(directory: Path, extras: Sequence[str]) -> list[str]:
     for name in BUILD_FILES:
         path = directory / name
         if path.is_file() and not own_file(path, directory):
-            raise InputError(f"{path} is a link out of the checkout; put the file itself there")
+            raise InputError(f"{path} is a link out of the checkout", "put the file itself there")
     package = package_in(directory)
     if extras and not _name(package):
         raise InputError(
-            f"the extras of {directory} are not in a pyproject.toml; list their packages instead"
+            f"the extras of {directory} are not in a pyproject.toml", "list their packages instead"
         )
     own = [f"{_name(package)}[{','.join(extras)}]"] if extras else []
     return _with_own_extras([*_to_install(package), *own], package)

@@ -57,7 +57,7 @@ def command(
 
 def _one(selections: Sequence[Selection]) -> Selection:
     if len(selections) > 1:
-        raise InputError("A bundle holds one matrix's lock. Name environments of one matrix.")
+        raise InputError("A bundle holds one matrix's lock.", "Name environments of one matrix.")
     return selections[0]
 
 

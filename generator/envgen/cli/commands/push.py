@@ -29,7 +29,8 @@ def command(
     settings = replace(settings, registry=registry or settings.registry)
     if not settings.registry:
         raise InputError(
-            "Name a repository with --registry or ENVGEN_REGISTRY: ghcr.io/you/toolchains"
+            "There is no registry to push to.",
+            "Name a repository with --registry or ENVGEN_REGISTRY: ghcr.io/you/toolchains",
         )
     with showing_progress() as progress:
         engine, selections = workflow.connect(query, settings, progress)

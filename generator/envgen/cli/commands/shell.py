@@ -115,8 +115,8 @@ def _choose(selections: Sequence[Selection], name: str | None) -> Selection:
     numbered = {str(number): each for number, each in enumerate(found, 1)}
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise InputError(
-            f"this needs one environment, and {len(found)} match. Name one, or narrow them with"
-            " --where:\n  " + "\n  ".join(found)
+            f"this needs one environment, and {len(found)} match.",
+            "Name one, or narrow them with --where:\n  " + "\n  ".join(found),
         )
     for number, each in numbered.items():
         click.echo(f"{number:>3}  {each}", err=True)

@@ -36,5 +36,5 @@ def command(name: str, package: str, file: Path | None, where: tuple[str, ...]) 
         locked = workflow.lock_of(selection, settings, progress)
     entry = locked.solved(environment)
     lines, files = why(locked.lock, entry, package), locked.lock.installed(entry).values()
-    click.echo("\n".join(lines) or f"{environment.name} {no_package(package, files)}")
+    click.echo("\n".join(lines) or no_package(environment.name, package, files))
     return 0 if lines else 1

@@ -89,9 +89,10 @@ def suite_of(repository: Repository, store: Store, mirrors: AptMirrors) -> Suite
     wanted = repository.fingerprint.replace(" ", "").upper()
     if wanted not in keys:
         raise DownloadError(
-            f"{redact(url)} holds {', '.join(keys) or 'no key'}, not the key {wanted} that "
-            f"the repository {repository.name} is pinned to. If its owners have changed the key, "
-            "confirm that with them, and give the new fingerprint under `repositories`."
+            f"{redact(url)} holds {', '.join(keys) or 'no key'}, not the key {wanted} that the "
+            f"repository {repository.name} is pinned to.",
+            "If its owners have changed the key, confirm that with them, and give the new "
+            "fingerprint under `repositories`.",
         )
     return Suite(
         repository=repository.name,
@@ -120,8 +121,8 @@ def fetch_index(suite: Suite, architecture: str, store: Store, mirrors: AptMirro
     if suite.optional:
         return None
     raise DownloadError(
-        f"The repository {suite.repository} has no suite {suite.name}: {'; '.join(problems)}. "
-        f"Name a mirror that has it in {mirror_variable(suite.repository)}."
+        f"The repository {suite.repository} has no suite {suite.name}: {'; '.join(problems)}.",
+        f"Name a mirror that has it in {mirror_variable(suite.repository)}.",
     )
 
 

@@ -88,8 +88,8 @@ class AptMirrors:
         mirror = self.address(file.repository)
         if mirror is None:
             raise DownloadError(
-                f"{file.filename} comes from {file.repository}, whose address is not known. "
-                f"Set {mirror_variable(file.repository)}."
+                f"{file.filename} comes from {file.repository}, whose address is not known.",
+                f"Set {mirror_variable(file.repository)}.",
             )
         yield web.join(mirror, file.path)
         if file.date and (snapshot := self.address(f"{file.repository}-snapshot")):

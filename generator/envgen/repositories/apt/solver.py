@@ -56,7 +56,7 @@ class Apt:
             r"(?m)^W:.*(GPG error|signature verif|not signed|Failed to)", output
         ):
             problem = output.replace(f"file:{ROOT}/", "").strip()
-            raise DownloadError(f"apt refuses a repository's index:\n{problem}")
+            raise DownloadError("apt refuses a repository's index:", evidence=problem)
 
     def keep(self, files: Collection[PackageFile], fetch: Callable[[PackageFile], Path]) -> None:
         """Let solutions use locked files, even those that the indexes list no longer."""
@@ -119,7 +119,7 @@ class Apt:
             problem = output[output.find("The following packages have unmet") :]
             if not pins:
                 self._require_names(specs, ())
-                raise Unsolvable(_explain(output))
+                raise _unsolvable(output)
             blamed = set(re.findall(r"[\w.+-]+", problem)) & pins.keys()
             pins = {name: v for name, v in pins.items() if blamed and name not in blamed}
 
@@ -130,7 +130,7 @@ class Apt:
             if "." in name or "+" in name:
                 known = self._output(["apt-cache", "pkgnames", "--all-names", "--", name])
                 if name not in known.split():
-                    raise Unsolvable(_explain(f"E: Unable to locate package {name}"))
+                    raise _unsolvable(f"E: Unable to locate package {name}")
 
     def _install(
         self, specs: Sequence[str], pins: Mapping[str, str], options: Sequence[str] = ()
@@ -145,7 +145,7 @@ class Apt:
             command.append(f"-oDir::Etc::Preferences={path}")
         status, output = self._box.run([*command, "--", *specs], env=_ENV)
         if status and not (status == _REFUSED and re.search(r"(?m)^E: ", output)):
-            raise EngineError(f"apt ended with status {status}:\n{output}")
+            raise EngineError(f"apt ended with status {status}:", evidence=output)
         return status, output
 
     def _files(self, output: str) -> list[PackageFile]:
@@ -188,7 +188,9 @@ class Apt:
     def _output(self, command: Sequence[str], or_status: int = 0) -> str:
         status, output = self._box.run(command, env=_ENV)
         if status not in (0, or_status):
-            raise EngineError(f"{' '.join(command[:2])} ended with status {status}:\n{output}")
+            raise EngineError(
+                f"{' '.join(command[:2])} ended with status {status}:", evidence=output
+            )
         return output
 
     def _write(self, texts: Mapping[str, str]) -> None:
@@ -235,6 +237,7 @@ def _names(relations: str) -> tuple[str, ...]:
     return tuple(sorted(set(bare.split(",")) - {""}))
 
 
-def _explain(output: str) -> str:
+def _unsolvable(output: str) -> Unsolvable:
     lines = re.findall(r"(?m)^(?:E: (.*)|\s+(.*(?:Depends|Conflicts|Breaks): .*))", output)
-    return "apt cannot install these packages:\n" + "\n".join(a or b for a, b in lines[:10])
+    evidence = "\n".join(a or b for a, b in lines[:10])
+    return Unsolvable("apt cannot install these packages:", evidence=evidence)

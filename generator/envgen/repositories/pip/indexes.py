@@ -178,8 +178,8 @@ def _extra_indexes() -> list[str]:
             url = re.sub(r"^[\w.-]+=", "", word)  # uv lets an index have a name
             if not re.match(r"https?://[^/\[]|https?://\[.*\]|file:/", url):
                 raise InputError(
-                    f"{variable} holds {redact(url).rpartition('@')[2]!r}. Give the URLs of "
-                    "indexes, with spaces between."
+                    f"{variable} holds {redact(url).rpartition('@')[2]!r}.",
+                    "Give the URLs of indexes, with spaces between.",
                 )
             found.append(url)
     return found

@@ -86,7 +86,8 @@ def solve(
         if urls := _urls(requirements):
             raise Unsolvable(
                 f"Building {name} needs {urls[0].name} from a URL, and an image is built with no "
-                f"network. Name a wheel of {name}, or install it in project.setup."
+                "network.",
+                f"Name a wheel of {name}, or install it in project.setup.",
             )
         if requirements:
             tools = solver(_NOTHING, lambda text: None).solve(requirements, from_source=False)
@@ -117,7 +118,9 @@ class _Solver:
                 pins = self.uv.compile(specs, self._constraints(), self.url_stand_ins)
             except Unsolvable as error:
                 if not (from_source and self._add_sdist(str(error))):
-                    raise Unsolvable(f"{error}{self._unfit_notes()}") from None
+                    raise Unsolvable(
+                        error.cause + self._unfit_notes(), error.fix, evidence=error.evidence
+                    ) from None
                 continue
             known = len(self.from_urls)
             for pin in pins:
@@ -178,7 +181,8 @@ class _Solver:
         if extras and not metadata.knows_extras:
             raise Unsolvable(
                 f"The metadata of {name} is not static: only running its code would give its "
-                "extras. Ask for it without them, and list what they need in packages.pip."
+                "extras.",
+                "Ask for it without them, and list what they need in packages.pip.",
             )
         self._add_urls(metadata.requires, extras)
         for needed in self._applying(metadata.requires, extras):
@@ -303,6 +307,6 @@ def _urls(specs: Iterable[str]) -> list[UrlRequirement]:
 
 def _unlisted_hash(filename: str) -> WrongContents:
     return WrongContents(
-        f"{filename} has none of the hashes that its requirement lists. If the file is to be "
-        "trusted, add its hash to the requirements file."
+        f"{filename} has none of the hashes that its requirement lists.",
+        "If the file is to be trusted, add its hash to the requirements file.",
     )

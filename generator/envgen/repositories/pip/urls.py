@@ -63,8 +63,8 @@ def lock(
             package = _lock_anew(store, name, url, indexes)
     except (UnusableMetadata, ValueError) as error:
         raise Unsolvable(
-            redact(f"Cannot lock {name} from {public}: {error}. ")
-            + "Name a wheel or a source distribution of it, or install it in project.setup."
+            redact(f"Cannot lock {name} from {public}: {error}."),
+            "Name a wheel or a source distribution of it, or install it in project.setup.",
         ) from None
     _check(package, target)
     return package
@@ -84,9 +84,10 @@ def fetch(store: Store, file: PackageFile, indexes: Indexes, written: Iterable[s
         return store.download(address, file.sha256, file.size)
     except DownloadError as error:
         raise type(error)(
-            f"Could not get the locked {file.name} from {redact(file.url)}:\n  {error}\n"
+            f"Could not get the locked {file.name} from {redact(file.url)}:",
             f"Move to what is there now with `envgen lock --update {file.name}`, name a mirror in "
-            "ENVGEN_REWRITE, or load a bundle that holds the file."
+            "ENVGEN_REWRITE, or load a bundle that holds the file.",
+            evidence=f"  {error}",
         ) from None
 
 
@@ -177,12 +178,12 @@ def _check(package: UrlPackage, target: Target) -> None:
     url = redact(file.url)
     if metadata.name and normalized(metadata.name) != file.name:
         raise Unsolvable(
-            f"{url} holds {metadata.name}, not {file.name}. Write `{metadata.name} @ URL`."
+            f"{url} holds {metadata.name}, not {file.name}.", f"Write `{metadata.name} @ URL`."
         )
     if file.filename.endswith(".whl") and target.rank(file.filename) is None:
         raise Unsolvable(
-            f"{url} is not a wheel for {target}. Name one that is, with a marker or an override "
-            "if the environments differ."
+            f"{url} is not a wheel for {target}.",
+            "Name one that is, with a marker or an override if the environments differ.",
         )
     if file.name == "pip" and not file.filename.endswith(".whl"):
         raise Unsolvable(f"pip installs the other packages, so it must be a wheel, unlike {url}.")

@@ -79,7 +79,9 @@ class SetupCache:
                     return True
                 self._record.unlink()
                 if status != _NOT_SAVED:
-                    raise EngineError(f"What setup made could not be restored: {output.strip()}")
+                    raise EngineError(
+                        "What setup made could not be restored:", evidence=output.strip()
+                    )
             self._record.unlink(missing_ok=True)
             run_script(box, "setup-archive", "before")
         self.read = ()

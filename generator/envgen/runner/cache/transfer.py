@@ -186,6 +186,6 @@ def _check_place(root: Path, source: Path, home: Path) -> None:
         return
     if ".envgen" not in real.relative_to(source.resolve()).parts:
         raise InputError(
-            f"ENVGEN_COMPILE_CACHE is {root}, which would be copied as part of the source. Name a "
-            f"directory outside it, or {source / '.envgen' / 'compile-cache'}."
+            f"ENVGEN_COMPILE_CACHE is {root}, which would be copied as part of the source.",
+            f"Name a directory outside it, or {source / '.envgen' / 'compile-cache'}.",
         )
