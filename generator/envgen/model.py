@@ -245,6 +245,12 @@ FindingKind = Literal[
     "source",  # the checkout or its layout is at fault, whatever the toolchain
     "machine",  # memory, disk or permissions
     "network",
+    "no-tests",  # the project has tests, and none ran
+    "tests-left-out",  # some of its test files did not run
+    "declared-tests",  # the build declares tests that a setting would build
+    "test-package",  # the build went on without a package that its tests may need
+    "test-script",  # a script may run the tests
+    "test-program",  # programs that were built may be the tests
     "unknown",  # no cause is known, and the fix is only general advice
     "other",
 ]

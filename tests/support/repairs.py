@@ -30,9 +30,9 @@ def lacks(package, step="build"):
 
 
 def built(*leads):
-    findings = [("no-test-ran", None), *leads]
+    findings = [("no-tests", None), *leads]
     found = (
-        Finding(id=name, cause="A lead.", evidence="", fix="", remedy=r) for name, r in findings
+        Finding(kind=kind, cause="A lead.", evidence="", fix="", remedy=r) for kind, r in findings
     )
     return {"status": "built", "findings": tuple(found)}
 

@@ -32,6 +32,7 @@ def programs(tree: BuiltTree, test_sources: Sequence[str]) -> Iterator[Suggestio
     for commands in dict.fromkeys(ways):
         yield Suggestion(
             id="tests-not-registered",
+            kind="test-program",
             cause=f"The build makes {listing(tests, 3)}, which nothing runs.",
             remedy={"project": {"test": list(commands)}},
         )
@@ -52,6 +53,7 @@ def scripts(
     for directory in dict.fromkeys(directories):
         yield Suggestion(
             id="tests-in-script",
+            kind="test-script",
             cause=f"{script} may run the tests.",
             remedy={"project": {"test": [_command(directory, script, interpreter)]}, **needs},
         )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from envgen.model import FindingKind
 from envgen.project import Project
 
 
@@ -28,6 +29,7 @@ class Suggestion:
     """A change of settings that may help, with the reason to think so."""
 
     id: str
+    kind: FindingKind = "other"
     cause: str
     remedy: Mapping[str, Any]  # as part of a matrix file
     is_test_switch: bool = False  # it only switches the project's ordinary tests on
@@ -36,6 +38,7 @@ class Suggestion:
 def suggest_options(options: Sequence[str], *, is_test_switch: bool) -> Suggestion:
     return Suggestion(
         id="tests-switched-off" if is_test_switch else "tests-behind-option",
+        kind="declared-tests" if is_test_switch else "other",
         cause=f"Tests are built only with {' '.join(options)}.",
         remedy={"project": {"options": list(options)}},
         is_test_switch=is_test_switch,

@@ -10,7 +10,7 @@ from envgen import buildsystems
 from envgen.buildsystems import BuildSystem
 from envgen.buildsystems.scan import Dependency
 from envgen.diagnosis.needs import PackageHint, library_list
-from envgen.model import Environment, Finding, Rejected
+from envgen.model import Environment, Finding, FindingKind, Rejected
 from envgen.repair import moves
 from envgen.repair.changes import Change, Constraints, changes_of, combined
 from envgen.repair.matrix_file import MatrixFile
@@ -29,7 +29,7 @@ from envgen.scaffold.draft import hint_for, scan_project
 from envgen.util.patterns import version_key
 
 Kind = Literal["suggestion", "layout", "system", "toolchain"]
-_Proposal = tuple[Kind, str, Mapping[str, Any], str]  # with an id, a remedy and its reason
+_Proposal = tuple[Kind, FindingKind | None, Mapping[str, Any], str]  # lead, remedy and reason
 
 _LOOKUP_KINDS = {"library": "cmake", "header": "header", "program": "program"}
 _ABSENT_FILE = re.compile(
@@ -40,7 +40,7 @@ _ABSENT_FILE = re.compile(
 @dataclass(frozen=True, kw_only=True)
 class Guess:
     kind: Kind
-    id: str  # of the finding that it comes from, if any
+    lead: FindingKind | None  # the kind of the finding that it comes from, if any
     changes: tuple[Change, ...]
 
     @property
@@ -77,11 +77,13 @@ class Guesses:
         """List them in order. Environments that call for the same one share it."""
         shared: dict[object, Guess] = {}
         for index in sorted(indexes):
-            for kind, name, remedy, reason in self._proposals(state, index):
+            for kind, lead, remedy, reason in self._proposals(state, index):
                 if changes := self._changes(state, index, remedy, reason):
                     key = tuple((each.keys, each.value) for each in changes)
                     earlier = shared[key].changes if key in shared else ()
-                    shared[key] = Guess(kind=kind, id=name, changes=combined((*earlier, *changes)))
+                    shared[key] = Guess(
+                        kind=kind, lead=lead, changes=combined((*earlier, *changes))
+                    )
         everyone = len(state.matrix.environments)
         # An override can add options, but cannot take those of the top level away.
         return [
@@ -96,9 +98,9 @@ class Guesses:
             for finding in findings_of(outcome):
                 if other := (finding.remedy or {}).get("project", {}).get("system"):
                     remedy = self._system_remedy(environment, buildsystems.SYSTEMS[other])
-                    yield "system", "", remedy, finding.cause
+                    yield "system", None, remedy, finding.cause
                 elif finding.remedy:
-                    yield "suggestion", finding.id or "", finding.remedy, finding.cause
+                    yield "suggestion", finding.kind, finding.remedy, finding.cause
         elif isinstance(outcome, Rejected) or has_failed(outcome):
             yield from self._after_failure(outcome, environment)
 
@@ -110,11 +112,11 @@ class Guesses:
         pinned = any(map(version_key, self._trials.file.definition.axes.get("compiler", ())))
         likely, unlikely = moves.toolchain_moves(outcome, environment, same_compiler=pinned)
         for remedy, reason in likely:
-            yield "toolchain", "", remedy, reason
+            yield "toolchain", None, remedy, reason
         if phase_of(outcome) in (Phase.CONFIGURE, Phase.BUILD) and not is_compile_error(outcome):
             yield from self._other_systems(outcome, environment)
         for remedy, reason in unlikely:
-            yield "toolchain", "", remedy, reason
+            yield "toolchain", None, remedy, reason
 
     def _plainer_builds(self, outcome: Outcome, environment: Environment) -> Iterator[_Proposal]:
         """Propose a build in the source directory, or with one job, as many projects need."""
@@ -124,9 +126,9 @@ class Guesses:
         if system is None or lacks_package or not _ABSENT_FILE.search(evidence):
             return
         if way := system.way_past_absent_file(project):
-            yield "layout", "", way.remedy, way.cause
+            yield "layout", None, way.remedy, way.cause
         if phase_of(outcome) is Phase.BUILD:
-            yield "layout", "", {"env": {"ENVGEN_JOBS": "1"}}, "It builds only with one job."
+            yield "layout", None, {"env": {"ENVGEN_JOBS": "1"}}, "It builds only with one job."
 
     def _other_systems(self, outcome: Outcome, environment: Environment) -> Iterator[_Proposal]:
         project = environment.project
@@ -135,11 +137,11 @@ class Guesses:
             return
         evidence = " ".join(each.evidence for each in findings_of(outcome)[:1])
         if way := own.way_past_error(evidence):
-            yield "system", "", way.remedy, way.cause
+            yield "system", None, way.remedy, way.cause
         for other in buildsystems.present_in(project.source):
             if other is not own:
                 reason = f"The {own.name} build fails before its tests."
-                yield "system", "", self._system_remedy(environment, other), reason
+                yield "system", None, self._system_remedy(environment, other), reason
 
     def _system_remedy(self, environment: Environment, system: BuildSystem) -> Mapping[str, Any]:
         """Switch to another build system, and drop the options of the present one."""

@@ -3,8 +3,7 @@
 from enum import IntEnum
 
 from envgen.diagnosis.line_kinds import LineKind, kind_of
-from envgen.model import Finding, Rejected, Result
-from envgen.runner.missing_tests import NO_TESTS, UNCOLLECTED
+from envgen.model import Finding, FindingKind, Rejected, Result
 
 Outcome = Result | Rejected
 
@@ -31,7 +30,7 @@ def phase_of(outcome: Outcome) -> Phase:
     if outcome.status == "passed":
         return Phase.END
     if outcome.status == "built":
-        return Phase.NO_TESTS if has(outcome, NO_TESTS) else Phase.END
+        return Phase.NO_TESTS if has(outcome, "no-tests") else Phase.END
     if outcome.step in _FAILED_STEPS:
         return _FAILED_STEPS[outcome.step]
     return Phase.BUILD_OF_TESTS if is_compile_error(outcome) and not outcome.cases else Phase.TESTS
@@ -41,8 +40,8 @@ def findings_of(outcome: Outcome) -> tuple[Finding, ...]:
     return () if isinstance(outcome, Rejected) else outcome.findings
 
 
-def has(outcome: Outcome, name: str) -> bool:
-    return any(finding.id == name for finding in findings_of(outcome))
+def has(outcome: Outcome, kind: FindingKind) -> bool:
+    return any(finding.kind == kind for finding in findings_of(outcome))
 
 
 def is_compile_error(outcome: Outcome) -> bool:
@@ -67,7 +66,7 @@ def tests_run(outcome: Outcome) -> int:
 
 
 def lacks_tests(outcome: Outcome) -> bool:
-    return has(outcome, NO_TESTS) or has(outcome, UNCOLLECTED)
+    return has(outcome, "no-tests") or has(outcome, "tests-left-out")
 
 
 def is_worse(after: Outcome, before: Outcome) -> bool:

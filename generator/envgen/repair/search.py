@@ -3,8 +3,9 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from envgen.model import FindingKind
 from envgen.repair.changes import Change, combined
-from envgen.repair.guesses import Guess, Guesses
+from envgen.repair.guesses import Guess, Guesses, Kind
 from envgen.repair.outcomes import (
     Outcome,
     Phase,
@@ -17,14 +18,10 @@ from envgen.repair.outcomes import (
 )
 from envgen.repair.trials import State, Trials
 
-# These show tests that the project itself declares. If they do not build, that is the verdict.
-_CERTAIN_LEADS = ("tests-switched-off", "tests-in-subproject", "tests-not-built")
 # These may fail only because they are run from the wrong directory, so each directory is tried.
-_COMMANDS = ("tests-in-script", "tests-not-registered")
-_BUILD_FIXES = (
-    "toolchain",
-    "layout",
-)  # these build what failed, where another system may build less
+_COMMANDS: tuple[FindingKind, ...] = ("test-script", "test-program")
+# These build what failed, where another system may build less.
+_BUILD_FIXES: tuple[Kind, ...] = ("toolchain", "layout")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +35,7 @@ class _Branch:
     def allows(self, guess: Guess) -> bool:
         kinds = [each.kind for each in self.taken]
         if guess.kind == "suggestion":
-            return guess.id == "tests-need-package" or guess not in self.passed_over
+            return guess.lead == "test-package" or guess not in self.passed_over
         return not kinds if guess.kind == "system" else guess.kind not in kinds
 
 
@@ -80,7 +77,7 @@ class Search:
         second_best: tuple[set[int], State] | None = None
         failed_command = None
         for guess in filter(branch.allows, guesses):
-            if failed_command not in (None, guess.id):  # or other tests could hide its failure
+            if failed_command not in (None, guess.lead):  # or other tests could hide its failure
                 continue
             trial = self._trials.attempt(combined((*state.changes, *guess.changes)), state)
             if trial is None:
@@ -96,8 +93,8 @@ class Search:
             if winners and (better := self._only_for(winners, state, end)):
                 return better
             nearer = {n for n, pair in pairs.items() if _gets_nearer(guess, branch, *pair)}
-            if nearer and guess.id in _COMMANDS and not failed_command:
-                failed_command, second_best = guess.id, (nearer, end)
+            if nearer and guess.lead in _COMMANDS and not failed_command:
+                failed_command, second_best = guess.lead, (nearer, end)
             elif nearer and not second_best:
                 second_best = nearer, end
         return self._only_for(second_best[0], state, second_best[1]) if second_best else None
@@ -136,7 +133,7 @@ def _succeeds(guess: Guess, before: Outcome, after: Outcome) -> bool:
     """Tell whether a guess worked. A test that now runs and fails counts: that is the verdict."""
     if phase_of(before) is Phase.END:
         return ran_tests(after) and tests_run(after) > tests_run(before)
-    if guess.id in _COMMANDS:
+    if guess.lead in _COMMANDS:
         return phase_of(after) is Phase.END
     return ran_tests(after) or (guess.kind in _BUILD_FIXES and phase_of(after) is Phase.END)
 
@@ -145,5 +142,6 @@ def _gets_nearer(guess: Guess, branch: _Branch, before: Outcome, after: Outcome)
     if guess.kind in _BUILD_FIXES:
         drops_tests = phase_of(after) is Phase.NO_TESTS and bool(branch.taken)
         return phase_of(after) > phase_of(before) and not drops_tests
-    certain = guess.id in (*_CERTAIN_LEADS, *_COMMANDS)
+    # If tests that the project itself declares do not build, that is the verdict.
+    certain = guess.lead == "declared-tests" or guess.lead in _COMMANDS
     return certain and phase_of(before) is Phase.NO_TESTS and has_failed(after)

@@ -16,9 +16,6 @@ from envgen.runner.uncollected import describe
 from envgen.source.snapshot import SourceVersion
 from envgen.util.text import listing
 
-NO_TESTS = "no-test-ran"
-UNCOLLECTED = "tests-not-collected"
-
 _NOT_FOUND = re.compile(
     r"(?m)^.{0,80}(Could NOT find \w|(?i:dependency|program) .{1,80} found: NO"
     r"|(?i:could not get|unable to download) |Subproject .{1,80} is buildable: NO"
@@ -64,7 +61,8 @@ class MissingTests:
         if shown:
             fixes.append("The tests may need what the build did not find or could not download.")
         summary = Finding(
-            id=NO_TESTS,
+            id="no-test-ran",
+            kind="no-tests",
             cause=why.cause if why else cause,
             evidence=why.evidence if why else "\n".join(shown),
             fix=" ".join(fixes) or "Name the command that runs them in `project.test`.",
@@ -88,7 +86,8 @@ class MissingTests:
             ways += self._not_installed(runner, self._failed_searches(), frameworks=True)
         fix = "If they should run, add them to the build, or to a command in `project.test`."
         summary = Finding(
-            id=UNCOLLECTED,
+            id="tests-not-collected",
+            kind="tests-left-out",
             cause=describe(left_out),
             evidence="",
             fix=" ".join([*_in_words(ways), fix]),
@@ -145,7 +144,9 @@ class MissingTests:
             if (hint and hint.large) or not (hint or frameworks or kind == "pkg-config"):
                 continue
             cause = f"The build went on without {name}, which the tests may need."
-            missed = Finding(id="tests-need-package", cause=cause, evidence="", fix="")
+            missed = Finding(
+                id="tests-need-package", kind="test-package", cause=cause, evidence="", fix=""
+            )
             found = lookups.missing_thing(missed, kind, name, self._system)
             if found.remedy and found.remedy not in remedies:
                 remedies.append(found.remedy)
@@ -177,5 +178,10 @@ def _finding(suggestion: Suggestion) -> Finding:
     else:
         fix = f"Try `{section}.{key}: {'; '.join(value) if isinstance(value, list) else value}`."
     return Finding(
-        id=suggestion.id, cause=suggestion.cause, evidence="", fix=fix, remedy=suggestion.remedy
+        id=suggestion.id,
+        kind=suggestion.kind,
+        cause=suggestion.cause,
+        evidence="",
+        fix=fix,
+        remedy=suggestion.remedy,
     )

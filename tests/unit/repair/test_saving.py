@@ -12,7 +12,7 @@ from support.repairs import PASSED, SYNTAX, built, failed, fixer, has, lacks
 fix = pytest.fixture(fixer, name="fix")
 
 START = "matrix: {compiler: gcc-12}\n"
-SWITCH = ("tests-switched-off", {"project": {"options": ["-DTESTS=ON"]}})
+SWITCH = ("declared-tests", {"project": {"options": ["-DTESTS=ON"]}})
 
 
 def needs_bc(environment):

@@ -143,8 +143,8 @@ def test_a_remedy_that_would_silence_a_warning_is_refused(fix):
     assert fix("matrix: {}", outcome).statuses == ["failed"]
 
 
-SWITCH = ("tests-switched-off", {"project": {"options": ["-DTESTS=ON"]}})
-MESON = ("tests-in-other-system", {"project": {"system": "meson"}})
+SWITCH = ("declared-tests", {"project": {"options": ["-DTESTS=ON"]}})
+MESON = ("other", {"project": {"system": "meson"}})
 
 
 @pytest.mark.parametrize("shown", [failed("test"), failed("build", evidence=SYNTAX)])
@@ -163,11 +163,11 @@ def test_failed_tests_are_not_traded_for_another_build_systems(fix):
 
 
 def test_a_test_program_is_tried_from_each_directory_and_then_its_failure_stays(fix):
-    def lead(name, command):
-        return name, {"project": {"test": [command]}}
+    def lead(kind, command):
+        return kind, {"project": {"test": [command]}}
 
-    leads = [lead("tests-not-registered", each) for each in ("./a", "cd b && ../a")]
-    leads.append(lead("tests-in-script", "bash test.sh"))
+    leads = [lead("test-program", each) for each in ("./a", "cd b && ../a")]
+    leads.append(lead("test-script", "bash test.sh"))
 
     def passing(command):
         def outcome(environment):

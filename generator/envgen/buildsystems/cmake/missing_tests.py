@@ -85,6 +85,7 @@ def ways_to_tests(tree: BuiltTree) -> Iterator[Suggestion]:
         if re.search(r"(?im)^[ \t]*project *\(", text):
             yield Suggestion(
                 id="tests-in-subproject",
+                kind="declared-tests",
                 cause=f"{path} is a project of its own.",
                 remedy={"project": {"options": [f"-S{directory}"]}},
             )
@@ -93,6 +94,7 @@ def ways_to_tests(tree: BuiltTree) -> Iterator[Suggestion]:
     if unbuilt and not tree.project.build_targets:
         yield Suggestion(
             id="tests-not-built",
+            kind="declared-tests",
             cause=f"The default build leaves out {', '.join(unbuilt)}.",
             remedy={"project": {"build_targets": ["all", *unbuilt]}},
         )
@@ -105,6 +107,7 @@ def way_to_build(tree: BuiltTree, programs: Collection[str]) -> Suggestion | Non
         return None
     return Suggestion(
         id="tests-not-built",
+        kind="declared-tests",
         cause=f"The default build leaves out {listing(unbuilt, 3)}, which CTest runs.",
         remedy={"project": {"build_targets": ["all", *unbuilt]}},
     )

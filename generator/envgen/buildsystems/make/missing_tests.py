@@ -43,6 +43,7 @@ def ways_by_target(
         command = " ".join([make, *(targets if also else unmade)[:1]])
         yield Suggestion(
             id="tests-not-built",
+            kind="declared-tests",
             cause=f"The default build leaves out what `{command}` makes.",
             remedy={"project": {"build": [usual, command]}},
         )
