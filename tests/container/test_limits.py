@@ -34,7 +34,7 @@ def test_reports_and_artifacts_past_their_limits_are_errors_that_name_them(
     selections = workflow.Query(directory=folder).select()
     run = workflow.test_on_engine(selections, engine, RunOptions(), NullProgress())
     assert {each.status for each in run.results} == {"error"}
-    assert {each.findings[0].cause.partition(". ")[0] for each in run.results} == {
+    assert {each.findings[0].cause.removesuffix(".") for each in run.results} == {
         "The reports in r.xml are past the limit of 1 MiB",
         "The artifacts in big are past the limit of 1 MiB",
         "The artifacts in a, b are past the limit of 1 MiB",

@@ -128,7 +128,9 @@ class Bisection:
         if result.step == "image":
             return BisectStep(value=label, skipped=result.findings[0].cause)
         if result.status == "error":
-            raise EngineError(f"{result.name}: {result.findings[0].cause}")
+            finding = result.findings[0]
+            cause = f"{result.name}: {finding.cause}"
+            raise EngineError(cause, finding.fix, evidence=finding.evidence)
         # The matrix file need not have this environment, so no shell can be opened by its name.
         return BisectStep(value=label, result=replace(result, reproduce=""))
 
