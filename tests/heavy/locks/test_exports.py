@@ -69,6 +69,7 @@ def test_a_dev_container_builds_and_compiles_as_its_user(project, engine, tmp_pa
         assert program == "envgen" and "cached" in envgen(*arguments, cwd=project).stdout
     build, tag = settings.pop("build"), "envgen-test-devcontainer:app"
     options = [*build["options"], f"--build-arg=BASE={base_image(project)}", f"--tag={tag}"]
+    options += [] if locked else ["--network=host"]
     call("docker", "build", *options, f"--file={build['dockerfile']}", ".", cwd=tmp_path / "app")
     flags = [
         *settings.pop("runArgs"),

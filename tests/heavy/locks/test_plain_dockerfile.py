@@ -79,8 +79,8 @@ def test_an_unlocked_dockerfile_builds_with_plain_docker(engine, tmp_path):
     write_files(project, {"envgen.yaml": f"matrix: {{}}\nenv: {json.dumps({'ODD': awkward})}"})
     envgen("render", "--out", tmp_path / "context", cwd=project)
     tag = f"envgen-test-unlocked:{tmp_path.parent.name}"
-    command = ["docker", "build", f"--build-arg=BASE={base}", f"--tag={tag}", tmp_path / "context"]
-    subprocess.run(command, check=True, capture_output=True)
+    command = ["docker", "build", "--network=host", f"--build-arg=BASE={base}", f"--tag={tag}"]
+    subprocess.run([*command, tmp_path / "context"], check=True, capture_output=True)
     try:
         with container(engine, tag) as box:
             assert box.run(["printenv", "ODD"]) == (0, f"{awkward}\n")
