@@ -1,7 +1,6 @@
 """Git answers in a container as it does on the host, in every layout of a checkout."""
 
 import os
-import shutil
 
 import pytest
 
@@ -17,6 +16,7 @@ from support.checkouts import (
     same_everywhere,
 )
 from support.projects import commit, git, lay_out, project_folder, result_of
+from support.tools import debian_tool
 
 pytestmark = pytest.mark.usefixtures("own_git_settings")
 root = pytest.fixture(project_folder)
@@ -190,8 +190,8 @@ def test_a_repository_that_a_build_clones_gets_no_filter(root, solved):
     assert in_test(project, script) == in_run(project, script) == "jrvtugf\n"
 
 
-@pytest.mark.skipif(not shutil.which("git-lfs"), reason="needs git-lfs")
 def test_git_lfs(root, solved):
+    debian_tool("git-lfs", "git-lfs")
     git(root, "lfs", "install", "--skip-repo")
     files = {".gitattributes": "*.bin filter=lfs -text\n", "app/model.bin": os.urandom(2**17).hex()}
     project = locked(history(root / "top", "app", files), solved)
