@@ -187,9 +187,9 @@ def test_a_test_report_just_under_its_limit_is_read_or_refused(tmp_path, name, s
 DELIVER_COMMANDS = """
 from pathlib import Path
 from envgen import matrix
-from envgen.editor import database, places
+from envgen.editor import database, paths
 loaded = matrix.load("envgen.yaml")
-database.deliver(Path(), places.Places.of(loaded, loaded.environments[0], Path()), loaded)
+database.deliver(Path(), paths.EditorPaths.of(loaded, loaded.environments[0], Path()), loaded)
 """
 
 
