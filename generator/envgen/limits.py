@@ -13,6 +13,7 @@ TEST_CASES = 500_000  # of one pattern
 ARTIFACTS = 16 * GIB  # of one environment
 RETURNED_FILES = 200_000  # reports or artifacts of one pattern
 RETURNED_DEPTH = 100  # directories in the path of one
+BUILD_RECORD = 512 * MIB
 COMPILE_COMMANDS = 64 * MIB
 COMPILE_ENTRIES = 100_000
 COMPILE_WORDS = 4_000_000  # in all the commands together

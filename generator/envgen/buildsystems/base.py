@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 BUILD = '"$ENVGEN_BUILD_DIR"'
 JOBS = '"$ENVGEN_JOBS"'
 TEST_JOBS = '"${ENVGEN_TEST_JOBS:-$ENVGEN_JOBS}"'
-COMPILERS = ("cc", "c++", "gcc", "g++", "clang", "clang++")
 
 Commands = Mapping[str, tuple[str, ...]]
 """Shell commands, by step."""
@@ -75,7 +74,7 @@ class BuildSystem(ABC):
 
     reports: tuple[str, ...] = ()  # globs of its test reports; {build} is the build directory
     fallback_report = ""  # one more path, whose cases count only if `reports` hold none
-    cached_compilers: tuple[str, ...] = COMPILERS  # those on PATH that use the compile cache
+    probe_paths: tuple[str, ...] = ()  # any of these in a path marks a trial of the compiler
     keep_going = "MAKEFLAGS=-k step build"  # a command that builds all that can be built
     compile_commands = ""  # a command that prints a configured tree's compile_commands.json
 
@@ -113,10 +112,6 @@ class BuildSystem(ABC):
     def runs_on_java(self, toolchain: Toolchain) -> bool:
         """Tell whether a toolchain has this system, and that needs a trust store for Java."""
         return False
-
-    def cache_counts(self, build_output: bytes) -> tuple[int, int]:
-        """Give the hits and misses of a compile cache of its own."""
-        return 0, 0
 
     # Test reports. Every system is asked, since `project.junit` may name any report.
 

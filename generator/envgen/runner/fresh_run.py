@@ -13,23 +13,20 @@ from envgen.engine import volumes
 from envgen.layout import CACHE, WORK
 from envgen.model import Case, Result
 from envgen.progress import Progress
+from envgen.record.model import BuildRecord
 from envgen.runner import explain, inspection, outputs
 from envgen.runner.cache.setup import SetupCache
 from envgen.runner.cache.transfer import CacheTransfer
-from envgen.runner.inspection import TreeFacts
 from envgen.runner.scheduler import Scheduler
 from envgen.runner.step_failures import Failure
 from envgen.runner.step_runner import StepRun, StepRunner
 from envgen.runner.uncollected import Uncollected
 from envgen.runner.verdict import decide
 from envgen.sandbox import compile_cache
-from envgen.sandbox.compile_cache import CachePolicy
 from envgen.sandbox.config import Sandbox
 from envgen.sandbox.gpus import Gpu
 from envgen.source.snapshot import Snapshot
-from envgen.source.source_scan import ERROR_PRAGMA, HIDDEN_INCLUDE
 from envgen.steps import STEPS, Step
-from envgen.util.files import digest
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +43,7 @@ class Ended:
     """What a pass came to."""
 
     result: Result
+    record: BuildRecord
     unread: set[str]  # the watched files that no step read
     uncollected: Uncollected
     downloads_complete: bool  # every step that records its downloads got through
@@ -84,7 +82,7 @@ class FreshRun:
             self._sandbox,
             volumes={**self._sandbox.volumes, CACHE: compile_cache.ensure_volume(engine, job)},
             device=self._gpu.id if self._gpu else None,
-            cache_policy=self._cache_policy(),
+            recording=True,
             relayed=True,
         )
         with ExitStack() as containers:
@@ -119,34 +117,17 @@ class FreshRun:
         with scheduler.building(self._job.name, waiting) as jobs:
             return runner.run(step, jobs)
 
-    def _cache_policy(self) -> CachePolicy:
-        markers = self._snapshot.version.markers
-        if HIDDEN_INCLUDE in markers:
-            return CachePolicy(mode="off")
-        if self._job.project.mounts:
-            return CachePolicy(mode="preprocessor", counts_hits=True, warnings_fail=True)
-        outside_inputs = ""
-        if not any(step.cached for step in self._steps()):
-            outside_inputs = digest(self._job.tag)
-        elif self._setup.knows_inputs:
-            outside_inputs = digest(self._job.tag, self._setup.token)
-        return CachePolicy(
-            mode="direct",
-            counts_hits=True,
-            outside_inputs=outside_inputs,
-            warnings_fail=ERROR_PRAGMA in markers,
-        )
-
     def _conclude(self, blank: Result, runner: StepRunner, failure: Failure | None) -> Ended:
         source, log = self._snapshot.version, self._destinations.log
-        verdict = decide(inspection.collect_evidence(runner, failure))
-        findings = [*verdict.findings, *explain.notes_on(runner.runs, failure), *self._setup.notes]
-        facts, unread, uncollected = TreeFacts(), set[str](), Uncollected()
         # After a timeout the container is gone, and after an error it may be unable to write.
         is_readable = not failure or failure.status == "failed"
+        record = inspection.read_record(runner) if is_readable else BuildRecord()
+        verdict = decide(inspection.collect_evidence(runner, failure))
+        findings = [*verdict.findings, *explain.notes_on(runner.runs, failure), *self._setup.notes]
+        unread, uncollected = set[str](), Uncollected()
+        hits, misses = inspection.count_cache_uses(runner, record)
         if is_readable:
-            facts = inspection.inspect_tree(runner, source)
-            unread = facts.unread - set(self._setup.read)
+            unread = inspection.unread_files(runner) - set(self._setup.read)
             notes, uncollected = inspection.notes_on_tests(runner, source, verdict, unread, log)
             findings = notes + findings
             self._collect_artifacts(runner, complete=not failure)
@@ -159,11 +140,12 @@ class FreshRun:
             findings=tuple(findings),
             exit_status=failure.exit_status if failure else None,
             signal=failure.signal if failure else None,
-            compile_hits=facts.compile_hits,
-            compile_misses=facts.compile_misses,
+            compile_hits=hits,
+            compile_misses=misses,
         )
         return Ended(
             result=result,
+            record=record,
             unread=unread,
             uncollected=uncollected,
             downloads_complete=not any(step.recorded for step in self._unfinished(failure)),

@@ -1,14 +1,17 @@
 """Reads what the steps left in the tree: the evidence for the verdict, and notes on tests."""
 
 import os
+from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from envgen.buildsystems import SYSTEMS
+from envgen import limits
 from envgen.buildsystems.suggestions import BuiltTree
+from envgen.errors import EngineError
 from envgen.model import Finding
+from envgen.record import reading
+from envgen.record.model import BuildRecord
 from envgen.runner import outputs
 from envgen.runner.failed_system import ContainerSystem
 from envgen.runner.missing_tests import MissingTests
@@ -18,14 +21,16 @@ from envgen.runner.uncollected import Uncollected
 from envgen.runner.verdict import Evidence, Verdict
 from envgen.sandbox.config import run_script
 from envgen.source.snapshot import SourceVersion
-from envgen.source.source_scan import HIDDEN_INCLUDE
 
 
-@dataclass(frozen=True, kw_only=True)
-class TreeFacts:
-    compile_hits: int = 0
-    compile_misses: int = 0
-    unread: set[str] = field(default_factory=set)  # the watched files that nothing has read
+def read_record(runner: StepRunner) -> BuildRecord:
+    """Fetch the build record, with the secrets in its commands masked."""
+    box, sandbox = runner.offline_container(), runner.sandbox
+    output = bytearray()
+    command = ["/envgen/read-record"]
+    if box.stream(command, output.extend, user=sandbox.user, limit=limits.BUILD_RECORD):
+        raise EngineError("The build record could not be read from the container.")
+    return reading.parse(sandbox.secrets().mask(output.decode(errors="replace")))
 
 
 def collect_evidence(runner: StepRunner, failure: Failure | None) -> Evidence:
@@ -43,18 +48,20 @@ def collect_evidence(runner: StepRunner, failure: Failure | None) -> Evidence:
     )
 
 
-def inspect_tree(runner: StepRunner, source: SourceVersion) -> TreeFacts:
-    """Count the compile cache's hits and misses, also for the log, and list the unread files."""
-    output = run_script(runner.offline_container(), "inspect-tree", user=runner.sandbox.user)
-    counts, _, unread = os.fsdecode(output).partition("\n")
-    hits, misses = map(int, counts.split())
-    if not hits + misses:
-        hits, misses = _counts_of_other_caches(runner)
-    if cause := source.markers.get(HIDDEN_INCLUDE):
-        runner.note_in_log(f"compile cache: off, since {cause} includes a file unseen by it")
-    elif hits + misses:
+def count_cache_uses(runner: StepRunner, record: BuildRecord) -> tuple[int, int]:
+    """Count the compile cache's hits and misses in the steps that ran, also for the log."""
+    steps = {run.step.name for run in runner.runs}
+    uses = Counter(command.cache for command in record.commands if command.step in steps)
+    hits, misses = uses["hit"], uses["miss"]
+    if hits + misses:
         runner.note_in_log(f"compile cache: {hits} hits, {misses} misses")
-    return TreeFacts(compile_hits=hits, compile_misses=misses, unread=set(unread.split("\0")[:-1]))
+    return hits, misses
+
+
+def unread_files(runner: StepRunner) -> set[str]:
+    """List the watched files that no step has read."""
+    output = run_script(runner.offline_container(), "inspect-tree", user=runner.sandbox.user)
+    return set(os.fsdecode(output).split("\0")[:-1])
 
 
 def notes_on_tests(
@@ -80,10 +87,3 @@ def notes_on_tests(
     files = missing.files_left_out(unread, verdict.cases)
     findings = missing.uncollected(files)
     return findings, Uncollected(files, len(findings))
-
-
-def _counts_of_other_caches(runner: StepRunner) -> tuple[int, int]:
-    """Ask every build system, since the project's own commands may run any of them."""
-    output = b"\n".join(run.ending for run in runner.runs if run.step.compiles)
-    counts = [system.cache_counts(output) for system in SYSTEMS.values()]
-    return sum(hits for hits, _ in counts), sum(misses for _, misses in counts)

@@ -77,8 +77,7 @@ class JobRunner:
     def compile_group(self) -> str:
         """Give a name that environments share if their steps would compile the same things."""
         job, steps = self.job, self._sandbox.steps
-        uses_cache = not steps.system or steps.system.cached_compilers
-        if not uses_cache or not any(STEPS[name].compiles for name in steps.commands):
+        if not any(STEPS[name].compiles for name in steps.commands):
             return job.name
         flags = {k: v for k, v in job.environment.env.items() if re.search("FLAGS|^CC$|^CXX$", k)}
         building = [

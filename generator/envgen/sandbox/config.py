@@ -8,7 +8,7 @@ import shlex
 import tarfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,12 +23,11 @@ from envgen.engine.connection import Engine
 from envgen.engine.containers import Container, container
 from envgen.errors import EngineError, InputError
 from envgen.fetch.web import ca_bundle
-from envgen.layout import HOME, ROOT, STATE
+from envgen.layout import CACHE, HOME, ROOT, STATE
 from envgen.model import CUDA_STUB_CONF, Toolchain
 from envgen.project import Mount as ProjectMount
 from envgen.project import Project
-from envgen.sandbox import compile_cache, git_guard, gpus
-from envgen.sandbox.compile_cache import CachePolicy
+from envgen.sandbox import git_guard, gpus, watcher
 from envgen.sandbox.job import Job
 from envgen.sandbox.options import RunOptions
 from envgen.sandbox.sanitizers import asks_for_sanitizer
@@ -38,7 +37,7 @@ from envgen.secrets import Secrets, hide_from_messages, redact
 from envgen.source.source_archive import add_bytes
 from envgen.util.no_follow import has_no_link
 
-_ON_PATH = ("step", "ccache", "preload-sanitizer")
+_ON_PATH = ("step", "preload-sanitizer")
 _JAVA_TRUST_STORE = "/envgen/authority.p12"
 _CERTIFICATES = "/envgen/certificates.pem"
 _TRUST = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT")
@@ -67,7 +66,8 @@ class Sandbox:
     user: str  # UID:GID
     volumes: Mapping[str, str]  # by the directory that each is mounted on
     device: str | None = None
-    cache_policy: CachePolicy = field(default_factory=CachePolicy)
+    uses_compile_cache: bool = True
+    recording: bool = False  # its steps keep a build record
     relayed: bool = False  # its downloads go through the host, and not the host's proxies
     source_link: str = ""  # the target of /work/source, if a shell must make that a link
     debuggable: bool = False  # gdb may turn address randomisation off
@@ -108,7 +108,6 @@ class Sandbox:
         job = self.job
         return {
             "USER": "root" if self.user == ROOT else "user",
-            **compile_cache.variables(job),
             **({} if self.relayed else self.network_variables(network)),
             **axis_variables(job.environment.toolchain),
             **_DEFAULTS,
@@ -126,7 +125,7 @@ class Sandbox:
         settings = self.script_settings()
         files = {
             **scripts(),
-            **compile_cache.wrapper_files(self.engine, self.job, self.steps, self.cache_policy),
+            "watcher-settings": watcher.settings(self.job, uses_cache=self.uses_compile_cache),
             "settings": settings.text(),
             "variables": os.fsencode("".join(exports)),
             "steps": os.fsencode(self.steps.script()),
@@ -171,7 +170,8 @@ class Sandbox:
             no_proxy=",".join(direct),
             java_trust_store=_JAVA_TRUST_STORE if self.relayed and has_java else "",
             cache_kib=self.engine.settings.compile_cache_size // 1024,
-            outside_inputs=self.cache_policy.outside_inputs,
+            watcher_id=watcher.build_id(self.job) if CACHE in self.volumes else "",
+            recording=self.recording,
         )
 
     def network_variables(self, network: bool) -> dict[str, str]:
@@ -210,8 +210,8 @@ def run_script(box: Container, name: str, *arguments: str, user: str = ROOT) -> 
 
 @functools.cache
 def scripts() -> Mapping[str, bytes]:
-    """Give the sandbox's scripts and every build system's, by their paths below /envgen."""
-    found = {}
+    """Give the watcher's sources and all scripts, by their paths below /envgen."""
+    found = dict(watcher.sources())
     for path in Path(__file__).parent.glob("scripts/*.*"):
         found[f"bin/{path.stem}" if path.stem in _ON_PATH else path.stem] = path.read_bytes()
     for name, system in SYSTEMS.items():

@@ -47,7 +47,10 @@ class ScriptSettings:
     # Caches.
     cache_dir: str = CACHE
     cache_kib: int = 0  # the most that one cache there may hold
-    outside_inputs: str = ""  # names all that a build can read outside its source, if that is known
+
+    # The watcher.
+    watcher_id: str = ""  # names its build in the cache. Empty in a container that runs no step
+    recording: bool = False  # steps keep a build record
 
     def text(self) -> bytes:
         lines = ["# Written by envgen. sandbox/settings_file.py says what each setting means.\n"]

@@ -98,7 +98,7 @@ def _with_tools(sandbox: Sandbox, tools: "ToolImage", progress: Progress) -> San
         f"warning: the shell's tools need other versions of {listing(tools.replaced, 5)} than"
         " `envgen test` has, so the compile cache is off here. Try `envgen lock --update`."
     )
-    return replace(sandbox, cache_policy=compile_cache.CachePolicy(mode="off"))
+    return replace(sandbox, uses_compile_cache=False)
 
 
 def _replay_session(sandbox: Sandbox) -> "DownloadSession | None":

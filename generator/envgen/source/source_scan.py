@@ -26,16 +26,10 @@ _SETTLED_NS = 3 * 10**9  # a file this old cannot change again without its ctime
 _BUILT_SUFFIXES = (".o", ".a", ".so", ".whl", ".pyc")
 _COMPILED_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"!<arch>")
 
-HIDDEN_INCLUDE = "hidden include"
 PYTHON_TESTS = "python tests"
-ERROR_PRAGMA = "error pragma"
 GIT_STATE = re.compile(
     r"((?:.*/)?\.git/)(?:HEAD|index|config|packed-refs|shallow|(?:refs|info)/.*)"
 )
-_C_FAMILY = re.compile(r"\.([ch](pp|xx|\+\+)?|cc|hh|cuh?|in[cl]|[it]pp|tcc)(\.in)?$", re.IGNORECASE)
-# The assembler's .include, #embed, and a directive after a comment, which `cpp -C` passes over.
-_HIDDEN_INCLUDE = re.compile(rb'\.include\s*\\"|#[ \t]*embed[ \t]*[<"]|\*/[ \t]*#[ \t]*include')
-_ERROR_PRAGMA = re.compile(rb"diagnostic[ \t]+(error|fatal)")
 _PYTHON_TESTS = re.compile(rb"(?m)^(?:(?:async )?def test|class Test|class \w+\(.*TestCase)")
 
 
@@ -188,10 +182,6 @@ def _facts(path: str, data: bytes) -> list[str]:
     """Give a file's hash, and then its markers."""
     facts = [hashlib.sha256(data).hexdigest()[:32]]
     facts += [name for name in ("ENVGEN_NAME", "ENVGEN_FILTER") if name.encode() in data]
-    if _C_FAMILY.search(path) and _HIDDEN_INCLUDE.search(data):
-        facts.append(HIDDEN_INCLUDE)
-    if _C_FAMILY.search(path) and _ERROR_PRAGMA.search(data):
-        facts.append(ERROR_PRAGMA)
     if path.endswith(".py") and _PYTHON_TESTS.search(data):
         facts.append(PYTHON_TESTS)
     return facts

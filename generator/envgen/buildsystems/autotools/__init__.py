@@ -8,7 +8,6 @@ from typing import IO, TYPE_CHECKING
 
 from envgen.buildsystems.base import (
     BUILD,
-    COMPILERS,
     JOBS,
     TEST_JOBS,
     BuildSystem,
@@ -43,7 +42,7 @@ class Autotools(BuildSystem):
     build_markers = ("config.status",)
     reports = ("{build}/**/*.trs",)
     fallback_report = f"{STATE}/check.out"  # the serial harness only prints its results
-    cached_compilers = (*COMPILERS, "nvcc")
+    probe_paths = ("/conftest.", "/conftest/")
 
     def needs(self, project: Project) -> Needs:
         text = text_of(project.source / "configure.ac") or text_of(project.source / "configure.in")

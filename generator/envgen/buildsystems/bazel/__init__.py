@@ -18,7 +18,6 @@ class Bazel(BuildSystem):
     order = 40
     fills_build_dir = False  # it keeps only links there
     reports = ("{build}/bazel-testlogs/**/test.xml",)
-    cached_compilers = ()  # it has a disk cache of its own
     keep_going = "true"
 
     def needs(self, project: Project) -> Needs:
@@ -53,17 +52,6 @@ class Bazel(BuildSystem):
 
     def runs_on_java(self, toolchain: Toolchain) -> bool:
         return toolchain.get("bazel", "none") != "none"
-
-    def cache_counts(self, build_output: bytes) -> tuple[int, int]:
-        """Read the disk cache's hits and misses from the summary that ends a build."""
-        summaries = re.findall(rb"(?m)^INFO: \d+ process(?:es)?: (.*)", build_output)
-        hits = misses = 0
-        for count, kind in re.findall(rb"(\d+) ([\w -]+)", b",".join(summaries)):
-            if kind.endswith((b"disk cache hit", b"remote cache hit")):
-                hits += int(count)
-            elif kind.endswith((b"sandbox", b"local", b"worker")):
-                misses += int(count)
-        return hits, misses
 
 
 SYSTEM = Bazel()

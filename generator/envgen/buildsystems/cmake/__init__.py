@@ -28,6 +28,7 @@ class CMake(BuildSystem):
     directory_option = "-S"
     build_markers = ("CMakeCache.txt",)
     reports = ("{build}/Testing/*/Test.xml",)
+    probe_paths = ("/CMakeScratch/", "/CMakeTmp/", "/CompilerId", "/_CMakeLTOTest-")
     keep_going = f"ninja -C {BUILD} -k 0 || test -f {BUILD}/build.ninja || make -C {BUILD} -k"
     # Ninja is asked afterwards, since a project can see and act on CMAKE_EXPORT_COMPILE_COMMANDS.
     compile_commands = (

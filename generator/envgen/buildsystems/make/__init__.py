@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from envgen.buildsystems.base import COMPILERS, JOBS, BuildSystem, Commands, Subset
+from envgen.buildsystems.base import JOBS, BuildSystem, Commands, Subset
 from envgen.buildsystems.make import missing_tests
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion
 from envgen.project import Project
@@ -19,7 +19,6 @@ class Make(BuildSystem):
     order = 60
     takes_filter = False
     directory_option = "-C"
-    cached_compilers = (*COMPILERS, "nvcc")
 
     def commands(self, project: Project, subset: Subset) -> Commands:
         given = [*project.step_needs.options_for(self.name), *project.options]

@@ -26,6 +26,7 @@ class Meson(BuildSystem):
     order = 20
     build_markers = ("build.ninja",)
     reports = ("{build}/meson-logs/testlog.json",)
+    probe_paths = ("/meson-private/",)
     keep_going = f"ninja -C {BUILD} -k 0"
     compile_commands = f"cat {BUILD}/compile_commands.json"
 

@@ -46,7 +46,7 @@ class CacheTransfer:
 
     def carry_in(self, runner: StepRunner) -> None:
         """Give the volume those entries of this compiler that it has not had before."""
-        if self._directory is None or runner.sandbox.cache_policy.mode == "off":
+        if self._directory is None:
             return
         with self._warning_only("read"):
             held = self._directory.entries()
@@ -64,7 +64,7 @@ class CacheTransfer:
 
     def carry_out(self, runner: StepRunner, *, stopped: bool) -> None:
         """Give the directory what the steps used and it lacks. `stopped` is of their container."""
-        if self._directory is None or runner.sandbox.cache_policy.mode == "off":
+        if self._directory is None:
             return
         with self._warning_only("written"), _container(runner, stopped) as box:
             used = self._listing(box, runner, "used")

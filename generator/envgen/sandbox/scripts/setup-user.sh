@@ -18,7 +18,9 @@ echo '. /envgen/paths' >/etc/profile.d/zz-envgen.sh
 
 mkdir -p $state/{home,run} /envgen/run
 chown "$user" /work $state $state/{home,run} /envgen/run "$@"
-. /envgen/setup-compilers
+/envgen/setup-watcher
+# A hit in a project's own ccache would keep a compilation from the watcher, which has a cache too.
+echo 'disable = true' >/etc/ccache.conf
 
 if [ -n "$envgen_relayed" ]; then # CMake and wget read no variable for it
   for bundle in /etc/ssl/certs/ca-certificates.crt /opt/*/ssl/cacert.pem; do

@@ -2,7 +2,7 @@
 # step [NAME...] [--filter PATTERN] [--target TARGET]...
 # Runs the project's steps: those named, or else all that need no GPU.
 declare envgen_steps envgen_default_steps envgen_test_steps envgen_recorded_steps \
-  envgen_build_dir_steps envgen_fills_build_dir envgen_sanitizer_flags options
+  envgen_build_dir_steps envgen_fills_build_dir envgen_sanitizer_flags envgen_recording options
 # shellcheck source=/dev/null
 . /envgen/settings
 
@@ -61,6 +61,17 @@ perform_in_its_environment() {
   fi
 }
 
+# The watcher finds the step's part of the build record by a link, which `env -i` cannot drop.
+perform_on_record() {
+  local record=/work/.envgen/record/$step status
+  mkdir -p "$record" && : >"$record/events" >"$record/seen" >"$record/used" || return
+  ln -sfT "$record" /envgen/run/recording || return
+  (perform_in_its_environment)
+  status=$?
+  rm -f /envgen/run/recording "$record/seen"
+  return $status
+}
+
 # shellcheck source=/dev/null
 . /envgen/steps # sets `options`, and defines step_NAME for each step
 # shellcheck source=/dev/null
@@ -97,5 +108,9 @@ for step in "${steps[@]}"; do
   if is_among "$envgen_build_dir_steps" && unconfigured; then
     echo "step $step: the build directory is empty. Run 'step configure' first, or plain 'step'." >&2
   fi
-  (perform_in_its_environment) || exit
+  if [[ -n $envgen_recording && ! -L /envgen/run/recording ]]; then
+    perform_on_record || exit
+  else
+    (perform_in_its_environment) || exit
+  fi
 done

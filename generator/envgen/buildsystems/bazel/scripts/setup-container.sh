@@ -3,7 +3,7 @@
 # As root, points Bazel at the cache volume, and has it trust the proxy that records downloads.
 set -e
 type -P bazel >/dev/null || exit 0
-declare envgen_relayed envgen_java_trust_store envgen_cache_dir envgen_outside_inputs
+declare envgen_relayed envgen_java_trust_store envgen_cache_dir
 # shellcheck source=/dev/null
 . /envgen/settings
 cache=$envgen_cache_dir/bazel-$1
@@ -16,10 +16,10 @@ cache=$envgen_cache_dir/bazel-$1
     echo "$command --repository_cache=$repositories"
   done
 
-  # Bazel does not track headers outside its workspace, so each set of those has its own cache.
-  if [ -n "$envgen_outside_inputs" ]; then
-    echo "build --disk_cache=$cache/disk-$envgen_outside_inputs"
-  fi
+  # The watcher writes there: the record, the compile cache and a sanitizer's reports.
+  for directory in /work/.envgen /envgen/run "$envgen_cache_dir"; do
+    [ ! -d "$directory" ] || echo "build --sandbox_writable_path=$directory"
+  done
 
   if [ -n "$envgen_java_trust_store" ]; then
     printf 'startup --host_jvm_args=-Djavax.net.ssl.trustStore%s\n' \
