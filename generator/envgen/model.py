@@ -172,6 +172,7 @@ class Environment:
     env: Mapping[str, str]  # set at run time: the flag axes' variables, then the user's
     project: Project
     warnings: tuple[str, ...] = ()
+    given: tuple[str, ...] = ()  # the axes whose values the user chose, other than none
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -251,6 +252,8 @@ FindingKind = Literal[
     "test-package",  # the build went on without a package that its tests may need
     "test-script",  # a script may run the tests
     "test-program",  # programs that were built may be the tests
+    "axis-contradicted",  # the build overrode an axis, so its value was not tested
+    "cuda-not-compiled",  # the project has CUDA sources, and the build compiled none
     "unknown",  # no cause is known, and the fix is only general advice
     "other",
 ]
@@ -305,6 +308,21 @@ class Case:
     message: str = ""
 
 
+AxisState = Literal["used", "partly", "contradicted", "unused"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AxisUse:
+    """What the build record shows of one axis that the user chose."""
+
+    axis: str
+    value: str
+    state: AxisState
+    agreeing: int = 0  # the files that were compiled with the value
+    contradicting: int = 0  # and with another
+    phrase: str = ""  # for the line that says what was tested: `C++17`, `protobuf unused`
+
+
 @dataclass(frozen=True, kw_only=True)
 class Result:
     name: str
@@ -328,6 +346,8 @@ class Result:
     signal: str | None = None  # such as SIGSEGV, if one ended it
     compile_hits: int = 0  # in the compile cache
     compile_misses: int = 0
+    axes: tuple[AxisUse, ...] = ()  # those that the build record could judge
+    tested: str = ""  # what the record shows, in one line
 
     @property
     def excused(self) -> bool:

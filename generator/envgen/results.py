@@ -13,6 +13,8 @@ from typing import Any, TypeVar, get_args
 from envgen import limits, paths, project_files
 from envgen.errors import InputError
 from envgen.model import (
+    AxisState,
+    AxisUse,
     Case,
     Finding,
     FindingKind,
@@ -236,6 +238,8 @@ def _result_to_json(result: Result, directory: Path | None) -> dict[str, Any]:
         "tests_expected": result.tests_expected,
         "source": {"commit": result.source_commit, "hash": result.source_hash},
         "compile_cache": {"hits": result.compile_hits, "misses": result.compile_misses},
+        "tested": result.tested,
+        "axes": [dict(vars(use)) for use in result.axes],
         "cases": [dict(vars(case)) for case in result.cases],
     }
 
@@ -250,6 +254,8 @@ def _result(data: dict[str, Any], directory: Path) -> Result:
         source_hash=_optional_string(source.get("hash")),
         compile_hits=_typed(compile_cache.get("hits", 0), int),
         compile_misses=_typed(compile_cache.get("misses", 0), int),
+        tested=_typed(data.get("tested", ""), str),
+        axes=tuple(map(_axis_use, _rows(data, "axes"))) if "axes" in data else (),
         **_texts(data, "name", "reproduce"),
         toolchain=_toolchain(data["toolchain"]),
         status=_one_of(data["status"], STATUSES),
@@ -290,6 +296,15 @@ def _log(name: str, directory: Path) -> Path | None:
 def _layer(data: dict[str, Any]) -> ImageLayer:
     contents = _typed(data.get("contents", ""), str)
     return ImageLayer(_typed(data["id"], str), _typed(data["bytes"], int), contents)
+
+
+def _axis_use(data: dict[str, Any]) -> AxisUse:
+    return AxisUse(
+        **_texts(data, "axis", "value", "phrase"),
+        state=_one_of(data["state"], get_args(AxisState)),
+        agreeing=_typed(data["agreeing"], int),
+        contradicting=_typed(data["contradicting"], int),
+    )
 
 
 def _finding(data: dict[str, Any]) -> Finding:

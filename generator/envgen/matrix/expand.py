@@ -326,6 +326,7 @@ class _Expansion:
                 *request.warnings,
                 *resolved.warnings,
             ),
+            given=self.given(chosen, request.toolchain),
         )
 
     def request(
@@ -378,6 +379,13 @@ class _Expansion:
             reading=reading,
             is_last=attempt >= len(readings) - 1,
         )
+
+    def given(self, chosen: Toolchain, toolchain: Toolchain) -> tuple[str, ...]:
+        """Name the axes whose values are the user's choice, and have an effect."""
+        axes = self.axes_of(chosen)
+        if axes.get("compiler") == "any":  # which leaves the choice to envgen
+            del axes["compiler"]
+        return tuple(axis for axis in axes if "none" not in (axes[axis], toolchain[axis]))
 
     def axes_of(self, chosen: Mapping[str, str]) -> dict[str, str]:
         return {axis: one for axis, one in chosen.items() if axis not in self.definition.variants}

@@ -17,6 +17,8 @@ from envgen.record.model import BuildRecord
 from envgen.runner import explain, inspection, outputs
 from envgen.runner.cache.setup import SetupCache
 from envgen.runner.cache.transfer import CacheTransfer
+from envgen.runner.proof import prove
+from envgen.runner.proof.build import Build
 from envgen.runner.scheduler import Scheduler
 from envgen.runner.step_failures import Failure
 from envgen.runner.step_runner import StepRun, StepRunner
@@ -143,6 +145,8 @@ class FreshRun:
             compile_hits=hits,
             compile_misses=misses,
         )
+        if result.status in ("passed", "built"):
+            result = self._proved(result, runner, record)
         return Ended(
             result=result,
             record=record,
@@ -151,6 +155,16 @@ class FreshRun:
             downloads_complete=not any(step.recorded for step in self._unfinished(failure)),
             tree_is_readable=is_readable,
         )
+
+    def _proved(self, result: Result, runner: StepRunner, record: BuildRecord) -> Result:
+        """Add what was tested to a result, and fail it if the build contradicts an axis."""
+        run = partial(outputs.output_of, runner.offline_container(), runner.sandbox.user)
+        proof = prove(Build(job=self._job, record=record, source=self._snapshot.version, run=run))
+        result = replace(result, axes=proof.axes, tested=proof.tested)
+        if not proof.contradictions:
+            return result
+        findings = (*proof.contradictions, *result.findings)
+        return replace(result, status="failed", step=proof.step, findings=findings)
 
     def _unfinished(self, failure: Failure | None) -> list[Step]:
         steps = self._steps()

@@ -126,6 +126,7 @@ class JobRunner:
         self._record_downloads(self._cache.downloads(), complete=True)
         self.uncollected = self._cache.uncollected()
         result = replace(blank, status=old.status, cases=old.cases, findings=old.findings)
+        result = replace(result, axes=old.axes, tested=old.tested)
         return self._finished(replace(result, cached=True, log=self._log))
 
     def _kept(self, result: Result) -> KeptResult | None:
