@@ -88,7 +88,9 @@ int open_file(const char *path, int flags) {
   return syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NONBLOCK | O_LARGEFILE, 0666);
 }
 
-void close_file(int file) { syscall(SYS_close, file); }
+void close_file(int file) {
+  if (file >= 0) syscall(SYS_close, file);
+}
 
 size_t read_at(int file, uint64_t offset, void *bytes, size_t size) {
   if (syscall(SYS_lseek, file, (long)offset, SEEK_SET) < 0) return 0;
