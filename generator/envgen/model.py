@@ -109,6 +109,7 @@ class Part:
     version: str  # empty when the solver decides
     provider: str  # apt, conda, nvidia, pip or source
     reason: str = ""  # why that provider
+    named: bool = False  # every environment has this tool, and this one's matrix asked for it
     packages: Packages = Packages()
     prefix: str = CONDA_PREFIX  # where its conda packages go; each prefix is solved on its own
     repositories: tuple[Repository, ...] = ()
@@ -201,6 +202,7 @@ class Decisions:
     defaults: Mapping[str, str] = field(default_factory=dict)  # such as a base's compiler
     pairwise: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by platform
     rejected: tuple[Mapping[str, Any], ...] = ()  # each with its `asked` and its `needs`
+    strict: bool = False  # when it was first locked, values that have no effect were refused
 
 
 @dataclass(frozen=True, kw_only=True)

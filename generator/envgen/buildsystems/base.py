@@ -64,7 +64,6 @@ class BuildSystem(ABC):
     order = 1000  # in a project with the files of several systems, the lowest wins
 
     takes_filter = True  # its test runner takes a pattern
-    takes_targets = True
     preset_files: tuple[str, ...] = ()  # where `project.preset` is defined, if it takes one
     directory_option = ""  # the option that names a subdirectory with its files, if it has one
     fills_build_dir = True  # a configure command that names the build directory leaves files there

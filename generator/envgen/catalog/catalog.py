@@ -70,6 +70,7 @@ class Catalog:
         untaken = tuple(name for name in dict.fromkeys(names) if name not in taken)
         self.later = tuple(name for name in untaken if name not in hidden)
         self._planner = Planner(components, self.bases, self.rules, untaken)
+        self.need_cuda = ("driver", "cuda_arch", *self._planner.need_cuda)  # to have any effect
         axes = dict.fromkeys((*_AXES, *self._planner.choices))
         self.axes = tuple(axis for axis in axes if axis not in hidden)
         self._axes_with_wheel_tag = [
@@ -117,8 +118,7 @@ class Catalog:
         full.setdefault("base", DEFAULT_BASE)
         full["compiler"] = self._planner.compiler(full.get("compiler", "none"), full["base"])
         if full.get("cuda", "none") == "none":
-            idle = ("driver", "cuda_arch", *self._planner.need_cuda)
-            full |= {axis: "none" for axis in idle if axis in full}
+            full |= {axis: "none" for axis in self.need_cuda if axis in full}
         elif full.get("driver", "none") == "none":
             full["driver"] = "stub"
         if full.get("platform", "none") == "none":

@@ -124,7 +124,8 @@ class SharedTables:
             "pairwise": decisions.pairwise,
         }
         filled = {name: dict(sorted(table.items())) for name, table in tables.items() if table}
-        return filled | {"rejected": rejected}
+        strict = {"strict": True} if decisions.strict else {}
+        return {**filled, **strict, "rejected": rejected}
 
     def _dump_asked(self, row: Data) -> dict[str, Any]:
         return _with_shared(row, lambda table, value: self._add(table, value, ""))
@@ -154,6 +155,7 @@ def load_decisions(document: Data) -> Decisions:
         "defaults": document.get("defaults", {}),
         "pairwise": document.get("pairwise", {}),
         "rejected": [_load_asked(row, document) for row in document.get("rejected", ())],
+        "strict": document.get("strict", False),
     }
     return typed_json.load(Decisions, fields)
 

@@ -121,6 +121,7 @@ def _with_earlier(
         defaults={**earlier.defaults, **new.defaults},
         pairwise={**earlier.pairwise, **new.pairwise},
         rejected=tuple(rejected),
+        strict=new.strict,
     )
 
 

@@ -39,6 +39,7 @@ class Include:
 class Definition:
     name: str
     location: Location  # of its axes
+    project_location: Location
     path: Path
     builtin: bool
     lock: lock_head.Head
@@ -48,6 +49,7 @@ class Definition:
     files: NamedFiles
     vocabulary: Vocabulary
     axes: Mapping[str, tuple[str, ...]]
+    own_axes: tuple[str, ...]  # those that the file itself lists, and does not inherit
     variants: Mapping[str, Mapping[str, Settings]]
     exclude: tuple[Condition, ...]
     include: tuple[Include, ...]
@@ -149,6 +151,7 @@ class _DefinitionReader:
         definition = Definition(
             name=own.get("name") or default_name,
             location=self.location("matrix"),
+            project_location=self.location("project"),
             path=self.path.absolute(),
             builtin=self.builtin,
             lock=self.lock,
@@ -158,6 +161,7 @@ class _DefinitionReader:
             files=self.files,
             vocabulary=vocabulary,
             axes={axis: values for axis, values in axes.items() if values},
+            own_axes=tuple(own.get("matrix", ())),
             variants=variants,
             exclude=tuple(
                 self.condition(entry, "exclude", vocabulary) for entry in own.get("exclude", ())

@@ -11,12 +11,14 @@ from math import prod
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from envgen.buildsystems.reach import unreached
 from envgen.catalog import Extras, emulation_warning
 from envgen.config.errors import ErrorCollector, Location
 from envgen.lockfile import recipes
 from envgen.matrix import package_lists
 from envgen.matrix.choices import Choices, Cover
 from envgen.matrix.definition import Definition, Include, Settings, merge
+from envgen.matrix.honouring import Unhonoured, equal_values, idle_axes
 from envgen.matrix.lock_location import lock_path_of
 from envgen.matrix.needs import NO_PROJECT, NeedsReader, Reading
 from envgen.matrix.pairwise import cover
@@ -70,6 +72,8 @@ def expand(
     for location, outcome in expansion.outcomes():
         errors.claim(outcome.name, location, taken)
         outcomes.append(outcome)
+    record = expansion.record()
+    outcomes = _without_unhonoured(expansion, outcomes, errors)
     errors.check()
     return ExpandedMatrix(
         name=definition.name,
@@ -84,8 +88,29 @@ def expand(
         environments=tuple(one for one in outcomes if isinstance(one, Environment)),
         rejected=tuple(one for one in outcomes if isinstance(one, Rejected)),
         shell_packages=definition.shell_packages,
-        record=expansion.record(),
+        record=record,
     )
+
+
+def _without_unhonoured(
+    expansion: "_Expansion", outcomes: list[Outcome], errors: ErrorCollector
+) -> list[Outcome]:
+    """Refuse what would have no effect. Only warn, if an earlier release has locked it."""
+    is_strict = expansion.is_strict
+    new = expansion.unlocked.intersection(outcome.name for outcome in outcomes)
+    warnings: dict[str, list[str]] = {}
+    for location, found in expansion.unhonoured(outcomes):
+        if is_strict or new.intersection(found.environments):
+            errors.add(location, found.message)
+        for name in found.environments:
+            warnings.setdefault(name, []).append(f"{found.message}; it is kept as it is locked")
+    warned: list[Outcome] = []
+    for outcome in outcomes:
+        if isinstance(outcome, Environment) and outcome.name in warnings:
+            warned.append(replace(outcome, warnings=(*outcome.warnings, *warnings[outcome.name])))
+        else:
+            warned.append(outcome)
+    return warned
 
 
 def own_platform() -> str:
@@ -164,12 +189,7 @@ class _Expansion:
         self.varying = [axis for axis, values in self.choices.items() if len(values) > 1]
         self.fixed = {axis: values[0] for axis, values in self.choices.items() if not values[1:]}
         self.left_out = {axis: "none" for axis in definition.axes if axis != "base"}
-        without_cuda = self.catalog.complete(
-            dict.fromkeys(self.left_out, "any") | {"cuda": "none"}, "linux/amd64"
-        )
-        self.need_cuda = [
-            axis for axis in self.left_out if axis != "cuda" and without_cuda[axis] == "none"
-        ]
+        self.need_cuda = [axis for axis in self.left_out if axis in self.catalog.need_cuda]
         conditions = (*definition.exclude, *(condition for condition, _ in definition.overrides))
         self.asks_for_provider = any("provider" in condition for condition in conditions)
         # A rule that some combination may ignore must not rule out a part of that combination.
@@ -186,13 +206,19 @@ class _Expansion:
         self.needs = NeedsReader(lock, migration, self.catalog.axes)
         self.resolutions: dict[str, Resolution] = {}
         self.refusals: dict[str, Mapping[str, Any]] = {}
+        self.is_strict = lock.decisions.strict or not (lock.toolchains or lock.unmigrated)
+        self.rows: list[Toolchain] = []  # the combinations of the axes, with no include entry
+        self.included: list[tuple[Include, Outcome]] = []
+        self.unlocked: set[str] = set()  # the names of the environments that the catalog gave
+        self.projects: dict[Project, list[str]] = {}  # each that may be read, with its users
 
     def record(self) -> MatrixRecord:
         decisions = Decisions(
             shipped=self.definition.shipped,
-            defaults=self.chooser.defaults,
+            defaults=dict(self.chooser.defaults),
             pairwise=self.chooser.pairwise,
             rejected=tuple(self.refusals.values()),
+            strict=self.is_strict,
         )
         return MatrixRecord(resolutions=self.resolutions, decisions=decisions)
 
@@ -205,7 +231,34 @@ class _Expansion:
                 yield self.definition.location, outcome
         for entry in self.definition.include:
             if included := self.outcome(self.fixed | dict(entry.values), entry):
+                self.included.append((entry, included))
                 yield entry.location, included
+
+    def unhonoured(self, outcomes: list[Outcome]) -> Iterator[tuple[Location, Unhonoured]]:
+        definition = self.definition
+        for project, names in self.projects.items():
+            for message in unreached(project):
+                yield definition.project_location, Unhonoured(message=message, environments=names)
+        if definition.builtin:
+            return
+        listed = {axis: definition.axes.get(axis, ()) for axis in definition.own_axes}
+        need_cuda = self.catalog.need_cuda
+        for found in idle_axes(need_cuda, listed, {one.name: one.toolchain for one in outcomes}):
+            yield definition.location, found
+        for entry, outcome in self.included:
+            given = {axis: [value] for axis, value in self.axes_of(entry.values).items()}
+            for found in idle_axes(need_cuda, given, {outcome.name: outcome.toolchain}):
+                yield entry.location, found
+        for axis, values in listed.items():
+            for found in equal_values(axis, values, self.rows, self.trial):
+                yield definition.location, found
+
+    def trial(self, chosen: Toolchain) -> Environment | None:
+        """Give the environment of a combination that the matrix may not have."""
+        found = self.resolve(chosen)
+        if found is None or isinstance(found[2], Refused):
+            return None
+        return self.environment(chosen, found[0], found[1], found[2])
 
     def product(self) -> Iterator[Outcome]:
         if self.definition.select == "include":
@@ -300,6 +353,7 @@ class _Expansion:
             ):
                 return name, request, found
             if request.is_last:
+                self.unlocked.add(name)
                 return name, request, self.resolver.new(request.axes, request.extras)
             attempt += 1
         return None
@@ -315,6 +369,15 @@ class _Expansion:
             self.refusals[name] = {"asked": resolved.asked} | ({"needs": needs} if needs else {})
             return Rejected(name=name, toolchain=request.toolchain, reason=resolved.reason)
         self.resolutions[name] = replace(resolved.resolution, needs=needs)
+        if entry is None:
+            self.rows.append(chosen)
+        if request.reading is not NO_PROJECT:
+            self.projects.setdefault(request.project, []).append(name)
+        return self.environment(chosen, name, request, resolved)
+
+    def environment(
+        self, chosen: Toolchain, name: str, request: _Request, resolved: Accepted
+    ) -> Environment:
         return Environment(
             name=name,
             toolchain=request.toolchain,

@@ -136,6 +136,7 @@ def with_toolchain(
         # An axis with one value adds nothing to a name, and each trial needs a log of its own.
         name="-".join((definition.name, *(one for one in toolchain.values() if one != "none"))),
         axes=axes,
+        own_axes=(),  # a trial may leave one with no effect
         variants=variants,
         exclude=() if like else definition.exclude,
         include=(),

@@ -1,7 +1,10 @@
 """What is checked and said of the projects before anything is built."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from envgen.buildsystems.reach import unreached
+from envgen.errors import InputError
 from envgen.model import Selection
 from envgen.progress import Progress
 from envgen.project import Project
@@ -29,6 +32,10 @@ def inspect_projects(
     """Do as `check_projects` does, and give the warnings in place of showing them."""
     projects = dict.fromkeys(env.project for each in selections for env in each.environments)
     steps = {project: require_steps(project, options) for project in projects}
+    for project in projects:  # the matrix's own settings were checked when it was read
+        given = replace(project, options=options.configure_options, preset=None, build_targets=())
+        if message := next(unreached(given), None):
+            raise InputError(f"On the command line, {message}.")
     warnings = []
     for project in {(each.source, each.build_dir): each for each in projects}.values():
         warnings += _checkout_warnings(project)
@@ -65,14 +72,4 @@ def _option_warnings(project: Project, steps: ProjectSteps, options: RunOptions)
     takes_filter = system and system.takes_filter and "test" not in own
     if options.filter and not takes_filter and "ENVGEN_FILTER" not in own.get("test", ""):
         warnings.append("--filter has no effect unless project.test reads $ENVGEN_FILTER.")
-    if steps.options and own.get("configure") and "$@" not in own["configure"]:
-        warnings.append('options reach project.configure only where it says "$@".')
-    if project.preset and not (system and system.preset_files and "configure" not in own):
-        warnings.append("project.preset has no effect, since envgen does not configure with CMake.")
-    takes_targets = system and system.takes_targets and "build" not in own
-    reads_targets = "ENVGEN_BUILD_TARGETS" in own.get("build", "")
-    if project.build_targets and not takes_targets and not reads_targets:
-        warnings.append(
-            "build targets have no effect unless project.build reads $ENVGEN_BUILD_TARGETS."
-        )
     return warnings

@@ -326,6 +326,7 @@ def test_a_stored_shipped_matrix_needs_consent_too(locked, tmp_path, line, error
 def test_every_built_in_recipe_is_stored_and_read_back(tmp_path):
     catalog = load()
     entries = [{axis: value} for axis in catalog.axes for value in catalog.values(axis)[-2:]]
+    entries = [e | {"cuda": "12.4"} if e.keys() & set(catalog.need_cuda) else e for e in entries]
     entries.append({"base": "ubuntu:18.04", "cuda": "10.1@nvidia", "driver": "host"})
     named = [{"name": f"e{number}", **each} for number, each in enumerate(entries)]
     write_files(tmp_path, {"envgen.yaml": json.dumps({"include": named})})

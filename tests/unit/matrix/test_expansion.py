@@ -102,10 +102,6 @@ def test_axes_with_no_effect_make_no_duplicates(load):
         "demo-cuda-12.4-host-cuda_arch-61-75",
         "demo-cuda-12.4-host-cuda_arch-80",
     ]
-    assert names(load("matrix: {compiler: [gcc, gcc-12, clang-14]}")) == [
-        "demo-gcc-12",
-        "demo-clang-14",
-    ]
 
 
 @pytest.mark.parametrize(

@@ -251,7 +251,7 @@ def test_every_project_key(load, tmp_path, monkeypatch):
           source: ../code
           system: Meson
           options: -DNAME=two words
-          setup: [one, two]
+          setup: [one, two $1]
           setup-inputs: requirements*.txt
           configure: none
           build: off
@@ -271,7 +271,7 @@ def test_every_project_key(load, tmp_path, monkeypatch):
     assert (project.source, project.system) == (tmp_path / "code", "meson")
     assert project.options == ("-DNAME=two words",)
     assert (project.commands_of("setup"), project.setup_inputs) == (
-        ("one", "two"),
+        ("one", "two $1"),
         ("requirements*.txt",),
     )
     assert (project.commands_of("configure"), project.commands_of("build")) == ((), ())

@@ -24,7 +24,6 @@ class Python(BuildSystem):
     files = ("pyproject.toml", "setup.py")
     other_files = ("setup.cfg",)
     order = 50
-    takes_targets = False
     build_markers = ("pyvenv.cfg",)
     loads_into_python = True
     reports = (f"{STATE}/pytest.xml",)
