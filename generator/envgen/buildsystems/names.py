@@ -25,6 +25,10 @@ _RUNNER_SCRIPT = re.compile(
 )
 _TEST_SCRIPT = re.compile(r"(?i)(tests?/)?(unit_?)?tests?\.(sh|py)")
 _SERVES_TESTS = re.compile(r"(?i).*(test|mock|unit|catch|criterion|python).*|(lib)?check|boost.*")
+_EXAMPLES = re.compile(
+    r"(?i)(.*[_-])?(examples?|samples?|demos?|tutorials?|docs?|documentation|bench(marks?)?)"
+    r"|contrib|cmake|test_?data|fixtures"
+)
 _GOOGLETEST = re.compile(r"(?i)g(oogle)?test[\d.-]*")
 
 VENDORED_DIRECTORY = (
@@ -37,6 +41,11 @@ _VENDORED_DIRECTORY = re.compile(VENDORED_DIRECTORY, re.IGNORECASE)
 def is_vendored(directory: str) -> bool:
     """Tell whether a directory is, or lies in, one that usually holds another project's code."""
     return any(map(_VENDORED_DIRECTORY.fullmatch, directory.split("/")))
+
+
+def is_example(path: str) -> bool:
+    """Tell whether a file lies in a directory that an ordinary build may well leave out."""
+    return any(map(_EXAMPLES.fullmatch, path.split("/")[:-1]))
 
 
 def is_googletest(name: str) -> bool:

@@ -64,13 +64,19 @@ class SourceVersion:
     @cached_property
     def own_code(self) -> list[str]:
         """The project's source files and scripts, without submodules and vendored code."""
-        submodules = tuple(n.removesuffix(".git") for n in self.tree if n.endswith("/.git"))
         return [
             name
             for name, entry in self.tree.items()
-            if entry.kind == "file" and _CODE.search(name)
-            if not name.startswith(submodules) and not _is_foreign(name)
+            if entry.kind == "file" and _CODE.search(name) and self.is_own(name)
         ]
+
+    def is_own(self, name: str) -> bool:
+        """Tell whether a file of the tree lies outside submodules and vendored code."""
+        return not name.startswith(self._submodules) and not _is_foreign(name)
+
+    @cached_property
+    def _submodules(self) -> tuple[str, ...]:
+        return tuple(name.removesuffix(".git") for name in self.tree if name.endswith("/.git"))
 
     @cached_property
     def test_files(self) -> list[str]:

@@ -74,6 +74,7 @@ int main(int argc, char **argv) {
   if (argc < 3) return 2;
   if (getenv("ENVGEN_NAME_PROGRAM")) return puts(argv[1]) < 0; /* setup asks what a wrapper runs */
   Command command = {.program = argv[1], .argv = {argv + 2, argc - 2}};
+  if (getenv("ENVGEN_UNWATCHED")) become(&command); /* envgen asks what some flags mean */
   read_command(&command);
   read_whole(SETTINGS, &text);
   List settings = fields_of(text);

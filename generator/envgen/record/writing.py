@@ -1,0 +1,10 @@
+"""Gives a build record as the JSON that users get. docs/verdicts.md has the format."""
+
+from envgen.record.model import BuildRecord
+from envgen.util import typed_json
+
+VERSION = 1
+
+
+def to_json(record: BuildRecord) -> bytes:
+    return typed_json.dumps({"version": VERSION, **vars(record)}) + b"\n"
