@@ -20,7 +20,7 @@ COMPILE_WORDS = 4_000_000  # in all the commands together
 PATCH = 256 * MIB  # of the edits in a --failed shell
 COMPILE_CACHE_LIST = 64 * MIB  # about a million entries
 COMPILE_CACHE_ENTRY = 512 * MIB
-WORKER_REPLY = 2 * GIB  # one environment's result, log and artifacts
+WORKER_REPLY = 2 * GIB  # one environment's result, log, build record and artifacts
 WORKER_DOWNLOADS = 16 * MIB  # the list of what it downloaded
 
 # Files of a project, and those that a command is given.

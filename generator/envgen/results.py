@@ -112,6 +112,11 @@ def log_of(name: str) -> Path:
     return Path("logs", f"{name}.log")
 
 
+def record_of(name: str) -> Path:
+    """Give the path of its build record, which goes wherever the logs are copied."""
+    return Path("logs", f"{name}.record.json")
+
+
 def artifacts_of(name: str) -> Path:
     return Path("artifacts", name)
 

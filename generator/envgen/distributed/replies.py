@@ -32,6 +32,7 @@ class WorkerReply:
     results: bytes = b""
     downloads: bytes = b"{}"
     log: bytes | None = None
+    record: bytes | None = None  # the build record
     artifacts: Sequence[tuple[str, bool, bytes]] = ()  # name, whether it is a program, contents
 
 
@@ -43,7 +44,9 @@ def collect(output: Path, name: str) -> WorkerReply:
         return WorkerReply(problem=f"The worker rejected the environment: {reasons}")
     log, directory = run.results[0].log, output / results.artifacts_of(name)
     files = [path for path in directory.rglob("*") if path.is_file()]
-    if sum(path.stat().st_size for path in filter(None, (log, *files))) > limits.WORKER_REPLY:
+    record = output / results.record_of(name)
+    sent = [path for path in (log, record, *files) if path and path.exists()]
+    if sum(path.stat().st_size for path in sent) > limits.WORKER_REPLY:
         return WorkerReply(
             problem=f"The artifacts are larger than the limit of {_largest_reply()} on a cluster.",
             fix="Narrow project.artifacts.",
@@ -56,6 +59,7 @@ def collect(output: Path, name: str) -> WorkerReply:
         results=(output / results.NAME).read_bytes(),
         downloads=(output / DOWNLOADS).read_bytes(),
         log=log.read_bytes() if log else None,
+        record=record.read_bytes() if record in sent else None,
         artifacts=artifacts,
     )
 
@@ -67,7 +71,7 @@ def receive(
     options: RunOptions,
     locked: Downloads,
 ) -> tuple[Result, list[Download] | None]:
-    """Check a reply, and put its log and artifacts where a local run does.
+    """Check a reply, and put its log, build record and artifacts where a local run does.
 
     Gives the result, and the downloads if the environment ran.
     """
@@ -82,6 +86,9 @@ def receive(
     log, artifacts = results.log_of(environment.name), results.artifacts_of(environment.name)
     if reply.log is not None:
         output.write(log, reply.log)
+    output.remove(results.record_of(environment.name))
+    if reply.record is not None:
+        output.write(results.record_of(environment.name), reply.record)
     output.remove(artifacts)
     for name, is_program, contents in reply.artifacts:
         output.write(artifacts / name, contents, 0o755 if is_program else 0o644)
@@ -105,7 +112,8 @@ def _largest_reply() -> str:
 
 
 def _check_files(reply: WorkerReply) -> None:
-    size = len(reply.log or b"") + sum(len(contents) for _, _, contents in reply.artifacts)
+    size = len(reply.log or b"") + len(reply.record or b"")
+    size += sum(len(contents) for _, _, contents in reply.artifacts)
     if size > limits.WORKER_REPLY or len(reply.artifacts) > limits.RETURNED_FILES:
         raise ValueError(
             f"it is past the limit of {_largest_reply()} or {limits.RETURNED_FILES:,} files"

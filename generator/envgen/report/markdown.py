@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from envgen.model import Result, Run
-from envgen.report import overview
+from envgen.report import overview, tested
 from envgen.report.common_factors import in_common
 from envgen.results import missing
 from envgen.util.text import listing, plain
@@ -38,6 +38,12 @@ def _blocks(run: Run) -> Iterator[str]:
         yield "\n\n".join(_failure(result))
     for finding, sharing in overview.warnings(run).items():
         yield f"**Warning** for {_text(listing(sharing, 3))}: {_text(finding.cause)}"
+    if lines := tested.lines(run):
+        yield "### Tested"
+        yield "\n".join(
+            f"- **{_text(listing(sharing, 3))}**: {_text(line)}" for line, sharing in lines.items()
+        )
+        yield from map(_text, tested.repeats(run))
     if run.rejected:
         yield "### Rejected"
         yield "\n".join(f"- **{_text(each.name)}**: {_text(each.reason)}" for each in run.rejected)

@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 from envgen import project_files, results
 from envgen.diagnosis.logs import excerpt
 from envgen.model import Result, Run
-from envgen.report import charts, overview
+from envgen.report import charts, overview, tested
 from envgen.report.common_factors import in_common
 from envgen.util.text import counted, plain
 
@@ -50,6 +50,7 @@ def write(run: Run, path: Path) -> None:
         indexes={entry.name: index for index, entry in enumerate(entries)},
         counts=Counter(entry.status for entry in entries),
         in_common=in_common(run),
+        repeats=tested.repeats(run),
         causes=Counter(r.findings[0].cause for r in failures if r.findings).most_common(5),
         logs={result.name: _log(result, limit) for result in failures},
         timeline=charts.timeline(run.results),

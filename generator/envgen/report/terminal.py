@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import click
 
 from envgen.model import Finding, Rejected, Result, Run
-from envgen.report import overview
+from envgen.report import overview, tested
 from envgen.report.common_factors import in_common
 from envgen.results import missing
 from envgen.util.text import listing, plain, wrapped
@@ -35,6 +35,7 @@ def summary(run: Run) -> str:
         failures.append(failure(result, first))
     sections = [
         _grid(run),
+        _tested(run),
         *failures,
         *_warnings(run),
         "\n".join(_rejection(each) for each in run.rejected),
@@ -51,6 +52,12 @@ def conclusion(run: Run) -> str:
     if shared := in_common(run):
         lines.append(plain(shared))
     return "\n".join([*lines, click.style(overview.totals(run), bold=True)])
+
+
+def _tested(run: Run) -> str:
+    lines = [f"{listing(names, 3)}: {line}" for line, names in tested.lines(run).items()]
+    lines = [wrapped(plain(line), "  ", "    ") for line in (*lines, *tested.repeats(run))]
+    return "\n".join([click.style("tested", bold=True), *lines]) if lines else ""
 
 
 def _rejection(rejected: Rejected) -> str:

@@ -145,8 +145,10 @@ class FreshRun:
             compile_hits=hits,
             compile_misses=misses,
         )
-        if result.status in ("passed", "built"):
+        if is_readable and (not failure or STEPS[failure.step].is_test):
             result = self._proved(result, runner, record)
+        if result.status == "failed":
+            uncollected = Uncollected()
         return Ended(
             result=result,
             record=record,
@@ -158,9 +160,19 @@ class FreshRun:
 
     def _proved(self, result: Result, runner: StepRunner, record: BuildRecord) -> Result:
         """Add what was tested to a result, and fail it if the build contradicts an axis."""
-        run = partial(outputs.output_of, runner.offline_container(), runner.sandbox.user)
-        proof = prove(Build(job=self._job, record=record, source=self._snapshot.version, run=run))
+        has_failed = result.status == "failed"
+        build = Build(
+            job=self._job,
+            record=record,
+            source=self._snapshot.version,
+            run=partial(outputs.output_of, runner.offline_container(), runner.sandbox.user),
+            memo=self._destinations.records / "compilers.json",
+            tests_cut_short=has_failed or bool(runner.sandbox.options.filter),
+        )
+        proof = prove(build)
         result = replace(result, axes=proof.axes, tested=proof.tested)
+        if has_failed:
+            return replace(result, findings=(*result.findings, *proof.contradictions))
         if not proof.contradictions:
             return result
         findings = (*proof.contradictions, *result.findings)

@@ -17,6 +17,7 @@ from envgen.layout import WORK
 from envgen.lockfile.downloads import Download, DownloadUsage
 from envgen.model import Finding, Result
 from envgen.progress import Progress
+from envgen.record import writing
 from envgen.runner.cache.keys import result_key
 from envgen.runner.cache.receipt import KeptResult
 from envgen.runner.cache.results import ResultCache
@@ -157,6 +158,7 @@ class JobRunner:
         blank = replace(blank, source_commit=source.commit, source_hash=source.hash)
         self._cache.clear()
         self._output.remove(results.artifacts_of(self.job.name))
+        self._output.remove(results.record_of(self.job.name))
         paths = Destinations(records=self._records, artifacts=self._cache.artifacts, log=self._log)
         fresh = self._fresh = FreshRun(
             self._sandbox, self._snapshot, self._recorder, self._gpu, paths, self._progress
@@ -167,6 +169,7 @@ class JobRunner:
             if ended is None:
                 return None
             if ended.tree_is_readable:
+                self._cache.record.write_bytes(writing.to_json(ended.record))
                 self._deliver_files()
             result, downloads = self._finished(ended.result), fresh.downloads.downloads()
             self._record_downloads(downloads, complete=ended.downloads_complete)
@@ -184,7 +187,8 @@ class JobRunner:
         self._recorder.add(DownloadUsage(user=user, downloads=downloads, complete=usual))
 
     def _deliver_files(self) -> None:
-        """Put the artifacts and the compile commands in the output directory."""
+        """Put the record, the artifacts and the compile commands in the output directory."""
+        self._cache.deliver_record(self._output, self.job.name)
         self._cache.deliver_artifacts(self._output, self.job.name)
         if not self._options.output:
             database.deliver(self._records, self._editor, self.job.matrix)

@@ -118,6 +118,7 @@ class RunReceipt:
 
     def _deliver(self, kept: KeptResult, started: float) -> Result:
         self._cache(kept).deliver_log(kept.output, kept.result.name)
+        self._cache(kept).deliver_record(kept.output, kept.result.name)
         self._cache(kept).deliver_artifacts(kept.output, kept.result.name)
         return replace(
             kept.result,

@@ -1,4 +1,4 @@
-"""An environment's last passing result, with its log and artifacts."""
+"""An environment's last passing result, with its log, build record and artifacts."""
 
 import json
 import shutil
@@ -32,6 +32,7 @@ class ResultCache:
         self._directory = records / "passed"
         self._inputs = self._directory / "inputs.json"
         self.log = self._directory / "log"
+        self.record = self._directory / "record.json"
         self.artifacts = self._directory / "artifacts"
 
     def why_missed(self, key: Key, source: SourceVersion, recorder: "Recorder") -> str | None:
@@ -70,6 +71,9 @@ class ResultCache:
 
     def deliver_log(self, output: OutputDirectory, name: str) -> None:
         output.copy_in(results.log_of(name), self.log)
+
+    def deliver_record(self, output: OutputDirectory, name: str) -> None:
+        output.copy_in(results.record_of(name), self.record)
 
     def deliver_artifacts(self, output: OutputDirectory, name: str) -> None:
         directory = results.artifacts_of(name)

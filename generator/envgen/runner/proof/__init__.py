@@ -3,13 +3,14 @@
 A judge is a function of a `Build` that gives a `Judgement` for each axis that it knows.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from envgen.model import AxisUse, Finding
+from envgen.runner.proof import cuda, toolchain
 from envgen.runner.proof.build import Build, Judgement
 
-_JUDGES: tuple[Callable[[Build], Iterable[Judgement]], ...] = ()
+_JUDGES: tuple[Callable[[Build], Iterable[Judgement]], ...] = (toolchain.judge, cuda.judge)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,8 +25,18 @@ def prove(build: Build) -> Proof:
     judgements = [each for judge in _JUDGES for each in judge(build)]
     failing = [each for each in judgements if each.finding]
     return Proof(
-        axes=tuple(each.use for each in judgements),
-        tested="; ".join(each.use.phrase for each in judgements if each.use.phrase),
+        axes=tuple(each.use for each in judgements if not each.of_a_default),
+        tested=_line(judgements),
         contradictions=tuple(each.finding for each in failing if each.finding),
         step=failing[0].step if failing else None,
     )
+
+
+def _line(judgements: Sequence[Judgement]) -> str:
+    """Join the phrases, with those of unused axes last."""
+    line = ""
+    for each in sorted(judgements, key=lambda each: each.use.state == "unused"):
+        if line and each.use.phrase:
+            line += ", " if each.continues else "; "
+        line += each.use.phrase
+    return line

@@ -9,7 +9,7 @@ from envgen.buildsystems import names
 from envgen.model import AxisState, AxisUse, Finding
 from envgen.runner.proof import cuda_arch
 from envgen.runner.proof.build import Build, Judgement
-from envgen.runner.proof.compilations import Compilation, of_the_project
+from envgen.runner.proof.compilations import Compilation
 from envgen.runner.proof.questions import is_nvcc
 from envgen.runner.proof.tally import AGREES, Seen, tally
 from envgen.steps import STEPS
@@ -43,7 +43,7 @@ def judge(build: Build) -> Iterator[Judgement]:
 def _toolkit(build: Build, compiled: Sequence[Compilation]) -> Judgement | None:
     own = [name for name in build.source.own_code if name.endswith(".cu")]
     sources = [name for name in own if not names.is_example(name)]
-    if sources and not _has_own_kernels(build, compiled):
+    if sources and not _has_own_kernels(build, compiled, sources):
         if _may_compile_later(build):
             return None
         if not _is_narrowed(build) and not _compiles_at_run_time(build):
@@ -57,14 +57,19 @@ def _toolkit(build: Build, compiled: Sequence[Compilation]) -> Judgement | None:
     return _by_version(build, compiled)
 
 
-def _has_own_kernels(build: Build, compiled: Sequence[Compilation]) -> bool:
-    """Tell whether the build compiled CUDA code that is the project's, or that it generated."""
-    deciding = set(of_the_project(build.compilations))
+def _has_own_kernels(build: Build, compiled: Sequence[Compilation], sources: Sequence[str]) -> bool:
+    """Tell whether the build compiled CUDA code that is the project's, or that it generated.
+
+    Examples and other projects' code count only where the build compiles nothing else.
+    """
+    main = {each for each in build.compilations if not all(map(names.is_example, each.own_files))}
+    paths = {f"{build.record.root}/{name}" for name in sources}
     for each in compiled:
-        is_foreign = each.is_of_a_dependency or all(
-            _is_foreign(build, path) for path in each.command.sources
-        )
-        if each in deciding or not is_foreign:
+        if each.is_of_a_dependency:
+            continue
+        if not main or each in main or paths.intersection(each.command.inputs):
+            return True
+        if not each.own_files and not all(_is_foreign(build, p) for p in each.command.sources):
             return True
     return False
 

@@ -143,8 +143,8 @@ def ask(
         return answers
     answers |= _put(new, run)
     if memo:
-        kept = {keys[each]: macros for each, macros in answers.items() if each.is_about_the_image()}
-        write_text(memo, json.dumps(kept))
+        lasting = [each for each in answers if answers[each] and each.is_about_the_image()]
+        write_text(memo, json.dumps({keys[each]: answers[each] for each in lasting}))
     return answers
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from envgen import catalog
 from envgen.runner.proof.build import Build, Judgement
-from envgen.runner.proof.compilations import Compilation, files_of
+from envgen.runner.proof.compilations import Compilation
 from envgen.runner.proof.tally import AGREES, Seen, tally
 from envgen.steps import STEPS
 
@@ -47,7 +47,8 @@ def _targets_by_machine() -> Mapping[int, str]:
 
 def _machines(build: Build) -> dict[Compilation, int]:
     """Give the processor of each compilation's output. That of bitcode shows once it is linked."""
-    found, unknown = {}, {}
+    found: dict[Compilation, int] = {}
+    unknown: dict[str, Compilation] = {}  # by their outputs
     for each in build.compilations:
         if machine := next((out.machine for out in each.command.outputs if out.machine), 0):
             found[each] = machine
@@ -63,7 +64,7 @@ def _only_generates_code(
     build: Build, for_host: set[Compilation], for_target: list[Compilation]
 ) -> bool:
     """Tell whether the code for the host is a tool: the build ran it, and no test did."""
-    if not for_host or not files_of(each for each in for_target if not each.is_of_a_dependency):
+    if not for_host or all(each.is_of_a_dependency for each in for_target):
         return False
     record = build.record
     machines = {out.machine for each in for_host for out in each.command.outputs} - {0}

@@ -3,7 +3,6 @@
 import posixpath
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 
 from envgen.model import AxisUse
@@ -64,6 +63,6 @@ def _default_compiler(build: Build, compilations: Sequence[Compilation]) -> Iter
     deciding = Counter(names[each] for each in of_the_project(compilations) if each in names)
     for name, _ in deciding.most_common(1):
         count = len(files_of(each for each in names if names[each] == name))
-        use = AxisUse(axis="compiler", value=name, state="used", agreeing=count)
         phrase = f"{name}, {counted(count, 'file')}"
-        yield Judgement(replace(use, phrase=phrase), of_a_default=True)
+        use = AxisUse(axis="compiler", value=name, state="used", phrase=phrase)
+        yield Judgement(use, of_a_default=True)
