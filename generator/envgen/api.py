@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from envgen import workflow
+from envgen import results, workflow
 from envgen.errors import InputError
 from envgen.matrix.asks import require_consent
 from envgen.model import Image, Result, Selection, Toolchain, Use
@@ -58,6 +58,9 @@ class Matrix:
     rejected: Mapping[str, str]
     """Why each combination that cannot work was refused, by its name."""
 
+    exit_status: int | None = None
+    """What `envgen test` would have exited with, for the last call of `test`."""
+
     def __init__(
         self, query: workflow.Query, arguments: Sequence[str], settings: Settings, locked: bool
     ) -> None:
@@ -80,12 +83,16 @@ class Matrix:
             configure_options=_several(options),
             reproduce_args=self._arguments,
         )
+        self.exit_status = None
         require_consent(self._selections, Use.TESTS)
         run = workflow.test(
             self._query, self._settings, chosen, Logging(), selections=self._selections
         )
         self.environments = dict(run.expected)  # the engine's platform may have changed them
         self.rejected = {each.name: each.reason for each in run.rejected}
+        self.exit_status = results.exit_status(run)
+        for gap in results.gaps(run):
+            _LOG.warning("%s %s", gap.cause, gap.fix)
         return list(run.results)
 
     def run(self, name: str, command: str | Sequence[str]) -> subprocess.CompletedProcess[str]:

@@ -174,6 +174,7 @@ class Environment:
     project: Project
     warnings: tuple[str, ...] = ()
     given: tuple[str, ...] = ()  # the axes whose values the user chose, other than none
+    listed: tuple[str, ...] = ()  # those, the variants, and the axes that the user set to none
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -181,6 +182,8 @@ class Rejected:
     name: str
     toolchain: Toolchain
     reason: str
+    # If a solver refused it, the axes whose values some other environment must then test.
+    listed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -249,6 +252,9 @@ FindingKind = Literal[
     "machine",  # memory, disk or permissions
     "network",
     "no-tests",  # the project has tests, and none ran
+    "needs-gpu",  # no test ran, since they all need a GPU
+    "filtered-out",  # no test ran, since --filter selected none
+    "missing-artifact",
     "tests-left-out",  # some of its test files did not run
     "declared-tests",  # the build declares tests that a setting would build
     "test-package",  # the build went on without a package that its tests may need
@@ -344,6 +350,8 @@ class Result:
     tests_expected: bool = True  # false under `project.test: none`
     source_commit: str | None = None  # the checkout's HEAD
     source_hash: str | None = None  # of the files that were tested, edits included
+    source_directory: str | None = None  # from the matrix file's, so the same on every machine
+    tests_left_out: tuple[str, ...] | None = None  # the test files that a pass did not run
     exit_status: int | None = None  # of the step that failed
     signal: str | None = None  # such as SIGSEGV, if one ended it
     compile_hits: int = 0  # in the compile cache
@@ -363,6 +371,9 @@ class Result:
     def count(self, status: str) -> int:
         return sum(case.status == status for case in self.cases)
 
+    def has(self, kind: FindingKind) -> bool:
+        return any(finding.kind == kind for finding in self.findings)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
@@ -372,6 +383,7 @@ class Run:
     results: tuple[Result, ...]
     rejected: tuple[Rejected, ...] = ()
     project: str = ""  # its name
+    mixed_sources: tuple[str, ...] = ()  # if merged: an environment for each version of one source
 
     @property
     def commit(self) -> str | None:

@@ -44,6 +44,8 @@ class Project:
     setup_inputs: tuple[str, ...] = ()
     junit: tuple[str, ...] = ()
     artifacts: tuple[str, ...] = ()
+    optional_artifacts: tuple[str, ...] = ()
+    tests_only_compile: bool = False  # or lint, so they need start nothing that was built
     build_dir: str = "build"
     network: tuple[str, ...] = DEFAULT_NETWORK
     timeout: float | None = None  # seconds, for each step

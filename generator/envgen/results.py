@@ -4,7 +4,7 @@ import json
 import math
 import os
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -27,8 +27,10 @@ from envgen.model import (
 )
 from envgen.project_files import OutputDirectory
 from envgen.settings import home_directory
+from envgen.tests_left_out import narrow_warnings
 from envgen.util import bounded_json
 from envgen.util.checkouts import root_of
+from envgen.util.text import listing
 
 VERSION = 1
 NAME = "results.json"
@@ -48,7 +50,12 @@ def to_json(run: Run, *, directory: Path | None = None) -> dict[str, Any]:
         "commit": run.commit,
         "date": date_of(run),
         "rejected": [
-            {"name": each.name, "toolchain": dict(each.toolchain), "reason": each.reason}
+            {
+                "name": each.name,
+                "toolchain": dict(each.toolchain),
+                "reason": each.reason,
+                "listed": list(each.listed),
+            }
             for each in run.rejected
         ],
         "expected": {name: dict(toolchain) for name, toolchain in run.expected.items()},
@@ -88,10 +95,7 @@ def read(path: Path) -> Run:
         return Run(
             expected={name: _toolchain(v) for name, v in _typed(data["expected"], dict).items()},
             results=tuple(_result(each, path.parent.absolute()) for each in _rows(data, "results")),
-            rejected=tuple(
-                Rejected(toolchain=_toolchain(each["toolchain"]), **_texts(each, "name", "reason"))
-                for each in _rows(data, "rejected")
-            ),
+            rejected=tuple(map(_rejected, _rows(data, "rejected"))),
             project=_optional_string(data.get("project")) or "",
         )
     except OSError as error:
@@ -154,6 +158,7 @@ def merge(runs: Iterable[Run]) -> Run:
     latest: dict[str, Result] = {}
     rejected: dict[str, Rejected] = {}
     projects: dict[str, None] = {}
+    project_of: dict[str, str] = {}
     for run in runs:
         projects[run.project] = None
         ended = {result.name: result.toolchain for result in run.results}
@@ -172,14 +177,25 @@ def merge(runs: Iterable[Run]) -> Run:
                 )
         for result in run.results:
             if result.started >= latest.get(result.name, result).started:
-                latest[result.name] = result
+                latest[result.name], project_of[result.name] = result, run.project
         rejected |= {each.name: each for each in run.rejected}
     return Run(
         expected=expected,
-        results=tuple(latest[name] for name in expected if name in latest),
+        results=tuple(narrow_warnings([latest[name] for name in expected if name in latest])),
         rejected=tuple(rejected[name] for name in sorted(rejected) if name not in latest),
         project=", ".join(filter(None, projects)),
+        mixed_sources=_mixed_sources(latest.values(), project_of),
     )
+
+
+def _mixed_sources(results: Iterable[Result], project_of: Mapping[str, str]) -> tuple[str, ...]:
+    """Find a source that was tested in several versions, and name an environment for each."""
+    versions: dict[tuple[str, str], dict[str, str]] = {}
+    for result in results:
+        if result.source_hash and result.source_directory:
+            source = project_of[result.name], result.source_directory
+            versions.setdefault(source, {}).setdefault(result.source_hash, result.name)
+    return next((tuple(each.values()) for each in versions.values() if len(each) > 1), ())
 
 
 def missing(run: Run) -> dict[str, Toolchain]:
@@ -194,6 +210,38 @@ def untested(run: Run) -> list[Result]:
     return [result for result in built if result.tests_expected and not result.allowed]
 
 
+def gaps(run: Run) -> list[Finding]:
+    """Say what was asked for and not tested, where no single environment shows that."""
+    found = []
+    if values := _values_refused_everywhere(run):
+        cause = f"No environment tested {listing(values, 5)}, since a solver refused each one."
+        fix = "Correct the packages that the rejections name, or take the value out of the matrix."
+        found.append(Finding(cause=cause, evidence="", fix=fix))
+    judged = [result for result in run.results if result.tests_expected]
+    is_empty = all(result.has("filtered-out") for result in judged) and not missing(run)
+    if is_empty and not all(result.allowed for result in judged):
+        cause = "--filter selects no test that runs, in any environment."
+        found.append(Finding(cause=cause, evidence="", fix="Correct or widen the pattern."))
+    if run.mixed_sources:
+        cause = f"{listing(run.mixed_sources, 3)} tested different versions of the source."
+        fix = "Run every shard on the same checkout, and leave older results out."
+        found.append(Finding(cause=cause, evidence="", fix=fix))
+    return found
+
+
+def _values_refused_everywhere(run: Run) -> list[str]:
+    """List them as AXIS=VALUE. An environment with no result yet may be another shard's."""
+    others = [*(result.toolchain for result in run.results), *missing(run).values()]
+    covered = {pair for toolchain in others for pair in toolchain.items()}
+    refused = [
+        (axis, value)
+        for each in run.rejected
+        for axis, value in each.toolchain.items()
+        if axis in each.listed
+    ]
+    return [f"{axis}={v}" for axis, v in dict.fromkeys(refused) if (axis, v) not in covered]
+
+
 def exit_status(run: Run, *, strict: bool = False) -> int:
     """Give 3 if an environment could not be made or run, 1 if the project failed, or else 0."""
     if any(result.status == "error" for result in run.results):
@@ -202,6 +250,8 @@ def exit_status(run: Run, *, strict: bool = False) -> int:
         return 1
     if not run.results and run.rejected and not missing(run):
         return 2
+    if gaps(run):
+        return 1
     return int(strict and bool(untested(run) or run.rejected))
 
 
@@ -220,6 +270,7 @@ def _result_to_json(result: Result, directory: Path | None) -> dict[str, Any]:
     log = result.log.absolute() if result.log else None
     if log and directory and log.is_relative_to(directory):
         log = log.relative_to(directory)
+    left_out = result.tests_left_out
     return {
         "name": result.name,
         "toolchain": dict(result.toolchain),
@@ -241,7 +292,12 @@ def _result_to_json(result: Result, directory: Path | None) -> dict[str, Any]:
         "exit_status": result.exit_status,
         "signal": result.signal,
         "tests_expected": result.tests_expected,
-        "source": {"commit": result.source_commit, "hash": result.source_hash},
+        "tests_left_out": None if left_out is None else list(left_out),
+        "source": {
+            "commit": result.source_commit,
+            "hash": result.source_hash,
+            "directory": result.source_directory,
+        },
         "compile_cache": {"hits": result.compile_hits, "misses": result.compile_misses},
         "tested": result.tested,
         "axes": [dict(vars(use)) for use in result.axes],
@@ -252,11 +308,14 @@ def _result_to_json(result: Result, directory: Path | None) -> dict[str, Any]:
 def _result(data: dict[str, Any], directory: Path) -> Result:
     source = _typed(data.get("source", {}), dict)
     compile_cache = _typed(data.get("compile_cache", {}), dict)
+    left_out = data.get("tests_left_out")
     return Result(
         # A file that does not say cannot tell `project.test: none` from tests that went missing.
         tests_expected=_typed(data.get("tests_expected", False), bool),
         source_commit=_optional_string(source.get("commit")),
         source_hash=_optional_string(source.get("hash")),
+        source_directory=_optional_string(source.get("directory")),
+        tests_left_out=None if left_out is None else _strings(left_out),
         compile_hits=_typed(compile_cache.get("hits", 0), int),
         compile_misses=_typed(compile_cache.get("misses", 0), int),
         tested=_typed(data.get("tested", ""), str),
@@ -283,6 +342,14 @@ def _result(data: dict[str, Any], directory: Path) -> Result:
             )
             for each in _rows(data, "cases")
         ),
+    )
+
+
+def _rejected(data: dict[str, Any]) -> Rejected:
+    return Rejected(
+        **_texts(data, "name", "reason"),
+        toolchain=_toolchain(data["toolchain"]),
+        listed=_strings(data.get("listed", [])),
     )
 
 
@@ -329,6 +396,10 @@ def _typed(value: object, kind: type[T]) -> T:
 
 def _optional_string(value: object) -> str | None:
     return None if value is None else _typed(value, str)
+
+
+def _strings(value: object) -> tuple[str, ...]:
+    return tuple(_typed(each, str) for each in _typed(value, list))
 
 
 def _rows(data: dict[str, Any], key: str) -> list[dict[str, Any]]:

@@ -79,7 +79,7 @@ def test_ctest_cases_are_counted_and_filtered(folder):
     assert "wrong sum" in {case["name"]: case for case in failing["cases"]}["bad"]["message"]
     # The option is gone again, though CMake would have remembered it.
     assert result_of(folder)["tests"] == {"passed": 1, "failed": 0, "skipped": 3}
-    assert result_of(folder, "--filter", "skips")["status"] == "built"
+    assert result_of(folder, "--filter", "skips", status=1)["status"] == "built"
 
 
 def test_a_result_is_cached_only_while_every_input_is_the_same(folder):

@@ -23,20 +23,20 @@ def test_a_report_decides_beside_the_exit_status(folder):
     assert {name: result["status"] for name, result in found.items()} == {
         "good": "passed",
         "failed": "failed",
-        "skipped": "built",
+        "skipped": "failed",
         "cut": "failed",
-        "absent": "built",
+        "absent": "failed",
     }
     assert all(result["findings"] for name, result in found.items() if name != "good")
 
 
-def test_built_says_why_no_test_ran_and_passed_names_tests_left_out(folder):
+def test_a_failure_says_why_no_test_ran_and_a_pass_names_tests_left_out(folder):
     head, marker, tail = CMAKE["CMakeLists.txt"].partition("enable_testing()")
     script = f'{head}option(APP_TESTS "" OFF)\nif(APP_TESTS)\n{marker}{tail}endif()\n'
     forgotten = "#include <gtest/gtest.h>\nTEST(Answer, Is42) {}\n"
     lay_out(folder, CMAKE | {"CMakeLists.txt": script, "tests/test_answer.cpp": forgotten})
-    built = result_of(folder)
-    assert built["status"] == "built" and "-DAPP_TESTS=ON" in built["findings"][0]["fix"]
+    failed = result_of(folder, status=1)
+    assert failed["step"] == "test" and "-DAPP_TESTS=ON" in failed["findings"][0]["fix"]
 
     passed = result_of(folder, "--", "-DAPP_TESTS=ON")
     assert passed["status"] == "passed"
@@ -99,3 +99,37 @@ def test_only_test_files_that_no_environment_ran_are_named(folder):
         for result in results_of(folder, *arguments).values():
             (warning,) = result["findings"]
             assert warning["cause"].endswith("the tests in test_none.sh.")
+
+
+def test_a_pass_needs_a_test_that_starts_what_was_built_and_every_artifact(folder):
+    files = {
+        "Makefile": "app: main.c\n\t$(CC) -o $@ $<\n"
+        "table: main.c\n\t$(CC) -o generator $< && ./generator >$@\n"
+        "check:\n\tcommand -v absent || echo skipping\n"
+        "nothing:\n",
+        "main.c": "int main(void) { return 0; }\n",
+    }
+    projects = {
+        "skips": {},
+        "lints": {"tests_only_compile": True, "optional_artifacts": ["app", "*.whl"]},
+        "copy": {"test": "strip -o /tmp/other app && env -i /tmp/other"},
+        "tool": {"build": "make table", "test": "cat table"},
+        "idle": {"build": "true", "test": "make nothing"},
+        "gpu": {"gpu_test": "./app"},
+        "artifact": {"test": "./app", "artifacts": ["app", "*.whl"]},
+    }
+    lay_out(folder, files, variants={name: {"project": each} for name, each in projects.items()})
+    found = results_of(folder, status=1)
+    assert {
+        name: (each["status"], *(finding["kind"] for finding in each["findings"]))
+        for name, each in found.items()
+    } == {
+        "skips": ("failed", "no-tests"),
+        "lints": ("passed",),
+        "copy": ("passed",),
+        "tool": ("passed",),
+        "idle": ("built", "other"),
+        "gpu": ("built", "needs-gpu"),
+        "artifact": ("failed", "missing-artifact"),
+    }
+    assert (folder / ".envgen/artifacts/app-lints/app").is_file()

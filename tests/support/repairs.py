@@ -29,12 +29,12 @@ def lacks(package, step="build"):
     return failed(step, f"{package} is missing.", remedy, name="missing-x", kind="missing-package")
 
 
-def built(*leads):
+def untested(*leads):
     findings = [("no-tests", None), *leads]
     found = (
         Finding(kind=kind, cause="A lead.", evidence="", fix="", remedy=r) for kind, r in findings
     )
-    return {"status": "built", "findings": tuple(found)}
+    return {"status": "failed", "step": "test", "findings": tuple(found)}
 
 
 def has(environment, package):

@@ -71,6 +71,7 @@ class BuildSystem(ABC):
 
     loads_into_python = False  # its tests load what was built into the image's Python
 
+    runners: tuple[str, ...] = ()  # its programs that run tests, each by starting another
     reports: tuple[str, ...] = ()  # globs of its test reports; {build} is the build directory
     fallback_report = ""  # one more path, whose cases count only if `reports` hold none
     probe_paths: tuple[str, ...] = ()  # any of these in a path marks a trial of the compiler
@@ -125,7 +126,7 @@ class BuildSystem(ABC):
     # Tests that did not run, and builds that failed
 
     def files_that_declare_tests(self, tree: BuiltTree) -> list[str]:
-        """Name the build files at the top of the source that declare a test."""
+        """Name the build files that declare a test."""
         return []
 
     def ways_to_tests(self, tree: BuiltTree) -> Iterable[Suggestion]:

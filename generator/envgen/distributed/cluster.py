@@ -111,6 +111,7 @@ def run_tests(
             writer.add(result)
             progress.verdict(result)
             task.release()  # or a lost worker's results would be computed again
+        writer.narrow_warnings()
     return writer.run
 
 

@@ -148,6 +148,7 @@ class FullCheck:
             build=tuple(f"bash stage.sh {each}" for each in builds),
             test=() if gpu else tests,
             gpu_test=tests if gpu else (),
+            tests_only_compile=True,  # with no GPU, its programs are only inspected
             artifacts=(_OUTPUT,),
             network=(),
             timeout=_TIMEOUT,

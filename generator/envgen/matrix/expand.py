@@ -378,6 +378,7 @@ class _Expansion:
     def environment(
         self, chosen: Toolchain, name: str, request: _Request, resolved: Accepted
     ) -> Environment:
+        given = self.given(chosen, request.toolchain)
         return Environment(
             name=name,
             toolchain=request.toolchain,
@@ -389,7 +390,8 @@ class _Expansion:
                 *request.warnings,
                 *resolved.warnings,
             ),
-            given=self.given(chosen, request.toolchain),
+            given=given,
+            listed=tuple(a for a in chosen if a in given or chosen[a] == request.toolchain[a]),
         )
 
     def request(

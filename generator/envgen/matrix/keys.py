@@ -83,8 +83,13 @@ PROJECT = Record(
             Scalar(values.test_jobs, SCALAR | {"examples": ["auto"]}),
             "How many tests run at once: a number, or auto for the step's share of the cores.",
         ),
+        "tests_only_compile": (
+            _FLAG,
+            "Whether the tests only compile or lint, and start nothing that was built.",
+        ),
         "junit": (_PATHS, "Globs of the JUnit reports that the test commands write."),
         "artifacts": (_PATHS, "Globs of the files to copy to .envgen/artifacts/NAME/."),
+        "optional_artifacts": (_PATHS, "Globs of more such files, which a run may lack."),
         "build_dir": (Scalar(values.build_dir), "The build directory. build by default."),
         "network": (
             _STEP_NAMES,

@@ -2,7 +2,7 @@
 
 from envgen.model import Result, Run
 from envgen.repair.guesses import Guesses
-from envgen.repair.outcomes import Outcome, Phase, phase_of, why
+from envgen.repair.outcomes import Outcome, Phase, failed_after_its_steps, phase_of, why
 from envgen.repair.saving import Saved
 from envgen.repair.trials import MOST_ROUNDS, Trials
 from envgen.util.text import listing
@@ -49,6 +49,6 @@ def conflicts(saved: Saved) -> list[str]:
 
 
 def _task(outcome: Outcome) -> str:
-    if phase_of(outcome) is Phase.TESTS:
+    if phase_of(outcome) is Phase.TESTS and not failed_after_its_steps(outcome):
         return f"a test fails, and --fix hides no failure. {why(outcome)}"
     return why(outcome)

@@ -110,7 +110,8 @@ class Constraints:
             own = has_commands or project.build_targets
             return "`project` names its own commands or targets" if own else None
         if keys == ("project", "build_dir"):
-            own = project.build_dir != "build" or project.junit or project.artifacts
+            globs = project.junit or project.artifacts or project.optional_artifacts
+            own = project.build_dir != "build" or globs
             return "`project` names its build directory" if own or _has_commands(project) else None
         if keys in (("env", "PYTEST_ADDOPTS"), ("env", "ENVGEN_JOBS")):
             return "`env` sets it" if keys[1] in self.variables else None

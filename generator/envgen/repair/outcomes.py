@@ -27,10 +27,12 @@ _FAILED_STEPS = {"setup": Phase.SETUP, "configure": Phase.CONFIGURE, "build": Ph
 def phase_of(outcome: Outcome) -> Phase:
     if isinstance(outcome, Rejected) or outcome.status == "error":
         return Phase.IMAGE
-    if outcome.status == "passed":
+    if outcome.has("no-tests"):
+        return Phase.NO_TESTS
+    if outcome.status in ("passed", "built"):
         return Phase.END
-    if outcome.status == "built":
-        return Phase.NO_TESTS if has(outcome, "no-tests") else Phase.END
+    if failed_after_its_steps(outcome):
+        return Phase.TESTS
     if outcome.step in _FAILED_STEPS:
         return _FAILED_STEPS[outcome.step]
     return Phase.BUILD_OF_TESTS if is_compile_error(outcome) and not outcome.cases else Phase.TESTS
@@ -41,7 +43,13 @@ def findings_of(outcome: Outcome) -> tuple[Finding, ...]:
 
 
 def has(outcome: Outcome, kind: FindingKind) -> bool:
-    return any(finding.kind == kind for finding in findings_of(outcome))
+    return isinstance(outcome, Result) and outcome.has(kind)
+
+
+def failed_after_its_steps(outcome: Outcome) -> bool:
+    """Tell whether every step ended well, and what they made falls short of what was asked."""
+    kinds: tuple[FindingKind, ...] = ("axis-contradicted", "cuda-not-compiled", "missing-artifact")
+    return any(has(outcome, kind) for kind in kinds)
 
 
 def is_compile_error(outcome: Outcome) -> bool:
@@ -50,7 +58,10 @@ def is_compile_error(outcome: Outcome) -> bool:
 
 
 def has_failed(outcome: Outcome) -> bool:
-    return isinstance(outcome, Result) and outcome.status == "failed" and not outcome.allowed
+    """Tell whether something failed, other than that no test ran."""
+    if isinstance(outcome, Rejected) or outcome.has("no-tests"):
+        return False
+    return outcome.status == "failed" and not outcome.allowed
 
 
 def ran_tests(outcome: Outcome) -> bool:

@@ -1,11 +1,11 @@
 """A run's results for people and for CI: terminal, Markdown, JUnit and HTML."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from envgen.model import Run
+from envgen.model import Finding, Run
 from envgen.project_files import is_stream
 
 
@@ -26,14 +26,14 @@ def junit_on_error(junit: Path | None) -> Iterator[None]:
         raise
 
 
-def publish(run: Run, junit: Path | None, *, strict: bool = False) -> None:
+def publish(run: Run, gaps: Sequence[Finding], junit: Path | None, *, strict: bool = False) -> None:
     """Write what CI reads: the JUnit file if one is named, and the summary of a GitHub step."""
     if junit:
         from envgen.report.junit import write
 
-        write(run, junit, strict=strict)
+        write(run, junit, gaps, strict=strict)
     if step_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
         from envgen.report.markdown import summary
 
         with Path(step_summary).open("a", encoding="utf-8") as page:
-            page.write(summary(run) + "\n")
+            page.write(summary(run, gaps) + "\n")

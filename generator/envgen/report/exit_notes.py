@@ -3,16 +3,13 @@
 from collections.abc import Iterator
 
 from envgen import results
-from envgen.model import Run
-from envgen.steps import GPU_STEPS
-from envgen.util.text import listing
+from envgen.model import Result, Run
+from envgen.util.text import listing, plain
 
 
-def exit_notes(run: Run, pattern: str | None, *, strict: bool) -> Iterator[str]:
-    untested = results.untested(run)
-    unmatched = [r.name for r in untested if all(case.name in GPU_STEPS for case in r.cases)]
-    if pattern and unmatched:
-        yield f"--filter {pattern!r} matched no test in {listing(unmatched, 3)}."
+def exit_notes(run: Run, *, strict: bool) -> Iterator[str]:
+    for gap in results.gaps(run):
+        yield plain(f"{gap.cause} {gap.fix}")
     if not strict or results.exit_status(run):
         return
     if run.rejected:
@@ -21,10 +18,20 @@ def exit_notes(run: Run, pattern: str | None, *, strict: bool) -> Iterator[str]:
             f"--strict fails this run, since the matrix rejects {names}."
             " Drop what cannot work with `exclude` in the matrix file."
         )
-    if untested:
-        way = "Widen --filter." if pattern else "If it has none, set `project.test: none`."
-        names = listing((result.name for result in untested), 3)
+    ways: dict[str, list[str]] = {}
+    for result in results.untested(run):
+        ways.setdefault(_way_past_strict(result), []).append(result.name)
+    for way, which in ways.items():
+        names = listing(which, 3)
         yield f"--strict fails this run, since the project ran no test in {names}. {way}"
+
+
+def _way_past_strict(result: Result) -> str:
+    if result.has("filtered-out"):
+        return "Widen --filter."
+    if result.has("needs-gpu"):
+        return "Its tests need a GPU: add --gpus, or drop --strict."
+    return "If it has none, set `project.test: none`."
 
 
 def fix_hint(run: Run, *, shipped: bool) -> str:

@@ -1,12 +1,12 @@
 """JUnit XML: a suite for each environment, holding the project's own test cases."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.etree import ElementTree as xml
 
 from envgen import project_files
 from envgen.diagnosis.logs import excerpt
-from envgen.model import Result, Run
+from envgen.model import Finding, Result, Run
 from envgen.report import overview
 from envgen.util.text import plain
 
@@ -14,13 +14,18 @@ LOG_LIMIT = 16_000
 _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
-def write(run: Run, path: Path, *, strict: bool = False) -> None:
+def write(run: Run, path: Path, gaps: Sequence[Finding] = (), *, strict: bool = False) -> None:
     """Write the report. With `strict`, what fails `--strict` is a failure here too."""
     root = xml.Element("testsuites", name="envgen")
     # A missing environment is most often another shard's, whose own file has its suite.
     for entry in overview.entries(run):
         if strict or entry.status != "missing":
             root.append(_suite(entry, strict))
+    if gaps:
+        suite = xml.SubElement(root, "testsuite", name="envgen")
+        case = xml.SubElement(suite, "testcase", classname="envgen", name="run")
+        text = "\n".join(f"{gap.cause} {gap.fix}" for gap in gaps)
+        case.append(_element("failure", text, message=gaps[0].cause))
     root.set("time", f"{sum(result.seconds for result in run.results):.3f}")
     _save(root, path)
 

@@ -1,9 +1,9 @@
 """The summary in GitHub's Markdown, for GITHUB_STEP_SUMMARY."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from envgen.model import Result, Run
+from envgen.model import Finding, Result, Run
 from envgen.report import overview, tested
 from envgen.report.common_factors import in_common
 from envgen.results import missing
@@ -13,9 +13,9 @@ LIMIT = 900_000  # bytes; GitHub drops a summary of more than 1 MiB
 _MARKS = {"passed": "✅", "built": "🔨", "failed": "❌", "timeout": "⏱️", "error": "⚠️"}
 
 
-def summary(run: Run) -> str:
+def summary(run: Run, gaps: Sequence[Finding] = ()) -> str:
     blocks, size = [], 0
-    for block in filter(None, _blocks(run)):
+    for block in filter(None, _blocks(run, gaps)):
         size += len(block.encode()) + 2
         if size > LIMIT:
             blocks.append("The rest is too long for this page: `envgen report` shows it all.")
@@ -24,8 +24,10 @@ def summary(run: Run) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _blocks(run: Run) -> Iterator[str]:
+def _blocks(run: Run, gaps: Sequence[Finding]) -> Iterator[str]:
     yield f"## envgen: {overview.totals(run)}"
+    for gap in gaps:
+        yield f"{_MARKS['failed']} {_text(gap.cause)} {_text(gap.fix)}"
     yield _text(in_common(run))
     heading, *rows = (
         [f"{_MARKS.get(cell.status, '')} {_text(cell.text)}".strip() for cell in row]
@@ -53,7 +55,7 @@ def _failure(result: Result) -> Iterator[str]:
     yield f"### {_text(result.name)} {_text(overview.headline(result))}"
     if failed := [case.name for case in result.cases if case.status == "failed"]:
         yield f"Failed tests ({len(failed)}): {_text(', '.join(failed[:20]))}"
-    for finding in result.findings:
+    for finding in overview.shown_findings(result):
         yield f"**Cause:** {_text(finding.cause)}"
         if finding.evidence:
             yield _code(finding.evidence)

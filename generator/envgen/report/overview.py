@@ -61,6 +61,13 @@ def warnings(run: Run) -> dict[Finding, list[str]]:
     return shared
 
 
+def shown_findings(result: Result) -> Sequence[Finding]:
+    """Give a failure's findings, less the leads to tests, which the first of them sums up."""
+    if result.has("no-tests"):
+        return [each for each in result.findings if not each.remedy]
+    return result.findings
+
+
 def varying(toolchains: Iterable[Toolchain]) -> dict[str, list[str]]:
     """Give each axis that takes several values, with those values, oldest version first."""
     toolchains = list(toolchains)

@@ -49,6 +49,7 @@ def write(run: Run, path: Path) -> None:
         entries=entries,
         indexes={entry.name: index for index, entry in enumerate(entries)},
         counts=Counter(entry.status for entry in entries),
+        gaps=results.gaps(run),
         in_common=in_common(run),
         repeats=tested.repeats(run),
         causes=Counter(r.findings[0].cause for r in failures if r.findings).most_common(5),

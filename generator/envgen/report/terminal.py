@@ -120,7 +120,7 @@ def failure(result: Result, first: str = "") -> str:
     else:
         if failed := _failed_tests(result):
             lines.append(f"  failed tests: {failed}")
-        lines.append(findings(result.findings, "  "))
+        lines.append(findings(overview.shown_findings(result), "  "))
     if result.log:
         lines.append(plain(f"  log: {result.log}"))
     if result.reproduce:

@@ -22,8 +22,7 @@ from envgen.runner.proof.build import Build
 from envgen.runner.scheduler import Scheduler
 from envgen.runner.step_failures import Failure
 from envgen.runner.step_runner import StepRun, StepRunner
-from envgen.runner.uncollected import Uncollected
-from envgen.runner.verdict import decide
+from envgen.runner.verdict import decide, missing_artifacts
 from envgen.sandbox import compile_cache
 from envgen.sandbox.config import Sandbox
 from envgen.sandbox.gpus import Gpu
@@ -47,7 +46,6 @@ class Ended:
     result: Result
     record: BuildRecord
     unread: set[str]  # the watched files that no step read
-    uncollected: Uncollected
     downloads_complete: bool  # every step that records its downloads got through
     tree_is_readable: bool  # so its artifacts and compile commands were collected
 
@@ -124,15 +122,17 @@ class FreshRun:
         # After a timeout the container is gone, and after an error it may be unable to write.
         is_readable = not failure or failure.status == "failed"
         record = inspection.read_record(runner) if is_readable else BuildRecord()
-        verdict = decide(inspection.collect_evidence(runner, failure))
+        verdict = decide(inspection.collect_evidence(runner, failure, record))
         findings = [*verdict.findings, *explain.notes_on(runner.runs, failure), *self._setup.notes]
-        unread, uncollected = set[str](), Uncollected()
+        unread, unmatched, left_out = set[str](), list[str](), None
         hits, misses = inspection.count_cache_uses(runner, record)
         if is_readable:
             unread = inspection.unread_files(runner) - set(self._setup.read)
-            notes, uncollected = inspection.notes_on_tests(runner, source, verdict, unread, log)
+            notes, left_out = inspection.notes_on_tests(
+                runner, source, record, verdict, unread, log
+            )
             findings = notes + findings
-            self._collect_artifacts(runner, complete=not failure)
+            unmatched = self._collect_artifacts(runner)
             database.save(runner.offline_container(), runner.sandbox, self._destinations.records)
         result = replace(
             blank,
@@ -142,18 +142,18 @@ class FreshRun:
             findings=tuple(findings),
             exit_status=failure.exit_status if failure else None,
             signal=failure.signal if failure else None,
+            tests_left_out=left_out,
             compile_hits=hits,
             compile_misses=misses,
         )
         if is_readable and (not failure or STEPS[failure.step].is_test):
             result = self._proved(result, runner, record)
-        if result.status == "failed":
-            uncollected = Uncollected()
+        if result.status in ("passed", "built"):
+            result = _failed_if_incomplete(result, unmatched, runner)
         return Ended(
             result=result,
             record=record,
             unread=unread,
-            uncollected=uncollected,
             downloads_complete=not any(step.recorded for step in self._unfinished(failure)),
             tree_is_readable=is_readable,
         )
@@ -187,9 +187,17 @@ class FreshRun:
         message = "It runs only with --gpus."
         return [Case(name=name, status="skipped", message=message) for name in names]
 
-    def _collect_artifacts(self, runner: StepRunner, *, complete: bool) -> None:
+    def _collect_artifacts(self, runner: StepRunner) -> list[str]:
         box, user = runner.offline_container(), runner.sandbox.user
-        unmatched = outputs.collect_artifacts(box, user, self._job, self._destinations.artifacts)
-        if complete:
-            for pattern in unmatched:
-                self._progress.message(f"{self._job.name}: no file matches the artifact {pattern}")
+        return outputs.collect_artifacts(box, user, self._job, self._destinations.artifacts)
+
+
+def _failed_if_incomplete(result: Result, unmatched: list[str], runner: StepRunner) -> Result:
+    """Fail a result whose steps ended well, if its tests did not run or it lacks an artifact."""
+    if result.has("no-tests"):
+        return replace(result, status="failed", step="test")
+    if unmatched:
+        findings = (missing_artifacts(unmatched), *result.findings)
+        step = runner.runs[-1].step.name if runner.runs else "setup"
+        return replace(result, status="failed", step=step, findings=findings)
+    return result

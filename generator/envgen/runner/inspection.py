@@ -6,21 +6,21 @@ from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
-from envgen import limits
+from envgen import buildsystems, limits
 from envgen.buildsystems.suggestions import BuiltTree
 from envgen.errors import EngineError
 from envgen.model import Finding
-from envgen.record import reading
+from envgen.record import reading, usage
 from envgen.record.model import BuildRecord
 from envgen.runner import outputs
 from envgen.runner.failed_system import ContainerSystem
 from envgen.runner.missing_tests import MissingTests
 from envgen.runner.step_failures import Failure
 from envgen.runner.step_runner import StepRunner
-from envgen.runner.uncollected import Uncollected
 from envgen.runner.verdict import Evidence, Verdict
 from envgen.sandbox.config import run_script
 from envgen.source.snapshot import SourceVersion
+from envgen.steps import GPU_STEPS
 
 
 def read_record(runner: StepRunner) -> BuildRecord:
@@ -33,18 +33,26 @@ def read_record(runner: StepRunner) -> BuildRecord:
     return reading.parse(sandbox.secrets().mask(output.decode(errors="replace")))
 
 
-def collect_evidence(runner: StepRunner, failure: Failure | None) -> Evidence:
+def collect_evidence(runner: StepRunner, failure: Failure | None, record: BuildRecord) -> Evidence:
     """Collect the test reports, if the run got as far as a test and its container is still up."""
     tests = [run for run in runner.runs if run.step.is_test]
     if failure and not (tests and failure.status == "failed"):
         return Evidence(failure=failure, runner=outputs.Reports(), junit={})
-    box, project = runner.offline_container(), runner.sandbox.job.project
+    box, sandbox = runner.offline_container(), runner.sandbox
+    project, environment = sandbox.job.project, sandbox.job.environment
+    runners = [name for system in buildsystems.SYSTEMS.values() for name in system.runners]
+    cross_from = environment.recipe.platform if environment.recipe.target else ""
+    has_gpu = sandbox.device is not None
     return Evidence(
         failure=failure,
         runner=outputs.collect_runner_reports(box, runner.sandbox),
         junit=outputs.collect_junit_reports(box, runner.sandbox),
         own_command_ran=any(project.commands_of(run.step.name) for run in tests),
-        output=tests[0].ending.decode(errors="replace") if len(tests) == 1 else "",
+        usage=usage.usage_of(record, runners, cross_from),
+        only_compiles=project.tests_only_compile,
+        filter=(sandbox.options.filter or "") if tests else "",
+        gpu_test_skipped=not has_gpu and any(name in sandbox.steps.commands for name in GPU_STEPS),
+        lacks_gpu=not has_gpu and environment.toolchain.get("cuda", "none") != "none",
     )
 
 
@@ -65,12 +73,22 @@ def unread_files(runner: StepRunner) -> set[str]:
 
 
 def notes_on_tests(
-    runner: StepRunner, source: SourceVersion, verdict: Verdict, unread: Collection[str], log: Path
-) -> tuple[list[Finding], Uncollected]:
-    """Explain the tests that the project has and that did not run."""
-    sandbox, project = runner.sandbox, runner.sandbox.job.project
+    runner: StepRunner,
+    source: SourceVersion,
+    record: BuildRecord,
+    verdict: Verdict,
+    unread: Collection[str],
+    log: Path,
+) -> tuple[list[Finding], tuple[str, ...] | None]:
+    """Explain the tests that the project has and that did not run.
+
+    After a pass, also give the test files that it left out.
+    """
+    sandbox, project, why = runner.sandbox, runner.sandbox.job.project, verdict.why_none_ran
+    if why and why.kind in ("needs-gpu", "filtered-out"):
+        return [why], None
     if not project.expects_tests or sandbox.options.filter:
-        return [verdict.why_none_ran] if verdict.why_none_ran else [], Uncollected()
+        return [why] if why else [], None
     box = runner.offline_container()
     tree = BuiltTree(
         project=project,
@@ -79,11 +97,10 @@ def notes_on_tests(
         run=partial(outputs.output_of, box, sandbox.user),
     )
     system = ContainerSystem(sandbox, box, no_network=True)
-    missing = MissingTests(tree, sandbox.steps.system, source, system, log)
+    missing = MissingTests(tree, sandbox.steps.system, source, record, system, log)
     if verdict.status == "failed":
-        return missing.not_started(verdict.cases), Uncollected()
+        return missing.not_started(verdict.cases), None
     if verdict.status != "passed":
-        return missing.none_ran(verdict.why_none_ran), Uncollected()
+        return missing.none_ran(why, verdict.cases), None
     files = missing.files_left_out(unread, verdict.cases)
-    findings = missing.uncollected(files)
-    return findings, Uncollected(files, len(findings))
+    return missing.uncollected(files), files

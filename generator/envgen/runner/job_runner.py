@@ -25,7 +25,6 @@ from envgen.runner.cache.transfer import CacheTransfer
 from envgen.runner.fresh_run import Destinations, FreshRun
 from envgen.runner.results_writer import blank_result, output_directory
 from envgen.runner.scheduler import Scheduler
-from envgen.runner.uncollected import Uncollected
 from envgen.sandbox.config import Sandbox, step_user, work_volume
 from envgen.sandbox.gpus import Gpu
 from envgen.sandbox.job import Job
@@ -59,7 +58,6 @@ class JobRunner:
         self._editor = EditorPaths.of(job.matrix, job.environment, engine.settings.home)
         self._gpu: Gpu | None = None
         self._fresh: FreshRun | None = None
-        self.uncollected = Uncollected()  # once it has run
         self.kept: KeptResult | None = None  # once it has run, if the next run could reuse it
         self._sandbox = Sandbox(
             engine=engine,
@@ -125,9 +123,9 @@ class JobRunner:
         self._cache.deliver_log(self._output, self.job.name)
         self._deliver_files()
         self._record_downloads(self._cache.downloads(), complete=True)
-        self.uncollected = self._cache.uncollected()
         result = replace(blank, status=old.status, cases=old.cases, findings=old.findings)
         result = replace(result, axes=old.axes, tested=old.tested)
+        result = replace(result, tests_left_out=old.tests_left_out)
         return self._finished(replace(result, cached=True, log=self._log))
 
     def _kept(self, result: Result) -> KeptResult | None:
@@ -173,12 +171,9 @@ class JobRunner:
                 self._deliver_files()
             result, downloads = self._finished(ended.result), fresh.downloads.downloads()
             self._record_downloads(downloads, complete=ended.downloads_complete)
-            self.uncollected = ended.uncollected
             key = result_key(self._sandbox, source, self._gpu)
             if key and result.status in ("passed", "built") and not fresh.downloads.refused:
-                self._cache.store(
-                    result, log_file, key, source, ended.unread, ended.uncollected, downloads
-                )
+                self._cache.store(result, log_file, key, source, ended.unread, downloads)
         return result
 
     def _record_downloads(self, downloads: list[Download], *, complete: bool) -> None:

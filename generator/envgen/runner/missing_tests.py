@@ -12,8 +12,10 @@ from envgen.diagnosis.logs import windows
 from envgen.diagnosis.needs import provider
 from envgen.diagnosis.probes import failed_search
 from envgen.model import Case, Finding
-from envgen.runner.uncollected import describe
+from envgen.record.model import BuildRecord
+from envgen.record.usage import not_compiled
 from envgen.source.snapshot import SourceVersion
+from envgen.tests_left_out import describe
 from envgen.util.text import listing
 
 _NOT_FOUND = re.compile(
@@ -32,15 +34,16 @@ class MissingTests:
         tree: BuiltTree,
         build_system: BuildSystem | None,
         source: SourceVersion,
+        record: BuildRecord,
         system: System,
         log: Path,
     ) -> None:
         self._tree, self._build_system, self._source = tree, build_system, source
-        self._system, self._log = system, log
+        self._record, self._system, self._log = record, system, log
         # The build system whose own command ran the tests.
         self._test_runner = build_system if tree.project.uses_default("test") else None
 
-    def none_ran(self, why: Finding | None) -> list[Finding]:
+    def none_ran(self, why: Finding | None, cases: Sequence[Case]) -> list[Finding]:
         """Say why no test ran, unless the project shows no sign of having any.
 
         `why` is what the runner itself told. Each finding's remedy is a way to try.
@@ -48,10 +51,12 @@ class MissingTests:
         signs = self._source.signs_of_tests()
         if not signs and self._build_system:
             signs = self._build_system.files_that_declare_tests(self._tree)
-        if not signs:
+        if not signs and not (why and why.kind == "no-tests"):
             return [why] if why else []
         searches = self._failed_searches()
         ways = list(self._all_ways(self._test_runner, searches)) if self._test_runner else []
+        if cases:  # which another command or another build system would drop
+            ways = [way for way in ways if not _replaces_runner(way)]
         runner = f"The {self._build_system.name} build" if self._build_system else "envgen"
         cause = f"No test ran. {runner} found none, though there are tests in {listing(signs, 3)}."
         shown = [line for line in searches if not line.startswith("checking")][:6]
@@ -60,20 +65,24 @@ class MissingTests:
             fixes.append(why.fix)
         if shown:
             fixes.append("The tests may need what the build did not find or could not download.")
+        if not fixes:
+            fixes.append("Name the command that runs them in `project.test`.")
         summary = Finding(
             id="no-test-ran",
             kind="no-tests",
             cause=why.cause if why else cause,
             evidence=why.evidence if why else "\n".join(shown),
-            fix=" ".join(fixes) or "Name the command that runs them in `project.test`.",
+            fix=" ".join([*fixes, "To only build, set `project.test: none`."]),
         )
         return [summary, *ways]
 
-    def files_left_out(self, unread: Collection[str], cases: Sequence[Case]) -> list[str]:
-        """List the test files that no step opened, or that gave the test runner no case."""
+    def files_left_out(self, unread: Collection[str], cases: Sequence[Case]) -> tuple[str, ...]:
+        """List the test files that were not compiled or read, or gave the runner no case."""
         runner, files = self._test_runner, self._source.test_files
         has_cases = runner.files_with_cases(files, cases) if runner else {}
-        return [name for name in files if not has_cases.get(name, name not in unread)]
+        compiled = set(files).difference(self._source.test_scripts)
+        unused = {*unread, *not_compiled(self._record, compiled, self._source.tree)}
+        return tuple(name for name in files if not has_cases.get(name, name not in unused))
 
     def uncollected(self, left_out: Sequence[str]) -> list[Finding]:
         """Warn of test files that were left out. Any findings after the first are ways to try."""
@@ -161,6 +170,10 @@ class MissingTests:
                     cause=f"{copied[0]} was passed over, and may hold the tests.",
                     remedy={"project": {"system": other.name}},
                 )
+
+
+def _replaces_runner(way: Finding) -> bool:
+    return not {"test", "system"}.isdisjoint((way.remedy or {}).get("project", ()))
 
 
 def _in_words(ways: Sequence[Finding]) -> list[str]:

@@ -111,18 +111,19 @@ def _collect(
 
 
 def collect_artifacts(box: Container, user: str, job: Job, directory: Path) -> list[str]:
-    """Copy each pattern's files to `directory`, and give the patterns that matched nothing.
+    """Copy each pattern's files to `directory`, and give the required ones that matched nothing.
 
     A file keeps its path from the pattern's first wildcard on, or all of it if that is taken.
     """
     taken: dict[PurePosixPath, PurePosixPath] = {}
     unmatched, room = list(job.project.artifacts), limits.ARTIFACTS
-    for pattern in job.project.artifacts:
+    patterns = list(dict.fromkeys([*job.project.artifacts, *job.project.optional_artifacts]))
+    for pattern in patterns:
         fixed = PurePosixPath(re.sub(r"[*?[].*", "*", pattern)).parent
         for member, file in _fetch(box, user, "artifacts", [pattern], limits.ARTIFACTS):
             room -= member.size
             if room < 0:
-                raise _past_limit("artifacts", job.project.artifacts, _in_mib(limits.ARTIFACTS))
+                raise _past_limit("artifacts", patterns, _in_mib(limits.ARTIFACTS))
             unmatched = [other for other in unmatched if other != pattern]
             path = PurePosixPath(member.name)
             short = path.relative_to(fixed) if path.is_relative_to(fixed) else path
@@ -132,7 +133,7 @@ def collect_artifacts(box: Container, user: str, job: Job, directory: Path) -> l
             with target.open("wb") as copy:
                 shutil.copyfileobj(file, copy)
             target.chmod(0o755 if member.mode & 0o100 else 0o644)
-    return unmatched
+    return [each for each in unmatched if each not in job.project.optional_artifacts]
 
 
 def _fetch(

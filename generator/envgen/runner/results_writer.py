@@ -1,5 +1,6 @@
 """Where a run's outputs go, and keeping its results.json current."""
 
+import os
 import threading
 import time
 from collections.abc import Sequence
@@ -8,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from envgen import results
+from envgen import results, tests_left_out
 from envgen.model import (
     Environment,
     ExpandedMatrix,
@@ -63,11 +64,22 @@ def blank_result(
     )
 
 
+def _source_directory(matrix: ExpandedMatrix, project: Project) -> str:
+    """Name a source in a way that does not depend on where the checkout lies."""
+    root = matrix.output_root
+    return os.path.relpath(project.source, root.resolve()) if root else "."
+
+
 class ResultsWriter:
     """The run so far, in the matrix's order. The file is complete once the block ends."""
 
     def __init__(self, selections: Sequence[Selection], options: RunOptions, home: Path) -> None:
         self._guard = threading.RLock()
+        self._sources = {
+            env.name: _source_directory(each.matrix, env.project)
+            for each in selections
+            for env in each.environments
+        }
         self._environments = {env.name: env for each in selections for env in each.environments}
         self.directories = output_directories(selections, options, home)
         self._expected = {name: env.toolchain for name, env in self._environments.items()}
@@ -98,6 +110,7 @@ class ResultsWriter:
         )
 
     def add(self, result: Result) -> None:
+        result = replace(result, source_directory=self._sources[result.name])
         with self._guard:
             self._results[result.name] = result
             self._expected[result.name] = result.toolchain
@@ -108,15 +121,23 @@ class ResultsWriter:
     def add_without_image(self, image: Image, gpu: "Gpu | None" = None) -> None:
         environment = self._environments[image.name]
         if image.status == "rejected":
+            rejected = Rejected(
+                name=image.name,
+                toolchain=environment.toolchain,
+                reason=image.problem,
+                listed=() if environment.project.allow_failure else environment.listed,
+            )
             with self._guard:
-                toolchain = environment.toolchain
-                self._rejected.append(
-                    Rejected(name=image.name, toolchain=toolchain, reason=image.problem)
-                )
+                self._rejected.append(rejected)
             return
         findings = (image.finding,) if image.finding else ()
         blank = blank_result(environment, gpu=gpu)
         self.add(replace(blank, step="image", log=image.log, findings=findings))
+
+    def narrow_warnings(self) -> None:
+        """Warn only of the test files that no environment ran. Call it once all have ended."""
+        for result in tests_left_out.narrow_warnings(self.run.results):
+            self.add(result)
 
     def _write_late(self) -> None:
         with suppress(OSError):  # the last write will report it

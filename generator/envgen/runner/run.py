@@ -15,7 +15,6 @@ from envgen.project import Project
 from envgen.runner.job_runner import JobRunner
 from envgen.runner.results_writer import ResultsWriter
 from envgen.runner.scheduler import Scheduler
-from envgen.runner.uncollected import without_files_run_elsewhere
 from envgen.sandbox import gpus
 from envgen.sandbox.gpus import Gpu
 from envgen.sandbox.job import Job
@@ -90,21 +89,10 @@ def run_jobs(
     with scheduler.running(lambda name, gpu: writer.add(by_name[name].run(scheduler, gpu))):
         for plan in plans:
             ensure_images(plan, engine, progress, made=made, shared_cores=cores)
-    _warn_only_of_tests_that_none_ran(by_name, writer)
-
-
-def _warn_only_of_tests_that_none_ran(
-    runners: Mapping[str, JobRunner], writer: ResultsWriter
-) -> None:
-    tested = [
-        (each, runners[each.name].uncollected)
-        for each in writer.run.results
-        if each.name in runners
-    ]
-    for result in without_files_run_elsewhere(tested):
-        writer.add(result)
-        runner = runners[result.name]
-        if runner.kept:  # a receipt is for the same selection, so it holds this result too
+    writer.narrow_warnings()
+    for result in writer.run.results:
+        runner = by_name.get(result.name)
+        if runner and runner.kept:  # a receipt is for the same selection, so it holds this too
             runner.kept = replace(runner.kept, result=result)
 
 

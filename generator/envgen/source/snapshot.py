@@ -93,6 +93,11 @@ class SourceVersion:
                 found.append(name)
         return found
 
+    @cached_property
+    def test_scripts(self) -> list[str]:
+        """The test files that an interpreter reads, of which the build record knows nothing."""
+        return [name for name in self.test_files if name.endswith((".py", ".sh"))]
+
     def signs_of_tests(self) -> list[str]:
         """List the files which show that the project has tests."""
         return self.test_files or list(filter(names.is_in_test_directory, self.own_code))
@@ -139,7 +144,7 @@ class Snapshot:
             root = os.path.relpath(SOURCE, WORK)
             tree = source_archive.add_tree(tar, root, old.tree, self._source)
             self.version = SourceVersion(tree, old.commit, old.own_files)
-            watched = (*self.version.incidental, *self.version.test_files)
+            watched = (*self.version.incidental, *self.version.test_scripts)
             sources = [name for name, entry in tree.items() if entry.kind != "directory"]
             for file, paths in {"watched": watched, "sources": filter(_is_source, sources)}.items():
                 listing = b"".join(os.fsencode(name) + b"\0" for name in paths)

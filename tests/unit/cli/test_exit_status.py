@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from envgen import results
-from envgen.model import Case, Rejected, Result, Run
+from envgen.model import Finding, Rejected, Result, Run
 from envgen.report.exit_notes import exit_notes
 from support import envgen
 
@@ -41,8 +43,8 @@ def test_report_strict_and_its_junit_agree_with_test_strict(tmp_path, run, _, st
     assert ("<failure" in junit or "<error" in junit) == bool(strict)
 
 
-def notes(run, pattern=None, strict=False):
-    return "\n".join(exit_notes(run, pattern, strict=strict))
+def notes(run, strict=False):
+    return "\n".join(exit_notes(run, strict=strict))
 
 
 def test_a_failure_that_only_strict_makes_comes_with_its_way_out():
@@ -52,6 +54,62 @@ def test_a_failure_that_only_strict_makes_comes_with_its_way_out():
     assert notes(run_of("built", rejected=True)) == ""
 
 
-def test_a_filter_that_matches_nothing_is_named():
-    assert notes(run_of("built"), "x") == "--filter 'x' matched no test in e0."
-    assert notes(run_of("built", cases=(Case(name="x", status="skipped"),)), "x") == ""
+def because(kind):
+    return (Finding(kind=kind, cause="", evidence="", fix=""),)
+
+
+def test_strict_does_not_tell_a_project_with_gpu_tests_that_it_has_none():
+    assert "--gpus" in notes(run_of("built", findings=because("needs-gpu")), strict=True)
+
+
+def report(tmp_path, *shards, status):
+    """Report on shards, and give what that says beside the summary."""
+    files = [tmp_path / f"{number}.json" for number in range(len(shards))]
+    for file, shard in zip(files, shards, strict=True):
+        results.write(file, shard)
+    done = envgen("report", "--junit", "j.xml", *files, cwd=tmp_path, status=status)
+    assert ("<failure" in (tmp_path / "j.xml").read_text()) == bool(status)
+    return done.stderr
+
+
+def shards_of(run):
+    return [replace(run, results=(each,)) for each in run.results]
+
+
+def test_a_filter_fails_only_if_it_selects_nothing_anywhere(tmp_path):
+    run = run_of("built", "built", findings=because("filtered-out"))
+    first, second = shards_of(run)
+    assert [results.exit_status(each) for each in (run, first, second)] == [1, 0, 0]
+    assert "--filter selects no test" in report(tmp_path, first, second, status=1)
+    report(tmp_path, first, shards_of(run_of("passed", "passed"))[1], status=0)
+
+
+def test_a_listed_value_that_a_solver_refused_everywhere_fails(tmp_path):
+    axes = {
+        name: {"compiler": name[0], "std": name[1], "base": name} for name in ("a1", "b1", "b2")
+    }
+    a1, _, b2 = (Result(name=n, toolchain=t, status="passed") for n, t in axes.items())
+    b1, no_b2 = (
+        Rejected(name=name, toolchain=axes[name], reason="", listed=("compiler", "std"))
+        for name in ("b1", "b2")
+    )
+    first = Run(expected=axes, results=(a1,), rejected=(b1,))
+    assert results.exit_status(first) == 0
+    report(tmp_path, first, Run(expected=axes, results=(b2,)), status=0)
+    said = report(tmp_path, first, Run(expected=axes, results=(), rejected=(no_b2,)), status=1)
+    assert "No environment tested compiler=b, std=2," in said
+
+
+@pytest.mark.parametrize(
+    ("other", "project", "status"),
+    [({}, "", 1), ({"source_directory": "b"}, "", 0), ({}, "b", 0), ({"source_hash": "1"}, "", 0)],
+)
+def test_report_fails_if_one_source_was_tested_in_two_versions(tmp_path, other, project, status):
+    first, second = shards_of(run_of("passed", "passed", source_directory=".", source_hash="1"))
+    changed = replace(second.results[0], **{"source_hash": "2"} | other)
+    report(tmp_path, first, replace(second, results=(changed,), project=project), status=status)
+
+
+def test_results_that_do_not_name_their_source_only_get_a_warning(tmp_path):
+    first, second = (shards_of(run_of("passed", "passed", source_hash=n))[int(n)] for n in "01")
+    assert "different versions" in report(tmp_path, first, second, status=0)

@@ -7,7 +7,7 @@ import pytest
 
 from envgen.consent import Consent, ConsentNeeded, Grant
 from envgen.errors import InputError
-from support.repairs import PASSED, SYNTAX, built, failed, fixer, has, lacks
+from support.repairs import PASSED, SYNTAX, failed, fixer, has, lacks, untested
 
 fix = pytest.fixture(fixer, name="fix")
 
@@ -22,7 +22,7 @@ def needs_bc(environment):
 def needs_bc_and_a_switch(environment):
     if not has(environment, "bc"):
         return lacks("bc")
-    return PASSED if "-DTESTS=ON" in environment.project.options else built(SWITCH)
+    return PASSED if "-DTESTS=ON" in environment.project.options else untested(SWITCH)
 
 
 def only_on_debian_11(environment):
@@ -120,7 +120,7 @@ def test_the_users_option_wins_and_the_other_changes_are_written(fix, saving):
     done = fix(START, saving(edited, needs_bc_and_a_switch))
     assert done.text.startswith(edited) and done.data["packages"] == {"apt": ["bc"]}
     assert "did not:\n  add -DTESTS=ON: the options hold -DTESTS=OFF" in done.said
-    assert done.statuses == ["built"]
+    assert done.statuses == ["failed"]
 
 
 def test_the_users_axis_wins_and_the_results_are_those_of_their_file(fix, saving, tmp_path):

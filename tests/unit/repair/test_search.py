@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from envgen.repair.trials import MOST_ROUNDS
-from support.repairs import PASSED, SYNTAX, built, failed, fixer, has, lacks
+from support.repairs import PASSED, SYNTAX, failed, fixer, has, lacks, untested
 
 fix = pytest.fixture(fixer, name="fix")
 
@@ -149,7 +149,7 @@ MESON = ("other", {"project": {"system": "meson"}})
 
 @pytest.mark.parametrize("shown", [failed("test"), failed("build", evidence=SYNTAX)])
 def test_a_switch_that_shows_a_failure_is_kept(fix, shown):
-    done = fix("matrix: {}", lambda each: shown if each.project.options else built(SWITCH))
+    done = fix("matrix: {}", lambda each: shown if each.project.options else untested(SWITCH))
     assert (done.statuses, done.data["project"]) == (["failed"], {"options": ["-DTESTS=ON"]})
 
 
@@ -157,7 +157,7 @@ def test_failed_tests_are_not_traded_for_another_build_systems(fix):
     def outcome(environment):
         if environment.project.system:
             return PASSED
-        return failed("test") if environment.project.options else built(SWITCH, MESON)
+        return failed("test") if environment.project.options else untested(SWITCH, MESON)
 
     assert fix("matrix: {}", outcome).statuses == ["failed"]
 
@@ -172,7 +172,7 @@ def test_a_test_program_is_tried_from_each_directory_and_then_its_failure_stays(
     def passing(command):
         def outcome(environment):
             if environment.project.commands_of("test") is None:
-                return built(*leads)
+                return untested(*leads)
             return (
                 PASSED if environment.project.commands_of("test") == (command,) else failed("test")
             )
@@ -185,14 +185,14 @@ def test_a_test_program_is_tried_from_each_directory_and_then_its_failure_stays(
 
 
 def test_the_users_own_option_stands(fix):
-    done = fix("matrix: {}", lambda _: built(SWITCH, MESON), options=("-DTESTS:BOOL=OFF",))
+    done = fix("matrix: {}", lambda _: untested(SWITCH, MESON), options=("-DTESTS:BOOL=OFF",))
     assert (done.rounds, done.diff) == (1, "")
 
 
 def test_another_build_system_drops_the_options_of_init(fix):
     def outcome(environment):
         project = environment.project
-        return PASSED if project.system and not project.options else built(MESON)
+        return PASSED if project.system and not project.options else untested(MESON)
 
     done = fix(None, outcome, {"CMakeLists.txt": 'option(BUILD_DOCS "" ON)', "meson.build": ""})
     assert done.data["project"] == {"options": [], "system": "meson"}

@@ -25,10 +25,13 @@ MAKEFILES = {
         [],
         False,
     ),
-    "a program that is only linked": (
-        {"Makefile": "test:\n\tsh link -o $@\n", "link": 'touch "$2"; chmod +x "$2"'},
+    "check, after a test that only links": (
+        {
+            "Makefile": "test:\n\tsh link -o $@\ncheck:\n\t@touch ran\n",
+            "link": 'touch "$2"; chmod +x "$2"',
+        },
         [],
-        False,
+        True,
     ),
 }
 

@@ -27,6 +27,7 @@ class CMake(BuildSystem):
     preset_files = ("CMakePresets.json",)
     directory_option = "-S"
     build_markers = ("CMakeCache.txt",)
+    runners = ("ctest",)
     reports = ("{build}/Testing/*/Test.xml",)
     probe_paths = ("/CMakeScratch/", "/CMakeTmp/", "/CompilerId", "/_CMakeLTOTest-")
     keep_going = f"ninja -C {BUILD} -k 0 || test -f {BUILD}/build.ninja || make -C {BUILD} -k"
@@ -69,7 +70,7 @@ class CMake(BuildSystem):
         return report.read(root) if root.tag == "Site" else None
 
     def files_that_declare_tests(self, tree: BuiltTree) -> list[str]:
-        return tree.files_matching(self.files, r"(?im)^[ \t]*(add_test|enable_testing) *\(")
+        return missing_tests.files_that_declare_tests(tree)
 
     def ways_to_tests(self, tree: BuiltTree) -> Iterable[Suggestion]:
         return missing_tests.ways_to_tests(tree)

@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
 
 from envgen.buildsystems.base import BUILD
 from envgen.buildsystems.cmake.files import Outline, outline
@@ -10,6 +11,7 @@ from envgen.buildsystems.names import (
     is_about_tests,
     is_test_directory,
     is_unusual,
+    is_vendored,
     offers_tests,
     switches_tests,
 )
@@ -25,6 +27,7 @@ from envgen.util.text import listing
 _MOST_WAYS = 4
 _CACHE_ENTRY = re.compile(r"(?m)^([\w+.-]+):(\w+)=(.*)$")
 _DESCRIBED = re.compile(r"(?m)^//(.*)\n(?://.*\n){0,10}([\w+.-]+):BOOL=")
+_DECLARES = re.compile(r"(?im)^[ \t]*(add_test|\w+_(add|discover)_tests?) *\(")
 _FALSE = re.compile(r"(?i)|0|OFF|NO|N|FALSE|IGNORE|.*NOTFOUND")
 
 
@@ -63,6 +66,18 @@ def as_options(values: Mapping[str, bool]) -> list[str]:
 
 def _cache(tree: BuiltTree) -> list[tuple[str, str, str]]:
     return _CACHE_ENTRY.findall(tree.read(f"{tree.project.build_dir}/CMakeCache.txt"))
+
+
+def files_that_declare_tests(tree: BuiltTree) -> list[str]:
+    source = tree.project.source
+    found = []
+    for path in tree.sources:
+        directory, _, name = path.rpartition("/")
+        is_own = name == "CMakeLists.txt" and not is_vendored(directory)
+        is_own = is_own and not any(f"{each}/.git" in tree.sources for each in Path(path).parents)
+        if is_own and _DECLARES.search(text_of(source / path, source)):
+            found.append(path)
+    return found
 
 
 def ways_to_tests(tree: BuiltTree) -> Iterator[Suggestion]:

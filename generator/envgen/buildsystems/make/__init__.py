@@ -18,6 +18,7 @@ class Make(BuildSystem):
     files = ("Makefile", "makefile", "GNUmakefile")
     order = 60
     takes_filter = False
+    runners = ("make", "gmake")
     directory_option = "-C"
 
     def commands(self, project: Project, subset: Subset) -> Commands:

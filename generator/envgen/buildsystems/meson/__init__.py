@@ -25,6 +25,7 @@ class Meson(BuildSystem):
     files = ("meson.build",)
     order = 20
     build_markers = ("build.ninja",)
+    runners = ("meson", "ninja")
     reports = ("{build}/meson-logs/testlog.json",)
     probe_paths = ("/meson-private/",)
     keep_going = f"ninja -C {BUILD} -k 0"

@@ -1,5 +1,6 @@
 """envgen report"""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -39,6 +40,8 @@ def command(paths: tuple[Path, ...], out: Path | None, junit: Path | None, stric
     files = results.files_in(paths or [directory / "results.json"])
     runs = [results.read(file) for file in files]
     run = results.merge(runs)
+    if len(runs) == 1:  # whose own exit status stands
+        run = replace(run, mixed_sources=())
     if not out:
         out = directory / "report.html"
         results.ignore_in_git(output)
@@ -47,16 +50,20 @@ def command(paths: tuple[Path, ...], out: Path | None, junit: Path | None, stric
         if target.resolve() in map(Path.resolve, files):
             raise InputError(f"{target} holds results.", "Name another file for the report.")
     page.write(run, out)
-    publish(run, junit, strict=strict)
+    gaps = results.gaps(run)
+    publish(run, gaps, junit, strict=strict)
     # `test` has shown the summary of one run, and nothing has shown that of several.
     click.echo(terminal.summary(run) if len(runs) > 1 else terminal.conclusion(run))
     click.echo(f"report: {out}")
-    for line in exit_notes(run, None, strict=strict):
+    for line in exit_notes(run, strict=strict):
         click.echo(line, err=True)
-    if len(runs) > 1 and len({result.source_hash for result in run.results} - {None}) > 1:
+    # An earlier release did not say which source a hash is of.
+    hashes = {result.source_hash for result in run.results if not result.source_directory}
+    if len(runs) > 1 and len(hashes - {None}) > 1:
         click.echo("warning: these results are of different versions of the source.", err=True)
     unfinished = any(not each.expected and not each.results for each in runs)
     if unfinished:
         click.echo("A run ended before it had selected any environment.", err=True)
     failed = unfinished or results.missing(run) or results.exit_status(run, strict=True)
-    return int(strict and bool(failed))
+    # No shard can fail for what only all of them together show.
+    return int(bool((strict and failed) or (len(runs) > 1 and gaps)))

@@ -64,7 +64,7 @@ class _Test(WithTrailing):
 )
 @query_options(Use.TESTS, steps=True)
 @click.option("--fix", is_flag=True, help="Change envgen.yaml until the tests run and pass.")
-@click.option("--strict", is_flag=True, help="Fail if a combination is rejected or no test ran.")
+@click.option("--strict", is_flag=True, help="Also fail for a rejection, or if there is no test.")
 @click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Write JUnit XML.")
 @click.option("--filter", metavar="PATTERN", help="Give the test runner a pattern.")
 @click.option("--gpus", is_flag=True, help="Give each environment a GPU, and run gpu_test.")
@@ -143,12 +143,12 @@ def command(
         print_json(results.to_json(run) | ({"fix": repaired.to_json()} if repaired else {}))
     own = replace(run, expected={result.name: result.toolchain for result in run.results})
     click.echo(terminal.summary(own), err=as_json)  # what other shards test is not missing
-    publish(own, junit, strict=strict)
+    publish(own, results.gaps(run), junit, strict=strict)
     if repaired:
         click.echo(f"\n{repaired}", err=as_json)
     elif hint := fix_hint(run, shipped=_names_shipped_matrix(query)):
         click.echo(hint, err=True)
-    for line in exit_notes(run, options.filter, strict=strict):
+    for line in exit_notes(run, strict=strict):
         click.echo(line, err=True)
     return results.exit_status(run, strict=strict)
 

@@ -10,7 +10,6 @@ from envgen import results
 from envgen.errors import InputError
 from envgen.model import Result, Run
 from envgen.project_files import OutputDirectory
-from envgen.runner.uncollected import Uncollected
 from envgen.source.snapshot import SourceVersion
 from envgen.util.files import sha256_of, write_text
 
@@ -59,9 +58,6 @@ class ResultCache:
 
         return list(load_downloads(json.loads(self._inputs.read_bytes())["downloads"]).values())
 
-    def uncollected(self) -> Uncollected:
-        return Uncollected(**json.loads(self._inputs.read_bytes()).get("uncollected", {}))
-
     def fingerprint(self) -> str | None:
         """Give a hash that changes when another result is stored, or None if there is none."""
         try:
@@ -93,7 +89,6 @@ class ResultCache:
         key: Key,
         source: SourceVersion,
         unread: Collection[str],
-        uncollected: Uncollected,
         downloads: Collection["Download"],
     ) -> None:
         from envgen.lockfile.downloads import dump_downloads
@@ -104,4 +99,4 @@ class ResultCache:
         results.write(self._directory / "result.json", Run(expected={}, results=(result,)))
         read = {name: state for name, state in source.incidental.items() if name not in unread}
         inputs = {"key": key, "read": read, "downloads": dump_downloads(downloads)}
-        write_text(self._inputs, json.dumps(inputs | {"uncollected": vars(uncollected)}))
+        write_text(self._inputs, json.dumps(inputs))

@@ -99,7 +99,7 @@ class SetupCache:
             unread = _names(run_script(box, "unread", user=runner.sandbox.user))
             touched = _names(run_script(box, "setup-archive", "save", self.token))
         source = self._source
-        self.read = sorted({*source.incidental, *source.test_files} - set(unread))
+        self.read = sorted({*source.incidental, *source.test_scripts} - set(unread))
         inputs = [name.removeprefix("source/") for name in touched if name.startswith("source/")]
         inputs += [name for name in self.read if name in source.incidental]
         downloads = dump_downloads(runner.downloads.downloads())

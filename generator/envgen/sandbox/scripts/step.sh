@@ -9,7 +9,9 @@ declare envgen_steps envgen_default_steps envgen_test_steps envgen_recorded_step
 run() {
   printf '$ %s\n' "$1"
   # bash would report a crash with a line of this script.
-  { (cd /work/source && exec bash -e -o pipefail -c "$1" "$step" "${options[@]}" 2>&3 3>&-); } \
+  # By the dot in its path, the build record tells this shell from one that a test starts.
+  { (cd /work/source &&
+    exec -a bash /bin/./bash -e -o pipefail -c "$1" "$step" "${options[@]}" 2>&3 3>&-); } \
     3>&2 2>/dev/null || exit
 }
 

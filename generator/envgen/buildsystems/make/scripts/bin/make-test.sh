@@ -4,7 +4,6 @@
 for target in test check; do
   rule=$(make-target $target "$@") || continue
   recipe=$(grep $'^\t' <<<"$rule")
-  last_command=${recipe##*$'\n'}
 
   force=()
   if [[ -n $recipe && -e $target ]]; then # a file or directory of that name would stop the recipe
@@ -20,18 +19,11 @@ for target in test check; do
     exit $status
   }
 
-  links=" -o *(\\\$@|$target)( |\$)"
-  if [[ -f $target && -x $target ]] &&
-    [[ -z $recipe || ($last_command =~ $links && $last_command != *[\;\&\|]*) ]] &&
-    ! [[ -z $recipe && $rule == *'Phony target'* ]]; then
-    echo "\`make $target\` builds a program named $target, and does not run it." \
-      >>"$ENVGEN_STATE/tests.none"
-    continue
-  fi
   if [ -z "$runs" ]; then
     echo "\`make $target\` builds programs, and runs none." >>"$ENVGEN_STATE/tests.none"
     continue
   fi
   touch "$ENVGEN_STATE/tests.ran"
-  exit 0
+  # A target that is a program may only have been linked, and `check` may be what runs it.
+  [[ -f $target && -x $target ]] || exit 0
 done
