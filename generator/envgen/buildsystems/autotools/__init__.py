@@ -110,7 +110,10 @@ class Autotools(BuildSystem):
         for option in others:
             yield suggest_options([option], is_test_switch=False)
         project = tree.project
-        yield from ways_by_target(tree, ["-C", project.build_dir] if _is_automake(project) else [])
+        if _is_automake(project):
+            yield from ways_by_target(tree, ["-C", project.build_dir], usual=["check"])
+        else:
+            yield from ways_by_target(tree, [], usual=["test", "check"])
 
     def way_past_absent_file(self, project: Project) -> Suggestion | None:
         if project.build_dir == ".":

@@ -14,7 +14,7 @@ _RULE = re.compile(r"(?m)^(?<!# Not a target:\n)([\w-]+)::?(?: |$)")
 
 def ways_to_tests(tree: BuiltTree) -> Iterator[Suggestion]:
     options = list(tree.project.options)
-    yield from ways_by_target(tree, options)
+    yield from ways_by_target(tree, options, usual=("test", "check"))
     if any(option.startswith("-C") for option in options):
         return
     for path in tree.sources:
@@ -25,25 +25,29 @@ def ways_to_tests(tree: BuiltTree) -> Iterator[Suggestion]:
 
 
 def ways_by_target(
-    tree: BuiltTree, options: Sequence[str], also: Sequence[str] = ()
+    tree: BuiltTree, options: Sequence[str], also: Sequence[str] = (), usual: Sequence[str] = ()
 ) -> Iterator[Suggestion]:
-    """Ask make for the targets that are named after tests, and that run something."""
+    """Ask make for the targets that are named after tests, and that run something.
+
+    The test step has run the first of the `usual` targets that exists.
+    """
     make = shlex.join(["make", *options])
     listed = tree.run(f"LC_ALL=C {make} -npq .envgen-nothing 2>/dev/null || true")
     rules = {found[1] for found in islice(_RULE.finditer(listed), _MOST_RULES)}
     named = sorted(filter(is_about_tests, rules), key=lambda name: (len(name), name))
     targets = [*named[:6], *(name for name in also if name in rules)]
+    ran = next((name for name in usual if name in rules), None)
     for target in targets:
-        if tree.run(f"make-runs {shlex.join(options)} {target} && echo yes"):
+        if target != ran and tree.run(f"make-runs {shlex.join(options)} {target} && echo yes"):
             yield suggest_test_targets([f"{make} {target}"], [target])
             return
     unmade = [each for each in targets if each not in ("test", "check")]  # the test step made those
     if tree.project.uses_default("build") and (also or (unmade and not options)):
-        usual = shlex.join(["make", *tree.project.options])
+        default = shlex.join(["make", *tree.project.options])
         command = " ".join([make, *(targets if also else unmade)[:1]])
         yield Suggestion(
             id="tests-not-built",
             kind="declared-tests",
             cause=f"The default build leaves out what `{command}` makes.",
-            remedy={"project": {"build": [usual, command]}},
+            remedy={"project": {"build": [default, command]}},
         )
