@@ -21,7 +21,7 @@ def test_the_api_builds_runs_and_tests_and_prints_nothing(folder, capfd):
     assert (folder / "made").read_text() == "two\n"
 
     (result,) = matrix.test(options="-DCMAKE_C_FLAGS=--no-such-flag")
-    assert (result.status, result.step) == ("failed", "configure")
+    assert (result.status, result.step, matrix.exit_status) == ("failed", "configure", 1)
     assert "--no-such-flag" in result.log.read_text()
     assert capfd.readouterr() == ("", "")
 

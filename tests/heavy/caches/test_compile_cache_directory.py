@@ -80,7 +80,7 @@ def test_shards_fill_it_at_once_and_each_loads_only_its_compiler(folder, shared)
 def test_a_run_that_does_not_pass_saves_what_it_compiled(folder, shared, test, ending):
     lay_out(folder, {"Makefile": MAKEFILE, "main.c": MAIN}, test=test, timeout="5s")
     assert result_of(folder, status=1)["status"] == ending
-    lay_out(folder, test="true")
+    lay_out(folder, test="none")
     assert run(clone(folder, "other"))[:2] == (1, 0)
 
 
@@ -115,7 +115,7 @@ def test_code_for_one_processor_is_no_hit_on_another(
     cpuinfo, real = tmp_path / "cpuinfo", Path("/proc/cpuinfo").read_text()
     files = {"Makefile": MAKEFILE, "main.c": MAIN, "flags": "-march=native"}
     mounts = [f"{cpuinfo}:/proc/cpuinfo"]
-    lay_out(folder, files, options=[f"FLAGS={flags}"], test="true", mounts=mounts)
+    lay_out(folder, files, options=[f"FLAGS={flags}"], test="none", mounts=mounts)
     cpuinfo.write_text(f"cpu MHz\t\t: 1000\n{real}")
     run(folder)
     cpuinfo.write_text(f"cpu MHz\t\t: 2000\n{real}")

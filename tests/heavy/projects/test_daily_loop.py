@@ -77,7 +77,7 @@ def test_a_step_keeps_its_input_its_streams_and_its_signals(folder):
 
 
 def test_tools_leave_the_tested_image_its_lock_and_its_results_alone(folder, engine):
-    lay_out(folder, CMAKE, test="if type strace; then exit 1; fi")
+    lay_out(folder, CMAKE, test="build/answer; if type strace; then exit 1; fi")
     assert result_of(folder)["status"] == "passed"
     lock, built = (folder / "envgen.lock").read_bytes(), envgen_json("build", cwd=folder)
     with_shell_packages(folder, "strace")
