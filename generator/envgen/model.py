@@ -173,6 +173,7 @@ class Environment:
     env: Mapping[str, str]  # set at run time: the flag axes' variables, then the user's
     project: Project
     warnings: tuple[str, ...] = ()
+    axis_env: Mapping[str, str] = field(default_factory=dict)  # `env` without the user's
     given: tuple[str, ...] = ()  # the axes whose values the user chose, other than none
     listed: tuple[str, ...] = ()  # those, the variants, and the axes that the user set to none
 
