@@ -154,7 +154,9 @@ EXPORT extern void __sanitizer_set_report_path(const char *) __attribute__((weak
 /* Starts the program again if a test has replaced the options that say where reports go. */
 static void keep_sanitizer_reports(const char *program, List argv, List env) {
   static const char *const names[] = {"ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"};
-  if (!__sanitizer_set_report_path || syscall(SYS_faccessat, AT_FDCWD, SANITIZER_REPORTS, W_OK)) return;
+  /* A program of the project may hide the runtime that it has linked statically. */
+  if (!__sanitizer_set_report_path && is_system_path(program)) return;
+  if (syscall(SYS_faccessat, AT_FDCWD, SANITIZER_REPORTS, W_OK)) return;
   size_t length = count(env), kept = 0, changed = 0;
   char *variables[length + 5], settings[4][2048];
   for (size_t n = 0; n < 4; n++) {
