@@ -58,6 +58,9 @@ class Project:
     build_targets: tuple[str, ...] = ()
     step_needs: StepNeeds = StepNeeds()  # from the toolchain
     direct_network: tuple[str, ...] = ()
+    # The values of `std` and `cuda_arch`, for a build system that has settings of its own for them.
+    cxx_standard: str = ""
+    cuda_architectures: str = ""
 
     @classmethod
     def of(cls, **settings: Any) -> "Project":

@@ -384,12 +384,18 @@ class _Expansion:
             toolchain=request.toolchain,
             recipe=resolved.recipe,
             env=variables_of(resolved.resolution.env, request.env),
-            project=replace(request.project, step_needs=resolved.step_needs),
+            project=replace(
+                request.project,
+                step_needs=resolved.step_needs,
+                cxx_standard=request.toolchain.get("std", "none").replace("none", ""),
+                cuda_architectures=resolved.resolution.env.get("CUDAARCHS", ""),
+            ),
             warnings=(
                 *emulation_warning(chosen, request.toolchain, self.platform),
                 *request.warnings,
                 *resolved.warnings,
             ),
+            axis_env=resolved.resolution.env,
             given=given,
             listed=tuple(a for a in chosen if a in given or chosen[a] == request.toolchain[a]),
         )

@@ -46,6 +46,8 @@ class CMake(BuildSystem):
             words += [f"--preset {shlex.quote(project.preset)}", "--no-warn-unused-cli"]
             words += ['-DCMAKE_C_COMPILER="$CC"', '-DCMAKE_CXX_COMPILER="$CXX"']
         words += map(shlex.quote, project.step_needs.options_for(self.name))
+        if settings := _axis_settings(project):
+            words.append(f"$({self.script('replace-defaults')} {shlex.join(settings)})")
         if not _has_option(project, "-G"):
             words.append("-GNinja")
         words += map(shlex.quote, project.options)
@@ -94,6 +96,16 @@ class CMake(BuildSystem):
             cause="Its CMake files do not work with Ninja.",
             remedy={"project": {"options": ["-GUnix Makefiles"]}},
         )
+
+
+def _axis_settings(project: Project) -> list[str]:
+    settings = []
+    if standard := project.cxx_standard:
+        number = "98" if standard == "03" else standard
+        settings += [f"CMAKE_CXX_STANDARD={number}", f"CMAKE_CUDA_STANDARD={number}"]
+    if project.cuda_architectures:
+        settings.append(f"CMAKE_CUDA_ARCHITECTURES={project.cuda_architectures}")
+    return settings
 
 
 def _has_option(project: Project, flag: str) -> bool:

@@ -25,7 +25,7 @@ def prove(build: Build) -> Proof:
     judgements = [each for judge in _JUDGES for each in judge(build)]
     failing = [each for each in judgements if each.finding]
     return Proof(
-        axes=tuple(each.use for each in judgements if not each.of_a_default),
+        axes=tuple(each.use for each in judgements if each.is_judged),
         tested=_line(judgements),
         contradictions=tuple(each.finding for each in failing if each.finding),
         step=failing[0].step if failing else None,

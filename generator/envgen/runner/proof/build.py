@@ -61,8 +61,8 @@ class Build:
 
     @cached_property
     def _cpu_flags(self) -> list[str]:
-        variables = self.job.matrix.record.resolutions[self.job.name].env  # without the user's
-        return [flag for flag in variables.get("CFLAGS", "").split() if flag.startswith("-m")]
+        flags = self.job.environment.axis_env.get("CFLAGS", "").split()
+        return [flag for flag in flags if flag.startswith("-m")]
 
     def _for_cpu(self, question: Question) -> Question:
         others = [flag for flag in question.flags if not flag.startswith(("-m", "-x"))]
@@ -88,4 +88,4 @@ class Judgement:
     finding: Finding | None = None  # which fails the environment
     step: str = "build"  # where that arose
     continues: bool = False  # its phrase belongs to the one before, as `C++17` to `gcc 12.2`
-    of_a_default: bool = False  # it only has its phrase to add
+    is_judged: bool = True  # false for a default, and where the record cannot tell

@@ -9,13 +9,13 @@ from envgen.record.model import Command
 from envgen.runner.proof.build import Build, Judgement
 from envgen.runner.proof.compilations import Compilation, of_the_project
 from envgen.runner.proof.questions import is_nvcc
-from envgen.runner.proof.tally import AGREES, Seen, tally
+from envgen.runner.proof.tally import AGREES, UNKNOWN, Seen, tally
 
 _NAME = re.compile(r"(?:-[a-z-]+=)?(?:sm|compute|lto)_(\d{2,3}[af]?)")
 _HOLD_ONE = frozenset(("-ptx", "--ptx", "-cubin", "--cubin", "-optix-ir", "--optix-ir"))
 _FIX = (
-    "Have the build set architectures only where none are given, as with "
-    "`if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)`, or set the project's own option for them in "
+    "Have the build set architectures only where none are given (in CMake, under "
+    "`if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)`), or set the project's own option for them in "
     "`project.options`."
 )
 
@@ -29,7 +29,7 @@ def judge(build: Build) -> Iterator[Judgement]:
     value = build.given.get("cuda_arch")
     if value is None:
         use = AxisUse(axis="cuda_arch", value="", state="used", phrase=_named(together))
-        yield Judgement(use, continues=True, of_a_default=True)
+        yield Judgement(use, continues=True, is_judged=False)
         return
     wanted = architectures(value)
     # Each file may be for an architecture of its own, but together they must cover them all.
@@ -42,7 +42,7 @@ def judge(build: Build) -> Iterator[Judgement]:
     def observe(compilation: Compilation) -> Seen | None:
         numbers = found.get(compilation)
         if not numbers:
-            return None
+            return UNKNOWN if compilation.is_cuda else None
         if is_covered and (not wanted or any(_covers(numbers, each) for each in wanted)):
             return AGREES
         return Seen("differs", _named(numbers))

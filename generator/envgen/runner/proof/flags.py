@@ -6,7 +6,7 @@ from functools import partial
 from envgen.runner.proof.build import Build, Judgement
 from envgen.runner.proof.compilations import Compilation
 from envgen.runner.proof.questions import INSTRUCTION_SETS, host_compiler
-from envgen.runner.proof.tally import AGREES, Seen, tally
+from envgen.runner.proof.tally import AGREES, UNKNOWN, Seen, tally
 
 # The last value of __cplusplus for each standard. A draft's lies between two of them.
 _STANDARDS = {"98": 199711, "11": 201103, "14": 201402, "17": 201703, "20": 202002, "23": 202302}
@@ -21,8 +21,8 @@ def judge(build: Build, compilations: Sequence[Compilation]) -> Iterator[Judgeme
             partial(_standard, build),
             axis="std",
             label=f"C++{given['std']}",
-            fix="Have the build set a standard only where none is given, as with "
-            "`if(NOT DEFINED CMAKE_CXX_STANDARD)`, or set the project's own option for it in "
+            fix="Have the build set a standard only where none is given (in CMake, under "
+            "`if(NOT DEFINED CMAKE_CXX_STANDARD)`), or set the project's own option for it in "
             "`project.options`.",
         )
     if given.get("stdlib") in _LIBRARIES.values():
@@ -55,9 +55,11 @@ def _is_cxx(compilation: Compilation) -> bool:
 
 
 def _standard(build: Build, compilation: Compilation) -> Seen | None:
-    date = build.macros(compilation).get("__cplusplus", "")
-    if not _is_cxx(compilation) or not date.isdecimal():
+    if not _is_cxx(compilation):
         return None
+    date = build.macros(compilation).get("__cplusplus", "")
+    if not date.isdecimal():
+        return UNKNOWN
     found = next((name for name, last in _STANDARDS.items() if int(date) <= last), _NEXT_STANDARD)
     wanted = "98" if build.given["std"] == "03" else build.given["std"]  # one language to compilers
     return AGREES if found == wanted else Seen("differs", f"C++{found}")
@@ -67,15 +69,15 @@ def _library(build: Build, compilation: Compilation) -> Seen | None:
     for macro, name in _LIBRARIES.items():
         if macro in build.macros(compilation):
             return AGREES if name == build.given["stdlib"] else Seen("differs", name)
-    return None
+    return UNKNOWN if _is_cxx(compilation) else None
 
 
-def _instructions(build: Build, compilation: Compilation) -> Seen | None:
+def _instructions(build: Build, compilation: Compilation) -> Seen:
     """Compare a compilation's instruction sets with the level's. More may be for dispatch."""
     host = host_compiler(compilation.command)
     macros, of_level = build.macros(compilation), build.macros_for_cpu(compilation)
     if not (host and macros and of_level):
-        return None
+        return UNKNOWN
     chosen = [word for word in host.arguments if word.startswith(("-march=", "-mcpu=", "-xHost"))]
     if chosen and chosen[-1].endswith(("=native", "Host")):  # which differs between machines
         return Seen("differs", chosen[-1])
@@ -83,7 +85,7 @@ def _instructions(build: Build, compilation: Compilation) -> Seen | None:
     if found == wanted:
         return AGREES
     if missing := wanted - found:
-        return Seen("differs", f"no {_widest(missing)}")
+        return Seen("differs", f"no {_widest(missing)}", is_a_lack=True)
     return Seen("excusable", _widest(found - wanted))
 
 
@@ -95,14 +97,14 @@ def _widest(macros: Iterable[str]) -> str:
     return name.replace("_", ".")
 
 
-def _sanitizer(wanted: set[str], compilation: Compilation) -> Seen | None:
+def _sanitizer(wanted: set[str], compilation: Compilation) -> Seen:
     host = host_compiler(compilation.command)
     if host is None:
-        return None
+        return UNKNOWN
     found = _sanitizers(host.arguments)
     if wanted <= found:
         return AGREES
-    return Seen("differs", f"no {'+'.join(sorted(wanted - found))} sanitizer")
+    return Seen("differs", f"no {'+'.join(sorted(wanted - found))} sanitizer", is_a_lack=True)
 
 
 def _sanitizers(arguments: Iterable[str]) -> set[str]:

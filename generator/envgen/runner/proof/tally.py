@@ -22,14 +22,16 @@ class Seen:
     One that is `excusable` counts against the axis only if no other one agrees.
     """
 
-    outcome: Literal["agrees", "differs", "excusable"]
+    outcome: Literal["agrees", "differs", "excusable", "unknown"]
     instead: str = ""  # what it had, if it does not agree
+    is_a_lack: bool = False  # such as `no AVX2`
 
 
 AGREES = Seen("agrees")
+UNKNOWN = Seen("unknown")  # the record cannot tell
 
 Observer = Callable[[Compilation], Seen | None]
-"""Gives None where the axis does not apply, or the record cannot tell."""
+"""Gives None where the axis does not apply."""
 
 
 def tally(
@@ -46,7 +48,7 @@ def tally(
     seen = {each: found for each in compilations if (found := observe(each))}
     agreeing = [each for each in seen if seen[each].outcome == "agrees"]
     deciding = [each for each in of_the_project(compilations) if each in seen]
-    is_contradicted = bool(deciding) and all(seen[each] != AGREES for each in deciding)
+    is_contradicted = bool(deciding) and all(seen[each].instead for each in deciding)
     counting = ("differs", "excusable") if is_contradicted else ("differs",)
     good = files_of(agreeing)
     bad = files_of(each for each in seen if seen[each].outcome in counting) - good
@@ -54,18 +56,21 @@ def tally(
     finding, step = None, "build"
     state: AxisState
     if is_contradicted:
-        ((instead, _),) = Counter(seen[each].instead for each in deciding).most_common(1)
-        example = next(each for each in deciding if seen[each].instead == instead)
-        state, phrase, step = "contradicted", f"{instead} instead of {label}", example.command.step
+        ((usual, _),) = Counter(seen[each] for each in deciding).most_common(1)
+        example = next(each for each in deciding if seen[each] == usual)
+        state, step = "contradicted", example.command.step
+        phrase = usual.instead if usual.is_a_lack else f"{usual.instead} instead of {label}"
         files = counted(len(files_of(deciding)), "file")
         finding = Finding(
             id=f"{axis.replace('_', '-')}-contradicted",
             kind="axis-contradicted",
             cause=f"{axis} {build.given.get(axis)} was not tested: the build compiled the "
-            f"project's code ({files}) with {instead}.",
+            f"project's code ({files}) with {usual.instead}.",
             evidence=quoted(example.command),
             fix=f"{fix} Or drop this value of `{axis}` from the matrix.",
         )
+    elif not good and UNKNOWN in seen.values():
+        return Judgement(AxisUse(axis=axis, value="", state="unused"), is_judged=False)
     elif not good:
         state, phrase = "unused", f"{axis} unused"
     elif bad:

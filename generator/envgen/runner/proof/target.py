@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from envgen import catalog
 from envgen.runner.proof.build import Build, Judgement
 from envgen.runner.proof.compilations import Compilation
-from envgen.runner.proof.tally import AGREES, Seen, tally
+from envgen.runner.proof.tally import AGREES, UNKNOWN, Seen, tally
 from envgen.steps import STEPS
 
 
@@ -19,9 +19,9 @@ def judge(build: Build) -> tuple[Judgement | None, list[Compilation]]:
     machines = _machines(build)
     others = {each for each, machine in machines.items() if names.get(machine) != value}
 
-    def observe(compilation: Compilation) -> Seen | None:
+    def observe(compilation: Compilation) -> Seen:
         if compilation not in others:
-            return AGREES if compilation in machines else None
+            return AGREES if compilation in machines else UNKNOWN
         return Seen("excusable", f"{names.get(machines[compilation], 'other')} code")
 
     compilations = build.compilations

@@ -10,7 +10,7 @@ from envgen.runner.proof import flags, target
 from envgen.runner.proof.build import Build, Judgement
 from envgen.runner.proof.compilations import Compilation, files_of, of_the_project
 from envgen.runner.proof.questions import host_compiler, is_nvcc
-from envgen.runner.proof.tally import AGREES, Seen, tally
+from envgen.runner.proof.tally import AGREES, UNKNOWN, Seen, tally
 from envgen.util.text import counted
 
 
@@ -42,15 +42,15 @@ def _compiler(build: Build, compilations: Sequence[Compilation]) -> Judgement:
     )
 
 
-def _observe(build: Build, wanted: str, compilation: Compilation) -> Seen | None:
+def _observe(build: Build, wanted: str, compilation: Compilation) -> Seen:
     host = host_compiler(compilation.command)
     if host is None:
-        return None
+        return UNKNOWN
     if host.program in build.record.own_compilers:
         return AGREES
     name = build.compiler_name(host.program)
     if not name or not wanted:
-        return None
+        return UNKNOWN
     return AGREES if name == wanted else Seen("differs", name)
 
 
@@ -65,4 +65,4 @@ def _default_compiler(build: Build, compilations: Sequence[Compilation]) -> Iter
         count = len(files_of(each for each in names if names[each] == name))
         phrase = f"{name}, {counted(count, 'file')}"
         use = AxisUse(axis="compiler", value=name, state="used", phrase=phrase)
-        yield Judgement(use, of_a_default=True)
+        yield Judgement(use, is_judged=False)

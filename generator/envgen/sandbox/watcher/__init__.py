@@ -46,7 +46,7 @@ def settings(job: Job, *, uses_cache: bool) -> bytes:
 
 def _axis_flags(job: Job) -> Iterator[Setting]:
     """Give the flags for a command that has none of their kind. flags.c reads them."""
-    variables = job.matrix.record.resolutions[job.name].env  # the axes', without the user's
+    variables = job.environment.axis_env
     of_components = job.project.step_needs.flags
     for flag in of_components.split():
         yield "flag", flag
