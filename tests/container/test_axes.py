@@ -1,4 +1,4 @@
-"""Axes are proved with a real compiler. tests/heavy/targets/test_axes.py has other toolchains."""
+"""Axes are proved with gcc. tests/heavy/targets/test_real_axes.py has other toolchains."""
 
 import json
 
@@ -23,7 +23,7 @@ def test_a_result_says_what_was_tested_and_keeps_its_record(folder):
     lay_out(folder, files, matrix={"std": 20, "cpu": "x86-64-v2"})
     record = folder / ".envgen/logs/app.record.json"
     # A fresh run, a receipt, and then the result cache.
-    for cached, options in ((False, []), (True, []), (True, ["--jobs", "1"])):
+    for cached, options in ((False, []), (True, []), (True, ["--parallel", "1"])):
         result = result_of(folder, *options)
         assert (result["status"], result["cached"]) == ("passed", cached)
         assert result["tested"] == "gcc 12.2, 2 files, C++20 in 1 of 2 files, x86-64-v2"
