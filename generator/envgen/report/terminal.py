@@ -34,8 +34,8 @@ def summary(run: Run) -> str:
         first = explained.setdefault(_essence(result), result.name)
         failures.append(failure(result, first))
     sections = [
-        _grid(run),
         _tested(run),
+        _grid(run),
         *failures,
         *_warnings(run),
         "\n".join(_rejection(each) for each in run.rejected),

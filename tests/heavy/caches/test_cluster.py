@@ -119,6 +119,7 @@ def outcomes(folder):
         run.rejected,
         [(r.name, r.status, r.step, r.findings, r.layers, r.count("passed")) for r in run.results],
         [(r.log, "== build" in r.log.read_text()) for r in run.results],
+        [(r.tested, r.axes, r.log.with_suffix(".record.json").exists()) for r in run.results],
         {path: (path.stat().st_mode, path.read_bytes()) for path in files},
     )
 
@@ -133,7 +134,7 @@ def test_a_cluster_agrees_with_a_local_run_though_a_worker_dies(folder, machines
     envgen("allow", cwd=folder)
     envgen("test", cwd=folder, status=1, env={"WORD": "passed"})
     local = outcomes(folder)
-    assert [row[1] for row in local[2]] == ["passed", "passed", "failed"] and len(local[4]) == 3
+    assert [row[1] for row in local[2]] == ["passed", "passed", "failed"] and len(local[5]) == 3
     (folder / ".envgen").rename(folder.with_name("local"))
 
     no_engine = os.environ | {"WORD": "passed", "DOCKER_HOST": f"unix://{folder}/no.sock"}

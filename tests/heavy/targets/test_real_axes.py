@@ -1,7 +1,10 @@
 """Axes are proved under cross compilers, clang, nvcc, pip and Bazel."""
 
+import shutil
+
 import pytest
 
+from support import ROOT
 from support.projects import WIDE, lay_out, project_folder, result_of, results_of
 
 folder = pytest.fixture(project_folder)
@@ -70,7 +73,9 @@ def test_nvcc_with_its_architectures_and_standard(folder):
 
 def test_cuda_without_kernels_is_used_by_linking(folder):
     builds = {"linked": "cc app.c -o app -lcudart", "plain": "cc app.c -o app"}
-    assert outcomes_of(folder, builds, {"app.c": MAIN}, WIDE["matrix"], packages=WIDE["packages"]) == {
+    assert outcomes_of(
+        folder, builds, {"app.c": MAIN}, WIDE["matrix"], packages=WIDE["packages"]
+    ) == {
         "linked": ("passed", "gcc 12.2, 1 file; CUDA 12.4 libraries"),
         "plain": ("passed", "gcc 12.2, 1 file; cuda unused"),
     }
@@ -126,11 +131,12 @@ def test_an_sdist_that_a_reused_setup_compiled_is_the_projects_code(folder):
 
 
 def test_bazels_links_lead_to_the_projects_code(folder):
+    shutil.copytree(ROOT / "examples/bitpack/builtin_rules", folder / "builtin_rules")
     files = {
-        "WORKSPACE": "",
+        "WORKSPACE": 'local_repository(name = "rules_cc", path = "builtin_rules")\n',
         "BUILD": 'cc_test(name = "app", srcs = ["app.cpp"], copts = ["-std=c++14"])\n',
         "app.cpp": MAIN,
     }
-    lay_out(folder, files, matrix={"std": 20, "bazel": "6"})
+    lay_out(folder, files, matrix={"std": 20, "bazel": "6"}, network=False)
     result = result_of(folder, status=1)
     assert result["tested"].startswith("gcc 12.2, 1 file, C++14 instead of C++20")

@@ -115,12 +115,15 @@ def receive(tmp_path):
 
 
 def test_a_worker_decides_only_the_outcome(receive, tmp_path):
-    result, downloads = receive(artifacts=[("bin/tool", True, b"made")])
+    result, downloads = receive(artifacts=[("bin/tool", True, b"made")], record=b"{}")
     output = tmp_path / "project/.envgen"
     assert (result.name, result.status, result.allowed, downloads) == ("app", "failed", False, [])
     assert result.toolchain["compiler"] == "gcc-12" and result.reproduce == "envgen test app"
     assert result.log == output / "logs/app.log" and result.log.read_text() == "the log"
     assert (output / "artifacts/app/bin/tool").stat().st_mode & 0o7777 == 0o755
+    assert (output / "logs/app.record.json").read_text() == "{}"
+    receive()
+    assert not (output / "logs/app.record.json").exists()
 
 
 @pytest.mark.parametrize(
@@ -132,6 +135,7 @@ def test_a_worker_decides_only_the_outcome(receive, tmp_path):
         ),
         {"artifacts": [("setuid", 0o4755, b"")]},
         {"artifacts": [("large", False, bytes(2000))]},
+        {"record": bytes(2000)},
         {"log": "text"},
         {"other": 1},
         {"results": b"[" * 100_000},
