@@ -397,7 +397,9 @@ class _Expansion:
             ),
             axis_env=resolved.resolution.env,
             given=given,
-            listed=tuple(a for a in chosen if a in given or chosen[a] == request.toolchain[a]),
+            listed=tuple(
+                a for a in sorted(chosen) if a in given or chosen[a] == request.toolchain[a]
+            ),
         )
 
     def request(
@@ -456,7 +458,7 @@ class _Expansion:
         axes = self.axes_of(chosen)
         if axes.get("compiler") == "any":  # which leaves the choice to envgen
             del axes["compiler"]
-        return tuple(axis for axis in axes if "none" not in (axes[axis], toolchain[axis]))
+        return tuple(axis for axis in sorted(axes) if "none" not in (axes[axis], toolchain[axis]))
 
     def axes_of(self, chosen: Mapping[str, str]) -> dict[str, str]:
         return {axis: one for axis, one in chosen.items() if axis not in self.definition.variants}

@@ -24,7 +24,7 @@ def result_key(sandbox: Sandbox, source: SourceVersion, gpu: Gpu | None) -> Key 
         "the secrets to mask": digest(sorted(sandbox.secrets().values)),
         "the commands": digest(dict(sandbox.steps.commands)),
         "the project's settings": digest(settings),
-        "the axes to prove": digest(sorted(sandbox.job.environment.given)),
+        "the axes to prove": digest(sandbox.job.environment.given),
         "--memory or --offline": digest(sandbox.options.memory, sandbox.engine.settings.offline),
     }
 
