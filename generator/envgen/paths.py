@@ -92,7 +92,7 @@ def receipts(home: Path) -> Path:
 
 def source_hashes(home: Path, source: Path) -> Path:
     """The hashes of a source's files, as of the last scan."""
-    return work(home) / f"hashes-{digest(3, str(source))}.json"
+    return work(home) / f"hashes-{digest(4, str(source))}.json"
 
 
 def all_source_hashes(home: Path) -> list[Path]:

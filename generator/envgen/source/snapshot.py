@@ -12,7 +12,7 @@ from envgen.buildsystems import names
 from envgen.layout import RUN, SOURCE, WORK
 from envgen.model import Selection
 from envgen.project import Project
-from envgen.source import checkout, git_copy, source_scan
+from envgen.source import checkout, git_copy, git_state, source_scan
 from envgen.source.source_scan import PYTHON_TESTS, Tree
 from envgen.util.files import digest
 
@@ -24,7 +24,7 @@ class SourceVersion:
     """What a source holds.
 
     Its incidental files count as inputs only of a run that reads them. They are the matrix file,
-    the lock and each `.git/HEAD`, which stands for its repository since every git command reads it.
+    the lock, and the files and directories in each `.git`.
     """
 
     tree: Tree
@@ -33,14 +33,19 @@ class SourceVersion:
 
     @cached_property
     def incidental(self) -> Mapping[str, str]:
-        """The fingerprint of each incidental file."""
-        states: dict[str, list[str]] = {}
-        for name, entry in self.tree.items():
-            if name in self.own_files and entry.kind == "file":
-                states[name] = [entry.fingerprint]
-            elif found := source_scan.GIT_STATE.fullmatch(name):
-                states.setdefault(f"{found[1]}HEAD", []).extend((name, entry.fingerprint))
-        return {name: digest(state) for name, state in states.items()}
+        """The fingerprint of each incidental file. A directory's name ends in a slash."""
+        return self._own_fingerprints | git_state.fingerprints(self.tree)
+
+    @cached_property
+    def incidental_roots(self) -> list[str]:
+        """The matrix file, the lock and each `.git`, if the source has them."""
+        repositories = [name for name in self.tree if f"/{name}".endswith("/.git")]
+        return sorted([*self._own_fingerprints, *repositories])
+
+    @cached_property
+    def _own_fingerprints(self) -> dict[str, str]:
+        entries = {name: self.tree[name] for name in sorted(self.own_files) if name in self.tree}
+        return {name: digest([e.fingerprint]) for name, e in entries.items() if e.kind == "file"}
 
     @cached_property
     def hash(self) -> str:
@@ -105,9 +110,9 @@ class SourceVersion:
     def fingerprint_of(self, name: str) -> str | None:
         """Give a path's fingerprint, or None if there is no such path."""
         entry = self.tree.get(name)
-        if entry is None:
-            return None
-        return self.incidental.get(name) or f"{entry.kind} {entry.fingerprint}"
+        if entry is None or name in self.incidental:
+            return self.incidental.get(name)
+        return f"{entry.kind} {entry.fingerprint}"
 
 
 class Snapshot:

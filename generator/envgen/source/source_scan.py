@@ -27,9 +27,8 @@ _BUILT_SUFFIXES = (".o", ".a", ".so", ".whl", ".pyc")
 _COMPILED_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"!<arch>")
 
 PYTHON_TESTS = "python tests"
-GIT_STATE = re.compile(
-    r"((?:.*/)?\.git/)(?:HEAD|index|config|packed-refs|shallow|(?:refs|info)/.*)"
-)
+GIT_DIRECTORY = ".git"
+_GIT_DIRECTORY = re.compile(rb"\.git(?<!\w\.git)\b")  # and not .gitignore or a URL's end
 _PYTHON_TESTS = re.compile(rb"(?m)^(?:(?:async )?def test|class Test|class \w+\(.*TestCase)")
 
 
@@ -108,6 +107,10 @@ def is_git(name: str) -> bool:
     return "/.git/" in f"/{name}/"
 
 
+def names_git_directory(text: bytes) -> bool:
+    return bool(_GIT_DIRECTORY.search(text))
+
+
 def stat_key(status: os.stat_result) -> str:
     return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
@@ -182,6 +185,8 @@ def _facts(path: str, data: bytes) -> list[str]:
     """Give a file's hash, and then its markers."""
     facts = [hashlib.sha256(data).hexdigest()[:32]]
     facts += [name for name in ("ENVGEN_NAME", "ENVGEN_FILTER") if name.encode() in data]
+    if names_git_directory(data):
+        facts.append(GIT_DIRECTORY)
     if path.endswith(".py") and _PYTHON_TESTS.search(data):
         facts.append(PYTHON_TESTS)
     return facts

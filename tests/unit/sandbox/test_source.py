@@ -90,7 +90,7 @@ def test_a_commit_and_the_lock_are_incidental_and_an_edit_is_not(folder):
     after = snapshot_of(commit(folder, {"envgen.lock": ""})).version
     assert after.hash == before.hash
     assert after.commit == git(folder, "rev-parse", "HEAD").strip() != before.commit
-    assert after.incidental.keys() == {".git/HEAD", "envgen.lock"}
+    assert after.incidental_roots == [".git", "envgen.lock"]
     assert after.incidental[".git/HEAD"] != before.incidental[".git/HEAD"]
     assert snapshot_of(write_files(folder, {"a.c": ";"})).version.hash != before.hash
 

@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 from envgen.runner.cache.results import Key
 from envgen.sandbox.config import Sandbox, scripts
 from envgen.sandbox.gpus import Gpu
+from envgen.source import git_state, source_scan
 from envgen.source.snapshot import SourceVersion
 from envgen.util.files import digest
 
@@ -20,7 +21,8 @@ def result_key(sandbox: Sandbox, source: SourceVersion, gpu: Gpu | None) -> Key 
     settings = asdict(replace(project, allow_failure=False)) | {"source": None}
     return {
         **_environment(sandbox, source, commands, gpu, unless_mentioned=("ENVGEN_NAME",)),
-        "the source": digest(source.hash, sorted(source.incidental)),
+        "the source": digest(source.hash, source.incidental_roots),
+        "git's files": _git_lookups(source, [*commands, *_texts(sandbox)], source.markers),
         "the secrets to mask": digest(sorted(sandbox.secrets().values)),
         "the commands": digest(dict(sandbox.steps.commands)),
         "the project's settings": digest(settings),
@@ -37,9 +39,30 @@ def setup_key(sandbox: Sandbox, source: SourceVersion, inputs: object, gpu: Gpu 
     return {
         **_environment(sandbox, source, commands, gpu, unless_mentioned=optional),
         "the commands": digest(commands),
+        "git's files": _git_lookups(source, commands, markers=()),
         "setup_inputs": digest(inputs),
         "the project's settings": digest("setup" in project.network, project.test_jobs, mounts),
     }
+
+
+def _texts(sandbox: Sandbox) -> list[str]:
+    return [*sandbox.steps.options, *sandbox.variables(network=False).values()]
+
+
+def _git_lookups(source: SourceVersion, commands: Collection[str], markers: Collection[str]) -> str:
+    """Hash what a step may learn of `.git` without reading it, as `test -e` does.
+
+    That leaves no access time, so it counts wherever a command or a file names `.git`.
+    """
+    text = "\n".join(commands)
+    is_in_command = source_scan.names_git_directory(os.fsencode(text))
+    if is_in_command and ".git/" in text:
+        return digest(
+            {name: s for name, s in source.incidental.items() if source_scan.is_git(name)}
+        )
+    if is_in_command or source_scan.GIT_DIRECTORY in markers:
+        return digest(git_state.outline(source.tree))
+    return ""
 
 
 def _environment(

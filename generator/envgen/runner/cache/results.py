@@ -12,6 +12,7 @@ from envgen.model import Result, Run
 from envgen.project_files import OutputDirectory
 from envgen.source.snapshot import SourceVersion
 from envgen.util.files import sha256_of, write_text
+from envgen.util.text import listing
 
 if TYPE_CHECKING:
     from envgen.downloads.recorder import Recorder
@@ -45,7 +46,7 @@ class ResultCache:
             name for name, old in inputs["read"].items() if source.incidental.get(name) != old
         ]
         changed += recorder.changed(self.downloads())
-        return f"{', '.join(changed)} changed" if changed else None
+        return f"{listing(changed)} changed" if changed else None
 
     def load(self) -> Result | None:
         try:

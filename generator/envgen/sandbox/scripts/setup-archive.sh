@@ -9,8 +9,10 @@ cd /work
 
 # A line for each file, which differs once the file was written, replaced or moved.
 list() {
+  /envgen/unread | sed -zn '\|/$|p' >$saved/unlisted
   find . -mindepth 1 \( -path ./.envgen/run -o -path ./.envgen/saved \) -prune \
     -o -type d -printf '%i:%m %P\0' -o -printf '%i:%C@ %P\0' | sort -z
+  (cd source && xargs -0 -r touch -ac -d @1 -- <$saved/unlisted) # this was no step's look
 }
 
 names() {

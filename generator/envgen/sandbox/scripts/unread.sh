@@ -1,6 +1,6 @@
 #!/bin/bash
-# Prints the watched files that nothing has read since the copy, each with a NUL after it.
-# On a file system that keeps no access times, it prints none.
+# Prints the watched files and directories that nothing has read since the copy, each with a NUL
+# after it. On a file system that keeps no access times, it prints none.
 run=/work/.envgen/run
 cd /work/source || exit 0
 read -r <$run/canary
