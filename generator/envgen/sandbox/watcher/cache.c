@@ -5,13 +5,15 @@
    or looked for. An entry is used only if all its conditions hold, so a header that newly exists
    and a file that the assembler includes count like any other input.
 
+   Hashes of variables stand for their values, which may be secret.
+
    An entry is its fields, an empty field, the bytes of each blob, and a hash of all that. */
 #include "launcher.h"
 #include <dirent.h>
 #include <errno.h>
 #include <sys/time.h>
 
-#define FORMAT "1"
+#define FORMAT "2"
 #define MOST_ENTRIES 32 /* for one key: environments, times versions of its headers */
 
 static int is_later(struct timespec one, struct timespec other) {
@@ -27,22 +29,35 @@ static int is_unchanged(const char *path) {
   return !stat(path, &status) && !is_later(status.st_ctim, setup.st_ctim);
 }
 
+static List mounts; /* the project's, from the settings */
+
 /* Whether a file is as the image has it, and so is covered by the lock. */
-static int is_from_image(const char *path, List settings) {
-  EACH(mount, values_of(settings, "mount"))
+static int is_from_image(const char *path) {
+  EACH(mount, mounts)
     if (starts_with(path, mount) && (!path[strlen(mount)] || path[strlen(mount)] == '/')) return 0;
   return is_system_path(path) && is_unchanged(path);
 }
 
+/* These count even for a program that reads them without getenv, as the loader and a shell do. */
 static int affects_compilers(const char *setting) {
   static const char *const starts[] = {
       "CPATH=", "C_INCLUDE_PATH=", "CPLUS_INCLUDE_PATH=", "OBJC_INCLUDE_PATH=", "COMPILER_PATH=",
       "OBJCPLUS_INCLUDE_PATH=", "SOURCE_DATE_EPOCH=", "DEPENDENCIES_OUTPUT=", "SUNPRO_DEPENDENCIES=",
       "LANG", "LC_", "GCC_", "CCC_", "CLANG_", "NVCC_", "CUDAFE_", "PTXAS_", "INCLUDES=", "SDKROOT=",
-      "ICX", "ICPX", "__INTEL_"};
+      "ICX", "ICPX", "__INTEL_", "LD_PRELOAD=", "LD_AUDIT="};
   for (size_t n = 0; n < sizeof starts / sizeof *starts; n++)
     if (starts_with(setting, starts[n])) return 1;
   return 0;
+}
+
+/* These differ between a shell and a test, and decide no output but through another condition. */
+static int is_incidental(const char *name) {
+  static const char *const names[] = {
+      "PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "HOME", "PWD", "TMPDIR", "TMP", "TEMP", "TEMPDIR",
+      "MAKEFLAGS", "TERM", "COLORTERM", "COLUMNS", "LINES"};
+  for (size_t n = 0; n < sizeof names / sizeof *names; n++)
+    if (equal(name, names[n])) return 1;
+  return starts_with(name, "ENVGEN_");
 }
 
 /* -march=native means something else on each machine that shares the cache. */
@@ -55,20 +70,16 @@ static void hash_processor(Hash *hash) {
       if (starts_with(line, starts[n])) hash_text(hash, line);
 }
 
-static int names_the_time(const char *bytes, size_t size) {
-  return memmem(bytes, size, "__DATE__", 8) || memmem(bytes, size, "__TIME__", 8) ||
-         memmem(bytes, size, "__TIMESTAMP__", 13);
-}
-
 /* Fails for a command that the cache must not answer. */
 int make_key(const Command *command, List settings, const char *directory, Key *key) {
   const char *cache = first_of(settings, "cache");
   if (!*cache || getenv("CCACHE_DISABLE") || !command->sources.count) return 0;
   if (!has_option(command, "-c -dc --compile --device-c")) return 0;
-  if (!is_from_image(command->program, settings)) return 0;
+  mounts = values_of(settings, "mount");
+  if (!is_from_image(command->program)) return 0;
   if (!is_unchanged("/var/lib/dpkg/status")) return 0; /* a shell installed packages */
-  /* These ask the GPU or a server. */
-  if (has_option(command, "native -arch=native --*-arch*=native -fmodule-mapper*")) return 0;
+  /* These ask the GPU, a server or any program. */
+  if (has_option(command, "native -arch=native --*-arch*=native -fmodule-mapper* -wrapper")) return 0;
 
   Hash hash = {0, 0};
   const char *identity = command->is_nvcc ? "nvcc-id" : "compiler-id";
@@ -77,10 +88,8 @@ int make_key(const Command *command, List settings, const char *directory, Key *
   hash_text(&hash, command->program);
   hash_text(&hash, base_name(command->argv.items[0]));
   hash_text(&hash, hides_directory() ? "" : directory);
-  EACH(argument, command->arguments) {
-    if (names_the_time(argument, strlen(argument))) return 0;
-    hash_text(&hash, argument);
-  }
+  hash_text(&hash, get_current_dir_name() ?: ""); /* $PWD, which goes into debug information */
+  EACH(argument, command->arguments) hash_text(&hash, argument);
   if (has_option(command, "*=native* *-x[Hh]ost*")) hash_processor(&hash);
   List variables = {0};
   EACH(setting, (List){environ}) if (affects_compilers(setting)) add(&variables, setting);
@@ -106,12 +115,12 @@ static char *spelled(Hash hash) {
   return strdup(text);
 }
 
-static char *state_of_contents(const char *path, int *has_time) {
+static char *state_of_contents(const char *path, int *has_pragma_once) {
   Buffer text;
   Hash hash = {0, 0};
   if (!read_whole(path, &text)) return "unreadable";
   hash_bytes(&hash, text.bytes, text.size);
-  if (has_time) *has_time |= names_the_time(text.bytes, text.size);
+  if (has_pragma_once) *has_pragma_once = !!memmem(text.bytes, text.size, "once", 4);
   free(text.bytes);
   return spelled(hash);
 }
@@ -128,19 +137,62 @@ static char *state_of_listing(const char *path) {
   return spelled(hash);
 }
 
+/* The first page of a program or library has its layout and its build id. */
+static char *state_of_code(const char *path) {
+  char page[4096];
+  struct stat status;
+  Hash hash = {0, 0};
+  if (!is_from_image(path) || stat(path, &status)) return "foreign";
+  int file = open_file(path, O_RDONLY);
+  hash.low = status.st_size;
+  hash_bytes(&hash, page, read_at(file, 0, page, sizeof page));
+  close(file);
+  return spelled(hash);
+}
+
+static char *state_of_variable(const char *name) {
+  Hash hash = {0, 0};
+  if (!getenv(name)) return "unset";
+  hash_text(&hash, getenv(name));
+  return spelled(hash);
+}
+
+static char *find_on_library_path(const char *name) {
+  char *directories = strdup(getenv("LD_LIBRARY_PATH") ?: "");
+  for (char *directory; (directory = strsep(&directories, ":"));) {
+    char *path = format("%s/%s", *directory ? directory : ".", name);
+    if (!access(path, R_OK)) return path;
+  }
+  return "";
+}
+
+/* Under `#pragma once`, two equal headers are one to clang if they are one file, and to gcc if they
+   have one time. The subject is their paths, with a newline between them. */
+static char *state_of_twins(const char *paths) {
+  struct stat one, other;
+  char *second = strdup(paths), *first = strsep(&second, "\n");
+  if (!second || stat(first, &one) || stat(second, &other)) return "absent";
+  if (one.st_ino == other.st_ino && one.st_dev == other.st_dev) return "one file";
+  return one.st_mtime == other.st_mtime ? "one time" : "apart";
+}
+
 static char *state_of(const char *condition) {
-  const char *subject = strchr(condition, '=') + 1;
+  const char *subject = strchrnul(condition, '=');
+  if (!*subject++) return "";
   char found[PATH_MAX];
   struct stat status;
   if (value_of(condition, "contents")) return state_of_contents(subject, NULL);
   if (value_of(condition, "listing")) return state_of_listing(subject);
+  if (value_of(condition, "code")) return state_of_code(subject);
+  if (value_of(condition, "variable")) return state_of_variable(subject);
+  if (value_of(condition, "twins")) return state_of_twins(subject);
+  if (value_of(condition, "on-library-path")) return find_on_library_path(subject);
   if (value_of(condition, "on-path")) {
     find_program(subject, getenv("PATH"), found);
     return strdup(found);
   }
   if (stat(subject, &status)) return "absent";
-  if (value_of(condition, "size")) return format("%lld", (long long)status.st_size);
-  return S_ISDIR(status.st_mode) ? "directory" : "file";
+  return S_ISDIR(status.st_mode) ? "directory" : status.st_mode & S_IXUSR ? "program" : "file";
 }
 
 static void put_condition(Buffer *entry, const char *kind, const char *subject, const char *state) {
@@ -179,26 +231,60 @@ static int is_the_kernels(const char *path) {
          equal(path, "/dev/urandom");
 }
 
+static int put_inputs(Buffer *entry, const Run *run) {
+  List once = {0}, states = {0};
+  /* The project's files come first, since they are the ones that change. */
+  for (int of_system = 0; of_system < 2; of_system++) {
+    EACH(path, run->inputs) {
+      int has_pragma_once = 0;
+      if (is_system_path(path) != of_system) continue;
+      const char *state = state_of_contents(path, of_system ? NULL : &has_pragma_once);
+      if (is_too_new(path, run)) return 0;
+      put_condition(entry, "contents", path, state);
+      if (!has_pragma_once) continue;
+      for (size_t n = 0; n < once.count; n++)
+        if (equal(states.items[n], state))
+          put_condition(entry, "twins", format("%s\n%s", once.items[n], path), NULL);
+      add(&once, path);
+      add(&states, state);
+    }
+  }
+  return 1;
+}
+
+/* The key covers the image's programs. Another may do anything, such as ask a server. */
+static int put_programs(Buffer *entry, const Run *run) {
+  List programs = unique_values(run->trace, "program"), libraries = unique_values(run->trace, "library");
+  List code = {0};
+  extend(&code, programs);
+  extend(&code, libraries);
+  EACH(path, code) {
+    if (!is_from_image(path)) return 0;
+    put_condition(entry, "code", path, NULL);
+  }
+  EACH(path, libraries) put_condition(entry, "on-library-path", base_name(path), NULL);
+  EACH(name, unique_values(run->trace, "searched")) put_condition(entry, "on-path", name, NULL);
+  EACH(name, unique_values(run->trace, "variable"))
+    if (!is_incidental(name)) put_condition(entry, "variable", name, NULL);
+  return programs.count > 0;
+}
+
 /* Fails if the run depended on something that no condition can state. */
-static int put_conditions(Buffer *entry, const Run *run, List settings) {
+static int put_conditions(Buffer *entry, const Run *run) {
   List written = values_of(run->trace, "wrote"), changed = values_of(run->trace, "changed");
   if (values_of(run->trace, "untraced").count) return 0;
   EACH(path, changed) if (holds(run->outputs, path) && !holds(unique_values(run->trace, "wrote"), path)) return 0;
   extend(&written, changed);
   sort_unique(&written);
   EACH(path, written) if (starts_with(path, "/dev/") && !is_the_kernels(path)) return 0;
+  if (!put_inputs(entry, run)) return 0;
 
-  /* The project's files come first, since they are the ones that change. */
-  for (int of_system = 0; of_system < 2; of_system++) {
-    EACH(path, run->inputs) {
-      int has_time = 0;
-      if (is_system_path(path) != of_system) continue;
-      const char *state = state_of_contents(path, of_system ? NULL : &has_time);
-      if (has_time || is_too_new(path, run)) return 0;
-      put_condition(entry, "contents", path, state);
-    }
-  }
   List sought = values_of(run->trace, "sought");
+  EACH(path, unique_values(run->trace, "missed")) {
+    if (holds(written, path) || is_the_kernels(path)) continue;
+    if (!access(path, F_OK)) return 0; /* it has appeared since, as a directory of headers may */
+    add(&sought, path);
+  }
   EACH(path, unique_values(run->trace, "read")) {
     struct stat status;
     if (holds(run->inputs, path) || holds(written, path) || is_the_kernels(path)) continue;
@@ -211,18 +297,13 @@ static int put_conditions(Buffer *entry, const Run *run, List settings) {
     if (is_too_new(path, run)) return 0;
     put_condition(entry, "kind", path, NULL);
   }
-  EACH(path, unique_values(run->trace, "listed"))
-    if (!is_the_kernels(path)) put_condition(entry, "listing", path, NULL);
-
-  /* The key covers the image's programs. Another may do anything, such as ask a server. */
-  List programs = unique_values(run->trace, "program"), code = unique_values(run->trace, "library");
-  extend(&code, programs);
-  EACH(path, code) {
-    if (!is_from_image(path, settings)) return 0;
-    put_condition(entry, "size", path, NULL);
+  EACH(path, unique_values(run->trace, "listed")) {
+    struct stat status;
+    if (is_the_kernels(path)) continue;
+    if (stat(path, &status) || is_later(status.st_ctim, run->started)) return 0;
+    put_condition(entry, "listing", path, NULL);
   }
-  EACH(name, unique_values(run->trace, "searched")) put_condition(entry, "on-path", name, NULL);
-  return programs.count > 0;
+  return put_programs(entry, run);
 }
 
 /* Entries */
@@ -249,8 +330,8 @@ static int is_whole(Buffer entry) {
 
 static int use_entry(Buffer entry, Run *run) {
   List fields;
-  size_t at = is_whole(entry) ? read_fields(entry, &fields) : 0;
-  if (!at || !conditions_hold(fields)) return 0;
+  size_t at = read_fields(entry, &fields);
+  if (!at || !conditions_hold(fields) || !is_whole(entry)) return 0;
   List sizes = values_of(fields, "blob"), outputs = values_of(fields, "output");
   if (sizes.count != outputs.count + 2) return 0;
   for (size_t n = 0; n < sizes.count; n++) {
@@ -324,16 +405,22 @@ static Buffer without_colours(Buffer text) {
   return plain;
 }
 
+/* clang's precompiled headers and modules hold the times of their sources, and it refuses one whose
+   source has another. */
+static int holds_times(Buffer output) {
+  return starts_with(output.bytes, "CPCH") || memmem(output.bytes, output.size, "__clangast", 10);
+}
+
 int store(Key *key, const Run *run, List settings) {
   Buffer entry = {0}, blobs = {0};
-  if (run->status || !run->outputs.count || !put_conditions(&entry, run, settings)) return 0;
+  if (run->status || !run->outputs.count || !put_conditions(&entry, run)) return 0;
   Hash name = {0, 0}, checksum = {0, 0};
   hash_bytes(&name, entry.bytes, entry.size);
   EACH(field, run->children) put(&entry, field, strlen(field) + 1);
   put_fields(&entry, "output", run->outputs);
   for (size_t n = 0; n < run->outputs.count + 2; n++) {
     Buffer blob = n == 0 ? run->out : isatty(2) && n == 1 ? without_colours(run->err) : run->err;
-    if (n >= 2 && !read_whole(run->outputs.items[n - 2], &blob)) return 0;
+    if (n >= 2 && (!read_whole(run->outputs.items[n - 2], &blob) || holds_times(blob))) return 0;
     put_field(&entry, "blob", format("%zu", blob.size));
     put(&blobs, blob.bytes, blob.size);
   }

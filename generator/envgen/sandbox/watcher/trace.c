@@ -1,9 +1,11 @@
 /* The library that the launcher preloads into a compiler's processes. It reports each path that
-   they read, write, or look for in vain, so nothing has to be guessed from options or sources. */
+   they read, write, or look for in vain, and each variable that they ask for. So nothing has to be
+   guessed from options or sources. */
 #include "common.h"
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdarg.h>
+#include <sys/auxv.h>
 
 static void report(const char *name, const char *path) {
   static int trace = -1;
@@ -29,7 +31,7 @@ static void report_at(int directory, const char *name, const char *path) {
 }
 
 static const char *access_of(int flags, int succeeded) {
-  if (!succeeded) return "sought";
+  if (!succeeded) return errno == ENOENT ? "missed" : "sought";
   if ((flags & O_ACCMODE) == O_RDONLY) return "read";
   return flags & (O_TRUNC | O_EXCL) ? "wrote" : "changed";
 }
@@ -80,14 +82,18 @@ EXPORT void *opendir(const char *path) {
   static __typeof__(opendir) *next;
   if (!next) next = dlsym(RTLD_NEXT, "opendir");
   void *directory = next(path);
-  report(directory ? "listed" : "sought", path);
+  report(directory ? "listed" : access_of(O_RDONLY, 0), path);
   return directory;
+}
+
+static int traced_lookup(int directory, const char *path, int status) {
+  if (path) report_at(directory, status && errno == ENOENT ? "missed" : "sought", path);
+  return status;
 }
 
 /* On a 64-bit host, libc's struct stat is the kernel's. Programs for glibc before 2.33 call __xstat. */
 static int traced_stat(int directory, const char *path, void *status, int flags) {
-  report_at(directory, "sought", path);
-  return syscall(SYS_newfstatat, directory, path, status, flags);
+  return traced_lookup(directory, path, syscall(SYS_newfstatat, directory, path, status, flags));
 }
 
 #define STAT(name, old_name, flags)                                                              \
@@ -99,8 +105,26 @@ STAT(lstat, __lxstat, AT_SYMLINK_NOFOLLOW)
 STAT(lstat64, __lxstat64, AT_SYMLINK_NOFOLLOW)
 
 EXPORT int access(const char *path, int mode) {
-  report("sought", path);
-  return syscall(SYS_faccessat, AT_FDCWD, path, mode);
+  return traced_lookup(AT_FDCWD, path, syscall(SYS_faccessat, AT_FDCWD, path, mode));
+}
+
+EXPORT char *getenv(const char *name) {
+  report("variable", name);
+  return (char *)variable(environ, name);
+}
+
+/* A compiler calls this only to expand __DATE__, __TIME__ or __TIMESTAMP__. */
+EXPORT void *localtime(const void *time) {
+  static __typeof__(localtime) *next;
+  if (!next) next = dlsym(RTLD_NEXT, "localtime");
+  report("untraced", "the time");
+  return next(time);
+}
+
+/* watch.c reports the file that runs, which for a script is only its interpreter. */
+__attribute__((constructor)) static void report_script(void) {
+  const char *named = (const char *)getauxval(AT_EXECFN);
+  if (named && !equal(named, LAUNCHER)) report("program", named);
 }
 
 EXPORT int rename(const char *old, const char *new) {
