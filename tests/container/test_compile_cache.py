@@ -62,6 +62,12 @@ def test_a_header_that_newly_exists_is_seen(folder):
     assert "optional.h is there" in log_of(result_of(folder, status=1))
 
 
+def test_the_switch_reaches_a_compiler_that_has_no_variables(folder):
+    makefile = MAKEFILE.replace("$(CC) -I", "env -i PATH=/usr/bin gcc-12 -I")
+    files = {"Makefile": makefile, "main.c": "int main(void) { return 0; }"}
+    assert counts(result_of(lay_out(folder, files, env={"CCACHE_DISABLE": "1"}))) == (0, 0)
+
+
 def test_a_comment_that_decides_a_warning_is_seen(folder):
     main = """
         int main(int count, char **words) {

@@ -54,8 +54,8 @@ class BuildSystem(ABC):
     """All that envgen knows of one build system. Only `name`, `files` and `commands` are required.
 
     Each `scripts/NAME.sh` beside the class is put in the container, where `script` gives its path,
-    and each `scripts/bin/NAME.sh` is put on PATH. Two are hooks, which run whatever the project's
-    system is: `setup-container.sh` as root in each new container, and `after-steps.sh` at the end.
+    and each `scripts/bin/NAME.sh` is put on PATH. `setup-container.sh` is a hook: it runs as root
+    in each new container, whatever the project's system is.
     """
 
     name: str  # that of its directory

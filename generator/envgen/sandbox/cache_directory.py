@@ -15,19 +15,19 @@ from typing import NamedTuple
 
 from envgen.util.files import atomic_write
 
-_NAME = r"(?:[0-9a-f]/){2,4}[0-9a-z]{20,60}(?:-\d{1,12})?(?:[A-Z]|\.[a-z]{1,10})?"
-_LINE = re.compile(rf"({_NAME}) (\d{{1,15}})", re.ASCII)
-_FILE = re.compile(rf"({_NAME.replace('/', '_')})\+(\d{{1,15}})\+[0-9a-f]{{32}}", re.ASCII)
+_LINE = re.compile(r"([0-9a-f]{2}/[0-9a-f]{30}/[0-9a-f]{32}) (\d{1,15})", re.ASCII)
+# These also match the files of earlier releases, which nothing uses, and which so age out.
+_FILE = re.compile(r"([\w.-]{20,100})\+(\d{1,15})\+[0-9a-f]{32}", re.ASCII)
+_SECTION = re.compile(r"(objects|ccache)-[0-9a-f]{16}")
 _UNFINISHED = re.compile(rf"\.{_FILE.pattern}\.\w+\.tmp", re.ASCII)
-_SECTION = re.compile(r"ccache-[0-9a-f]{16}")
 _BLOCK = 4096  # the least that a file takes of a disk
 _ABANDONED_SECONDS = 24 * 3600
 
 
 class Entry(NamedTuple):
-    """One of ccache's files. Only a manifest changes under its name, and then it grows."""
+    """One file of watcher/cache.c. Any two with one name serve equally well."""
 
-    name: str  # its path in ccache's own directory
+    name: str  # its path in the volume's `objects`
     size: int
 
     def line(self) -> str:
@@ -35,9 +35,14 @@ class Entry(NamedTuple):
 
 
 def parse_entries(text: str) -> set[Entry]:
-    """Read what `Entry.line` writes. A name that ccache would not give is left out."""
+    """Read what `Entry.line` writes. A name that the cache would not give is left out."""
     matches = map(_LINE.fullmatch, text.splitlines())
     return {Entry(found[1], int(found[2])) for found in matches if found}
+
+
+def disk_usage(size: int) -> int:
+    """Round a file's size up to whole blocks."""
+    return max(1, -(-size // _BLOCK)) * _BLOCK
 
 
 class CacheDirectory:
@@ -45,15 +50,20 @@ class CacheDirectory:
 
     def __init__(self, root: Path, compiler: str, max_size: int) -> None:
         self._root, self._max_size = root, max_size
-        self._section = root / f"ccache-{compiler}"
+        self._section = root / f"objects-{compiler}"
 
     def entries(self) -> dict[Entry, str]:
         """Give the name of each entry's file."""
-        return {
-            Entry(found[1].replace("_", "/"), int(found[2])): file.name
-            for file in _plain_files(self._section)
-            if (found := _FILE.fullmatch(file.name))
-        }
+        entries = {}
+        for file in _plain_files(self._section):
+            if found := _FILE.fullmatch(file.name):
+                for entry in parse_entries(f"{found[1].replace('_', '/')} {found[2]}"):
+                    entries[entry] = file.name
+        return entries
+
+    def last_use(self, file_name: str) -> float:
+        """Give the time at which a machine last used an entry."""
+        return time.time() - _age(self._section / file_name)
 
     def read(self, entry: Entry, file_name: str) -> bytes | None:
         """Read an entry. Gives None if it is gone, unreadable or damaged, and removes the last."""
@@ -85,7 +95,7 @@ class CacheDirectory:
         sizes = {}
         for file in self._all_files():
             if found := _FILE.fullmatch(file.name):
-                sizes[file] = max(int(found[2]), _BLOCK)
+                sizes[file] = disk_usage(int(found[2]))
             elif _UNFINISHED.fullmatch(file.name) and _age(file) > _ABANDONED_SECONDS:
                 Path(file).unlink(missing_ok=True)
         total = sum(sizes.values())
@@ -117,7 +127,7 @@ def _plain_files(directory: Path) -> list[os.DirEntry[str]]:
         return []
 
 
-def _age(file: os.DirEntry[str]) -> float:
+def _age(file: os.DirEntry[str] | Path) -> float:
     try:
         return time.time() - file.stat().st_mtime
     except OSError:  # another machine has removed it

@@ -123,9 +123,10 @@ class Sandbox:
         variables = self.variables(network) | more_variables
         exports = (f"export {shlex.quote(f'{k}={v}')}\n" for k, v in variables.items())
         settings = self.script_settings()
+        uses_cache = self.uses_compile_cache and "CCACHE_DISABLE" not in variables
         files = {
             **scripts(),
-            "watcher-settings": watcher.settings(self.job, uses_cache=self.uses_compile_cache),
+            "watcher-settings": watcher.settings(self.job, uses_cache=uses_cache),
             "settings": settings.text(),
             "variables": os.fsencode("".join(exports)),
             "steps": os.fsencode(self.steps.script()),

@@ -13,6 +13,7 @@ from support.projects import CMAKE, lay_out, project_folder, result_of, start
 
 folder = pytest.fixture(project_folder)
 MAKEFILE = "main.o: main.c\n\t$(CC) $(FLAGS) -c main.c\n"
+KEY = f"00/{'0' * 30}"
 MAIN = "int main(void) { return 0; }\n"
 
 
@@ -40,30 +41,30 @@ def files_in(directory):
 
 
 @pytest.mark.parametrize("base", ["debian-11", "debian-12", "debian-13"])
-def test_each_ccache_hits_and_only_what_is_new_is_carried(folder, shared, base):
+def test_each_base_hits_and_only_what_is_new_is_carried(folder, shared, base):
     compiler = {"debian-11": "gcc-10", "debian-12": "gcc-12", "debian-13": "gcc-14"}[base]
     lay_out(folder, CMAKE, matrix={"base": base, "compiler": compiler})
-    assert run(folder) == (0, 2, 0, 4)  # a result and a manifest for each file
+    assert run(folder) == (0, 2, 0, 2)
     other = clone(folder, "other")
-    assert run(other) == (2, 0, 4, 0)
+    assert run(other) == (2, 0, 2, 0)
 
     for checkout in (folder, other):
         write_files(checkout, {"answer.c": "int answer(void) { return 41 + 1; }\n"})
-    assert run(other) == (1, 1, 0, 2)
-    assert run(folder) == (2, 0, 2, 0)
+    assert run(other) == (1, 1, 0, 1)
+    assert run(folder) == (2, 0, 1, 0)
     assert run(folder, "--no-cache") == (2, 0, 0, 0)
 
     shutil.rmtree(shared)
     assert result_of(folder)["cached"] and not shared.exists()
-    assert run(folder, "--no-cache") == (2, 0, 0, 4)
+    assert run(folder, "--no-cache") == (2, 0, 0, 2)
 
 
 def test_damage_is_a_miss_and_is_mended(folder, shared):
     run(lay_out(folder, CMAKE))
     for file in files_in(shared):
         file.write_bytes(file.read_bytes()[::-1])
-    assert run(clone(folder, "second")) == (0, 2, 0, 4)
-    assert run(clone(folder, "third")) == (2, 0, 4, 0)
+    assert run(clone(folder, "second")) == (0, 2, 0, 2)
+    assert run(clone(folder, "third")) == (2, 0, 2, 0)
 
 
 def test_shards_fill_it_at_once_and_each_loads_only_its_compiler(folder, shared):
@@ -73,7 +74,7 @@ def test_shards_fill_it_at_once_and_each_loads_only_its_compiler(folder, shared)
     for shard in shards:
         said = shard.communicate()[1]
         assert shard.returncode == 0 and "ENVGEN_COMPILE_CACHE" not in said, said
-    assert run(folder, "app-gcc-12") == run(folder, "app-clang-14") == (2, 0, 4, 0)
+    assert run(folder, "app-gcc-12") == run(folder, "app-clang-14") == (2, 0, 2, 0)
 
 
 @pytest.mark.parametrize(("test", "ending"), [("false", "failed"), ("sleep 600", "timeout")])
@@ -87,10 +88,11 @@ def test_a_run_that_does_not_pass_saves_what_it_compiled(folder, shared, test, e
 def test_a_step_sees_no_directory_and_gets_only_plain_files_into_it(folder, shared):
     test = f"""
         test ! -e {shared}
-        cd $CCACHE_DIR && mkdir -p 0/0 && stem=$PWD/0/0/{"0" * 30}
-        ln -s /etc/passwd ${{stem}}1R && mkfifo ${{stem}}2R && mkdir ${{stem}}3R
-        truncate -s 2M ${{stem}}4R && echo plain >${{stem}}5R
-        printf "%s\\n" "$stem"{{1..5}}R $PWD/0/0/../../../etc/passwd >>$ENVGEN_STATE/run/ccache.log
+        cd /envgen-cache/objects && mkdir -p {KEY} && stem={KEY}/{"0" * 31}
+        ln -s /etc/passwd ${{stem}}1 && mkfifo ${{stem}}2 && mkdir ${{stem}}3
+        truncate -s 600K ${{stem}}4 && echo plain >${{stem}}5
+        printf "%s 6\\n" "$stem"{{1..5}} {KEY}/../../../../etc/passwd >>/envgen/run/recording/used
+        truncate -s 600K ${{stem}}6 && echo ${{stem}}6 2097152 >>/envgen/run/recording/used
     """
     lay_out(folder, test=test)
     run(folder, env={"ENVGEN_COMPILE_CACHE_SIZE": "1m"})
@@ -100,9 +102,9 @@ def test_a_step_sees_no_directory_and_gets_only_plain_files_into_it(folder, shar
 def test_new_files_displace_old_ones_at_the_cap(folder, shared):
     old = CacheDirectory(shared, "0" * 16, 2**20)
     for number in range(8):
-        old.write(f"0/0/{number:031}R", bytes(2**17))
-    assert run(lay_out(folder, CMAKE), env={"ENVGEN_COMPILE_CACHE_SIZE": "1m"}) == (0, 2, 0, 4)
-    assert (len(old.entries()), len(files_in(shared))) == (7, 11)
+        old.write(f"{KEY}/{number:032}", bytes(2**17))
+    assert run(lay_out(folder, CMAKE), env={"ENVGEN_COMPILE_CACHE_SIZE": "1m"}) == (0, 2, 0, 2)
+    assert (len(old.entries()), len(files_in(shared))) == (6, 8)
 
 
 @pytest.mark.parametrize(
@@ -136,4 +138,4 @@ def test_a_file_or_a_part_of_the_source_is_refused(folder):
     for place, message in (("main.c", "not a directory"), ("cache", ".envgen/compile-cache")):
         env = {"ENVGEN_COMPILE_CACHE": place}
         assert message in envgen("test", cwd=folder, env=env, status=2).stderr
-    assert run(folder, env={"ENVGEN_COMPILE_CACHE": ".envgen/compile-cache"}) == (0, 2, 0, 4)
+    assert run(folder, env={"ENVGEN_COMPILE_CACHE": ".envgen/compile-cache"}) == (0, 2, 0, 2)

@@ -17,16 +17,16 @@ GCC, CLANG, KIB = "a" * 16, "b" * 16, 1024
 
 
 def name(number):
-    return f"0/f/{number:031}R"
+    return f"0f/{'e' * 30}/{number:032}"
 
 
 def contents(directory):
     return {entry.name: directory.read(entry, file) for entry, file in directory.entries().items()}
 
 
-def test_only_ccaches_names_are_entries():
-    good = [name(1), f"a/b/c/{'v' * 30}M", f"0/1/{'e' * 30}-1234.manifest", f"0/1/{'e' * 38}"]
-    bad = [f"../{name(1)}", f"/{name(1)}", f"{name(1)}/..", "0/f/stats", "ccache.conf", "\0"]
+def test_only_the_caches_names_are_entries():
+    good = [name(1), f"ab/{'c' * 30}/{'d' * 32}"]
+    bad = [f"../{name(1)}", f"/{name(1)}", f"{name(1)}/..", f"0/f/{'0' * 31}R", "sizes", "\0"]
     text = "".join(f"{each} 7\n" for each in good + bad) + f"{name(2)} -1\n{name(3)}\n"
     assert parse_entries(text) == {Entry(each, 7) for each in good}
 
@@ -52,7 +52,7 @@ def test_only_the_plain_files_that_were_asked_for_leave_an_archive():
         lambda file: file.write_bytes(b"objecT"),
         lambda file: file.write_bytes(b"obj"),
         lambda file: file.write_bytes(b"object and more"),
-        lambda file: file.rename(file.with_name(file.name.replace("01R", "02R"))),
+        lambda file: file.rename(file.with_name(file.name.replace("01+", "02+"))),
     ],
     ids=["changed", "cut", "longer", "renamed"],
 )
@@ -80,6 +80,18 @@ def test_the_cap_removes_the_least_recently_used_and_nothing_foreign(tmp_path):
     gcc.trim()
     left = {file for file in tmp_path.rglob("*") if file.is_file()}
     assert left == {files[0], files[3], under_way, *foreign}
+
+
+def test_an_earlier_releases_files_are_no_entries_and_go_first(tmp_path):
+    old = tmp_path / f"ccache-{GCC}" / f"0_f_{'0' * 31}R+{80 * KIB}+{'0' * 32}"
+    old.parent.mkdir()
+    old.write_bytes(bytes(80 * KIB))
+    os.utime(old, (1, 1))
+    directory = CacheDirectory(tmp_path, GCC, 100 * KIB)
+    assert directory.entries() == {}
+    directory.write(name(1), bytes(40 * KIB))
+    directory.trim()
+    assert not old.exists() and list(contents(directory)) == [name(1)]
 
 
 def test_writers_readers_and_trimmers_need_no_lock(tmp_path):

@@ -1,15 +1,16 @@
 """Carrying the compile cache between ENVGEN_COMPILE_CACHE and a project's volume.
 
 scripts/transfer-cache.sh is the container's side. Steps can write all that it reads, so the host
-takes from it only plain files with ccache's names, up to the cap.
+takes from it only plain files with the names of entries, up to the cap.
 """
 
 import io
 import tarfile
 import tempfile
+import time
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO
 
 from envgen import limits
@@ -20,7 +21,7 @@ from envgen.errors import EngineError, InputError, describe_os_error
 from envgen.layout import CACHE
 from envgen.progress import Progress
 from envgen.runner.step_runner import StepRunner
-from envgen.sandbox.cache_directory import CacheDirectory, Entry, parse_entries
+from envgen.sandbox.cache_directory import CacheDirectory, Entry, disk_usage, parse_entries
 from envgen.sandbox.config import run_script, sync_container
 from envgen.sandbox.job import Job
 from envgen.source.source_archive import add_bytes
@@ -59,7 +60,7 @@ class CacheTransfer:
                 new = held.keys() - known
                 count = 0
                 if new or len(known) > 2 * len(held):  # which keeps the volume's list short
-                    count = self._send(box, self._directory, held, new)
+                    count = self._send(box, runner, self._directory, held, new)
             log.debug(f"{self._job.name}: {count} files carried into the compile cache")
 
     def carry_out(self, runner: StepRunner, *, stopped: bool) -> None:
@@ -69,43 +70,44 @@ class CacheTransfer:
         with self._warning_only("written"), _container(runner, stopped) as box:
             used = self._listing(box, runner, "used")
             held = self._directory.entries() if used else {}
-            for entry in used & held.keys():
-                self._directory.mark_used(held[entry])
-            written = set()
-            if new := _fitting(used - held.keys(), self._max_size):
+            names = {entry.name for entry in used}
+            for entry in held:
+                if entry.name in names:
+                    self._directory.mark_used(held[entry])
+            lacking = names - {entry.name for entry in held}
+            written = 0
+            if new := _fitting([each for each in used if each.name in lacking], self._max_size):
                 self._progress.update(self._job.name, "save the compile cache")
                 for name, data in self._fetch(box, runner, new):
                     self._directory.write(name, data)
-                    written.add(name)
-            for entry in held:
-                if entry.name in written:
-                    self._directory.remove(held[entry])
-            if written:
+                    written += 1
                 self._directory.trim()
-            log.debug(f"{self._job.name}: {len(written)} files carried out of the compile cache")
+            log.debug(f"{self._job.name}: {written} files carried out of the compile cache")
 
     def _send(
         self,
         box: Container,
+        runner: StepRunner,
         directory: CacheDirectory,
         held: Mapping[Entry, str],
         new: Collection[Entry],
     ) -> int:
-        incoming, known, count = f"incoming-{self._compiler}", set(held) - set(new), 0
+        """Unpack entries in place. A compiler that meets half of one sees that by its hash."""
+        sent = []
         with tempfile.TemporaryFile(dir=self._engine.owner.scratch) as archive:
             with tarfile.open(fileobj=archive, mode="w") as tar:
                 for entry in _fitting(new, self._max_size):
                     stop_if_interrupted()
                     if (data := directory.read(entry, held[entry])) is not None:
-                        add_bytes(tar, f"{incoming}/files/{entry.name}", data, 0o666)
-                        known.add(entry)
-                        count += 1
-                add_bytes(tar, f"{incoming}/known", "".join(map(Entry.line, known)).encode(), 0o666)
+                        _add_entry(tar, entry.name, data, directory.last_use(held[entry]))
+                        sent.append(entry)
+                known = "".join(each.line() for each in [*(held.keys() - new), *sent])
+                add_bytes(tar, f"objects/known-{self._compiler}", known.encode(), 0o666)
             archive.seek(0)
-            run_script(box, "transfer-cache", "prepare", self._compiler)
             box.put(CACHE, archive)
-        run_script(box, "transfer-cache", "adopt", self._compiler)
-        return count
+        size = sum(disk_usage(entry.size) for entry in sent)
+        run_script(box, "transfer-cache", "count", str(size), user=runner.sandbox.user)
+        return len(sent)
 
     def _fetch(
         self, box: Container, runner: StepRunner, entries: Collection[Entry]
@@ -115,7 +117,7 @@ class CacheTransfer:
             add_bytes(tar, "wanted", "".join(f"{each.name}\n" for each in entries).encode())
         request.seek(0)
         box.put("/envgen", request)
-        limit = 2 * sum(entry.size + _TAR_OVERHEAD for entry in entries)  # a manifest may grow
+        limit = sum(entry.size + _TAR_OVERHEAD for entry in entries)
         with self._output(box, runner, "pack", limit) as archive:
             yield from plain_entries(archive, entries)
 
@@ -160,8 +162,20 @@ def plain_entries(archive: IO[bytes], wanted: Collection[Entry]) -> Iterator[tup
             yield entry.name, file.read(entry.size)
 
 
+def _add_entry(tar: tarfile.TarFile, name: str, data: bytes, last_use: float) -> None:
+    """Add an entry and its directories, for every user to write, as cache.c makes them."""
+    path = PurePosixPath("objects", name)
+    for directory in reversed(path.parents[:-1]):
+        member = tarfile.TarInfo(str(directory))
+        member.type, member.mode, member.mtime = tarfile.DIRTYPE, 0o777, int(time.time())
+        tar.addfile(member)
+    member = tarfile.TarInfo(str(path))
+    member.size, member.mode, member.mtime = len(data), 0o666, int(last_use)
+    tar.addfile(member, io.BytesIO(data))
+
+
 def _fitting(entries: Collection[Entry], room: int) -> list[Entry]:
-    """Choose as many as fit, with the larger of two versions of a manifest last."""
+    """Choose as many as fit."""
     chosen = []
     for entry in sorted(entries):
         if entry.size <= min(room, limits.COMPILE_CACHE_ENTRY):

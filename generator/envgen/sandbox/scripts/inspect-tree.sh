@@ -1,6 +1,4 @@
 #!/bin/bash
-# After the last step: runs the build systems' hooks, and prints `unread`.
-for hook in /envgen/systems/*/after-steps; do
-  [ ! -e "$hook" ] || "$hook" >/dev/null 2>&1
-done
+# After the last step: trims the compile cache, and prints `unread`.
+/envgen/trim-cache
 exec /envgen/unread

@@ -19,6 +19,7 @@ echo '. /envgen/paths' >/etc/profile.d/zz-envgen.sh
 mkdir -p $state/{home,run} /envgen/run
 chown "$user" /work $state $state/{home,run} /envgen/run "$@"
 /envgen/setup-watcher
+/envgen/trim-cache
 # A hit in a project's own ccache would keep a compilation from the watcher, which has a cache too.
 echo 'disable = true' >/etc/ccache.conf
 

@@ -8,6 +8,8 @@ declare envgen_relayed envgen_java_trust_store envgen_cache_dir
 . /envgen/settings
 cache=$envgen_cache_dir/bazel-$1
 
+[ -n "$envgen_relayed" ] || /envgen/remove-oldest "$cache/repositories" 'content_addressable/.*' >/dev/null
+
 {
   # The store takes the place of its repository cache, whose answers would go unrecorded.
   repositories=$cache/repositories
