@@ -76,7 +76,7 @@ class BuildSystem(ABC):
     fallback_report = ""  # one more path, whose cases count only if `reports` hold none
     probe_paths: tuple[str, ...] = ()  # any of these in a path marks a trial of the compiler
     keep_going = "MAKEFLAGS=-k step build"  # a command that builds all that can be built
-    compile_commands = ""  # a command that prints a configured tree's compile_commands.json
+    planned_commands = ""  # a command that prints compile_commands.json with nothing built yet
 
     # Detection and needs
 
@@ -108,6 +108,10 @@ class BuildSystem(ABC):
     def script(self, name: str) -> str:
         """Give the path in the container of this system's `scripts/NAME.sh`."""
         return f"{SYSTEM_SCRIPTS}/{self.name}/{name}"
+
+    def lasting_path(self, path: str) -> str:
+        """Give a path's place after the build, if it is in a sandbox that this system removes."""
+        return path
 
     def runs_on_java(self, toolchain: Toolchain) -> bool:
         """Tell whether a toolchain has this system, and that needs a trust store for Java."""

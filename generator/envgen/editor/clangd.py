@@ -77,7 +77,7 @@ def serve(
     if not paths.database.exists():
         progress.message(
             f"{job.name} has no compile commands, so clangd guesses the flags."
-            f" `envgen test {job.name}` writes them for CMake and Meson."
+            f" `envgen test {job.name}` writes them."
         )
     volumes.create(engine, tested, job.project.source)
     sandbox = Sandbox(

@@ -5,17 +5,18 @@ import os
 import posixpath
 import re
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import dropwhile, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from envgen import limits
+from envgen.editor import recorded
 from envgen.editor.paths import CHECKOUT, DATABASE, EditorPaths
 from envgen.errors import EngineError, InputError
-from envgen.layout import WORK
+from envgen.layout import SOURCE, WORK
 from envgen.model import ExpandedMatrix
 from envgen.project_files import OutputDirectory
 from envgen.util import bounded_json, log
@@ -23,6 +24,7 @@ from envgen.util.files import write_text
 
 if TYPE_CHECKING:
     from envgen.engine.containers import Container
+    from envgen.record.model import BuildRecord
     from envgen.sandbox.config import Sandbox
 
 _WORD = re.compile(r"""(?:[^\s"'\\]+|\\.|"(?:[^"\\]+|\\.){0,999}"?|'[^']*'){1,999}""", re.DOTALL)
@@ -30,7 +32,7 @@ _QUOTED = re.compile(r"""\\(.)|'([^']*)'|"((?:[^"\\]+|\\.){0,999})"?""", re.DOTA
 _TAKES_A_DIRECTORY = ("-I", "-isystem", "-iquote", "-idirafter")
 _TAKES_A_PATH = (*_TAKES_A_DIRECTORY, "-include", "-imacros", "-c")
 _JOINED = re.compile(r"(-I|-isystem|-iquote|-idirafter)=?(.+)")
-_SHIMS = "/envgen/compilers/bin/"
+_SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".cu")
 _FAULTS = (OSError, InputError, ValueError, LookupError, TypeError, AttributeError)
 _MOST_PATHS = 300_000  # each is looked for in the checkout, or made under .envgen
 _LONGEST_PATH = 1000
@@ -45,20 +47,61 @@ class Command:
     arguments: Sequence[str]  # each path is absolute, and a word of its own
 
 
-def save(box: "Container", sandbox: "Sandbox", records: Path) -> None:
-    """Keep the commands of the tree that a test has configured. A test never fails for this."""
-    system = sandbox.steps.system
-    if not (system and system.compile_commands):
-        return
-    script = f"exec 2>/dev/null; {system.compile_commands}"
+def save(
+    record: "BuildRecord",
+    files: Collection[str],
+    box: "Container",
+    sandbox: "Sandbox",
+    records: Path,
+) -> None:
+    """Keep the commands that a test ran. A test never fails for this.
+
+    `files` are the source's. For one that was not compiled, the command is that which the build
+    system plans, or else that of an earlier test.
+    """
+    saved = records / DATABASE
     try:
-        command = ["/envgen/with-env", "timeout", "120", "bash", "-c", script]
-        status, text = box.run(command, user=sandbox.user, limit=limits.COMPILE_COMMANDS)
-        text, saved = sandbox.secrets().mask(text), records / DATABASE
-        if not status and not (saved.exists() and saved.read_bytes() == text.encode()):
+        old = saved.read_text(encoding="utf-8") if saved.exists() else "[]"
+        commands = _read(list(islice(recorded.entries(record), limits.COMPILE_ENTRIES + 1)))
+        compiled = {_in_source(record, command.file) for command in commands}
+        if unreached := {name for name in files if name.endswith(_SOURCE_SUFFIXES)} - compiled:
+            others = _planned(box, sandbox) or [
+                each for each in _parse_leniently(old) if _in_source(record, each.file) in unreached
+            ]
+            commands += [each for each in others if _in_source(record, each.file) not in compiled]
+        distinct = {(each.file, *each.arguments): each for each in commands}
+        text = _dumps([distinct[key] for key in sorted(distinct)])
+        if commands and text != old:
             write_text(saved, text)
-    except (EngineError, OSError) as error:
+    except _FAULTS as error:
         log.debug(f"{sandbox.job.name}: no {DATABASE}: {error}")
+
+
+def _in_source(record: "BuildRecord", path: str) -> str:
+    """Give a path from the source directory, by either of its names, or else as it is."""
+    return record.in_source(path) or path.removeprefix(f"{SOURCE}/")
+
+
+def _planned(box: "Container", sandbox: "Sandbox") -> list[Command]:
+    system = sandbox.steps.system
+    if not (system and system.planned_commands):
+        return []
+    script = f"exec 2>/dev/null; {system.planned_commands}"
+    command = ["/envgen/with-env", "timeout", "120", "bash", "-c", script]
+    try:
+        status, text = box.run(command, user=sandbox.user, limit=limits.COMPILE_COMMANDS)
+    except EngineError as error:
+        log.debug(f"{sandbox.job.name}: the build system gave no {DATABASE}: {error}")
+        return []
+    return [] if status else _parse_leniently(sandbox.secrets().mask(text))
+
+
+def _parse_leniently(text: str) -> list[Command]:
+    try:
+        return parse(text)
+    except _FAULTS as error:  # the project may have made it
+        log.debug(f"A {DATABASE} is left out: {error}")
+        return []
 
 
 def deliver(records: Path, paths: EditorPaths, matrix: ExpandedMatrix) -> None:
@@ -77,10 +120,13 @@ def deliver(records: Path, paths: EditorPaths, matrix: ExpandedMatrix) -> None:
 
 def parse(text: str) -> list[Command]:
     """Read the commands. Raises ValueError for ones that are past a limit."""
+    return _read(bounded_json.loads(text.encode(), limits.COMPILE_WORDS))
+
+
+def _read(entries: Sequence[dict[str, Any]]) -> list[Command]:
     unquote = cache(partial(_QUOTED.sub, _unquoted))
     absolute = cache(_absolute)
     commands, room, characters = [], limits.COMPILE_WORDS, 0
-    entries = bounded_json.loads(text.encode(), limits.COMPILE_WORDS)
     if len(entries) > limits.COMPILE_ENTRIES:
         raise ValueError(f"they are past the limit of {limits.COMPILE_ENTRIES:,} commands")
     for entry in entries:
@@ -96,7 +142,7 @@ def parse(text: str) -> list[Command]:
         if len(words) > _MOST_WORDS:
             raise ValueError(f"a command has more than {_MOST_WORDS:,} words")
         words = list(dropwhile(lambda word: word.rpartition("/")[2] == "ccache", words))
-        directory, arguments = entry["directory"], [words[0].removeprefix(_SHIMS)]
+        directory, arguments = entry["directory"], [words[0]]
         for word in words[1:]:
             if arguments[-1] in _TAKES_A_PATH and not word.startswith("-"):
                 arguments.append(absolute(directory, word))
@@ -108,7 +154,8 @@ def parse(text: str) -> list[Command]:
         characters += sum(map(len, arguments))  # a long directory is repeated in each path
         if characters > 2 * limits.COMPILE_COMMANDS:
             raise ValueError("they are past the limit of size once their paths are absolute")
-        commands.append(Command(directory=directory, file=file, arguments=arguments))
+        lasting = absolute(directory, ".") if directory.startswith(f"{WORK}/") else SOURCE
+        commands.append(Command(directory=lasting, file=file, arguments=arguments))
     return commands
 
 
@@ -122,7 +169,7 @@ def _unquoted(quoted: re.Match[str]) -> str:
 def _absolute(directory: str, path: str) -> str:
     if max(len(directory), len(path)) > _LONGEST_PATH:
         raise ValueError(f"a path is longer than {_LONGEST_PATH:,} characters")
-    return os.path.normpath(posixpath.join(directory, path))
+    return recorded.lasting_path(os.path.normpath(posixpath.join(directory, path)))
 
 
 def _check_paths(commands: Sequence[Command]) -> None:

@@ -133,7 +133,8 @@ class FreshRun:
             )
             findings = notes + findings
             unmatched = self._collect_artifacts(runner)
-            database.save(runner.offline_container(), runner.sandbox, self._destinations.records)
+            box = runner.offline_container()
+            database.save(record, source.tree, box, runner.sandbox, self._destinations.records)
         result = replace(
             blank,
             status=verdict.status,

@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from support.projects import lay_out, log_of, project_folder, result_of
+from support.projects import WIDE, lay_out, log_of, project_folder, result_of
 
 folder = pytest.fixture(project_folder)
 
@@ -245,3 +245,15 @@ def test_a_header_that_is_generated_in_the_middle_of_a_build_is_seen(folder):
     lay_out(folder, {"generate.sh": "echo '#define V 2'\n"})
     result = result_of(folder, status=1)
     assert (result["step"], result["compile_cache"]) == ("test", {"hits": 1, "misses": 1})
+
+
+def test_nvcc_hits_until_a_header_newly_exists(folder):
+    script = """
+        echo '#include <v.h>' >a.cu; echo '__global__ void f(int *p) { *p = V; }' >>a.cu
+        mkdir first second; echo '#define V 1' >second/v.h; cached nvcc -Ifirst -Isecond -c a.cu
+        echo '#error seen' >first/v.h; refused nvcc -Ifirst -Isecond -c a.cu
+        echo 'const char *made = __TIME__;' >a.cu; never_cached nvcc -c a.cu
+    """
+    files = {"case.sh": textwrap.dedent(PRELUDE) + textwrap.dedent(script)}
+    result = result_of(lay_out(folder, files, test="bash case.sh", **WIDE), status=None)
+    assert result["status"] == "passed", log_of(result)

@@ -5,11 +5,14 @@ import shlex
 from typing import TYPE_CHECKING
 
 from envgen.buildsystems.base import JOBS, TEST_JOBS, BuildSystem, Commands, Needs, Subset
+from envgen.layout import SOURCE
 from envgen.model import Toolchain
 from envgen.project import Project
 
 if TYPE_CHECKING:
     from envgen.buildsystems.scan import ProjectScan
+
+_EXECROOT = re.compile(r"(.*?/_bazel_[^/]+/\w+)(?:/sandbox/[\w-]+/\d+)?(/execroot/[^/]+)(/.*)?")
 
 
 class Bazel(BuildSystem):
@@ -38,6 +41,15 @@ class Bazel(BuildSystem):
             "build": (f"bazel build --jobs={JOBS} {flags}",),
             "test": (f"bazel test --jobs={JOBS} {report}{tests} {flags} || test $? = 4",),
         }
+
+    def lasting_path(self, path: str) -> str:
+        found = _EXECROOT.fullmatch(path)
+        if not found:
+            return path
+        output_base, execroot, below = found.groups("")
+        if f"{below}/".startswith(("/bazel-out/", "/external/")):
+            return output_base + execroot + below
+        return SOURCE + below  # all else there is a link to the workspace
 
     def scan(self, scan: "ProjectScan") -> None:
         scan.want("program", "bazel", scan.root / "MODULE.bazel", required=True)

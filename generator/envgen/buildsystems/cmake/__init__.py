@@ -32,7 +32,7 @@ class CMake(BuildSystem):
     probe_paths = ("/CMakeScratch/", "/CMakeTmp/", "/CompilerId", "/_CMakeLTOTest-")
     keep_going = f"ninja -C {BUILD} -k 0 || test -f {BUILD}/build.ninja || make -C {BUILD} -k"
     # Ninja is asked afterwards, since a project can see and act on CMAKE_EXPORT_COMPILE_COMMANDS.
-    compile_commands = (
+    planned_commands = (
         f"cd {BUILD} || exit; test -f build.ninja || exec cat compile_commands.json;"
         r" exec ninja -t compdb none $(sed -En 's/^rule ((C|CXX|CUDA)_COMPILER.*)/\1/p'"
         " rules.ninja CMakeFiles/rules.ninja)"

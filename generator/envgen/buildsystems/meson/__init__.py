@@ -29,7 +29,7 @@ class Meson(BuildSystem):
     reports = ("{build}/meson-logs/testlog.json",)
     probe_paths = ("/meson-private/",)
     keep_going = f"ninja -C {BUILD} -k 0"
-    compile_commands = f"cat {BUILD}/compile_commands.json"
+    planned_commands = f"cat {BUILD}/compile_commands.json"
 
     def needs(self, project: Project) -> Needs:
         return Needs(packages=Packages(apt=("meson",)))
