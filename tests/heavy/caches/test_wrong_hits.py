@@ -123,6 +123,11 @@ GCC = {
         main V; printf '*cpp:\n+ -DV=1\n' >specs; cached $CC -specs=./specs -c a.c
         sed -i s/1/2/ specs; miss $CC -specs=./specs -c a.c; gives 2
     """,
+    "specs on the library path": r"""
+        main 1; cached $CC -c a.c; mkdir lib
+        $CC -dumpspecs | sed '/^\*cpp:/{n;s/$/ -include absent.h/}' >lib/specs
+        refused env LIBRARY_PATH=$PWD/lib $CC -c a.c
+    """,
     "a variable in specs": r"""
         main V; printf '*cpp:\n+ -DV=%%:getenv(VALUE 0)\n' >specs
         cached env VALUE=1 $CC -specs=./specs -c a.c

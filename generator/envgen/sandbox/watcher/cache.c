@@ -157,8 +157,8 @@ static char *state_of_variable(const char *name) {
   return spelled(hash);
 }
 
-static char *find_on_library_path(const char *name) {
-  char *directories = strdup(getenv("LD_LIBRARY_PATH") ?: "");
+static char *find_in(const char *search_path, const char *name) {
+  char *directories = getenv(search_path) ? strdup(getenv(search_path)) : NULL;
   for (char *directory; (directory = strsep(&directories, ":"));) {
     char *path = format("%s/%s", *directory ? directory : ".", name);
     if (!access(path, R_OK)) return path;
@@ -186,7 +186,8 @@ static char *state_of(const char *condition) {
   if (value_of(condition, "code")) return state_of_code(subject);
   if (value_of(condition, "variable")) return state_of_variable(subject);
   if (value_of(condition, "twins")) return state_of_twins(subject);
-  if (value_of(condition, "on-library-path")) return find_on_library_path(subject);
+  if (value_of(condition, "on-loader-path")) return find_in("LD_LIBRARY_PATH", subject);
+  if (value_of(condition, "on-library-path")) return find_in("LIBRARY_PATH", subject);
   if (value_of(condition, "on-path")) {
     find_program(subject, getenv("PATH"), found);
     return strdup(found);
@@ -262,7 +263,8 @@ static int put_programs(Buffer *entry, const Run *run) {
     if (!is_from_image(path)) return 0;
     put_condition(entry, "code", path, NULL);
   }
-  EACH(path, libraries) put_condition(entry, "on-library-path", base_name(path), NULL);
+  EACH(path, libraries) put_condition(entry, "on-loader-path", base_name(path), NULL);
+  put_condition(entry, "on-library-path", "specs", NULL); /* gcc looks there even when it does not link */
   EACH(name, unique_values(run->trace, "searched")) put_condition(entry, "on-path", name, NULL);
   EACH(name, unique_values(run->trace, "variable"))
     if (!is_incidental(name)) put_condition(entry, "variable", name, NULL);
@@ -299,7 +301,8 @@ static int put_conditions(Buffer *entry, const Run *run) {
   }
   EACH(path, unique_values(run->trace, "listed")) {
     struct stat status;
-    if (is_the_kernels(path)) continue;
+    /* nvcc lists the temporary directory to remove its own files. */
+    if (is_the_kernels(path) || equal(path, "/tmp") || equal(path, getenv("TMPDIR") ?: "")) continue;
     if (stat(path, &status) || is_later(status.st_ctim, run->started)) return 0;
     put_condition(entry, "listing", path, NULL);
   }
