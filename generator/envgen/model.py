@@ -333,6 +333,16 @@ class AxisUse:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Reach:
+    """How much of the project's own code a run got to. Files have their names in the checkout."""
+
+    compiled: tuple[str, ...] = ()  # the sources that a compiler was given
+    broken: tuple[str, ...] = ()  # those of them that did not compile
+    started: tuple[str, ...] = ()  # the sources of what the tests started or loaded
+    read: tuple[str, ...] = ()  # the files that any step opened, such as a test's data
+
+
+@dataclass(frozen=True, kw_only=True)
 class Result:
     name: str
     toolchain: Toolchain
@@ -359,6 +369,7 @@ class Result:
     compile_misses: int = 0
     axes: tuple[AxisUse, ...] = ()  # those that the build record could judge
     tested: str = ""  # what the record shows, in one line
+    reach: Reach = Reach()  # only for --fix, and never in a results file
 
     @property
     def excused(self) -> bool:

@@ -73,13 +73,22 @@ def test_a_trial_that_is_ended_leaves_no_guess_and_loses_no_edit(folder, ending)
     assert result_of(folder, "--locked", status=1)["step"] == "build"
 
 
-def test_a_test_program_that_make_only_builds_is_run_and_its_failure_stays(folder):
+def test_each_test_program_that_make_only_builds_is_run_and_its_failure_stays(folder):
+    # It fails on the case that it finds from the top, and finds none from anywhere else.
+    fails = """
+        #include <stdio.h>
+        int main(void) { FILE *f = fopen("tests/case", "r"); return f && getc(f) != 'y'; }
+    """
     files = {
-        "Makefile": "all:\ntest: unit_test\nunit_test: test_a.c\n\t$(CC) -o $@ $<\n",
-        "test_a.c": "int main(void) { return 1; }\n",
+        "Makefile": "all:\ntest: tests/basic tests/network\n",
+        "tests/basic.c": "int main(void) { return 0; }\n",
+        "tests/network.c": fails,
+        "tests/case": "n",
     }
     (result,) = envgen_json("test", "--fix", cwd=lay_out(folder, files), status=1)["results"]
-    assert (result["status"], result["step"]) == ("failed", "test")
+    assert (result["step"], result["exit_status"]) == ("test", 1)
+    written = yaml.safe_load((folder / "envgen.yaml").read_text())
+    assert written["project"]["test"] == ["tests/basic", "tests/network"]
 
 
 def test_a_preset_and_build_targets(folder):

@@ -1,27 +1,25 @@
-"""Commands for tests that no build system runs, guessed from the names of files."""
+"""Commands for tests that no build system runs."""
 
 import posixpath
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 
-from envgen.buildsystems.names import is_about_tests
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion
-from envgen.layout import RUN, SOURCE
+from envgen.layout import SOURCE
 from envgen.util.text import listing
 
-_NEW_PROGRAMS = (
-    r"find . \( -name CMakeFiles -o -name _deps -o -name .libs -o -name .git \) -prune"
-    f" -o -type f -perm -u+x -cnewer {RUN}/copied ! -name '*.so*' -printf '%P\\n'"
-)
-_MOST_PROGRAMS = 40
 
-
-def programs(tree: BuiltTree, test_sources: Sequence[str]) -> Iterator[Suggestion]:
-    """Suggest running the test programs: from the top, beside them or their source."""
-    made = sorted(tree.run(_NEW_PROGRAMS).splitlines())
-    tests = [path for path in made if is_about_tests(posixpath.basename(path))]
-    tests = tests or [path for path in made if is_about_tests(_directory(path))]
-    if not 0 < len(tests) <= _MOST_PROGRAMS:
+def programs(
+    tree: BuiltTree, linked: Sequence[str], test_sources: Sequence[str]
+) -> Iterator[Suggestion]:
+    """Suggest running all the test programs: from the top, beside them or their source."""
+    if not linked:
+        return
+    # A build may remove what it linked.
+    script = f'for each in {shlex.join(linked)}; do test ! -x "$each" || echo "$each"; done'
+    present = set(tree.run(script).splitlines())
+    tests = [path for path in linked if path in present]
+    if not tests:
         return
     of_source = _directory(next(iter(test_sources), ""))
     ways = (

@@ -95,9 +95,14 @@ def is_unusual(name: str, project: str = "") -> bool:
     return _UNUSUAL.search(_own_words(name, project)) is not None
 
 
-def is_about_tests(name: str, project: str = "") -> bool:
+def mentions_tests(name: str, project: str = "") -> bool:
     words = re.sub(r"[_\d]", " ", _own_words(name, project))
-    return _ABOUT_TESTS.search(words) is not None and not is_unusual(name, project)
+    return _ABOUT_TESTS.search(words) is not None
+
+
+def is_about_tests(name: str, project: str = "") -> bool:
+    """Tell whether an option or a target is named for the ordinary tests."""
+    return mentions_tests(name, project) and not is_unusual(name, project)
 
 
 def offers_tests(option: str, description: str, project: str = "") -> bool:

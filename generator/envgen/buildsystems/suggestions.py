@@ -17,6 +17,7 @@ class BuiltTree:
     sources: Collection[str]  # the paths that it came with
     read: Callable[[str], str]  # gives a file's text, or nothing if it is not there
     run: Callable[[str], str]  # gives a shell command's output, or nothing if it fails
+    tests_link: bool = False  # the test step linked programs or libraries
 
     def files_matching(self, names: Iterable[str], pattern: str) -> list[str]:
         """Name those of some files that the source has, and whose text matches a pattern."""

@@ -92,6 +92,8 @@ class Constraints:
     def objection(self, change: Change) -> str | None:
         """Say why a change is not envgen's to make."""
         keys, project = change.keys, self.project
+        if change.axis and change.value == "none":
+            return "the axis would go untested"
         if change.axis:
             values = self.axes.get(change.axis, ())
             pinned = any(value != "any" for value in values)

@@ -49,7 +49,7 @@ def has(outcome: Outcome, kind: FindingKind) -> bool:
 def failed_after_its_steps(outcome: Outcome) -> bool:
     """Tell whether every step ended well, and what they made falls short of what was asked."""
     kinds: tuple[FindingKind, ...] = ("axis-contradicted", "cuda-not-compiled", "missing-artifact")
-    return any(has(outcome, kind) for kind in kinds)
+    return any(finding.kind in kinds for finding in findings_of(outcome)[:1])
 
 
 def is_compile_error(outcome: Outcome) -> bool:

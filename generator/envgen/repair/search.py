@@ -5,6 +5,12 @@ from dataclasses import dataclass, replace
 
 from envgen.model import FindingKind
 from envgen.repair.changes import Change, combined
+from envgen.repair.coverage import (
+    found_what_it_lacked,
+    hides_broken_source,
+    hides_failed_test,
+    reaches_more,
+)
 from envgen.repair.guesses import Guess, Guesses, Kind
 from envgen.repair.outcomes import (
     Outcome,
@@ -76,6 +82,8 @@ class Search:
         guesses = self.guesses.guesses(state, branch.indexes)
         second_best: tuple[set[int], State] | None = None
         failed_command = None
+        # The failures seen so far, which a later guess must not merely avoid.
+        failures: dict[int, list[Outcome]] = {n: [] for n in branch.indexes}
         for guess in filter(branch.allows, guesses):
             if failed_command not in (None, guess.lead):  # or other tests could hide its failure
                 continue
@@ -88,14 +96,22 @@ class Search:
                 passed_over=(*branch.passed_over, *guesses),
             )
             end = self._settle(trial, below)
-            pairs = {n: (state.outcomes[n], end.outcomes[n]) for n in guess.users}
+            pairs = {
+                n: (state.outcomes[n], end.outcomes[n])
+                for n in guess.users
+                if not _evades(guess, state.outcomes[n], end.outcomes[n], failures[n])
+            }
             winners = {n for n, pair in pairs.items() if _succeeds(guess, *pair)}
             if winners and (better := self._only_for(winners, state, end)):
                 return better
             nearer = {n for n, pair in pairs.items() if _gets_nearer(guess, branch, *pair)}
-            if nearer and guess.lead in _COMMANDS and not failed_command:
+            failing = [n for n in nearer if has_failed(end.outcomes[n])]
+            had_failed = any(failures.values())
+            for n in failing:
+                failures[n].append(end.outcomes[n])
+            if failing and guess.lead in _COMMANDS and not failed_command:
                 failed_command, second_best = guess.lead, (nearer, end)
-            elif nearer and not second_best:
+            elif nearer and (not second_best or (failing and not had_failed)):
                 second_best = nearer, end
         return self._only_for(second_best[0], state, second_best[1]) if second_best else None
 
@@ -120,18 +136,33 @@ def _helped(change: Change, state: State, trial: State) -> bool:
     """Tell whether a change's environment got further, or past what the change was for."""
     (index,) = change.users
     before, after = state.outcomes[index], trial.outcomes[index]
-    if is_worse(after, before):
+    goes_on = reaches_more(after, before)
+    if hides_failed_test(after, before) or (is_worse(after, before) and not goes_on):
         return False
     causes = {finding.cause for finding in findings_of(after)} if has_failed(after) else set()
     asked = {finding.cause for finding in findings_of(before) if finding.remedy}
-    if phase_of(after) > phase_of(before):
+    if phase_of(after) > phase_of(before) or goes_on:
         return change.reason not in causes
     return change.reason not in causes and bool(asked - causes)
 
 
+def _evades(guess: Guess, before: Outcome, after: Outcome, failures: Sequence[Outcome]) -> bool:
+    """Tell whether a guess only gets around a failure: its state's, or an earlier guess's."""
+    if guess.kind in _BUILD_FIXES:  # under which the project itself may pick other sources
+        return False
+    for failure in filter(has_failed, (before, *failures)):
+        if hides_failed_test(after, failure) or hides_broken_source(after, failure):
+            return True
+        if guess.lead in _COMMANDS and phase_of(failure) is Phase.TESTS:
+            data_only = guess.lead == "test-program"
+            if not found_what_it_lacked(after, failure, data_only=data_only):
+                return True
+    return False
+
+
 def _succeeds(guess: Guess, before: Outcome, after: Outcome) -> bool:
     """Tell whether a guess worked. A test that now runs and fails counts: that is the verdict."""
-    if phase_of(before) is Phase.END:
+    if phase_of(before) >= Phase.TESTS:
         return ran_tests(after) and tests_run(after) > tests_run(before)
     if guess.lead in _COMMANDS:
         return phase_of(after) is Phase.END
@@ -142,6 +173,8 @@ def _gets_nearer(guess: Guess, branch: _Branch, before: Outcome, after: Outcome)
     if guess.kind in _BUILD_FIXES:
         drops_tests = phase_of(after) is Phase.NO_TESTS and bool(branch.taken)
         return phase_of(after) > phase_of(before) and not drops_tests
+    if reaches_more(after, before):  # if that code fails, that is the verdict
+        return True
     # If tests that the project itself declares do not build, that is the verdict.
     certain = guess.lead == "declared-tests" or guess.lead in _COMMANDS
     return certain and phase_of(before) is Phase.NO_TESTS and has_failed(after)

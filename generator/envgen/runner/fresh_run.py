@@ -11,9 +11,10 @@ from envgen.downloads.session import DownloadSession
 from envgen.editor import database
 from envgen.engine import volumes
 from envgen.layout import CACHE, WORK
-from envgen.model import Case, Result
+from envgen.model import Case, Reach, Result
 from envgen.progress import Progress
 from envgen.record.model import BuildRecord
+from envgen.record.reach import reach_of
 from envgen.runner import explain, inspection, outputs
 from envgen.runner.cache.setup import SetupCache
 from envgen.runner.cache.transfer import CacheTransfer
@@ -125,6 +126,7 @@ class FreshRun:
         verdict = decide(inspection.collect_evidence(runner, failure, record))
         findings = [*verdict.findings, *explain.notes_on(runner.runs, failure), *self._setup.notes]
         unread, unmatched, left_out = set[str](), list[str](), None
+        reach = self._reach(runner, record) if is_readable else Reach()
         hits, misses = inspection.count_cache_uses(runner, record)
         if is_readable:
             unread = inspection.unread_files(runner) - set(self._setup.read)
@@ -144,6 +146,7 @@ class FreshRun:
             exit_status=failure.exit_status if failure else None,
             signal=failure.signal if failure else None,
             tests_left_out=left_out,
+            reach=reach,
             compile_hits=hits,
             compile_misses=misses,
         )
@@ -158,6 +161,13 @@ class FreshRun:
             downloads_complete=not any(step.recorded for step in self._unfinished(failure)),
             tree_is_readable=is_readable,
         )
+
+    def _reach(self, runner: StepRunner, record: BuildRecord) -> Reach:
+        if not runner.sandbox.options.reach:
+            return Reach()
+        source = self._snapshot.version
+        reach = reach_of(record, set(source.own_code))
+        return replace(reach, read=inspection.files_read(runner, source))
 
     def _proved(self, result: Result, runner: StepRunner, record: BuildRecord) -> Result:
         """Add what was tested to a result, and fail it if the build contradicts an axis."""

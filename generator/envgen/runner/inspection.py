@@ -9,6 +9,7 @@ from pathlib import Path
 from envgen import buildsystems, limits
 from envgen.buildsystems.suggestions import BuiltTree
 from envgen.errors import EngineError
+from envgen.layout import RUN
 from envgen.model import Finding
 from envgen.record import reading, usage
 from envgen.record.model import BuildRecord
@@ -72,6 +73,13 @@ def unread_files(runner: StepRunner) -> set[str]:
     return set(os.fsdecode(output).split("\0")[:-1])
 
 
+def files_read(runner: StepRunner, source: SourceVersion) -> tuple[str, ...]:
+    """List the source's files that a step opened, if the file system keeps access times."""
+    command = f"find . -name .git -prune -o -type f -anewer {RUN}/copied -printf '%P\\0'"
+    names = outputs.output_of(runner.offline_container(), runner.sandbox.user, command).split("\0")
+    return tuple(name for name in names if name in source.tree and name not in source.incidental)
+
+
 def notes_on_tests(
     runner: StepRunner,
     source: SourceVersion,
@@ -95,6 +103,7 @@ def notes_on_tests(
         sources=source.tree,
         read=partial(outputs.read_file, box, sandbox.user),
         run=partial(outputs.output_of, box, sandbox.user),
+        tests_link=any(usage.linked_by(c) for c in record.commands if c.step in usage.TEST_STEPS),
     )
     system = ContainerSystem(sandbox, box, no_network=True)
     missing = MissingTests(tree, sandbox.steps.system, source, record, system, log)

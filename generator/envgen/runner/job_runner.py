@@ -18,6 +18,7 @@ from envgen.lockfile.downloads import Download, DownloadUsage
 from envgen.model import Finding, Result
 from envgen.progress import Progress
 from envgen.record import writing
+from envgen.record.reach import reach_of
 from envgen.runner.cache.keys import result_key
 from envgen.runner.cache.receipt import KeptResult
 from envgen.runner.cache.results import ResultCache
@@ -126,6 +127,9 @@ class JobRunner:
         result = replace(blank, status=old.status, cases=old.cases, findings=old.findings)
         result = replace(result, axes=old.axes, tested=old.tested)
         result = replace(result, tests_left_out=old.tests_left_out)
+        if self._options.reach:
+            record = writing.from_json(self._cache.record.read_bytes())
+            result = replace(result, reach=reach_of(record, set(self._snapshot.version.own_code)))
         return self._finished(replace(result, cached=True, log=self._log))
 
     def _kept(self, result: Result) -> KeptResult | None:

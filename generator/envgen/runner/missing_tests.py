@@ -14,6 +14,7 @@ from envgen.diagnosis.probes import failed_search
 from envgen.model import Case, Finding
 from envgen.record.model import BuildRecord
 from envgen.record.usage import not_compiled
+from envgen.runner.test_programs import linked_tests
 from envgen.source.snapshot import SourceVersion
 from envgen.tests_left_out import describe
 from envgen.util.text import listing
@@ -128,7 +129,8 @@ class MissingTests:
         yield from map(_finding, runner.ways_to_collect(self._source.test_files))
         yield from map(_finding, self._other_systems(runner))
         yield from map(_finding, guessed_commands.scripts(tree, code, names.is_runner_script))
-        yield from map(_finding, guessed_commands.programs(tree, self._source.signs_of_tests()))
+        programs, signs = linked_tests(self._record, self._source), self._source.signs_of_tests()
+        yield from map(_finding, guessed_commands.programs(tree, programs, signs))
         yield from self._not_installed(runner, searches, frameworks=False)
         yield from map(_finding, guessed_commands.scripts(tree, code, names.is_test_script))
 

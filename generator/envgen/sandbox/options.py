@@ -11,6 +11,7 @@ class RunOptions:
     clean: bool = False  # reuse no result, and nothing that `setup` made
     gpus: bool = False
     keep_going: bool = False  # if the build lacks a package, find all the others that it lacks
+    reach: bool = False  # measure `Result.reach`
     filter: str | None = None
     configure_options: tuple[str, ...] = ()
     parallel: int | None = None  # environments at a time; by default, what the engine can bear

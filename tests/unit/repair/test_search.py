@@ -3,6 +3,7 @@
 import pytest
 import yaml
 
+from envgen.model import Case, Reach
 from envgen.repair.trials import MOST_ROUNDS
 from support.repairs import PASSED, SYNTAX, failed, fixer, has, lacks, untested
 
@@ -162,26 +163,71 @@ def test_failed_tests_are_not_traded_for_another_build_systems(fix):
     assert fix("matrix: {}", outcome).statuses == ["failed"]
 
 
-def test_a_test_program_is_tried_from_each_directory_and_then_its_failure_stays(fix):
-    def lead(kind, command):
-        return kind, {"project": {"test": [command]}}
+def reaching(fields, **files):
+    return fields | {"reach": Reach(**{name: tuple(each.split()) for name, each in files.items()})}
 
-    leads = [lead("test-program", each) for each in ("./a", "cd b && ../a")]
-    leads.append(lead("test-script", "bash test.sh"))
 
-    def passing(command):
-        def outcome(environment):
-            if environment.project.commands_of("test") is None:
-                return untested(*leads)
-            return (
-                PASSED if environment.project.commands_of("test") == (command,) else failed("test")
-            )
+@pytest.mark.parametrize(
+    ("kind", "elsewhere", "is_kept"),
+    [
+        ("test-program", {"started": "a.c", "read": "seen data"}, True),
+        ("test-program", {"started": "a.c", "read": "seen"}, False),
+        ("test-program", {"started": "a.c", "read": "data"}, False),
+        ("test-program", {"started": "a.c b.c", "read": "seen"}, False),
+        ("test-script", {"started": "a.c b.c", "read": "seen"}, True),
+        ("test-script", {"started": "b.c", "read": "seen data"}, False),
+    ],
+)
+def test_a_failed_test_moves_only_to_where_it_finds_more(fix, kind, elsewhere, is_kept):
+    leads = [(kind, {"project": {"test": [each]}}) for each in ("./a", "cd b && ../a")]
 
-        done = fix("matrix: {}", outcome)
-        return done.statuses, done.data["project"]["test"]
+    def outcome(environment):
+        commands = environment.project.commands_of("test")
+        if commands is None:
+            return untested(*leads)
+        if commands == ("./a",):
+            return reaching(failed("test"), started="a.c", read="seen")
+        return reaching(PASSED, **elsewhere)
 
-    assert passing("cd b && ../a") == (["passed"], "cd b && ../a")
-    assert passing("bash test.sh") == (["failed"], "./a")
+    done = fix("matrix: {}", outcome)
+    expected = (["passed"], "cd b && ../a") if is_kept else (["failed"], "./a")
+    assert (done.statuses, done.data["project"]["test"]) == expected
+
+
+BROKEN_TEST = reaching(failed("build", evidence=SYNTAX), compiled="t.c", broken="t.c")
+
+
+@pytest.mark.parametrize(("by_meson", "status"), [("a.c", "failed"), ("a.c t.c", "passed")])
+def test_an_option_that_reaches_a_broken_source_gives_way_only_to_its_repair(fix, by_meson, status):
+    def outcome(environment):
+        if environment.project.system:
+            return reaching(PASSED, compiled=by_meson)
+        if environment.project.options:
+            return BROKEN_TEST
+        return reaching(untested(("other", SWITCH[1]), MESON), compiled="a.c")
+
+    done = fix("matrix: {base: debian:12, compiler: gcc-12}", outcome)
+    assert done.statuses == [status]
+    assert (done.data["project"].get("options") == ["-DTESTS=ON"]) == (status == "failed")
+
+
+def test_a_remedy_stays_if_the_test_that_it_builds_does_not_compile(fix):
+    absent = failed("test", "t is not built.", {"project": {"build_targets": ["all", "t"]}})
+    done = fix("matrix: {}", lambda each: BROKEN_TEST if each.project.build_targets else absent)
+    assert done.data["project"] == {"build_targets": ["all", "t"]}
+
+
+def test_a_remedy_under_which_the_failed_test_is_skipped_is_taken_back(fix):
+    cases = (Case(name="a", status="skipped"), Case(name="b", status="passed"))
+    skips = PASSED | {"cases": cases}
+    done = fix("matrix: {}", lambda each: skips if has(each, "bc") else lacks("bc", "test"))
+    assert (done.statuses, done.diff) == (["failed"], "")
+
+
+def test_a_contradicted_axis_is_not_dropped_or_escaped(fix):
+    contradicted = failed("build", remedy={"matrix": {"fftw": "none"}}, kind="axis-contradicted")
+    done = fix("matrix: {fftw: any}", lambda _: contradicted, {"Makefile": ""})
+    assert (done.rounds, done.diff, done.statuses) == (1, "", ["failed"])
 
 
 def test_the_users_own_option_stands(fix):

@@ -1,7 +1,12 @@
 """What the build record says of the tests' use of the build."""
 
+from types import SimpleNamespace
+
+from envgen.record import writing
 from envgen.record.model import BuildRecord, Command, Load, Output, Start
+from envgen.record.reach import reach_of
 from envgen.record.usage import not_compiled, usage_of
+from envgen.runner.test_programs import linked_tests
 
 X86, ARM, CUDA = 62, 183, 190
 SHELL = Start("/usr/bin/bash", "/bin/./bash")
@@ -59,3 +64,36 @@ def test_a_file_is_compiled_as_a_source_an_include_or_a_copy():
     files = {"a.c", "b.c", "c.c", "d.c", "old/a.c"}
     record = BuildRecord(root="/s", commands=[command])
     assert not_compiled(record, files, files) == {"d.c", "old/a.c"}
+
+
+def test_reach_follows_a_started_program_back_to_its_sources_in_a_stored_record():
+    commands = [
+        link("a.o", kind="object", sources=["/s/a.c"]),
+        link("a", inputs=["/s/a.o"]),
+        link("b", sources=["/s/b.c", "/s/vendor/c.c"]),
+        link("d", sources=["/s/d.c"], failed=True),
+    ]
+    record = BuildRecord(root="/s", commands=commands, loaded={"test": [Load("/copy", "a")]})
+    reach = reach_of(writing.from_json(writing.to_json(record)), {"a.c", "b.c", "d.c"})
+    assert (reach.compiled, reach.broken, reach.started) == (
+        ("a.c", "b.c", "d.c"),
+        ("d.c",),
+        ("a.c",),
+    )
+
+
+def test_a_program_is_a_test_by_its_sources_whatever_its_name():
+    sources = {
+        "out/.libs/network": ["tests/network.c"],
+        "odd": ["test_odd.c"],
+        "test_stress": ["stress.c"],
+        "app": ["main.c", "self_test.c"],
+        "tool": ["tool.c"],
+        "generator": ["tests/generator.c"],
+    }
+    commands = [link(n, sources=[f"/s/{each}" for each in files]) for n, files in sources.items()]
+    commands.append(link("fuzz", sources=["/s/test_odd.c"], arguments=["-fsanitize=fuzzer"]))
+    record = BuildRecord(root="/s", commands=commands, loaded={"build": [Load("/g", "generator")]})
+    own = [name for files in sources.values() for name in files]
+    source = SimpleNamespace(own_code=own, test_files=["test_odd.c", "self_test.c"])
+    assert linked_tests(record, source) == ["odd", "out/network", "test_stress"]

@@ -41,6 +41,14 @@ def ways_by_target(
         if target != ran and tree.run(f"make-runs {shlex.join(options)} {target} && echo yes"):
             yield suggest_test_targets([f"{make} {target}"], [target])
             return
+    if ran and tree.tests_link and tree.project.uses_default("build"):
+        yield Suggestion(
+            id="tests-not-built",
+            kind="declared-tests",
+            cause=f"The default build leaves out what `{make} {ran}` makes.",
+            remedy={"project": {"build": [make, f"{make} {ran}"]}},
+        )
+        return
     unmade = [each for each in targets if each not in ("test", "check")]  # the test step made those
     if tree.project.uses_default("build") and (also or (unmade and not options)):
         default = shlex.join(["make", *tree.project.options])

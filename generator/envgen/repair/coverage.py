@@ -1,0 +1,61 @@
+"""Compares how much of the project's own code two outcomes reached. Pure."""
+
+from envgen.model import Case, Reach, Result
+from envgen.repair.outcomes import Outcome, Phase, has_failed, phase_of, tests_run
+
+
+def reaches_more(after: Outcome, before: Outcome) -> bool:
+    """Tell whether more of the project's sources were compiled, or more of its programs started."""
+    new, old = _reach(after), _reach(before)
+    if set(new.compiled) <= set(old.compiled) and set(new.started) <= set(old.started):
+        return False
+    # A failure cuts a run short, so what it did not get to is no loss.
+    if has_failed(after) and phase_of(before) >= Phase.NO_TESTS:
+        return True
+    return set(new.compiled) >= set(old.compiled) and set(new.started) >= set(old.started)
+
+
+def hides_failed_test(after: Outcome, before: Outcome) -> bool:
+    """Tell whether a test that failed is now skipped, or is not run at all."""
+    if not isinstance(before, Result) or not isinstance(after, Result):
+        return False
+    if phase_of(before) is not Phase.TESTS or phase_of(after) < Phase.NO_TESTS:
+        return False
+    statuses = {case.name: case.status for case in after.cases}
+    for case in _failures_to_keep(before):
+        # An error in loading a file of tests has another name than the tests in it.
+        is_gone = case.name not in statuses and tests_run(after) < tests_run(before)
+        if is_gone or statuses.get(case.name) == "skipped":
+            return True
+    return not has_failed(after) and not set(before.reach.started) <= set(after.reach.started)
+
+
+def hides_broken_source(after: Outcome, before: Outcome) -> bool:
+    """Tell whether a build got further by leaving out a source that did not compile."""
+    is_left_out = not set(_reach(before).broken) <= set(_reach(after).compiled)
+    return has_failed(before) and phase_of(after) > phase_of(before) and is_left_out
+
+
+def found_what_it_lacked(after: Outcome, before: Outcome, *, data_only: bool) -> bool:
+    """Tell whether a command that failed did, from another directory, all that it did and more.
+
+    Otherwise it may pass there only because it finds no cases. With `data_only`, starting more
+    programs shows nothing, as for a list of programs that stopped at the first failure.
+    """
+    new, old = _reach(after), _reach(before)
+    if not (set(new.read) >= set(old.read) and set(new.started) >= set(old.started)):
+        return False
+    return set(new.read) > set(old.read) or (not data_only and set(new.started) > set(old.started))
+
+
+def _failures_to_keep(result: Result) -> list[Case]:
+    """List the tests that no change may set aside.
+
+    The only allowed exception is a test that was seen to need a GPU. The record does not show
+    that, so these are all that failed.
+    """
+    return [case for case in result.cases if case.status == "failed"]
+
+
+def _reach(outcome: Outcome) -> Reach:
+    return outcome.reach if isinstance(outcome, Result) else Reach()
