@@ -339,7 +339,7 @@ class Reach:
     compiled: tuple[str, ...] = ()  # the sources that a compiler was given
     broken: tuple[str, ...] = ()  # those of them that did not compile
     started: tuple[str, ...] = ()  # the sources of what the tests started or loaded
-    read: tuple[str, ...] = ()  # the files that any step opened, such as a test's data
+    read: tuple[str, ...] = ()  # the files that any step read, such as a test's data
 
 
 @dataclass(frozen=True, kw_only=True)

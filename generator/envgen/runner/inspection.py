@@ -74,7 +74,7 @@ def unread_files(runner: StepRunner) -> set[str]:
 
 
 def files_read(runner: StepRunner, source: SourceVersion) -> tuple[str, ...]:
-    """List the source's files that a step opened, if the file system keeps access times."""
+    """List the source's files that a step read, if the file system keeps access times."""
     command = f"find . -name .git -prune -o -type f -anewer {RUN}/copied -printf '%P\\0'"
     names = outputs.output_of(runner.offline_container(), runner.sandbox.user, command).split("\0")
     return tuple(name for name in names if name in source.tree and name not in source.incidental)

@@ -12,7 +12,10 @@ from support.projects import project_folder
 folder = pytest.fixture(project_folder)
 
 MAIN = "int main(void) { return 0; }\n"
-READS_DATA = '#include <stdio.h>\nint main(void) { return !fopen("data.txt", "r"); }\n'
+READS_DATA = """
+    #include <stdio.h>
+    int main(void) { FILE *data = fopen("data.txt", "r"); return !data || getc(data) != 'y'; }
+"""
 CMAKE = "cmake_minimum_required(VERSION 3.16)\nproject(p C)\n"
 AUTOMAKE = {
     "configure.ac": "AC_INIT([p], [1])\nAM_INIT_AUTOMAKE\nAC_PROG_CC\nAC_CONFIG_FILES([Makefile])\n"
@@ -45,7 +48,7 @@ PROJECTS = {
             "CMakeLists.txt": CMAKE,
             "tests/CMakeLists.txt": CMAKE + "add_executable(unit_test test.c)",
             "tests/test.c": READS_DATA,
-            "tests/data.txt": "",
+            "tests/data.txt": "y",
         },
         {"project": {"options": ["-Stests"], "test": "cd tests && ../build/unit_test"}},
     ),
