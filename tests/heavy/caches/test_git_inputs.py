@@ -4,6 +4,7 @@ import pytest
 
 from support import envgen
 from support.projects import commit, git, lay_out, project_folder, result_of
+from support.random_edits import BUILD_FILES, EditedProject
 
 folder = pytest.fixture(project_folder)
 # No text of the project names the directory, so only the access times can tell.
@@ -47,6 +48,14 @@ def test_what_no_step_looked_at_keeps_the_result_and_the_setup(folder):
         assert result_of(folder)["cached"], change
     commit(folder, {"b": "edited"})
     assert "setup is not cached" not in envgen("-v", "test", cwd=folder).stderr
+
+
+@pytest.mark.parametrize("system", BUILD_FILES)
+def test_no_default_command_depends_on_a_commit(folder, system):
+    EditedProject(folder, system, seed=0)
+    result_of(commit(folder))
+    git(folder, *EMPTY_COMMIT.split())
+    assert result_of(folder)["cached"]
 
 
 def test_a_setup_that_listed_refs_runs_again(folder):
