@@ -4,7 +4,7 @@ if [ -f configure ]; then
   version=$(sed -n "s/^am__api_version=['\"]*\([0-9.]*\).*/\1/p" configure)
   [ -n "$version" ] && ! type -P "automake-$version" >/dev/null || exit 0
   # A git checkout dates its files by chance.
-  for input in configure.ac m4/*.m4 $(find . -name Makefile.am); do
+  for input in configure.ac m4/*.m4 $(find . -name .git -prune -o -name Makefile.am -print); do
     if [[ $input -nt ${input%.am}.in && $input == *.am ]] ||
       [[ $input != *.am && ($input -nt aclocal.m4 || aclocal.m4 -nt Makefile.in) ]]; then
       exec autoreconf --force --install
