@@ -88,11 +88,11 @@ def test_a_run_that_does_not_pass_saves_what_it_compiled(folder, shared, test, e
 def test_a_step_sees_no_directory_and_gets_only_plain_files_into_it(folder, shared):
     test = f"""
         test ! -e {shared}
+        used=/envgen/run/recording/used
         cd /envgen-cache/objects && mkdir -p {KEY} && stem={KEY}/{"0" * 31}
         ln -s /etc/passwd ${{stem}}1 && mkfifo ${{stem}}2 && mkdir ${{stem}}3
-        truncate -s 600K ${{stem}}4 && echo plain >${{stem}}5
-        printf "%s 6\\n" "$stem"{{1..5}} {KEY}/../../../../etc/passwd >>/envgen/run/recording/used
-        truncate -s 600K ${{stem}}6 && echo ${{stem}}6 2097152 >>/envgen/run/recording/used
+        truncate -s 2M ${{stem}}4 && echo plain >${{stem}}5
+        find "$stem"{{1..5}} {KEY}/../../../../etc/passwd -printf "%p %s\\n" >>$used
     """
     lay_out(folder, test=test)
     run(folder, env={"ENVGEN_COMPILE_CACHE_SIZE": "1m"})
@@ -104,7 +104,7 @@ def test_new_files_displace_old_ones_at_the_cap(folder, shared):
     for number in range(8):
         old.write(f"{KEY}/{number:032}", bytes(2**17))
     assert run(lay_out(folder, CMAKE), env={"ENVGEN_COMPILE_CACHE_SIZE": "1m"}) == (0, 2, 0, 2)
-    assert (len(old.entries()), len(files_in(shared))) == (6, 8)
+    assert (len(old.entries()), len(files_in(shared))) == (7, 9)
 
 
 @pytest.mark.parametrize(
