@@ -1,11 +1,12 @@
 """compile_commands.json comes from what the build did, whatever drove it."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
-from support import envgen, write_files
+from support import ROOT, envgen, write_files
 from support.projects import CMAKE, lay_out, project_folder, result_of
 from support.random_edits import BUILD_FILES, EditedProject
 
@@ -33,8 +34,10 @@ def test_each_build_system_gives_its_sources_and_no_probe(folder, system):
 
 def test_bazel_gives_paths_of_the_checkout(folder):
     build = 'cc_test(name = "a", srcs = ["a.c"], local_defines = ["MARK"])'
-    files = {"WORKSPACE": "", "BUILD": build, "a.c": MAIN}
-    result_of(lay_out(folder, files, matrix={"bazel": "6"}))
+    shutil.copytree(ROOT / "examples/bitpack/builtin_rules", folder / "builtin_rules")
+    workspace = 'local_repository(name = "rules_cc", path = "builtin_rules")'
+    files = {"WORKSPACE": workspace, "BUILD": build, "a.c": MAIN}
+    result_of(lay_out(folder, files, matrix={"bazel": "6"}, network=False))
     assert {"-DMARK", str(folder), str(folder / "a.c")} <= set(commands_of(folder)["a.c"])
 
 

@@ -67,7 +67,7 @@ def test_only_compilations_of_the_project_have_entries():
 
 
 def test_a_command_of_bazels_outlives_its_sandbox():
-    base = "/work/.envgen/home/.cache/bazel/_bazel_user/0a1b"
+    base = "/work/.envgen/home/.cache/bazel/" + "0a1b" * 8
     sandbox = f"{base}/sandbox/processwrapper-sandbox/12/execroot/_main"
     line = "gcc -iquote . -iquote bazel-out/bin -c lib/a.c"
     (command,) = from_record(line, "/work/source/lib/a.c", directory=sandbox)

@@ -12,7 +12,7 @@ from envgen.project import Project
 if TYPE_CHECKING:
     from envgen.buildsystems.scan import ProjectScan
 
-_EXECROOT = re.compile(r"(.*?/_bazel_[^/]+/\w+)(?:/sandbox/[\w-]+/\d+)?(/execroot/[^/]+)(/.*)?")
+_EXECROOT = re.compile(r"(.*?/[0-9a-f]{32})(?:/sandbox/[\w-]+/\d+)?(/execroot/[^/]+)(/.*)?")
 
 
 class Bazel(BuildSystem):
