@@ -56,7 +56,7 @@ def test_nvcc_with_its_architectures_and_standard(folder):
     builds = {
         "plain": "nvcc k.cu -o app",
         "forced": "nvcc -arch=sm_70 -std=c++14 -c k.cu && nvcc k.o -o app",
-        "none": "cc app.c -o app",
+        "without": "cc app.c -o app",
     }
     matrix = WIDE["matrix"] | {"cuda_arch": "80;86-virtual", "std": 20, "cpu": "x86-64-v2"}
     files = {"k.cu": KERNEL, "app.c": MAIN}
@@ -67,7 +67,7 @@ def test_nvcc_with_its_architectures_and_standard(folder):
             "gcc 12.2, 1 file, C++14 instead of C++20, x86-64-v2; "
             "nvcc 12.4, 1 file, sm_70 instead of sm_80 sm_86",
         ),
-        "none": ("failed", "gcc 12.2, 1 file, x86-64-v2; no CUDA source compiled; std unused"),
+        "without": ("failed", "gcc 12.2, 1 file, x86-64-v2; no CUDA source compiled; std unused"),
     }
 
 
