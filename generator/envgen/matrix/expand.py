@@ -397,9 +397,7 @@ class _Expansion:
             ),
             axis_env=resolved.resolution.env,
             given=given,
-            listed=tuple(
-                a for a in sorted(chosen) if a in given or chosen[a] == request.toolchain[a]
-            ),
+            listed=self.listed(chosen, request.toolchain, given),
         )
 
     def request(
@@ -459,6 +457,14 @@ class _Expansion:
         if axes.get("compiler") == "any":  # which leaves the choice to envgen
             del axes["compiler"]
         return tuple(axis for axis in sorted(axes) if "none" not in (axes[axis], toolchain[axis]))
+
+    def listed(
+        self, chosen: Toolchain, toolchain: Toolchain, given: Collection[str]
+    ) -> tuple[str, ...]:
+        """Name the axes and variants whose values the file lists, `none` included."""
+        idle = self.need_cuda if toolchain.get("cuda") == "none" else ()
+        kept = [axis for axis in chosen if axis in given or chosen[axis] == toolchain[axis]]
+        return tuple(sorted(axis for axis in kept if axis not in idle))
 
     def axes_of(self, chosen: Mapping[str, str]) -> dict[str, str]:
         return {axis: one for axis, one in chosen.items() if axis not in self.definition.variants}
