@@ -21,6 +21,7 @@ class Bazel(BuildSystem):
     order = 40
     fills_build_dir = False  # it keeps only links there
     reports = ("{build}/bazel-testlogs/**/test.xml",)
+    probe_paths = ("local_config_cc/tools/cpp/empty",)
     keep_going = "true"
 
     def needs(self, project: Project) -> Needs:
