@@ -109,6 +109,7 @@ class Part:
     version: str  # empty when the solver decides
     provider: str  # apt, conda, nvidia, pip or source
     reason: str = ""  # why that provider
+    named: bool = False  # every environment has this tool, and this one's matrix asked for it
     packages: Packages = Packages()
     prefix: str = CONDA_PREFIX  # where its conda packages go; each prefix is solved on its own
     repositories: tuple[Repository, ...] = ()
@@ -172,6 +173,9 @@ class Environment:
     env: Mapping[str, str]  # set at run time: the flag axes' variables, then the user's
     project: Project
     warnings: tuple[str, ...] = ()
+    axis_env: Mapping[str, str] = field(default_factory=dict)  # `env` without the user's
+    given: tuple[str, ...] = ()  # the axes whose values the user chose, other than none
+    listed: tuple[str, ...] = ()  # those, the variants, and the axes that the user set to none
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -179,6 +183,8 @@ class Rejected:
     name: str
     toolchain: Toolchain
     reason: str
+    # If a solver refused it, the axes whose values some other environment must then test.
+    listed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -200,6 +206,7 @@ class Decisions:
     defaults: Mapping[str, str] = field(default_factory=dict)  # such as a base's compiler
     pairwise: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by platform
     rejected: tuple[Mapping[str, Any], ...] = ()  # each with its `asked` and its `needs`
+    strict: bool = False  # when it was first locked, values that have no effect were refused
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -246,11 +253,16 @@ FindingKind = Literal[
     "machine",  # memory, disk or permissions
     "network",
     "no-tests",  # the project has tests, and none ran
+    "needs-gpu",  # no test ran, since they all need a GPU
+    "filtered-out",  # no test ran, since --filter selected none
+    "missing-artifact",
     "tests-left-out",  # some of its test files did not run
     "declared-tests",  # the build declares tests that a setting would build
     "test-package",  # the build went on without a package that its tests may need
     "test-script",  # a script may run the tests
     "test-program",  # programs that were built may be the tests
+    "axis-contradicted",  # the build overrode an axis, so its value was not tested
+    "cuda-not-compiled",  # the project has CUDA sources, and the build compiled none
     "unknown",  # no cause is known, and the fix is only general advice
     "other",
 ]
@@ -305,6 +317,31 @@ class Case:
     message: str = ""
 
 
+AxisState = Literal["used", "partly", "contradicted", "unused"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AxisUse:
+    """What the build record shows of one axis that the user chose."""
+
+    axis: str
+    value: str
+    state: AxisState
+    agreeing: int = 0  # the files that were compiled with the value
+    contradicting: int = 0  # and with another
+    phrase: str = ""  # for the line that says what was tested: `C++17`, `protobuf unused`
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reach:
+    """How much of the project's own code a run got to. Files have their names in the checkout."""
+
+    compiled: tuple[str, ...] = ()  # the sources that a compiler was given
+    broken: tuple[str, ...] = ()  # those of them that did not compile
+    started: tuple[str, ...] = ()  # the sources of what the tests started or loaded
+    read: tuple[str, ...] = ()  # the files that any step read, such as a test's data
+
+
 @dataclass(frozen=True, kw_only=True)
 class Result:
     name: str
@@ -324,10 +361,15 @@ class Result:
     tests_expected: bool = True  # false under `project.test: none`
     source_commit: str | None = None  # the checkout's HEAD
     source_hash: str | None = None  # of the files that were tested, edits included
+    source_directory: str | None = None  # from the matrix file's, so the same on every machine
+    tests_left_out: tuple[str, ...] | None = None  # the test files that a pass did not run
     exit_status: int | None = None  # of the step that failed
     signal: str | None = None  # such as SIGSEGV, if one ended it
     compile_hits: int = 0  # in the compile cache
     compile_misses: int = 0
+    axes: tuple[AxisUse, ...] = ()  # those that the build record could judge
+    tested: str = ""  # what the record shows, in one line
+    reach: Reach = Reach()  # only for --fix, and never in a results file
 
     @property
     def excused(self) -> bool:
@@ -341,6 +383,9 @@ class Result:
     def count(self, status: str) -> int:
         return sum(case.status == status for case in self.cases)
 
+    def has(self, kind: FindingKind) -> bool:
+        return any(finding.kind == kind for finding in self.findings)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
@@ -350,6 +395,7 @@ class Run:
     results: tuple[Result, ...]
     rejected: tuple[Rejected, ...] = ()
     project: str = ""  # its name
+    mixed_sources: tuple[str, ...] = ()  # if merged: an environment for each version of one source
 
     @property
     def commit(self) -> str | None:

@@ -44,6 +44,8 @@ class Project:
     setup_inputs: tuple[str, ...] = ()
     junit: tuple[str, ...] = ()
     artifacts: tuple[str, ...] = ()
+    optional_artifacts: tuple[str, ...] = ()
+    tests_only_compile: bool = False  # or lint, so they need start nothing that was built
     build_dir: str = "build"
     network: tuple[str, ...] = DEFAULT_NETWORK
     timeout: float | None = None  # seconds, for each step
@@ -56,6 +58,9 @@ class Project:
     build_targets: tuple[str, ...] = ()
     step_needs: StepNeeds = StepNeeds()  # from the toolchain
     direct_network: tuple[str, ...] = ()
+    # The values of `std` and `cuda_arch`, for a build system that has settings of its own for them.
+    cxx_standard: str = ""
+    cuda_architectures: str = ""
 
     @classmethod
     def of(cls, **settings: Any) -> "Project":

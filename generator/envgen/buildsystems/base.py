@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 BUILD = '"$ENVGEN_BUILD_DIR"'
 JOBS = '"$ENVGEN_JOBS"'
 TEST_JOBS = '"${ENVGEN_TEST_JOBS:-$ENVGEN_JOBS}"'
-COMPILERS = ("cc", "c++", "gcc", "g++", "clang", "clang++")
 
 Commands = Mapping[str, tuple[str, ...]]
 """Shell commands, by step."""
@@ -55,8 +54,8 @@ class BuildSystem(ABC):
     """All that envgen knows of one build system. Only `name`, `files` and `commands` are required.
 
     Each `scripts/NAME.sh` beside the class is put in the container, where `script` gives its path,
-    and each `scripts/bin/NAME.sh` is put on PATH. Two are hooks, which run whatever the project's
-    system is: `setup-container.sh` as root in each new container, and `after-steps.sh` at the end.
+    and each `scripts/bin/NAME.sh` is put on PATH. `setup-container.sh` is a hook: it runs as root
+    in each new container, whatever the project's system is.
     """
 
     name: str  # that of its directory
@@ -65,7 +64,6 @@ class BuildSystem(ABC):
     order = 1000  # in a project with the files of several systems, the lowest wins
 
     takes_filter = True  # its test runner takes a pattern
-    takes_targets = True
     preset_files: tuple[str, ...] = ()  # where `project.preset` is defined, if it takes one
     directory_option = ""  # the option that names a subdirectory with its files, if it has one
     fills_build_dir = True  # a configure command that names the build directory leaves files there
@@ -73,11 +71,12 @@ class BuildSystem(ABC):
 
     loads_into_python = False  # its tests load what was built into the image's Python
 
+    runners: tuple[str, ...] = ()  # its programs that run tests, each by starting another
     reports: tuple[str, ...] = ()  # globs of its test reports; {build} is the build directory
     fallback_report = ""  # one more path, whose cases count only if `reports` hold none
-    cached_compilers: tuple[str, ...] = COMPILERS  # those on PATH that use the compile cache
+    probe_paths: tuple[str, ...] = ()  # any of these in a path marks a trial of the compiler
     keep_going = "MAKEFLAGS=-k step build"  # a command that builds all that can be built
-    compile_commands = ""  # a command that prints a configured tree's compile_commands.json
+    planned_commands = ""  # a command that prints compile_commands.json with nothing built yet
 
     # Detection and needs
 
@@ -110,13 +109,13 @@ class BuildSystem(ABC):
         """Give the path in the container of this system's `scripts/NAME.sh`."""
         return f"{SYSTEM_SCRIPTS}/{self.name}/{name}"
 
+    def lasting_path(self, path: str) -> str:
+        """Give a path's place after the build, if it is in a sandbox that this system removes."""
+        return path
+
     def runs_on_java(self, toolchain: Toolchain) -> bool:
         """Tell whether a toolchain has this system, and that needs a trust store for Java."""
         return False
-
-    def cache_counts(self, build_output: bytes) -> tuple[int, int]:
-        """Give the hits and misses of a compile cache of its own."""
-        return 0, 0
 
     # Test reports. Every system is asked, since `project.junit` may name any report.
 
@@ -131,7 +130,7 @@ class BuildSystem(ABC):
     # Tests that did not run, and builds that failed
 
     def files_that_declare_tests(self, tree: BuiltTree) -> list[str]:
-        """Name the build files at the top of the source that declare a test."""
+        """Name the build files that declare a test."""
         return []
 
     def ways_to_tests(self, tree: BuiltTree) -> Iterable[Suggestion]:

@@ -11,25 +11,24 @@ from envgen.downloads.session import DownloadSession
 from envgen.editor import database
 from envgen.engine import volumes
 from envgen.layout import CACHE, WORK
-from envgen.model import Case, Result
+from envgen.model import Case, Reach, Result
 from envgen.progress import Progress
+from envgen.record.model import BuildRecord
+from envgen.record.reach import reach_of
 from envgen.runner import explain, inspection, outputs
 from envgen.runner.cache.setup import SetupCache
 from envgen.runner.cache.transfer import CacheTransfer
-from envgen.runner.inspection import TreeFacts
+from envgen.runner.proof import prove
+from envgen.runner.proof.build import Build
 from envgen.runner.scheduler import Scheduler
 from envgen.runner.step_failures import Failure
 from envgen.runner.step_runner import StepRun, StepRunner
-from envgen.runner.uncollected import Uncollected
-from envgen.runner.verdict import decide
+from envgen.runner.verdict import decide, missing_artifacts
 from envgen.sandbox import compile_cache
-from envgen.sandbox.compile_cache import CachePolicy
 from envgen.sandbox.config import Sandbox
 from envgen.sandbox.gpus import Gpu
 from envgen.source.snapshot import Snapshot
-from envgen.source.source_scan import ERROR_PRAGMA, HIDDEN_INCLUDE
 from envgen.steps import STEPS, Step
-from envgen.util.files import digest
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,8 +45,8 @@ class Ended:
     """What a pass came to."""
 
     result: Result
+    record: BuildRecord
     unread: set[str]  # the watched files that no step read
-    uncollected: Uncollected
     downloads_complete: bool  # every step that records its downloads got through
     tree_is_readable: bool  # so its artifacts and compile commands were collected
 
@@ -84,7 +83,7 @@ class FreshRun:
             self._sandbox,
             volumes={**self._sandbox.volumes, CACHE: compile_cache.ensure_volume(engine, job)},
             device=self._gpu.id if self._gpu else None,
-            cache_policy=self._cache_policy(),
+            recording=True,
             relayed=True,
         )
         with ExitStack() as containers:
@@ -119,38 +118,25 @@ class FreshRun:
         with scheduler.building(self._job.name, waiting) as jobs:
             return runner.run(step, jobs)
 
-    def _cache_policy(self) -> CachePolicy:
-        markers = self._snapshot.version.markers
-        if HIDDEN_INCLUDE in markers:
-            return CachePolicy(mode="off")
-        if self._job.project.mounts:
-            return CachePolicy(mode="preprocessor", counts_hits=True, warnings_fail=True)
-        outside_inputs = ""
-        if not any(step.cached for step in self._steps()):
-            outside_inputs = digest(self._job.tag)
-        elif self._setup.knows_inputs:
-            outside_inputs = digest(self._job.tag, self._setup.token)
-        return CachePolicy(
-            mode="direct",
-            counts_hits=True,
-            outside_inputs=outside_inputs,
-            warnings_fail=ERROR_PRAGMA in markers,
-        )
-
     def _conclude(self, blank: Result, runner: StepRunner, failure: Failure | None) -> Ended:
         source, log = self._snapshot.version, self._destinations.log
-        verdict = decide(inspection.collect_evidence(runner, failure))
-        findings = [*verdict.findings, *explain.notes_on(runner.runs, failure), *self._setup.notes]
-        facts, unread, uncollected = TreeFacts(), set[str](), Uncollected()
         # After a timeout the container is gone, and after an error it may be unable to write.
         is_readable = not failure or failure.status == "failed"
+        record = inspection.read_record(runner) if is_readable else BuildRecord()
+        verdict = decide(inspection.collect_evidence(runner, failure, record))
+        findings = [*verdict.findings, *explain.notes_on(runner.runs, failure), *self._setup.notes]
+        unread, unmatched, left_out = set[str](), list[str](), None
+        reach = self._reach(runner, record) if is_readable else Reach()
+        hits, misses = inspection.count_cache_uses(runner, record)
         if is_readable:
-            facts = inspection.inspect_tree(runner, source)
-            unread = facts.unread - set(self._setup.read)
-            notes, uncollected = inspection.notes_on_tests(runner, source, verdict, unread, log)
+            unread = inspection.unread_files(runner) - set(self._setup.read)
+            notes, left_out = inspection.notes_on_tests(
+                runner, source, record, verdict, unread, log
+            )
             findings = notes + findings
-            self._collect_artifacts(runner, complete=not failure)
-            database.save(runner.offline_container(), runner.sandbox, self._destinations.records)
+            unmatched = self._collect_artifacts(runner)
+            box = runner.offline_container()
+            database.save(record, source.tree, box, runner.sandbox, self._destinations.records)
         result = replace(
             blank,
             status=verdict.status,
@@ -159,16 +145,49 @@ class FreshRun:
             findings=tuple(findings),
             exit_status=failure.exit_status if failure else None,
             signal=failure.signal if failure else None,
-            compile_hits=facts.compile_hits,
-            compile_misses=facts.compile_misses,
+            tests_left_out=left_out,
+            reach=reach,
+            compile_hits=hits,
+            compile_misses=misses,
         )
+        if is_readable and (not failure or STEPS[failure.step].is_test):
+            result = self._proved(result, runner, record)
+        if result.status in ("passed", "built"):
+            result = _failed_if_incomplete(result, unmatched, runner)
         return Ended(
             result=result,
+            record=record,
             unread=unread,
-            uncollected=uncollected,
             downloads_complete=not any(step.recorded for step in self._unfinished(failure)),
             tree_is_readable=is_readable,
         )
+
+    def _reach(self, runner: StepRunner, record: BuildRecord) -> Reach:
+        if not runner.sandbox.options.reach:
+            return Reach()
+        source = self._snapshot.version
+        reach = reach_of(record, set(source.own_code))
+        return replace(reach, read=inspection.files_read(runner, source))
+
+    def _proved(self, result: Result, runner: StepRunner, record: BuildRecord) -> Result:
+        """Add what was tested to a result, and fail it if the build contradicts an axis."""
+        has_failed = result.status == "failed"
+        build = Build(
+            job=self._job,
+            record=record,
+            source=self._snapshot.version,
+            run=partial(outputs.output_of, runner.offline_container(), runner.sandbox.user),
+            memo=self._destinations.records / "compilers.json",
+            tests_cut_short=has_failed or bool(runner.sandbox.options.filter),
+        )
+        proof = prove(build)
+        result = replace(result, axes=proof.axes, tested=proof.tested)
+        if has_failed:
+            return replace(result, findings=(*result.findings, *proof.contradictions))
+        if not proof.contradictions:
+            return result
+        findings = (*proof.contradictions, *result.findings)
+        return replace(result, status="failed", step=proof.step, findings=findings)
 
     def _unfinished(self, failure: Failure | None) -> list[Step]:
         steps = self._steps()
@@ -179,9 +198,17 @@ class FreshRun:
         message = "It runs only with --gpus."
         return [Case(name=name, status="skipped", message=message) for name in names]
 
-    def _collect_artifacts(self, runner: StepRunner, *, complete: bool) -> None:
+    def _collect_artifacts(self, runner: StepRunner) -> list[str]:
         box, user = runner.offline_container(), runner.sandbox.user
-        unmatched = outputs.collect_artifacts(box, user, self._job, self._destinations.artifacts)
-        if complete:
-            for pattern in unmatched:
-                self._progress.message(f"{self._job.name}: no file matches the artifact {pattern}")
+        return outputs.collect_artifacts(box, user, self._job, self._destinations.artifacts)
+
+
+def _failed_if_incomplete(result: Result, unmatched: list[str], runner: StepRunner) -> Result:
+    """Fail a result whose steps ended well, if its tests did not run or it lacks an artifact."""
+    if result.has("no-tests"):
+        return replace(result, status="failed", step="test")
+    if unmatched:
+        findings = (missing_artifacts(unmatched), *result.findings)
+        step = runner.runs[-1].step.name if runner.runs else "setup"
+        return replace(result, status="failed", step=step, findings=findings)
+    return result

@@ -1,89 +1,115 @@
 """Reads what the steps left in the tree: the evidence for the verdict, and notes on tests."""
 
 import os
+from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from envgen.buildsystems import SYSTEMS
+from envgen import buildsystems, limits
 from envgen.buildsystems.suggestions import BuiltTree
+from envgen.errors import EngineError
+from envgen.layout import RUN
 from envgen.model import Finding
+from envgen.record import reading, usage
+from envgen.record.model import BuildRecord
 from envgen.runner import outputs
 from envgen.runner.failed_system import ContainerSystem
 from envgen.runner.missing_tests import MissingTests
 from envgen.runner.step_failures import Failure
 from envgen.runner.step_runner import StepRunner
-from envgen.runner.uncollected import Uncollected
 from envgen.runner.verdict import Evidence, Verdict
 from envgen.sandbox.config import run_script
 from envgen.source.snapshot import SourceVersion
-from envgen.source.source_scan import HIDDEN_INCLUDE
+from envgen.steps import GPU_STEPS
 
 
-@dataclass(frozen=True, kw_only=True)
-class TreeFacts:
-    compile_hits: int = 0
-    compile_misses: int = 0
-    unread: set[str] = field(default_factory=set)  # the watched files that nothing has read
+def read_record(runner: StepRunner) -> BuildRecord:
+    """Fetch the build record, with the secrets in its commands masked."""
+    box, sandbox = runner.offline_container(), runner.sandbox
+    output = bytearray()
+    command = ["/envgen/read-record"]
+    if box.stream(command, output.extend, user=sandbox.user, limit=limits.BUILD_RECORD):
+        raise EngineError("The build record could not be read from the container.")
+    return reading.parse(sandbox.secrets().mask(output.decode(errors="replace")))
 
 
-def collect_evidence(runner: StepRunner, failure: Failure | None) -> Evidence:
+def collect_evidence(runner: StepRunner, failure: Failure | None, record: BuildRecord) -> Evidence:
     """Collect the test reports, if the run got as far as a test and its container is still up."""
     tests = [run for run in runner.runs if run.step.is_test]
     if failure and not (tests and failure.status == "failed"):
         return Evidence(failure=failure, runner=outputs.Reports(), junit={})
-    box, project = runner.offline_container(), runner.sandbox.job.project
+    box, sandbox = runner.offline_container(), runner.sandbox
+    project, environment = sandbox.job.project, sandbox.job.environment
+    runners = [name for system in buildsystems.SYSTEMS.values() for name in system.runners]
+    cross_from = environment.recipe.platform if environment.recipe.target else ""
+    has_gpu = sandbox.device is not None
     return Evidence(
         failure=failure,
         runner=outputs.collect_runner_reports(box, runner.sandbox),
         junit=outputs.collect_junit_reports(box, runner.sandbox),
         own_command_ran=any(project.commands_of(run.step.name) for run in tests),
-        output=tests[0].ending.decode(errors="replace") if len(tests) == 1 else "",
+        usage=usage.usage_of(record, runners, cross_from),
+        only_compiles=project.tests_only_compile,
+        filter=(sandbox.options.filter or "") if tests else "",
+        gpu_test_skipped=not has_gpu and any(name in sandbox.steps.commands for name in GPU_STEPS),
+        lacks_gpu=not has_gpu and environment.toolchain.get("cuda", "none") != "none",
     )
 
 
-def inspect_tree(runner: StepRunner, source: SourceVersion) -> TreeFacts:
-    """Count the compile cache's hits and misses, also for the log, and list the unread files."""
-    output = run_script(runner.offline_container(), "inspect-tree", user=runner.sandbox.user)
-    counts, _, unread = os.fsdecode(output).partition("\n")
-    hits, misses = map(int, counts.split())
-    if not hits + misses:
-        hits, misses = _counts_of_other_caches(runner)
-    if cause := source.markers.get(HIDDEN_INCLUDE):
-        runner.note_in_log(f"compile cache: off, since {cause} includes a file unseen by it")
-    elif hits + misses:
+def count_cache_uses(runner: StepRunner, record: BuildRecord) -> tuple[int, int]:
+    """Count the compile cache's hits and misses in the steps that ran, also for the log."""
+    steps = {run.step.name for run in runner.runs}
+    uses = Counter(command.cache for command in record.commands if command.step in steps)
+    hits, misses = uses["hit"], uses["miss"]
+    if hits + misses:
         runner.note_in_log(f"compile cache: {hits} hits, {misses} misses")
-    return TreeFacts(compile_hits=hits, compile_misses=misses, unread=set(unread.split("\0")[:-1]))
+    return hits, misses
+
+
+def unread_files(runner: StepRunner) -> set[str]:
+    """List the watched files that no step has read."""
+    output = run_script(runner.offline_container(), "inspect-tree", user=runner.sandbox.user)
+    return set(os.fsdecode(output).split("\0")[:-1])
+
+
+def files_read(runner: StepRunner, source: SourceVersion) -> tuple[str, ...]:
+    """List the source's files that a step read, if the file system keeps access times."""
+    command = f"find . -name .git -prune -o -type f -anewer {RUN}/copied -printf '%P\\0'"
+    names = outputs.output_of(runner.offline_container(), runner.sandbox.user, command).split("\0")
+    return tuple(name for name in names if name in source.tree and name not in source.incidental)
 
 
 def notes_on_tests(
-    runner: StepRunner, source: SourceVersion, verdict: Verdict, unread: Collection[str], log: Path
-) -> tuple[list[Finding], Uncollected]:
-    """Explain the tests that the project has and that did not run."""
-    sandbox, project = runner.sandbox, runner.sandbox.job.project
+    runner: StepRunner,
+    source: SourceVersion,
+    record: BuildRecord,
+    verdict: Verdict,
+    unread: Collection[str],
+    log: Path,
+) -> tuple[list[Finding], tuple[str, ...] | None]:
+    """Explain the tests that the project has and that did not run.
+
+    After a pass, also give the test files that it left out.
+    """
+    sandbox, project, why = runner.sandbox, runner.sandbox.job.project, verdict.why_none_ran
+    if why and why.kind in ("needs-gpu", "filtered-out"):
+        return [why], None
     if not project.expects_tests or sandbox.options.filter:
-        return [verdict.why_none_ran] if verdict.why_none_ran else [], Uncollected()
+        return [why] if why else [], None
     box = runner.offline_container()
     tree = BuiltTree(
         project=project,
         sources=source.tree,
         read=partial(outputs.read_file, box, sandbox.user),
         run=partial(outputs.output_of, box, sandbox.user),
+        tests_link=any(usage.linked_by(c) for c in record.commands if c.step in usage.TEST_STEPS),
     )
     system = ContainerSystem(sandbox, box, no_network=True)
-    missing = MissingTests(tree, sandbox.steps.system, source, system, log)
+    missing = MissingTests(tree, sandbox.steps.system, source, record, system, log)
     if verdict.status == "failed":
-        return missing.not_started(verdict.cases), Uncollected()
+        return missing.not_started(verdict.cases), None
     if verdict.status != "passed":
-        return missing.none_ran(verdict.why_none_ran), Uncollected()
+        return missing.none_ran(why, verdict.cases), None
     files = missing.files_left_out(unread, verdict.cases)
-    findings = missing.uncollected(files)
-    return findings, Uncollected(files, len(findings))
-
-
-def _counts_of_other_caches(runner: StepRunner) -> tuple[int, int]:
-    """Ask every build system, since the project's own commands may run any of them."""
-    output = b"\n".join(run.ending for run in runner.runs if run.step.compiles)
-    counts = [system.cache_counts(output) for system in SYSTEMS.values()]
-    return sum(hits for hits, _ in counts), sum(misses for _, misses in counts)
+    return missing.uncollected(files), files

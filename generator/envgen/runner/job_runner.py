@@ -17,6 +17,8 @@ from envgen.layout import WORK
 from envgen.lockfile.downloads import Download, DownloadUsage
 from envgen.model import Finding, Result
 from envgen.progress import Progress
+from envgen.record import writing
+from envgen.record.reach import reach_of
 from envgen.runner.cache.keys import result_key
 from envgen.runner.cache.receipt import KeptResult
 from envgen.runner.cache.results import ResultCache
@@ -24,7 +26,6 @@ from envgen.runner.cache.transfer import CacheTransfer
 from envgen.runner.fresh_run import Destinations, FreshRun
 from envgen.runner.results_writer import blank_result, output_directory
 from envgen.runner.scheduler import Scheduler
-from envgen.runner.uncollected import Uncollected
 from envgen.sandbox.config import Sandbox, step_user, work_volume
 from envgen.sandbox.gpus import Gpu
 from envgen.sandbox.job import Job
@@ -58,7 +59,6 @@ class JobRunner:
         self._editor = EditorPaths.of(job.matrix, job.environment, engine.settings.home)
         self._gpu: Gpu | None = None
         self._fresh: FreshRun | None = None
-        self.uncollected = Uncollected()  # once it has run
         self.kept: KeptResult | None = None  # once it has run, if the next run could reuse it
         self._sandbox = Sandbox(
             engine=engine,
@@ -77,8 +77,7 @@ class JobRunner:
     def compile_group(self) -> str:
         """Give a name that environments share if their steps would compile the same things."""
         job, steps = self.job, self._sandbox.steps
-        uses_cache = not steps.system or steps.system.cached_compilers
-        if not uses_cache or not any(STEPS[name].compiles for name in steps.commands):
+        if not any(STEPS[name].compiles for name in steps.commands):
             return job.name
         flags = {k: v for k, v in job.environment.env.items() if re.search("FLAGS|^CC$|^CXX$", k)}
         building = [
@@ -125,8 +124,12 @@ class JobRunner:
         self._cache.deliver_log(self._output, self.job.name)
         self._deliver_files()
         self._record_downloads(self._cache.downloads(), complete=True)
-        self.uncollected = self._cache.uncollected()
         result = replace(blank, status=old.status, cases=old.cases, findings=old.findings)
+        result = replace(result, axes=old.axes, tested=old.tested)
+        result = replace(result, tests_left_out=old.tests_left_out)
+        if self._options.reach:
+            record = writing.from_json(self._cache.record.read_bytes())
+            result = replace(result, reach=reach_of(record, set(self._snapshot.version.own_code)))
         return self._finished(replace(result, cached=True, log=self._log))
 
     def _kept(self, result: Result) -> KeptResult | None:
@@ -157,6 +160,7 @@ class JobRunner:
         blank = replace(blank, source_commit=source.commit, source_hash=source.hash)
         self._cache.clear()
         self._output.remove(results.artifacts_of(self.job.name))
+        self._output.remove(results.record_of(self.job.name))
         paths = Destinations(records=self._records, artifacts=self._cache.artifacts, log=self._log)
         fresh = self._fresh = FreshRun(
             self._sandbox, self._snapshot, self._recorder, self._gpu, paths, self._progress
@@ -167,15 +171,13 @@ class JobRunner:
             if ended is None:
                 return None
             if ended.tree_is_readable:
+                self._cache.record.write_bytes(writing.to_json(ended.record))
                 self._deliver_files()
             result, downloads = self._finished(ended.result), fresh.downloads.downloads()
             self._record_downloads(downloads, complete=ended.downloads_complete)
-            self.uncollected = ended.uncollected
             key = result_key(self._sandbox, source, self._gpu)
             if key and result.status in ("passed", "built") and not fresh.downloads.refused:
-                self._cache.store(
-                    result, log_file, key, source, ended.unread, ended.uncollected, downloads
-                )
+                self._cache.store(result, log_file, key, source, ended.unread, downloads)
         return result
 
     def _record_downloads(self, downloads: list[Download], *, complete: bool) -> None:
@@ -184,7 +186,8 @@ class JobRunner:
         self._recorder.add(DownloadUsage(user=user, downloads=downloads, complete=usual))
 
     def _deliver_files(self) -> None:
-        """Put the artifacts and the compile commands in the output directory."""
+        """Put the record, the artifacts and the compile commands in the output directory."""
+        self._cache.deliver_record(self._output, self.job.name)
         self._cache.deliver_artifacts(self._output, self.job.name)
         if not self._options.output:
             database.deliver(self._records, self._editor, self.job.matrix)

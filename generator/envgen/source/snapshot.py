@@ -12,7 +12,7 @@ from envgen.buildsystems import names
 from envgen.layout import RUN, SOURCE, WORK
 from envgen.model import Selection
 from envgen.project import Project
-from envgen.source import checkout, git_copy, source_scan
+from envgen.source import checkout, git_copy, git_state, source_scan
 from envgen.source.source_scan import PYTHON_TESTS, Tree
 from envgen.util.files import digest
 
@@ -24,7 +24,7 @@ class SourceVersion:
     """What a source holds.
 
     Its incidental files count as inputs only of a run that reads them. They are the matrix file,
-    the lock and each `.git/HEAD`, which stands for its repository since every git command reads it.
+    the lock, and the files and directories in each `.git`.
     """
 
     tree: Tree
@@ -33,14 +33,19 @@ class SourceVersion:
 
     @cached_property
     def incidental(self) -> Mapping[str, str]:
-        """The fingerprint of each incidental file."""
-        states: dict[str, list[str]] = {}
-        for name, entry in self.tree.items():
-            if name in self.own_files and entry.kind == "file":
-                states[name] = [entry.fingerprint]
-            elif found := source_scan.GIT_STATE.fullmatch(name):
-                states.setdefault(f"{found[1]}HEAD", []).extend((name, entry.fingerprint))
-        return {name: digest(state) for name, state in states.items()}
+        """The fingerprint of each incidental file. A directory's name ends in a slash."""
+        return self._own_fingerprints | git_state.fingerprints(self.tree)
+
+    @cached_property
+    def incidental_roots(self) -> list[str]:
+        """The matrix file, the lock and each `.git`, if the source has them."""
+        repositories = [name for name in self.tree if f"/{name}".endswith("/.git")]
+        return sorted([*self._own_fingerprints, *repositories])
+
+    @cached_property
+    def _own_fingerprints(self) -> dict[str, str]:
+        entries = {name: self.tree[name] for name in sorted(self.own_files) if name in self.tree}
+        return {name: digest([e.fingerprint]) for name, e in entries.items() if e.kind == "file"}
 
     @cached_property
     def hash(self) -> str:
@@ -64,13 +69,19 @@ class SourceVersion:
     @cached_property
     def own_code(self) -> list[str]:
         """The project's source files and scripts, without submodules and vendored code."""
-        submodules = tuple(n.removesuffix(".git") for n in self.tree if n.endswith("/.git"))
         return [
             name
             for name, entry in self.tree.items()
-            if entry.kind == "file" and _CODE.search(name)
-            if not name.startswith(submodules) and not _is_foreign(name)
+            if entry.kind == "file" and _CODE.search(name) and self.is_own(name)
         ]
+
+    def is_own(self, name: str) -> bool:
+        """Tell whether a file of the tree lies outside submodules and vendored code."""
+        return not name.startswith(self._submodules) and not _is_foreign(name)
+
+    @cached_property
+    def _submodules(self) -> tuple[str, ...]:
+        return tuple(name.removesuffix(".git") for name in self.tree if name.endswith("/.git"))
 
     @cached_property
     def test_files(self) -> list[str]:
@@ -87,6 +98,11 @@ class SourceVersion:
                 found.append(name)
         return found
 
+    @cached_property
+    def test_scripts(self) -> list[str]:
+        """The test files that an interpreter reads, of which the build record knows nothing."""
+        return [name for name in self.test_files if name.endswith((".py", ".sh"))]
+
     def signs_of_tests(self) -> list[str]:
         """List the files which show that the project has tests."""
         return self.test_files or list(filter(names.is_in_test_directory, self.own_code))
@@ -94,9 +110,9 @@ class SourceVersion:
     def fingerprint_of(self, name: str) -> str | None:
         """Give a path's fingerprint, or None if there is no such path."""
         entry = self.tree.get(name)
-        if entry is None:
-            return None
-        return self.incidental.get(name) or f"{entry.kind} {entry.fingerprint}"
+        if entry is None or name in self.incidental:
+            return self.incidental.get(name)
+        return f"{entry.kind} {entry.fingerprint}"
 
 
 class Snapshot:
@@ -133,7 +149,7 @@ class Snapshot:
             root = os.path.relpath(SOURCE, WORK)
             tree = source_archive.add_tree(tar, root, old.tree, self._source)
             self.version = SourceVersion(tree, old.commit, old.own_files)
-            watched = (*self.version.incidental, *self.version.test_files)
+            watched = (*self.version.incidental, *self.version.test_scripts)
             sources = [name for name, entry in tree.items() if entry.kind != "directory"]
             for file, paths in {"watched": watched, "sources": filter(_is_source, sources)}.items():
                 listing = b"".join(os.fsencode(name) + b"\0" for name in paths)

@@ -8,7 +8,6 @@ from typing import IO, TYPE_CHECKING
 
 from envgen.buildsystems.base import (
     BUILD,
-    COMPILERS,
     JOBS,
     TEST_JOBS,
     BuildSystem,
@@ -43,7 +42,7 @@ class Autotools(BuildSystem):
     build_markers = ("config.status",)
     reports = ("{build}/**/*.trs",)
     fallback_report = f"{STATE}/check.out"  # the serial harness only prints its results
-    cached_compilers = (*COMPILERS, "nvcc")
+    probe_paths = ("/conftest.", "/conftest/")
 
     def needs(self, project: Project) -> Needs:
         text = text_of(project.source / "configure.ac") or text_of(project.source / "configure.in")
@@ -111,7 +110,10 @@ class Autotools(BuildSystem):
         for option in others:
             yield suggest_options([option], is_test_switch=False)
         project = tree.project
-        yield from ways_by_target(tree, ["-C", project.build_dir] if _is_automake(project) else [])
+        if _is_automake(project):
+            yield from ways_by_target(tree, ["-C", project.build_dir], usual=["check"])
+        else:
+            yield from ways_by_target(tree, [], usual=["test", "check"])
 
     def way_past_absent_file(self, project: Project) -> Suggestion | None:
         if project.build_dir == ".":

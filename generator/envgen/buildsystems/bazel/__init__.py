@@ -5,11 +5,14 @@ import shlex
 from typing import TYPE_CHECKING
 
 from envgen.buildsystems.base import JOBS, TEST_JOBS, BuildSystem, Commands, Needs, Subset
+from envgen.layout import SOURCE
 from envgen.model import Toolchain
 from envgen.project import Project
 
 if TYPE_CHECKING:
     from envgen.buildsystems.scan import ProjectScan
+
+_EXECROOT = re.compile(r"(.*?/[0-9a-f]{32})(?:/sandbox/[\w-]+/\d+)?(/execroot/[^/]+)(/.*)?")
 
 
 class Bazel(BuildSystem):
@@ -18,7 +21,7 @@ class Bazel(BuildSystem):
     order = 40
     fills_build_dir = False  # it keeps only links there
     reports = ("{build}/bazel-testlogs/**/test.xml",)
-    cached_compilers = ()  # it has a disk cache of its own
+    probe_paths = ("local_config_cc/tools/cpp/empty",)
     keep_going = "true"
 
     def needs(self, project: Project) -> Needs:
@@ -40,6 +43,15 @@ class Bazel(BuildSystem):
             "test": (f"bazel test --jobs={JOBS} {report}{tests} {flags} || test $? = 4",),
         }
 
+    def lasting_path(self, path: str) -> str:
+        found = _EXECROOT.fullmatch(path)
+        if not found:
+            return path
+        output_base, execroot, below = found.groups("")
+        if f"{below}/".startswith(("/bazel-out/", "/external/")):
+            return output_base + execroot + below
+        return SOURCE + below  # all else there is a link to the workspace
+
     def scan(self, scan: "ProjectScan") -> None:
         scan.want("program", "bazel", scan.root / "MODULE.bazel", required=True)
         scan.network["configure"] = "Bazel fetches its dependencies"
@@ -53,17 +65,6 @@ class Bazel(BuildSystem):
 
     def runs_on_java(self, toolchain: Toolchain) -> bool:
         return toolchain.get("bazel", "none") != "none"
-
-    def cache_counts(self, build_output: bytes) -> tuple[int, int]:
-        """Read the disk cache's hits and misses from the summary that ends a build."""
-        summaries = re.findall(rb"(?m)^INFO: \d+ process(?:es)?: (.*)", build_output)
-        hits = misses = 0
-        for count, kind in re.findall(rb"(\d+) ([\w -]+)", b",".join(summaries)):
-            if kind.endswith((b"disk cache hit", b"remote cache hit")):
-                hits += int(count)
-            elif kind.endswith((b"sandbox", b"local", b"worker")):
-                misses += int(count)
-        return hits, misses
 
 
 SYSTEM = Bazel()

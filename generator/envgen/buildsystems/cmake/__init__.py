@@ -27,10 +27,12 @@ class CMake(BuildSystem):
     preset_files = ("CMakePresets.json",)
     directory_option = "-S"
     build_markers = ("CMakeCache.txt",)
+    runners = ("ctest",)
     reports = ("{build}/Testing/*/Test.xml",)
+    probe_paths = ("/CMakeScratch/", "/CMakeTmp/", "/CompilerId", "/_CMakeLTOTest-")
     keep_going = f"ninja -C {BUILD} -k 0 || test -f {BUILD}/build.ninja || make -C {BUILD} -k"
     # Ninja is asked afterwards, since a project can see and act on CMAKE_EXPORT_COMPILE_COMMANDS.
-    compile_commands = (
+    planned_commands = (
         f"cd {BUILD} || exit; test -f build.ninja || exec cat compile_commands.json;"
         r" exec ninja -t compdb none $(sed -En 's/^rule ((C|CXX|CUDA)_COMPILER.*)/\1/p'"
         " rules.ninja CMakeFiles/rules.ninja)"
@@ -44,6 +46,8 @@ class CMake(BuildSystem):
             words += [f"--preset {shlex.quote(project.preset)}", "--no-warn-unused-cli"]
             words += ['-DCMAKE_C_COMPILER="$CC"', '-DCMAKE_CXX_COMPILER="$CXX"']
         words += map(shlex.quote, project.step_needs.options_for(self.name))
+        if settings := _axis_settings(project):
+            words.append(f"$({self.script('replace-defaults')} {shlex.join(settings)})")
         if not _has_option(project, "-G"):
             words.append("-GNinja")
         words += map(shlex.quote, project.options)
@@ -68,7 +72,7 @@ class CMake(BuildSystem):
         return report.read(root) if root.tag == "Site" else None
 
     def files_that_declare_tests(self, tree: BuiltTree) -> list[str]:
-        return tree.files_matching(self.files, r"(?im)^[ \t]*(add_test|enable_testing) *\(")
+        return missing_tests.files_that_declare_tests(tree)
 
     def ways_to_tests(self, tree: BuiltTree) -> Iterable[Suggestion]:
         return missing_tests.ways_to_tests(tree)
@@ -92,6 +96,16 @@ class CMake(BuildSystem):
             cause="Its CMake files do not work with Ninja.",
             remedy={"project": {"options": ["-GUnix Makefiles"]}},
         )
+
+
+def _axis_settings(project: Project) -> list[str]:
+    settings = []
+    if standard := project.cxx_standard:
+        number = "98" if standard == "03" else standard
+        settings += [f"CMAKE_CXX_STANDARD={number}", f"CMAKE_CUDA_STANDARD={number}"]
+    if project.cuda_architectures:
+        settings.append(f"CMAKE_CUDA_ARCHITECTURES={project.cuda_architectures}")
+    return settings
 
 
 def _has_option(project: Project, flag: str) -> bool:

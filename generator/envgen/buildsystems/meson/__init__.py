@@ -25,9 +25,11 @@ class Meson(BuildSystem):
     files = ("meson.build",)
     order = 20
     build_markers = ("build.ninja",)
+    runners = ("meson", "ninja")
     reports = ("{build}/meson-logs/testlog.json",)
+    probe_paths = ("/meson-private/",)
     keep_going = f"ninja -C {BUILD} -k 0"
-    compile_commands = f"cat {BUILD}/compile_commands.json"
+    planned_commands = f"cat {BUILD}/compile_commands.json"
 
     def needs(self, project: Project) -> Needs:
         return Needs(packages=Packages(apt=("meson",)))

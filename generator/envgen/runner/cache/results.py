@@ -1,4 +1,4 @@
-"""An environment's last passing result, with its log and artifacts."""
+"""An environment's last passing result, with its log, build record and artifacts."""
 
 import json
 import shutil
@@ -10,9 +10,9 @@ from envgen import results
 from envgen.errors import InputError
 from envgen.model import Result, Run
 from envgen.project_files import OutputDirectory
-from envgen.runner.uncollected import Uncollected
 from envgen.source.snapshot import SourceVersion
 from envgen.util.files import sha256_of, write_text
+from envgen.util.text import listing
 
 if TYPE_CHECKING:
     from envgen.downloads.recorder import Recorder
@@ -32,6 +32,7 @@ class ResultCache:
         self._directory = records / "passed"
         self._inputs = self._directory / "inputs.json"
         self.log = self._directory / "log"
+        self.record = self._directory / "record.json"
         self.artifacts = self._directory / "artifacts"
 
     def why_missed(self, key: Key, source: SourceVersion, recorder: "Recorder") -> str | None:
@@ -45,7 +46,7 @@ class ResultCache:
             name for name, old in inputs["read"].items() if source.incidental.get(name) != old
         ]
         changed += recorder.changed(self.downloads())
-        return f"{', '.join(changed)} changed" if changed else None
+        return f"{listing(changed)} changed" if changed else None
 
     def load(self) -> Result | None:
         try:
@@ -58,9 +59,6 @@ class ResultCache:
 
         return list(load_downloads(json.loads(self._inputs.read_bytes())["downloads"]).values())
 
-    def uncollected(self) -> Uncollected:
-        return Uncollected(**json.loads(self._inputs.read_bytes()).get("uncollected", {}))
-
     def fingerprint(self) -> str | None:
         """Give a hash that changes when another result is stored, or None if there is none."""
         try:
@@ -70,6 +68,9 @@ class ResultCache:
 
     def deliver_log(self, output: OutputDirectory, name: str) -> None:
         output.copy_in(results.log_of(name), self.log)
+
+    def deliver_record(self, output: OutputDirectory, name: str) -> None:
+        output.copy_in(results.record_of(name), self.record)
 
     def deliver_artifacts(self, output: OutputDirectory, name: str) -> None:
         directory = results.artifacts_of(name)
@@ -89,7 +90,6 @@ class ResultCache:
         key: Key,
         source: SourceVersion,
         unread: Collection[str],
-        uncollected: Uncollected,
         downloads: Collection["Download"],
     ) -> None:
         from envgen.lockfile.downloads import dump_downloads
@@ -100,4 +100,4 @@ class ResultCache:
         results.write(self._directory / "result.json", Run(expected={}, results=(result,)))
         read = {name: state for name, state in source.incidental.items() if name not in unread}
         inputs = {"key": key, "read": read, "downloads": dump_downloads(downloads)}
-        write_text(self._inputs, json.dumps(inputs | {"uncollected": vars(uncollected)}))
+        write_text(self._inputs, json.dumps(inputs))

@@ -1,14 +1,4 @@
 #!/bin/bash
-# After the last step: runs the build systems' hooks, and prints ccache's hits, its misses, then
-# `unread`.
-. /envgen/compile-cache
-
-for hook in /envgen/systems/*/after-steps; do
-  [ ! -e "$hook" ] || "$hook" >/dev/null 2>&1
-done
-
-# ccache 4.4 renamed these, and logs several counters for one compilation.
-awk '/\] Result: (cache hit|(direct|preprocessed)_cache_hit)/ { hits++ }
-  /\] Result: cache[ _]miss/ { misses++ }
-  END { printf "%d %d\n", hits, misses }' <(cat "$log" 2>/dev/null)
+# After the last step: trims the compile cache, and prints `unread`.
+/envgen/trim-cache
 exec /envgen/unread
