@@ -7,6 +7,7 @@ from functools import partial
 from envgen.catalog import cuda_libs, own_names, step_needs, values
 from envgen.catalog.definitions import Component, OwnComponent
 from envgen.catalog.nearest import nearest
+from envgen.catalog.one_copy import with_one_copy
 from envgen.catalog.parts import make_part, placed
 from envgen.catalog.planner import Evaluation, Planner
 from envgen.catalog.reader import builtin_bases, builtin_rules
@@ -165,6 +166,7 @@ class Catalog:
         cross = planned.facts.get("target.cross", "none") != "none"
         needs, env = step_needs.gather(planned.choices, planned.facts)
         parts = _parts(planned, extras, libraries, unused, cross=cross)
+        parts, replaced = with_one_copy(parts, self.components, toolchain)
         parts, notes = _with_urls_locked(parts)
         recipe = Recipe(
             base=replace(base, image=image.partition(" ")[0]),
@@ -179,7 +181,7 @@ class Catalog:
             recipe=recipe,
             env=env,
             step_needs=needs,
-            warnings=(*map(str, planned.warnings), *notes),
+            warnings=(*map(str, planned.warnings), *replaced, *notes),
         )
 
     def review(

@@ -1,5 +1,6 @@
 """Components, bases and rules, as their files define them."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -118,6 +119,19 @@ class Component:
         for provider in self.providers.values():
             fragments += provider.fragments
         return [fragment.steps for fragment in fragments if fragment.steps]
+
+    @cached_property
+    def conda_names(self) -> set[str]:
+        """The conda packages that are this component itself, and so take its version."""
+        fragments = self.providers["conda"].fragments if "conda" in self.providers else ()
+        specs = [spec for fragment in fragments for spec in fragment.packages.conda]
+        return {spec.removesuffix("@pin@") for spec in specs if spec.endswith("@pin@")}
+
+    def among(self, packages: Packages) -> tuple[str, ...]:
+        """Give those of a matrix's conda specs that ask for this component itself."""
+        if self.kind == "compiler":
+            return ()
+        return tuple(s for s in packages.conda if re.split(r"[^\w.+-]", s)[0] in self.conda_names)
 
     def label(self, version: str) -> str:
         """The value of its axis that asks for this version."""

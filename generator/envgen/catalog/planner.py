@@ -103,6 +103,7 @@ class Planner:
                 )
             if not self._add_needs(chosen, requests):
                 break
+        chosen = [_left_to_packages(each, requests, packages) for each in chosen]
         for choice in chosen:
             facts |= self._traits(choice.component.name, choice.version)
             for name in (choice.component.name, choice.component.axis):
@@ -164,6 +165,10 @@ class Planner:
             moved |= request.component.moves_to_conda
         if packages.conda:
             moved["python"] = "packages.conda lists packages that it must see"
+        for name, request in requests.items():
+            is_library = request.component.kind == "library"
+            if request.component.among(packages) and (is_library or not request.version):
+                moved.setdefault(name, "packages.conda lists it")
         for name, why in moved.items():
             if name in requests and not requests[name].provider:
                 requests[name] = replace(requests[name], provider="conda", why=why)
@@ -263,6 +268,18 @@ class Planner:
     def _axis_of(self, fact: str) -> str:
         name = fact.partition(".")[0]
         return self._components[name].axis if name in self._components else name
+
+
+def _left_to_packages(
+    choice: Choice, requests: Mapping[str, ComponentRequest], packages: Packages
+) -> Choice:
+    """Drop the default version of a component whose version `packages.conda` decides."""
+    component = choice.component
+    is_free = choice.provider.name == "conda" and not requests[component.name].version
+    # Python's version decides the pip packages, so a conda file's is made the axis's value.
+    if is_free and component.name != "python" and component.among(packages):
+        return replace(choice, version="")
+    return choice
 
 
 def _in_order(chosen: Sequence[Choice]) -> tuple[Choice, ...]:

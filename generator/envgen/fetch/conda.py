@@ -26,7 +26,7 @@ from envgen.util.files import digest
 
 REPOSITORY = "conda-forge"
 _INDEX_LIFE = 30 * 60
-_UNREADABLE = (ValueError, EOFError, tarfile.TarError, zipfile.BadZipFile, zstandard.ZstdError)
+UNREADABLE = (ValueError, EOFError, tarfile.TarError, zipfile.BadZipFile, zstandard.ZstdError)
 
 
 def channel_url(store: Store) -> str:
@@ -61,11 +61,11 @@ def unpack(store: Store, file: PackageFile) -> Path:
     (directory / "bin").mkdir(parents=True)
     try:
         with ExitStack() as stack:
-            tar = stack.enter_context(_open_contents(fetch(store, file), stack))
+            tar = stack.enter_context(open_contents(fetch(store, file), stack))
             program = next(each for each in tar if each.name == name and each.isfile())
             with (directory / name).open("wb") as copy:
                 shutil.copyfileobj(cast(IO[bytes], tar.extractfile(program)), copy)
-    except (StopIteration, *_UNREADABLE) as error:
+    except (StopIteration, *UNREADABLE) as error:
         raise DownloadError(
             f"{file.filename} does not give the program {name}: {str(error) or 'it has none'}.",
             f"Run `envgen lock --update {file.name}`.",
@@ -74,7 +74,7 @@ def unpack(store: Store, file: PackageFile) -> Path:
     return directory
 
 
-def _open_contents(package: Path, stack: ExitStack) -> tarfile.TarFile:
+def open_contents(package: Path, stack: ExitStack) -> tarfile.TarFile:
     """Open a .tar.bz2, or the tar of files in a .conda."""
     if not zipfile.is_zipfile(package):
         return archives.open_tar(package, limits.DOWNLOAD)

@@ -5,8 +5,9 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 
 from debian.debian_support import Version
 
@@ -14,6 +15,7 @@ from envgen.errors import BuildError, DownloadError, EnvgenError, Unsolvable
 from envgen.fetch import conda, web
 from envgen.fetch.store import PackageFile
 from envgen.lock.layers import PackageSet
+from envgen.lock.one_version import OneVersion, PipFiles, Unfit
 from envgen.lock.solving import INSTALLER, Outcomes, Solution, SolveInput, StartingPoint
 from envgen.lockfile.model import PIP, LockedBase, LockEntry, PlacedPackage
 from envgen.lockfile.request import APT, TARGET, package_name, repositories_of
@@ -24,6 +26,7 @@ from envgen.repositories.apt.indexes import Index, Suite, fetch_index, suite_of
 from envgen.repositories.apt.mirrors import suites_of
 from envgen.repositories.apt.solver import Apt, apt_in
 from envgen.repositories.downloader import Downloader
+from envgen.repositories.pip.installed import Installed
 from envgen.settings import mirror_variable
 from envgen.util.concurrency import parallel
 
@@ -191,13 +194,25 @@ class _BaseResolver:
 
     def _try_solve(self, problem: SolveInput, apt: Apt) -> Solution | EnvgenError:
         try:
-            return self._solve(problem, apt)
+            return self._solve_agreeing(problem, apt)
         except Unsolvable as error:
             return Solution(entry=LockEntry(request=problem.request, rejected=str(error)))
         except DownloadError as error:
             return error
 
-    def _solve(self, problem: SolveInput, apt: Apt) -> Solution:
+    def _solve_agreeing(self, problem: SolveInput, apt: Apt) -> Solution:
+        """Ask conda again, if pip needs other versions of packages that conda chose freely."""
+        try:
+            return self._solve(problem, apt, {})
+        except Unfit as unfit:
+            with suppress(Unsolvable):
+                return self._solve(problem, apt, {unfit.prefix: unfit.specs})
+            raise
+
+    def _solve(
+        self, problem: SolveInput, apt: Apt, bounds: Mapping[str, Sequence[str]]
+    ) -> Solution:
+        """`bounds` are further specs for conda, by prefix."""
         assert self.base
         request, store = problem.request, self.downloader.store
         machine, subdir = _MACHINES[request.platform]
@@ -215,7 +230,10 @@ class _BaseResolver:
             else:
                 glibc = request.glibc if request.glibc and root == CONDA_PREFIX else self.base.glibc
                 files = self.channel.solve(
-                    specs, subdir, system | {"__glibc": glibc}, prefer.values()
+                    [*specs, *bounds.get(root, ())],
+                    subdir,
+                    system | {"__glibc": glibc},
+                    prefer.values(),
                 )
                 installer = self._preferred(INSTALLER, problem.own).get("micromamba")
                 entry = replace(
@@ -224,7 +242,9 @@ class _BaseResolver:
             items.update((root, file) for file in files)
         if request.pip:
             python = _full_version(request.python.removesuffix("t"), items)
-            pip, build = self._solve_pip(problem, python, machine)
+            fetch = partial(self.downloader.fetch, recipe=problem.recipe, base=self.base)
+            solve = partial(self._solve_pip, problem, python, machine)
+            pip, build = OneVersion(problem.recipe, items, fetch, solve).solve(self._warn)
             entry = replace(entry, pip=tuple(pip), pip_build=tuple(build))
         built = []
         for part in problem.recipe.parts:
@@ -262,8 +282,8 @@ class _BaseResolver:
             raise Unsolvable.wrapping(f"For {architecture}, ", error) from None
 
     def _solve_pip(
-        self, problem: SolveInput, python: str, machine: str
-    ) -> tuple[list[PackageFile], list[PackageFile]]:
+        self, problem: SolveInput, python: str, machine: str, installed: Sequence[Installed]
+    ) -> PipFiles:
         from envgen.repositories.pip import pypi
 
         assert self.base
@@ -281,6 +301,7 @@ class _BaseResolver:
             ),
             [*from_indexes, *from_urls.values()],
             asked=problem.recipe.packages,
+            installed=installed,
             warn=self._warn,
         )
 

@@ -35,6 +35,7 @@ class LockRequest:
     pip_hashes: str = ""  # a hash of them all, since a requirements file may list thousands
     target: str = ""  # Debian's name for the processor of the packages that go to TARGET
     glibc: str = ""  # the newest that conda-forge's libraries may need, if not the base's
+    named_tools: tuple[str, ...] = ()  # every image has them, and pip may not hide these
 
     @classmethod
     def of(cls, recipe: Recipe) -> "LockRequest":
@@ -66,6 +67,7 @@ class LockRequest:
             pip_hashes=digest(sorted(asked.pip_hashes)) if asked.pip_hashes else "",
             target=recipe.target if TARGET in packages else "",
             glibc=recipe.glibc,
+            named_tools=tuple(part.name for part in recipe.parts if part.named and pip),
         ).without_secrets()
 
     def without_secrets(self) -> "LockRequest":
@@ -115,6 +117,7 @@ class LockRequest:
             *([f"CUDA {self.cuda}"] if self.cuda else []),
             *([f"target {self.target}"] if self.target else []),
             *([f"glibc {self.glibc}"] if self.glibc else []),
+            *(f"the matrix's {name} before pip's" for name in self.named_tools),
         }
 
 
@@ -134,6 +137,7 @@ def load_request(fields: Mapping[str, Any]) -> LockRequest:
         pip_hashes=fields.get("pip_hashes", ""),
         target=fields.get("target", ""),
         glibc=fields.get("glibc", ""),
+        named_tools=tuple(fields.get("named_tools", ())),
     ).without_secrets()  # an older lock may hold some
 
 

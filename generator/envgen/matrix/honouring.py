@@ -87,12 +87,12 @@ def _divided(values: Sequence[str], made: Mapping[str, Environment | None]) -> l
 
 def _effect_of(environment: Environment) -> object:
     """Give what decides an environment's image and steps, without the labels."""
-    parts = []
+    parts, has_pip = [], bool(environment.recipe.packages.pip)
     for part in environment.recipe.parts:
         bare = replace(
             part, name="", version="", provider="", reason="", check="", comments=Comments()
         )
-        bare = replace(bare, named=False)
+        bare = replace(bare, named=part.named and has_pip)  # only pip's solver reads it
         if bare != _EMPTY_PART:
             parts.append(bare)
     recipe = replace(environment.recipe, parts=tuple(parts), lock_rules=())

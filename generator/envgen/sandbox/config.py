@@ -24,6 +24,8 @@ from envgen.engine.containers import Container, container
 from envgen.errors import EngineError, InputError
 from envgen.fetch.web import ca_bundle
 from envgen.layout import CACHE, HOME, ROOT, STATE
+from envgen.lockfile.model import PIP
+from envgen.lockfile.request import APT, package_name
 from envgen.model import CUDA_STUB_CONF, Toolchain
 from envgen.project import Mount as ProjectMount
 from envgen.project import Project
@@ -158,11 +160,15 @@ class Sandbox:
         rewrites = " ".join(old for old, _ in self.engine.settings.rewrites)
         direct = [host for host in ("localhost", "127.0.0.1", "::1") if host not in rewrites]
         has_java = any(system.runs_on_java(toolchain) for system in SYSTEMS.values())
+        parts = self.job.environment.recipe.parts
+        of_axes = [part for part in parts if part.name != "packages"]
         return ScriptSettings(
             fills_build_dir=self.steps.fills_build_dir,
             test_jobs=project.test_jobs or "",
             source_link=self.source_link,
             virtualenv=toolchain.get("python", "none") != "none",
+            given_apt=[package_name(spec, APT) for part in parts for spec in part.packages.apt],
+            given_pip=[package_name(spec, PIP) for part in of_axes for spec in part.packages.pip],
             sanitizer_flags=project.step_needs.sanitizer_flags,
             fixed_addresses=self.fixed_addresses,
             cuda_stub=CUDA_STUB_CONF if self.device else "",

@@ -35,6 +35,8 @@ class ScriptSettings:
 
     # The toolchain.
     virtualenv: bool = False  # a writable Python environment is laid over the image's
+    given_apt: Sequence[str] = ()  # the packages that were asked for, which pip may not replace
+    given_pip: Sequence[str] = ()  # those that an axis took from pip
     sanitizer_flags: str = ""
     fixed_addresses: bool = False  # address randomisation is turned off
     cuda_stub: str = ""  # the loader's file to remove, since the container has a real driver

@@ -59,7 +59,9 @@ class Python(BuildSystem):
         ]
         if tag := project.step_needs.wheel_tag:
             commands.append(f"{self.script('repair-wheel')} {shlex.quote(tag)} {BUILD}/*.whl")
-        commands.append(f"pip install --no-index --no-deps --force-reinstall {BUILD}/*.whl")
+        # The image may have a release of this very package, to which pip is otherwise held.
+        install = "PIP_CONSTRAINT=/dev/null pip install --no-index --no-deps --force-reinstall"
+        commands.append(f"{install} {BUILD}/*.whl")
         return tuple(commands)
 
     def _test(self, project: Project, subset: Subset) -> str:

@@ -28,6 +28,7 @@ from envgen.repositories.pip.indexes import (
     index_url,
     published,
 )
+from envgen.repositories.pip.installed import Installed
 from envgen.repositories.pip.releases import Releases, version_of
 from envgen.repositories.pip.target import Target
 from envgen.secrets import redact
@@ -62,9 +63,13 @@ def solve(
     prefer: Collection[PackageFile],
     *,
     asked: Packages = _NOTHING,
+    installed: Sequence[Installed] = (),
     warn: Callable[[str], None] = lambda text: None,
 ) -> tuple[list[PackageFile], list[PackageFile]]:
-    """Give the packages to install, pip among them, and the wheels that build the source ones."""
+    """Give the packages to install, pip among them, and the wheels that build the source ones.
+
+    Those that are `installed` already meet requirements at their versions, and are left out.
+    """
     for left_out in _urls(specs):
         warn(
             f"{left_out.name} names a URL, which an early envgen left out of this lock. "
@@ -78,6 +83,7 @@ def solve(
         return _Solver(uv, asked, warn)
 
     main = solver(asked, warn)
+    main.assume(installed)
     files = main.solve([*specs, "pip"], from_source=True)
     # Such a lock has only what such a package needs.
     files = [file for file in files if file.name not in {each.name for each in _urls(specs)}]
@@ -107,6 +113,13 @@ class _Solver:
         # By name, the version that uv took although its wheels need a newer glibc.
         self.unfit: dict[str, Version] = {}
         self._releases: dict[str, Releases] = {}
+        self._installed: set[str] = set()
+
+    def assume(self, installed: Sequence[Installed]) -> None:
+        for each in {each.name: each for each in installed}.values():
+            self._installed.add(each.name)
+            described = sdists.Description(pip_urls.without_urls(each.extras), ())
+            self._pin_to_stand_in(described, each.name, each.version)
 
     def solve(self, specs: Sequence[str], *, from_source: bool) -> list[PackageFile]:
         self._add_urls([*self.asked.pip_urls, *specs], ())
@@ -127,6 +140,7 @@ class _Solver:
                 self._add_urls_of(pin.name, pin.extras)
             if len(self.from_urls) == known and not self._note_unfit(pins):
                 break
+        pins = [pin for pin in pins if pin.name not in self._installed]
         files = parallel(self._file, pins, web.CONNECTIONS)
         self._warn_of_older(files, specs)
         return [
@@ -160,6 +174,8 @@ class _Solver:
             if not any(self._applying([requirement.without_url], extras)):
                 continue
             name, url = requirement.name, public_url(requirement.url)
+            if name in self._installed:
+                raise Unsolvable(redact(f"{name} is asked for from {url}."))
             if name in self.from_urls:
                 if (first := self.from_urls[name].file.url) != url:
                     raise Unsolvable(redact(f"{name} is asked for from both {first} and {url}."))
@@ -169,8 +185,11 @@ class _Solver:
             )
             self.from_urls[name] = package
             described = sdists.Description(pip_urls.without_urls(package.metadata.requires), ())
-            stand_in = sdists.write_stand_in(described, package.file, self.uv.work / "urls")
-            self.url_stand_ins.append(f"{name} @ {stand_in.as_uri()}")
+            self._pin_to_stand_in(described, name, package.file.version)
+
+    def _pin_to_stand_in(self, described: sdists.Description, name: str, version: str) -> None:
+        stand_in = sdists.write_stand_in(described, name, version, self.uv.work / "urls")
+        self.url_stand_ins.append(f"{name} @ {stand_in.as_uri()}")
 
     def _add_urls_of(self, name: str, extras: Collection[str], path: tuple[str, ...] = ()) -> None:
         """Follow the URLs in the requirements of a package that came from a URL itself."""
@@ -226,7 +245,7 @@ class _Solver:
             if candidates and (key := (name, version_of(candidates[0]))) not in self.sdists:
                 file = self._choose(name, [p for p in candidates if version_of(p) == key[1]])
                 described = sdists.describe(fetch(self.store, file, self.asked), file)
-                sdists.write_stand_in(described, file, self.uv.work / STAND_INS)
+                sdists.write_stand_in(described, name, file.version, self.uv.work / STAND_INS)
                 self.sdists[key] = file, described.build_requires
                 return True
         return False

@@ -23,15 +23,15 @@ def describe(archive: Path, file: PackageFile) -> Description:
         raise Unsolvable(f"{file.filename} is not a usable source distribution: {error}") from None
 
 
-def write_stand_in(described: Description, file: PackageFile, directory: Path) -> Path:
+def write_stand_in(described: Description, name: str, version: str, directory: Path) -> Path:
     """Write a wheel that holds only the metadata, for a solver that must not build."""
     extras = re.findall(r"extra *== *['\"](.+?)['\"]", " ".join(described.requires))
     fields = [
-        *("Metadata-Version: 2.1", f"Name: {file.name}", f"Version: {file.version}"),
+        *("Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"),
         *(f"Provides-Extra: {extra}" for extra in sorted(set(extras))),
         *(f"Requires-Dist: {text}" for text in described.requires),
     ]
-    stem = f"{file.name.replace('-', '_')}-{file.version}"
+    stem = f"{name.replace('-', '_')}-{version}"
     path = directory / f"{stem}-py3-none-any.whl"
     directory.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(path, "w") as wheel:

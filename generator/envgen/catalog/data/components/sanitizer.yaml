@@ -12,6 +12,13 @@ traits:
 # Every compiler has its runtimes, so all the values share an image.
 providers:
   apt:
+    cases:
+      # clang's runtimes run llvm-symbolizer to name a report's source lines.
+      - {when: {clang: ">=7", clang.provider: apt}, packages: [llvm-@clang.major@]}
+cases:
+  # The distribution's addr2line may be too old for this clang's debug information.
+  - when: {clang.provider: conda}
+    setup: [ln -s /opt/conda/bin/@arch@-conda-linux-gnu-addr2line /usr/local/bin/addr2line]
 steps:
   flags: "@sanitizer.flags@"
   sanitizer: true
