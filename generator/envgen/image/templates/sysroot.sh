@@ -14,6 +14,13 @@ for deb; do
     --exclude=./{boot,dev,etc,home,opt,proc,root,run,sys,tmp,var} \
     --exclude=./usr/share/{doc,info,locale,man}
 done
+
+# dpkg keeps no lists here, so these tell which package a file is from.
+mkdir -p /var/lib/envgen/target
+for deb; do
+  name=$(dpkg-deb --show --showformat '${Package}@${source:Package}' "$deb")
+  dpkg-deb --fsys-tarfile "$deb" | tar -t >"/var/lib/envgen/target/$name"
+done
 find "$root" -type l -lname '/*' ! -lname "$root/*" -printf '%l %p\n' |
   while read -r destination link; do ln -sfn "$root$destination" "$link"; done
 find "$root" -type f -name '*.pc' -exec sed -i -E "s#(=|-I|-L| )(/usr|/lib)\b#\1$root\2#g" {} +

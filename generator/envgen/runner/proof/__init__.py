@@ -7,10 +7,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from envgen.model import AxisUse, Finding
-from envgen.runner.proof import cuda, toolchain
+from envgen.runner.proof import components, cuda, toolchain
 from envgen.runner.proof.build import Build, Judgement
 
-_JUDGES: tuple[Callable[[Build], Iterable[Judgement]], ...] = (toolchain.judge, cuda.judge)
+_JUDGES: tuple[Callable[[Build], Iterable[Judgement]], ...] = (
+    toolchain.judge,
+    cuda.judge,
+    components.judge,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
