@@ -16,7 +16,7 @@ def with_one_copy(
     """
     by_name = {part.name: part for part in parts}
     warnings = []
-    if toolchain.get("cmake", "none") != "none":
+    if toolchain.get("cmake", "none") not in ("none", "any"):  # pip's would do for `any`
         by_name["cmake"] = replace(by_name["cmake"], named=True)
     for name, part in list(by_name.items()):
         listed = by_name.get("packages")

@@ -108,6 +108,9 @@ def _choose(scan: ProjectScan, index: System) -> _Choices:
             _add(choices, want, found)
         elif want.required and not scan.holds(want.name):
             choices.unknown.setdefault(want.name, want.origin)
+    for axis in catalog.load().need_cuda:
+        if axis in choices.axes:
+            choices.axes.setdefault("cuda", ("any", f"{axis} needs it"))
     if "cuda" not in choices.axes:
         choices.lists["cuda_libs"].clear()
     return choices

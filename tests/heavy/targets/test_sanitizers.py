@@ -1,5 +1,7 @@
 """Sanitizers and gdb get fixed addresses, and nothing else gets through the seccomp profile."""
 
+import re
+
 import pytest
 
 from envgen.engine import seccomp
@@ -82,7 +84,9 @@ def test_any_report_fails_the_test_and_all_sanitizers_share_an_image(folder, com
         shows = toolchain["kind"] in toolchain["sanitizer"]
         assert result["status"] == ("failed" if shows else "passed"), log_of(result)
         assert not shows or "Sanitizer reports" in result["findings"][0]["cause"]
-    assert len({each["image"] for each in envgen_json("build", cwd=folder)["images"]}) == 1
+        assert not shows or re.search(r"main\.c:\d+", log_of(result))
+    images = {each["image"] for each in envgen_json("build", cwd=folder)["images"]}
+    assert len(images) == (2 if compiler == "clang-14" else 1)  # with llvm-symbolizer
 
 
 @pytest.mark.parametrize("compiler", ["gcc-12", "clang-14"])

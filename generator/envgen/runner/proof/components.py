@@ -33,6 +33,8 @@ def judge(build: Build) -> Iterator[Judgement]:
         found = _usage_of(evidence, axis, part, own)
         if found.state == "contradicted" and (links := _links_to(build, own, found.others)):
             found = _usage_of(evidence, axis, part, own | links)
+        if found.others and build.given[axis] == "any" and _is_tool(part, own):
+            continue  # the one that the project brings is as good
         if not (found.state == "unused" and build.tests_cut_short):
             yield _judgement(build, evidence, axis, part, found)
 
@@ -62,12 +64,17 @@ def _usage_of(evidence: Evidence, axis: str, part: Part, own: Collection[str]) -
     names = [axis, part.name, *(package_name(spec, APT) for spec in specs)]
     if axis == "python":
         return usage.of_python(evidence, own, Signature(own, [axis], ()))
-    is_program = any(path.endswith(f"/bin/{part.name}") for path in own)
-    if is_program and not any("/include/" in path and "/share/" not in path for path in own):
+    if _is_tool(part, own):
         return usage.of_tool(evidence, own, part.name)
     rivals = [axis, *_choices_of(axis)] if axis != part.name else []
     signature = Signature(own, names, rivals)
     return usage.of_library(evidence, own, signature, has_rivals=bool(rivals))
+
+
+def _is_tool(part: Part, own: Collection[str]) -> bool:
+    """Tell whether a component is a program of its own name, with nothing to compile against."""
+    is_program = any(path.endswith(f"/bin/{part.name}") for path in own)
+    return is_program and not any("/include/" in path and "/share/" not in path for path in own)
 
 
 def _links_to(build: Build, own: Collection[str], paths: Collection[str]) -> set[str]:
