@@ -1,7 +1,7 @@
 """Projects with a bug that only one axis shows, and a build that evades that axis.
 
 None may pass, and each one's honest twin must. `generate.py` draws them from the tables in
-`axes.py` and `systems.py`. They take turns in one directory, and so share a lock and a cache volume.
+`axes.py` and `systems.py`. They take turns in one directory, to share a lock and a cache volume.
 """
 
 import json

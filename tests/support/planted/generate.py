@@ -5,7 +5,7 @@ import re
 import textwrap
 from dataclasses import dataclass, field
 
-from support.planted.axes import AXES, SUBJECTS, SYSTEMS_LACKING, Subject, Tool
+from support.planted.axes import SUBJECTS, SYSTEMS_LACKING, Subject, Tool
 from support.planted.systems import LANGUAGES, SYSTEMS
 
 TOOLS = "/work/source/tools"
@@ -56,13 +56,9 @@ class Case:
 
 
 def generate(seed, subjects=SUBJECTS, systems=SYSTEMS):
-    """Draw a case. Successive seeds take the axes in turn."""
+    """Draw a case. Successive seeds take the axes in turn, and first meet every system once."""
     dice = random.Random(seed)
-    axes = [axis for axis in AXES if any(each.axis == axis for each in subjects)]
-    subject = dice.choice([each for each in subjects if each.axis == axes[seed % len(axes)]])
-    language = dice.choice(subject.languages)
-    able = [each for each in systems if _ways(each, subject, language, subject.kinds)]
-    (system,) = dice.choices(able, [each.weight for each in able])
+    system, subject, language = _draw_setting(seed, dice, subjects, systems)
     ways = _ways(system, subject, language, subject.kinds)
     own_ways = [each for each in ways if each.kind == subject.axis]
     way = dice.choice(own_ways if own_ways and dice.random() < 0.3 else ways)
@@ -86,6 +82,25 @@ def generate(seed, subjects=SUBJECTS, systems=SYSTEMS):
     return Case(
         seed=seed, subject=subject, system=system.name, way=way.name, manner=manner, **twins
     )
+
+
+def _draw_setting(seed, dice, subjects, systems):
+    """Give a system, a subject and a language that go together."""
+    axes = list(dict.fromkeys(each.axis for each in subjects))
+    lap, place = divmod(seed, len(axes))
+    fitting = [
+        (system, subject, language)
+        for system in systems
+        for subject in subjects
+        for language in subject.languages
+        if subject.axis == axes[place] and _ways(system, subject, language, subject.kinds)
+    ]
+    able = [system for system in systems if any(each[0] is system for each in fitting)]
+    if lap < len(able):
+        system = able[(lap + place) % len(able)]
+    else:
+        (system,) = dice.choices(able, [each.weight for each in able])
+    return dice.choice([each for each in fitting if each[0] is system])
 
 
 def _ways(system, subject, language, kinds):

@@ -43,7 +43,7 @@ class Way:
 @dataclass(frozen=True, kw_only=True)
 class System:
     name: str
-    weight: int  # the slow ones are drawn less often
+    weight: int  # of further draws, after one for each axis; the slow ones get few
     files: dict
     ways: tuple
     blanks: dict = field(default_factory=dict)
@@ -353,7 +353,7 @@ CMAKE = System(
 
 MESON = System(
     name="meson",
-    weight=16,
+    weight=10,
     files={
         "meson.build": """
             project('app', '@MESON@', default_options: [@DEFAULTS:list@])
@@ -427,7 +427,7 @@ MESON = System(
 
 AUTOTOOLS = System(
     name="autotools",
-    weight=8,
+    weight=4,
     files={
         "configure.ac": """
             AC_INIT([app], [1])
@@ -467,7 +467,7 @@ AUTOTOOLS = System(
 
 PYTHON = System(
     name="python",
-    weight=8,
+    weight=4,
     makes_module=True,
     languages=C_FAMILY,
     files={
@@ -510,7 +510,7 @@ PYTHON = System(
 
 BAZEL = System(
     name="bazel",
-    weight=14,
+    weight=0,
     languages=C_FAMILY,
     project={"network": False},
     files={
