@@ -52,6 +52,9 @@ def _axis_flags(job: Job) -> Iterator[Setting]:
         yield "flag", flag
     for flag in variables.get("CXXFLAGS", "").removesuffix(of_components).split():
         yield "std" if flag.startswith("-std=") else "cpu", flag
+    if job.environment.toolchain.get("stdlib") == "libc++":
+        # clang warns of an unused -stdlib, unless that comes from a configuration file.
+        yield from (("stdlib", "--config"), ("stdlib", "/etc/clang.cfg"))
     for flag in variables.get("CUDAFLAGS", "").split():
         yield "nvcc-std", flag
     yield from _architecture_flags(variables.get("CUDAARCHS", ""))

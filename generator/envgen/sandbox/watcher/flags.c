@@ -48,6 +48,8 @@ static List flags_for_driver(const Command *command, List settings, int is_host_
     extend(&flags, values_of(settings, "std"));
   /* One clang serves the target and the host, and only the target's wrapper gives it a --config. */
   int is_for_host = *first_of(settings, "serves-host") && !has_option(command, "--config*");
+  /* clang under its own name, unlike its wrapper, would not read the file that sets `stdlib`. */
+  if (!is_for_host && !has_option(command, "--config*")) extend(&flags, values_of(settings, "stdlib"));
   if (has_code && !is_for_host && !has_option(command, "-march=* -mcpu=*"))
     extend(&flags, values_of(settings, "cpu"));
   if (command->has_cuda && !has_option(command, "--cuda-gpu-arch* --offload-arch*"))
