@@ -75,6 +75,7 @@ def test_each_system_is_named_as_its_directory():
 
 def test_every_script_reaches_the_container_under_a_name_of_its_own():
     files = [*PACKAGE.glob("sandbox/scripts/*.*"), *PACKAGE.glob("buildsystems/*/scripts/**/*.*")]
+    files += PACKAGE.glob("sandbox/watcher/*.[ch]")
     assert Counter(scripts().values()) == Counter(path.read_bytes() for path in files)
 
 

@@ -37,7 +37,7 @@ def test_every_report_has_the_line_and_names_the_repeats(tmp_path):
         "project does not use cuda."
     )
     for report, line in reports.items():
-        assert line in report and repeat in report
+        assert line in report and repeat in " ".join(report.split())
 
 
 @pytest.mark.parametrize(
