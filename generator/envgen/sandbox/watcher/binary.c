@@ -4,7 +4,9 @@
 
 #define HASHED_BYTES 4096 /* at each end of a section */
 
-typedef struct { int file, is_wide, is_big_endian; } Elf;
+typedef struct {
+  int file, is_wide, is_big_endian;
+} Elf;
 
 static uint64_t number(const Elf *elf, const unsigned char *at, size_t size) {
   uint64_t value = 0;

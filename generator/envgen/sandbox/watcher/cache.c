@@ -40,11 +40,30 @@ static int is_from_image(const char *path) {
 
 /* These count even for a program that reads them without getenv, as the loader and a shell do. */
 static int affects_compilers(const char *setting) {
-  static const char *const starts[] = {
-      "CPATH=", "C_INCLUDE_PATH=", "CPLUS_INCLUDE_PATH=", "OBJC_INCLUDE_PATH=", "COMPILER_PATH=",
-      "OBJCPLUS_INCLUDE_PATH=", "SOURCE_DATE_EPOCH=", "DEPENDENCIES_OUTPUT=", "SUNPRO_DEPENDENCIES=",
-      "LANG", "LC_", "GCC_", "CCC_", "CLANG_", "NVCC_", "CUDAFE_", "PTXAS_", "INCLUDES=", "SDKROOT=",
-      "ICX", "ICPX", "__INTEL_", "LD_PRELOAD=", "LD_AUDIT="};
+  static const char *const starts[] = {"CPATH=",
+                                       "C_INCLUDE_PATH=",
+                                       "CPLUS_INCLUDE_PATH=",
+                                       "OBJC_INCLUDE_PATH=",
+                                       "COMPILER_PATH=",
+                                       "OBJCPLUS_INCLUDE_PATH=",
+                                       "SOURCE_DATE_EPOCH=",
+                                       "DEPENDENCIES_OUTPUT=",
+                                       "SUNPRO_DEPENDENCIES=",
+                                       "LANG",
+                                       "LC_",
+                                       "GCC_",
+                                       "CCC_",
+                                       "CLANG_",
+                                       "NVCC_",
+                                       "CUDAFE_",
+                                       "PTXAS_",
+                                       "INCLUDES=",
+                                       "SDKROOT=",
+                                       "ICX",
+                                       "ICPX",
+                                       "__INTEL_",
+                                       "LD_PRELOAD=",
+                                       "LD_AUDIT="};
   for (size_t n = 0; n < sizeof starts / sizeof *starts; n++)
     if (starts_with(setting, starts[n])) return 1;
   return 0;
@@ -53,8 +72,8 @@ static int affects_compilers(const char *setting) {
 /* These differ between a shell and a test, and decide no output but through another condition. */
 static int is_incidental(const char *name) {
   static const char *const names[] = {
-      "PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "HOME", "PWD", "TMPDIR", "TMP", "TEMP", "TEMPDIR",
-      "MAKEFLAGS", "TERM", "COLORTERM", "COLUMNS", "LINES"};
+      "PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "HOME", "PWD",       "TMPDIR",  "TMP",
+      "TEMP", "TEMPDIR",         "MAKEFLAGS",    "TERM", "COLORTERM", "COLUMNS", "LINES"};
   for (size_t n = 0; n < sizeof names / sizeof *names; n++)
     if (equal(name, names[n])) return 1;
   return starts_with(name, "ENVGEN_");
@@ -79,7 +98,8 @@ int make_key(const Command *command, List settings, const char *directory, Key *
   if (!is_from_image(command->program)) return 0;
   if (!is_unchanged("/var/lib/dpkg/status")) return 0; /* a shell installed packages */
   /* These ask the GPU, a server or any program. */
-  if (has_option(command, "native -arch=native --*-arch*=native -fmodule-mapper* -wrapper")) return 0;
+  if (has_option(command, "native -arch=native --*-arch*=native -fmodule-mapper* -wrapper"))
+    return 0;
 
   Hash hash = {0, 0};
   const char *identity = command->is_nvcc ? "nvcc-id" : "compiler-id";
@@ -92,7 +112,8 @@ int make_key(const Command *command, List settings, const char *directory, Key *
   EACH(argument, command->arguments) hash_text(&hash, argument);
   if (has_option(command, "*=native* *-x[Hh]ost*")) hash_processor(&hash);
   List variables = {0};
-  EACH(setting, (List){environ}) if (affects_compilers(setting)) add(&variables, setting);
+  EACH(setting, (List){environ})
+    if (affects_compilers(setting)) add(&variables, setting);
   sort_unique(&variables);
   EACH(setting, variables) hash_text(&hash, setting);
   EACH(source, command->sources) {
@@ -255,7 +276,8 @@ static int put_inputs(Buffer *entry, const Run *run) {
 
 /* The key covers the image's programs. Another may do anything, such as ask a server. */
 static int put_programs(Buffer *entry, const Run *run) {
-  List programs = unique_values(run->trace, "program"), libraries = unique_values(run->trace, "library");
+  List programs = unique_values(run->trace, "program"),
+       libraries = unique_values(run->trace, "library");
   List code = {0};
   extend(&code, programs);
   extend(&code, libraries);
@@ -264,7 +286,8 @@ static int put_programs(Buffer *entry, const Run *run) {
     put_condition(entry, "code", path, NULL);
   }
   EACH(path, libraries) put_condition(entry, "on-loader-path", base_name(path), NULL);
-  put_condition(entry, "on-library-path", "specs", NULL); /* gcc looks there even when it does not link */
+  put_condition(entry, "on-library-path", "specs",
+                NULL); /* gcc looks there even when it does not link */
   EACH(name, unique_values(run->trace, "searched")) put_condition(entry, "on-path", name, NULL);
   EACH(name, unique_values(run->trace, "variable"))
     if (!is_incidental(name)) put_condition(entry, "variable", name, NULL);
@@ -275,10 +298,12 @@ static int put_programs(Buffer *entry, const Run *run) {
 static int put_conditions(Buffer *entry, const Run *run) {
   List written = values_of(run->trace, "wrote"), changed = values_of(run->trace, "changed");
   if (values_of(run->trace, "untraced").count) return 0;
-  EACH(path, changed) if (holds(run->outputs, path) && !holds(unique_values(run->trace, "wrote"), path)) return 0;
+  EACH(path, changed)
+    if (holds(run->outputs, path) && !holds(unique_values(run->trace, "wrote"), path)) return 0;
   extend(&written, changed);
   sort_unique(&written);
-  EACH(path, written) if (starts_with(path, "/dev/") && !is_the_kernels(path)) return 0;
+  EACH(path, written)
+    if (starts_with(path, "/dev/") && !is_the_kernels(path)) return 0;
   if (!put_inputs(entry, run)) return 0;
 
   List sought = values_of(run->trace, "sought");
@@ -302,7 +327,8 @@ static int put_conditions(Buffer *entry, const Run *run) {
   EACH(path, unique_values(run->trace, "listed")) {
     struct stat status;
     /* nvcc lists the temporary directory to remove its own files. */
-    if (is_the_kernels(path) || equal(path, "/tmp") || equal(path, getenv("TMPDIR") ?: "")) continue;
+    if (is_the_kernels(path) || equal(path, "/tmp") || equal(path, getenv("TMPDIR") ?: ""))
+      continue;
     if (stat(path, &status) || is_later(status.st_ctim, run->started)) return 0;
     put_condition(entry, "listing", path, NULL);
   }
@@ -402,8 +428,10 @@ int wait_for_others(const Key *key, List settings) {
 static Buffer without_colours(Buffer text) {
   Buffer plain = {0};
   for (size_t at = 0; at < text.size; at++) {
-    if (starts_with(text.bytes + at, "\033[")) at += 2 + strspn(text.bytes + at + 2, "0123456789;");
-    else put(&plain, text.bytes + at, 1);
+    if (starts_with(text.bytes + at, "\033["))
+      at += 2 + strspn(text.bytes + at + 2, "0123456789;");
+    else
+      put(&plain, text.bytes + at, 1);
   }
   return plain;
 }
@@ -440,8 +468,8 @@ int store(Key *key, const Run *run, List settings) {
   char *aside = format("%s/.XXXXXX", key->directory);
   int file = mkstemp(aside);
   key->name = format("%s/%s", key->directory, spelled(name));
-  if (file >= 0 && !fchmod(file, 0666) && write_all(file, entry.bytes, entry.size) && !close(file) &&
-      !rename(aside, key->name))
+  if (file >= 0 && !fchmod(file, 0666) && write_all(file, entry.bytes, entry.size) &&
+      !close(file) && !rename(aside, key->name))
     return 1;
   unlink(aside);
   return 0;
@@ -452,7 +480,8 @@ static void append_line(const char *path, const char *line) {
   if (file >= 0) write_all(file, line, strlen(line));
 }
 
-/* `used` tells which entries to carry to other machines, and `sizes` when the cache is too large. */
+/* `used` tells which entries to carry to other machines, and `sizes` when the cache is too large.
+ */
 void note_use(const Key *key, List settings, int is_new_entry) {
   const char *cache = first_of(settings, "cache");
   struct stat status;

@@ -13,10 +13,14 @@ static List words_of(char *text) {
     if (!*text) return words;
     char *word = text, *end = text, quote = 0;
     for (; *text && (quote || !isspace((unsigned char)*text)); text++) {
-      if (*text == '\\' && text[1]) *end++ = *++text;
-      else if (*text == quote) quote = 0;
-      else if (!quote && (*text == '"' || *text == '\'')) quote = *text;
-      else *end++ = *text;
+      if (*text == '\\' && text[1])
+        *end++ = *++text;
+      else if (*text == quote)
+        quote = 0;
+      else if (!quote && (*text == '"' || *text == '\''))
+        quote = *text;
+      else
+        *end++ = *text;
     }
     if (*text) text++;
     *end = 0;
@@ -60,21 +64,28 @@ static int matches(const char *text, const char *patterns) {
 }
 
 int has_option(const Command *command, const char *patterns) {
-  EACH(argument, command->arguments) if (matches(argument, patterns)) return 1;
+  EACH(argument, command->arguments)
+    if (matches(argument, patterns)) return 1;
   return 0;
 }
 
 /* `language` is that of the last -x. */
-static void read_operand(Command *command, const char *path, const char *language, int is_cxx_driver) {
+static void read_operand(Command *command, const char *path, const char *language,
+                         int is_cxx_driver) {
   struct stat status;
   if (!equal(path, "-") && (stat(path, &status) || S_ISDIR(status.st_mode))) return;
   command->has_work = 1;
   if (!language) {
-    if (matches(path, "*.c *.h")) language = is_cxx_driver ? "c++" : "c";
-    else if (matches(path, "*.cc *.cpp *.cxx *.C *.c++ *.cp *.CPP *.cppm *.hpp *.hh *.hxx")) language = "c++";
-    else if (matches(path, "*.cu")) language = "cuda";
-    else if (matches(path, "*.[sSimfF] *.sx *.ii *.mm *.[fF][0-9][0-9] *.for")) language = "other";
-    else return;
+    if (matches(path, "*.c *.h"))
+      language = is_cxx_driver ? "c++" : "c";
+    else if (matches(path, "*.cc *.cpp *.cxx *.C *.c++ *.cp *.CPP *.cppm *.hpp *.hh *.hxx"))
+      language = "c++";
+    else if (matches(path, "*.cu"))
+      language = "cuda";
+    else if (matches(path, "*.[sSimfF] *.sx *.ii *.mm *.[fF][0-9][0-9] *.for"))
+      language = "other";
+    else
+      return;
   }
   add(&command->sources, path);
   command->has_c |= matches(language, "c c-header");
@@ -98,9 +109,11 @@ void read_command(Command *command) {
       read_operand(command, *word, language, is_cxx_driver);
     } else if (starts_with(*word, "-x") && !command->is_linker) {
       language = (*word)[2] || !word[1] ? *word + 2 + ((*word)[2] == '=') : *++word;
-      if (!matches(language, "c c-* c++* cu cuda assembler* objective* f* cpp-output")) language = NULL;
-    } else if (word[1] && matches(*word, "-o -M[FTQJ] -include -include-pch -imacros -Xclang -Xlinker"
-                                         " -T --config -ccbin --compiler-bindir --output-file")) {
+      if (!matches(language, "c c-* c++* cu cuda assembler* objective* f* cpp-output"))
+        language = NULL;
+    } else if (word[1] && matches(*word,
+                                  "-o -M[FTQJ] -include -include-pch -imacros -Xclang -Xlinker"
+                                  " -T --config -ccbin --compiler-bindir --output-file")) {
       word++;
     }
   }
@@ -114,7 +127,8 @@ int hides_directory(void) { return equal(first_of((List){environ}, "PWD"), "/pro
 int is_probe(const Command *command, List settings, const char *directory) {
   List patterns = values_of(settings, "probe"), paths = {0};
   add(&paths, format("%s/", directory));
-  EACH(argument, command->arguments) if (*argument != '-') add(&paths, format("/%s", argument));
+  EACH(argument, command->arguments)
+    if (*argument != '-') add(&paths, format("/%s", argument));
   EACH(pattern, patterns) {
     for (size_t n = 0; n < paths.count; n++)
       if (strstr(paths.items[n], pattern)) return 1;

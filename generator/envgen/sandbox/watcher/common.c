@@ -69,7 +69,8 @@ static inline uint64_t little_endian(const unsigned char *at) {
 void hash_bytes(Hash *hash, const void *bytes, size_t size) {
   const unsigned char *at = bytes;
   size_t left = size;
-  for (; left >= 16; at += 16, left -= 16) hash_block(hash, little_endian(at), little_endian(at + 8));
+  for (; left >= 16; at += 16, left -= 16)
+    hash_block(hash, little_endian(at), little_endian(at + 8));
   uint64_t first = 0, second = 0;
   for (size_t n = 0; n < left; n++) *(n < 8 ? &first : &second) |= (uint64_t)at[n] << n % 8 * 8;
   hash_block(hash, first, second);

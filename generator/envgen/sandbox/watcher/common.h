@@ -1,7 +1,8 @@
 /* What the preloaded libraries and the launcher share.
 
    The libraries run inside other people's programs: before main, after vfork, and beside
-   sanitizers that intercept libc. So this code allocates nothing, and makes its own system calls. */
+   sanitizers that intercept libc. So this code allocates nothing, and makes its own system calls.
+ */
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <limits.h>
@@ -31,7 +32,9 @@ const char *variable(char *const *environment, const char *name);
 
 /* Hashes guard against accidents. A step can write to the cache anyway. */
 
-typedef struct { uint64_t low, high; } Hash;
+typedef struct {
+  uint64_t low, high;
+} Hash;
 #define HASH_TEXT 33
 void hash_bytes(Hash *hash, const void *bytes, size_t size);
 void hash_text(Hash *hash, const char *text);
@@ -61,11 +64,15 @@ int read_binary(int file, Binary *binary);
 
 /* The record and a trace are both lists of NAME=VALUE, each with a NUL after it. */
 
-typedef struct { const char *name, *value; } Field;
+typedef struct {
+  const char *name, *value;
+} Field;
 /* Writes up to four fields in one piece. A field with no name ends them. */
 int write_fields(int file, const Field *fields);
 
-typedef struct { int events, seen; } Record;
+typedef struct {
+  int events, seen;
+} Record;
 int open_record(Record *record);
 void close_record(Record *record);
 /* Tells whether an event is new to this step. It may say so twice, but never misses one. */

@@ -2,7 +2,8 @@
 #include "launcher.h"
 
 int is_own_compiler(const Command *command, List settings) {
-  EACH(program, values_of(settings, "own")) if (equal(program, command->program)) return 1;
+  EACH(program, values_of(settings, "own"))
+    if (equal(program, command->program)) return 1;
   return 0;
 }
 
@@ -20,8 +21,10 @@ static int has_rival_sanitizer(const Command *command, List flags) {
   const char *rivals = "";
   EACH(flag, flags) {
     if (!starts_with(flag, "-fsanitize=")) continue;
-    if (strstr(flag, "address")) rivals = "-fsanitize=*thread* -fsanitize=*memory* -fsanitize=*hwaddress*";
-    if (strstr(flag, "thread")) rivals = "-fsanitize=*address* -fsanitize=*memory* -fsanitize=*leak*";
+    if (strstr(flag, "address"))
+      rivals = "-fsanitize=*thread* -fsanitize=*memory* -fsanitize=*hwaddress*";
+    if (strstr(flag, "thread"))
+      rivals = "-fsanitize=*address* -fsanitize=*memory* -fsanitize=*leak*";
   }
   return has_option(command, rivals);
 }
@@ -30,7 +33,8 @@ static List flags_for_nvcc(const Command *command, List settings) {
   List flags = {0}, architectures = values_of(settings, "nvcc-arch");
   if ((command->has_cuda || command->has_cxx) && !has_option(command, "-std -std=* --std --std=*"))
     extend(&flags, values_of(settings, "nvcc-std"));
-  if (!architectures.count || has_option(command, "-arch* --gpu-architecture* -gencode* --generate-code*"))
+  if (!architectures.count ||
+      has_option(command, "-arch* --gpu-architecture* -gencode* --generate-code*"))
     return flags;
   if (has_option(command, "-ptx --ptx -cubin --cubin -E --preprocess -M -MM -optix-ir --optix-ir"))
     extend(&flags, values_of(settings, "nvcc-one-arch"));
@@ -49,7 +53,8 @@ static List flags_for_driver(const Command *command, List settings, int is_host_
   /* One clang serves the target and the host, and only the target's wrapper gives it a --config. */
   int is_for_host = *first_of(settings, "serves-host") && !has_option(command, "--config*");
   /* clang under its own name, unlike its wrapper, would not read the file that sets `stdlib`. */
-  if (!is_for_host && !has_option(command, "--config*")) extend(&flags, values_of(settings, "stdlib"));
+  if (!is_for_host && !has_option(command, "--config*"))
+    extend(&flags, values_of(settings, "stdlib"));
   if (has_code && !is_for_host && !has_option(command, "-march=* -mcpu=*"))
     extend(&flags, values_of(settings, "cpu"));
   if (command->has_cuda && !has_option(command, "--cuda-gpu-arch* --offload-arch*"))

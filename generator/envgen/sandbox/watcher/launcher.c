@@ -1,7 +1,8 @@
 /* launcher PROGRAM ARGV0 ARGUMENT...
 
    Stands before every compiler and linker, where watch.c puts it. It applies the environment's
-   axes, answers from the compile cache or runs the real program, and adds it to the build record. */
+   axes, answers from the compile cache or runs the real program, and adds it to the build record.
+ */
 #include "launcher.h"
 #include <signal.h>
 #include <sys/wait.h>
@@ -9,9 +10,11 @@
 /* Whether nvcc, or another driver, started this. It is then a part of that command. */
 static void join_parent(Command *command, List settings, const char *trace_path) {
   Buffer fields = {0};
-  if (command->is_linker || (command->argv.count > 1 && starts_with(command->argv.items[1], "-cc1")))
+  if (command->is_linker ||
+      (command->argv.count > 1 && starts_with(command->argv.items[1], "-cc1")))
     become(command);
-  if (ends_with(first_of((List){environ}, "ENVGEN_TRACING"), "nvcc")) apply_axes(command, settings, 1);
+  if (ends_with(first_of((List){environ}, "ENVGEN_TRACING"), "nvcc"))
+    apply_axes(command, settings, 1);
   put_field(&fields, "child", command->program);
   put_fields(&fields, "child-argument", command->arguments);
   write_all(open_file(trace_path, O_WRONLY | O_APPEND), fields.bytes, fields.size);
@@ -53,8 +56,10 @@ static void add_to_record(const Command *command, const char *directory, const R
   if (probe) put_field(&fields, "probe", "");
   put_field(&fields, "cache", cache);
   EACH(path, run->inputs) {
-    if (!is_system_path(path)) put_field(&fields, "input", hides_directory() ? real(path) : path);
-    else if (!probe && is_new(&record, "read", path, "")) put_field(&reads, "read", real(path));
+    if (!is_system_path(path))
+      put_field(&fields, "input", hides_directory() ? real(path) : path);
+    else if (!probe && is_new(&record, "read", path, ""))
+      put_field(&reads, "read", real(path));
   }
   EACH(path, run->outputs) put_output(&fields, path);
   EACH(field, run->children) put(&fields, field, strlen(field) + 1);

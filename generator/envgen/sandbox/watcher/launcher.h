@@ -9,15 +9,20 @@
 
 /* lists.c */
 
-typedef struct { char **items; size_t count, room; } List; /* ends with NULL, once it has an item */
-#define EACH(item, list) \
-  for (char **at_ = (list).items, *item; at_ && (item = *at_); at_++)
+typedef struct {
+  char **items;
+  size_t count, room;
+} List; /* ends with NULL, once it has an item */
+#define EACH(item, list) for (char **at_ = (list).items, *item; at_ && (item = *at_); at_++)
 void add(List *list, const char *item);
 void extend(List *list, List more);
 void sort_unique(List *list);
 int holds(List sorted, const char *item);
 
-typedef struct { char *bytes; size_t size, room; } Buffer; /* has a NUL after its bytes */
+typedef struct {
+  char *bytes;
+  size_t size, room;
+} Buffer; /* has a NUL after its bytes */
 void put(Buffer *buffer, const void *bytes, size_t size);
 void put_field(Buffer *buffer, const char *name, const char *value);
 void put_fields(Buffer *buffer, const char *name, List values);
@@ -56,12 +61,12 @@ void apply_axes(Command *command, List settings, int is_host_compiler);
 /* run.c */
 
 typedef struct {
-  int status;       /* as waitpid gives it */
-  List trace;       /* the fields that its processes reported */
-  List inputs;      /* the files that it read, less its own temporary ones */
+  int status;  /* as waitpid gives it */
+  List trace;  /* the fields that its processes reported */
+  List inputs; /* the files that it read, less its own temporary ones */
   List outputs;
-  List children;    /* the fields that describe the compilers which it ran */
-  Buffer out, err;  /* what it printed, if that was captured */
+  List children;   /* the fields that describe the compilers which it ran */
+  Buffer out, err; /* what it printed, if that was captured */
   struct timespec started;
 } Run;
 void become(const Command *command);
@@ -69,7 +74,9 @@ void run_traced(const Command *command, int captures, Run *run);
 
 /* cache.c */
 
-typedef struct { char *directory, *name; } Key;
+typedef struct {
+  char *directory, *name;
+} Key;
 int make_key(const Command *command, List settings, const char *directory, Key *key);
 int restore(Key *key, Run *run);
 int wait_for_others(const Key *key, List settings);

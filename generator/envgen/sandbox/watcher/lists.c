@@ -15,7 +15,9 @@ void add(List *list, const char *item) {
   list->items[list->count] = NULL;
 }
 
-void extend(List *list, List more) { EACH(item, more) add(list, item); }
+void extend(List *list, List more) {
+  EACH(item, more) add(list, item);
+}
 
 static int compare(const void *one, const void *other) {
   return strcmp(*(char *const *)one, *(char *const *)other);
@@ -69,7 +71,8 @@ const char *value_of(const char *field, const char *name) {
 
 List values_of(List fields, const char *name) {
   List values = {0};
-  EACH(field, fields) if (value_of(field, name)) add(&values, value_of(field, name));
+  EACH(field, fields)
+    if (value_of(field, name)) add(&values, value_of(field, name));
   return values;
 }
 

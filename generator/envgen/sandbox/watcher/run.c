@@ -69,7 +69,8 @@ static List regular_files(List paths, List but) {
 }
 
 void run_traced(const Command *command, int captures, Run *run) {
-  int trace = memory_file(), out = captures ? memory_file() : -1, err = captures ? memory_file() : -1;
+  int trace = memory_file(), out = captures ? memory_file() : -1,
+      err = captures ? memory_file() : -1;
   const char *trace_path = format("/proc/%d/fd/%d", getpid(), trace);
   clock_gettime(CLOCK_REALTIME, &run->started);
   signal(SIGCHLD, SIG_DFL);

@@ -42,17 +42,19 @@ static int traced_open(int directory, const char *path, int flags, int mode) {
   return file;
 }
 
-#define OPEN(directory)                                     \
-  va_list rest;                                             \
-  va_start(rest, flags);                                    \
+#define OPEN(directory)                                              \
+  va_list rest;                                                      \
+  va_start(rest, flags);                                             \
   int file = traced_open(directory, path, flags, va_arg(rest, int)); \
-  va_end(rest);                                             \
+  va_end(rest);                                                      \
   return file;
-EXPORT int open(const char *path, int flags, ...) { OPEN(AT_FDCWD) }
-EXPORT int open64(const char *path, int flags, ...) { OPEN(AT_FDCWD) }
-EXPORT int openat(int directory, const char *path, int flags, ...) { OPEN(directory) }
-EXPORT int openat64(int directory, const char *path, int flags, ...) { OPEN(directory) }
-EXPORT int __open_2(const char *path, int flags) { return traced_open(AT_FDCWD, path, flags, 0); }
+EXPORT int open(const char *path, int flags, ...){OPEN(AT_FDCWD)} EXPORT
+    int open64(const char *path, int flags, ...){OPEN(AT_FDCWD)} EXPORT
+    int openat(int directory, const char *path, int flags, ...){OPEN(directory)} EXPORT
+    int openat64(int directory, const char *path, int flags, ...){OPEN(directory)} EXPORT
+    int __open_2(const char *path, int flags) {
+  return traced_open(AT_FDCWD, path, flags, 0);
+}
 EXPORT int __open64_2(const char *path, int flags) { return traced_open(AT_FDCWD, path, flags, 0); }
 
 static void *traced_stream(const char *path, const char *mode, void *stream) {
@@ -91,13 +93,16 @@ static int traced_lookup(int directory, const char *path, int status) {
   return status;
 }
 
-/* On a 64-bit host, libc's struct stat is the kernel's. Programs for glibc before 2.33 call __xstat. */
+/* On a 64-bit host, libc's struct stat is the kernel's. Programs for glibc before 2.33 call
+ * __xstat. */
 static int traced_stat(int directory, const char *path, void *status, int flags) {
   return traced_lookup(directory, path, syscall(SYS_newfstatat, directory, path, status, flags));
 }
 
-#define STAT(name, old_name, flags)                                                              \
-  EXPORT int name(const char *path, void *status) { return traced_stat(AT_FDCWD, path, status, flags); } \
+#define STAT(name, old_name, flags)                    \
+  EXPORT int name(const char *path, void *status) {    \
+    return traced_stat(AT_FDCWD, path, status, flags); \
+  }                                                    \
   EXPORT int old_name(int version, const char *path, void *status) { return name(path, status); }
 STAT(stat, __xstat, 0)
 STAT(stat64, __xstat64, 0)

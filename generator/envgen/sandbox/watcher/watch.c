@@ -10,7 +10,8 @@
 #include <sys/auxv.h>
 
 #define SANITIZER_REPORTS "/envgen/run/sanitizer-reports" /* exists during a test step */
-#define SANITIZER_OPTIONS ":print_summary=1:report_error_type=1:log_path=" SANITIZER_REPORTS "/report"
+#define SANITIZER_OPTIONS \
+  ":print_summary=1:report_error_type=1:log_path=" SANITIZER_REPORTS "/report"
 #define NOTED_SLOTS 512
 
 /* A guest is a program of another processor, and is never handed to the launcher. */
@@ -38,14 +39,15 @@ static size_t count(List words) {
 /* Takes the name of the real file, as in x86_64-linux-gnu-g++-12 or ld.bfd. */
 static int is_compiler(const char *path) {
   static const char *const names[] = {
-      "gcc",  "g++",   "cc",   "c++",     "clang", "clang++", "gfortran", "flang",  "flang-new",
-      "nvcc", "ptxas", "cicc", "icx",     "icpx",  "ifx",     "icc",      "icpc",   "nvc",
-      "nvc++", "tcc",  "pcc",  "ld",      "ld.bfd", "ld.gold", "lld",    "mold"};
+      "gcc",   "g++",   "cc",   "c++", "clang",  "clang++", "gfortran", "flang", "flang-new",
+      "nvcc",  "ptxas", "cicc", "icx", "icpx",   "ifx",     "icc",      "icpc",  "nvc",
+      "nvc++", "tcc",   "pcc",  "ld",  "ld.bfd", "ld.gold", "lld",      "mold"};
   char name[NAME_MAX + 1];
   name[0] = 0;
   append(name, sizeof name, base_name(path));
   size_t end = length_of(name), digits = end;
-  while (digits && (name[digits - 1] == '.' || (name[digits - 1] >= '0' && name[digits - 1] <= '9')))
+  while (digits &&
+         (name[digits - 1] == '.' || (name[digits - 1] >= '0' && name[digits - 1] <= '9')))
     digits--;
   if (digits && digits < end && name[digits - 1] == '-') name[end = digits - 1] = 0;
   for (size_t n = 0; n < sizeof names / sizeof *names; n++) {
@@ -153,7 +155,8 @@ EXPORT extern void __sanitizer_set_report_path(const char *) __attribute__((weak
 
 /* Starts the program again if a test has replaced the options that say where reports go. */
 static void keep_sanitizer_reports(const char *program, List argv, List env) {
-  static const char *const names[] = {"ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"};
+  static const char *const names[] = {"ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS",
+                                      "TSAN_OPTIONS"};
   /* A program of the project may hide the runtime that it has linked statically. */
   if (!__sanitizer_set_report_path && is_system_path(program)) return;
   if (syscall(SYS_faccessat, AT_FDCWD, SANITIZER_REPORTS, W_OK)) return;
@@ -246,12 +249,12 @@ static int needs_launcher(const char *name, int search, List argv, List env, cha
   return answer;
 }
 
-#define IF_COMPILER(search, call)                          \
-  char program[PATH_MAX];                                  \
-  if (needs_launcher(name, search, argv, env, program)) {  \
-    char *words[count(argv) + 3];                          \
-    launcher_words(words, program, argv);                  \
-    return call;                                           \
+#define IF_COMPILER(search, call)                         \
+  char program[PATH_MAX];                                 \
+  if (needs_launcher(name, search, argv, env, program)) { \
+    char *words[count(argv) + 3];                         \
+    launcher_words(words, program, argv);                 \
+    return call;                                          \
   }
 
 static int execute(const char *name, int search, List argv, List env) {
@@ -264,11 +267,11 @@ EXPORT int execvpe(const char *name, List argv, List env) { return execute(name,
 EXPORT int execv(const char *name, List argv) { return execute(name, 0, argv, environ); }
 EXPORT int execvp(const char *name, List argv) { return execute(name, 1, argv, environ); }
 
-#define SPAWN(function, search, next)                                                          \
+#define SPAWN(function, search, next)                                                              \
   EXPORT int function(pid_t *process, const char *name, const posix_spawn_file_actions_t *actions, \
-                      const posix_spawnattr_t *attributes, List argv, List env) {              \
-    IF_COMPILER(search, next_spawn(process, LAUNCHER, actions, attributes, words, env))        \
-    return next(process, name, actions, attributes, argv, env);                                \
+                      const posix_spawnattr_t *attributes, List argv, List env) {                  \
+    IF_COMPILER(search, next_spawn(process, LAUNCHER, actions, attributes, words, env))            \
+    return next(process, name, actions, attributes, argv, env);                                    \
   }
 SPAWN(posix_spawn, 0, next_spawn)
 SPAWN(posix_spawnp, 1, next_spawnp)
