@@ -27,9 +27,10 @@ def test_a_component_is_built_from_its_archive_and_its_version_is_checked(tmp_pa
     write_files(tmp_path / "greet-1.4.2", LIBRARY)
     shutil.make_archive(tmp_path / "greet", "gztar", tmp_path, "greet-1.4.2")
     component = COMPONENT.format(sha256=sha256_of(tmp_path / "greet.tar.gz"))
-    matrix = "name: own\ncomponents: [components]\nmatrix: {greet: [1.4, 1.5]}\n"
+    matrix = "name: own\ncomponents: [components]\nmatrix: {greet: 1.4}\n"
     write_files(tmp_path, {"envgen.yaml": matrix, "components/greet.yaml": component})
 
-    envgen("build", "own-greet-1.4", cwd=tmp_path)
-    failed = envgen("build", "own-greet-1.5", cwd=tmp_path, status=3)
+    envgen("build", cwd=tmp_path)
+    write_files(tmp_path, {"envgen.yaml": matrix.replace("1.4", "1.5")})
+    failed = envgen("build", cwd=tmp_path, status=3)
     assert "greet is 1.4.2, not 1.5" in failed.stdout + failed.stderr
