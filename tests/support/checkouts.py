@@ -56,7 +56,8 @@ def history(top, below=".", files=None):
 def copy_of(source, scratch):
     """Unpack the snapshot that a test would get in a new directory, and give its source."""
     scratch = Path(tempfile.mkdtemp(dir=scratch))
-    archive = Snapshot(Project(source=source), scratch / "home", [], []).freeze(scratch)
+    archive = scratch / "source.tar"
+    Snapshot(Project(source=source), scratch / "home", [], []).write_whole(archive)
     with tarfile.open(archive) as tar:
         tar.extractall(scratch / "work", filter="tar")
     return scratch / "work/source"

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import IO, Any
@@ -107,7 +107,7 @@ class Container:
         status = self.stream(command, output.extend, limit=limit, **options)
         return status, output.decode(errors="replace")
 
-    def put(self, directory: str, archive: IO[bytes]) -> None:
+    def put(self, directory: str, archive: Iterable[bytes]) -> None:
         """Unpack a tar archive in a directory of the container."""
         with cancellable(self.kill), engine_errors("copy files into a container"):
             self.engine.api.put_archive(self.id, directory, archive)

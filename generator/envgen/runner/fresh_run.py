@@ -27,6 +27,7 @@ from envgen.runner.verdict import decide, missing_artifacts
 from envgen.sandbox import compile_cache
 from envgen.sandbox.config import Sandbox
 from envgen.sandbox.gpus import Gpu
+from envgen.sandbox.work_tree import WorkTree
 from envgen.source.snapshot import Snapshot
 from envgen.steps import STEPS, Step
 
@@ -77,7 +78,6 @@ class FreshRun:
         Gives None if a step failed for a ref or a version that the lock kept from it.
         """
         engine, job = self._sandbox.engine, self._job
-        archive = self._snapshot.freeze(engine.owner.scratch)
         volumes.create(engine, self._sandbox.volumes[WORK], job.project.source)
         sandbox = replace(
             self._sandbox,
@@ -89,7 +89,7 @@ class FreshRun:
         with ExitStack() as containers:
             runner = StepRunner(sandbox, self.downloads, self._progress, log, containers)
             self.runner = runner
-            runner.copy_source(archive)
+            runner.copy_source(WorkTree(sandbox, self._snapshot))
             transfer.carry_in(runner)
             failure = None
             for step in self._steps():

@@ -31,6 +31,7 @@ from envgen.sandbox.gpus import Gpu
 from envgen.sandbox.job import Job
 from envgen.sandbox.options import RunOptions
 from envgen.sandbox.step_script import ProjectSteps
+from envgen.sandbox.work_tree import WorkTree
 from envgen.source.snapshot import Snapshot
 from envgen.steps import STEPS
 from envgen.util import log
@@ -59,6 +60,7 @@ class JobRunner:
         self._editor = EditorPaths.of(job.matrix, job.environment, engine.settings.home)
         self._gpu: Gpu | None = None
         self._fresh: FreshRun | None = None
+        self._is_frozen = False
         self.kept: KeptResult | None = None  # once it has run, if the next run could reuse it
         self._sandbox = Sandbox(
             engine=engine,
@@ -88,6 +90,11 @@ class JobRunner:
 
     def expects_cached_result(self) -> bool:
         return not self._options.gpus and self._why_not_cached() is None
+
+    def freeze_source(self) -> None:
+        """Keep what its tree needs from being edited while it waits for its turn."""
+        WorkTree(self._sandbox, self._snapshot).freeze()
+        self._is_frozen = True
 
     def run(self, scheduler: Scheduler, gpu: Gpu | None) -> Result:
         """Give the environment's result. A fault of the engine or the disk is a result too."""
@@ -155,8 +162,9 @@ class JobRunner:
         self, blank: Result, scheduler: Scheduler, *, lists_everything: bool
     ) -> Result | None:
         """Make one pass, deliver its files, and cache its result if that is a pass."""
-        self._snapshot.freeze(self._engine.owner.scratch)  # which may find a newer version
-        source = self._snapshot.version
+        if not self._is_frozen:
+            self.freeze_source()  # which may find a newer version
+        source = self._snapshot.use()
         blank = replace(blank, source_commit=source.commit, source_hash=source.hash)
         self._cache.clear()
         self._output.remove(results.artifacts_of(self.job.name))

@@ -50,13 +50,13 @@ def snapshot_sources(
     options: RunOptions,
     progress: Progress,
 ) -> list[JobRunner]:
-    """Archive each source that has to be built, and give a runner for each job."""
+    """Freeze what has to be copied of each source, and give a runner for each job."""
     runners = []
     for job in jobs:
         snapshot, recorder = snapshots.of(job.project), recorders[job.matrix.path]
         runner = JobRunner(job, steps[job.project], snapshot, recorder, engine, options, progress)
         if not runner.expects_cached_result():
-            snapshot.freeze(engine.owner.scratch)
+            runner.freeze_source()
         runners.append(runner)
     return runners
 

@@ -11,17 +11,17 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import IO, Any
 
 from envgen.downloads.relay import relay
 from envgen.downloads.session import DownloadSession
 from envgen.engine.containers import Container, container
-from envgen.layout import ROOT, WORK
+from envgen.layout import CACHE, ROOT
 from envgen.model import Finding
 from envgen.progress import Progress
 from envgen.runner.step_log import StepLog
 from envgen.sandbox.config import NO_BUILD_ISOLATION, Sandbox, run_script, sync_container
+from envgen.sandbox.work_tree import WorkTree
 from envgen.steps import Step
 from envgen.util.heartbeat import heartbeat
 
@@ -67,14 +67,9 @@ class StepRunner:
         self.seconds: dict[str, float] = {}
         self.runs: list[StepRun] = []
 
-    def copy_source(self, archive: Path) -> None:
-        """Empty the work volume, and unpack a snapshot there."""
-        user = self.sandbox.user
+    def copy_source(self, tree: WorkTree) -> None:
         with self._timed("source", "copy the source"), self.volume_container() as box:
-            run_script(box, "empty-tree", user)
-            with archive.open("rb") as file:
-                box.put(WORK, file)
-            run_script(box, "finish-copy", user)
+            tree.renew(box, self.sandbox.volumes[CACHE])
 
     def run(self, step: Step, jobs: int) -> StepRun:
         """Run a step's commands, with their output in the log."""

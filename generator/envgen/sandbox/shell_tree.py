@@ -90,7 +90,8 @@ def send_source(sandbox: Sandbox, *, as_new: bool = False) -> None:
     """
     engine = sandbox.engine
     snapshot = Snapshot(sandbox.job.project, engine.settings.home, (), ())
-    archive = snapshot.freeze(engine.owner.scratch)
+    archive = engine.owner.scratch / f"source-{os.urandom(8).hex()}.tar"
+    snapshot.write_whole(archive)
     with sync_container(sandbox) as box, archive.open("rb") as file:
         archive.unlink()
         run_script(box, "setup-user", sandbox.user)

@@ -4,17 +4,23 @@ import os
 import re
 import threading
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from envgen.buildsystems import names
-from envgen.layout import RUN, SOURCE, WORK
+from envgen.errors import InputError
+from envgen.layout import SOURCE, WORK
 from envgen.model import Selection
 from envgen.project import Project
 from envgen.source import checkout, git_copy, git_state, source_scan
 from envgen.source.source_scan import PYTHON_TESTS, Tree
 from envgen.util.files import digest
+
+if TYPE_CHECKING:
+    from envgen.source.frozen import Archive, FrozenFiles
+    from envgen.source.source_archive import Placement
 
 _CODE = re.compile(r"\.(c|cc|cpp|cxx|cu|py|sh)$")
 
@@ -116,44 +122,68 @@ class SourceVersion:
 
 
 class Snapshot:
-    """A source that is scanned at once, and archived only if an environment has to run."""
+    """A source that is scanned at once. Only the files that an environment lacks are read again."""
 
     def __init__(
         self, project: Project, home: Path, own_files: Collection[Path], left_out: Collection[Path]
     ) -> None:
         self._source = project.source
         self._guard = threading.Lock()
-        self._archive: Path | None = None
+        self._frozen: FrozenFiles | None = None
+        self._is_in_use = False
         tree = source_scan.scan(project, home)
         for name in self._names(left_out):
             tree.pop(name, None)
         tree |= git_copy.repositories(project.source, tree, home)
         self.version = SourceVersion(tree, checkout.head(project.source), self._names(own_files))
 
-    def freeze(self, scratch: Path) -> Path:
-        """Archive the source, once, for unpacking in /work. `version` then says what that holds."""
-        with self._guard:
-            if self._archive is None:
-                path = scratch / f"source-{os.urandom(8).hex()}.tar"
-                self._write(path)
-                self._archive = path
-        return self._archive
+    @cached_property
+    def placement(self) -> "Placement":
+        """Where the source goes in /work."""
+        from envgen.source.source_archive import Placement
 
-    def _write(self, path: Path) -> None:
+        return Placement.of(self.version.tree, self._source, os.path.relpath(SOURCE, WORK))
+
+    def freeze(self, scratch: Path, files: Tree) -> None:
+        """Keep some files from later edits. Until it is in use, `version` follows earlier ones."""
+        with self._guard:
+            changed = self._frozen_in(scratch).add(files, must_match=self._is_in_use)
+            if changed and self._is_in_use:
+                raise InputError(
+                    f"{self._source / min(changed)} changed before it was copied.",
+                    "Run the command again.",
+                )
+            if changed:
+                now = (self.version.tree | changed).items()
+                self.version = replace(self.version, tree={k: entry for k, entry in now if entry})
+
+    def use(self) -> SourceVersion:
+        """Give the version that is tested, which can then change no more."""
+        with self._guard:
+            self._is_in_use = True
+            return self.version
+
+    def archive(self, scratch: Path, files: Tree) -> "Archive":
+        """Give some files of the version in use, for unpacking in /work."""
+        self.freeze(scratch, files)
+        return self._frozen_in(scratch).archive(files)
+
+    def write_whole(self, path: Path) -> None:
+        """Archive all files as they are now, for unpacking in /work."""
         import tarfile
 
         from envgen.source import source_archive
 
-        old = self.version
         with tarfile.open(path, "w", format=tarfile.GNU_FORMAT) as tar:
-            root = os.path.relpath(SOURCE, WORK)
-            tree = source_archive.add_tree(tar, root, old.tree, self._source)
-            self.version = SourceVersion(tree, old.commit, old.own_files)
-            watched = (*self.version.incidental, *self.version.test_scripts)
-            sources = [name for name, entry in tree.items() if entry.kind != "directory"]
-            for file, paths in {"watched": watched, "sources": filter(_is_source, sources)}.items():
-                listing = b"".join(os.fsencode(name) + b"\0" for name in paths)
-                source_archive.add_bytes(tar, os.path.relpath(f"{RUN}/{file}", WORK), listing)
+            source_archive.add_tree(tar, self.placement.root, self.version.tree, self._source)
+
+    def _frozen_in(self, scratch: Path) -> "FrozenFiles":
+        from envgen.source.frozen import FrozenFiles
+
+        if self._frozen is None:
+            file = scratch / f"source-{os.urandom(8).hex()}.tar"
+            self._frozen = FrozenFiles(file, self.placement, self._source)
+        return self._frozen
 
     def _names(self, paths: Collection[Path]) -> set[str]:
         return {os.path.relpath(path.resolve(), self._source.resolve()) for path in paths}
@@ -163,10 +193,6 @@ def _is_foreign(path: str) -> bool:
     """Tell whether a file lies in a hidden directory, or in vendored code."""
     directory = path.rpartition("/")[0]
     return "/." in f"/{directory}" or names.is_vendored(directory)
-
-
-def _is_source(name: str) -> bool:
-    return not name.startswith("../") and not source_scan.is_git(name)
 
 
 class Snapshots:

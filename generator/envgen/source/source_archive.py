@@ -5,7 +5,8 @@ import os
 import posixpath
 import tarfile
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from envgen.errors import InputError
@@ -18,20 +19,57 @@ from envgen.util.concurrency import stop_if_interrupted
 _LONG_AGO = 10**9
 
 
-def add_tree(tar: tarfile.TarFile, root: str, tree: Tree, source: Path) -> Tree:
-    """Add a tree below `root`, and return it as it was added: files may have changed since.
+@dataclass(frozen=True)
+class Placement:
+    """Where a tree goes below some directory.
 
     A subdirectory of a repository goes to its true path in a directory beside `root`, and `root`
     becomes a link to it.
     """
-    root = _add_root(tar, root, _path_in_repository(tree, source))
-    added: Tree = {}
+
+    root: str
+    below: tuple[str, ...]  # the source's path in its repository
+
+    @classmethod
+    def of(cls, tree: Tree, source: Path, root: str) -> "Placement":
+        parts = source.resolve().parts
+        for depth in range(1, len(parts)):
+            if "../" * depth + ".git" in tree:
+                return cls(root, parts[-depth:])
+        return cls(root, ())
+
+    @cached_property
+    def directories(self) -> list[str]:
+        """Those down to the source, which is the last."""
+        if not self.below:
+            return [self.root]
+        top = self.root + REPOSITORY.removeprefix(SOURCE)
+        return ["/".join([top, *self.below[:depth]]) for depth in range(len(self.below) + 1)]
+
+    def path_of(self, name: str) -> str:
+        path = f"{self.directories[-1]}/{name}"
+        return posixpath.normpath(path) if name.startswith("../") else path
+
+    def name_of(self, path: str) -> str:
+        return posixpath.relpath(f"/{path}", f"/{self.directories[-1]}")
+
+
+def add_tree(tar: tarfile.TarFile, root: str, tree: Tree, source: Path) -> None:
+    """Add a tree below `root`, less the files that have gone since it was scanned."""
+    placement = Placement.of(tree, source, root)
+    add_root(tar, placement)
     for name, entry in tree.items():
-        try:
-            added[name] = _add(tar, posixpath.normpath(f"{root}/{name}"), entry, source)
-        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
-            continue
-    return added
+        add_entry(tar, placement.path_of(name), entry, source)
+
+
+def add_root(tar: tarfile.TarFile, placement: Placement) -> None:
+    for directory in placement.directories:
+        add_entry(tar, directory, SourceFile("", "directory"), Path())
+    if placement.below:
+        link = tarfile.TarInfo(placement.root)
+        link.type = tarfile.SYMTYPE
+        link.linkname = posixpath.relpath(placement.directories[-1], f"{placement.root}/..")
+        tar.addfile(link)
 
 
 def add_bytes(tar: tarfile.TarFile, name: str, data: bytes, mode: int = 0o644) -> None:
@@ -48,28 +86,10 @@ def link_target(entry: SourceFile, source: Path) -> str:
     return entry.fingerprint
 
 
-def _path_in_repository(tree: Tree, source: Path) -> tuple[str, ...]:
-    parts = source.resolve().parts
-    for depth in range(1, len(parts)):
-        if "../" * depth + ".git" in tree:
-            return parts[-depth:]
-    return ()
-
-
-def _add_root(tar: tarfile.TarFile, root: str, below: tuple[str, ...]) -> str:
-    """Add the directories down to the source, and give the source's own."""
-    names = [root + REPOSITORY.removeprefix(SOURCE), *below] if below else [root]
-    for depth in range(1, len(names) + 1):
-        _add(tar, "/".join(names[:depth]), SourceFile("", "directory"), Path())
-    real = "/".join(names)
-    if below:
-        link = tarfile.TarInfo(root)
-        link.type, link.linkname = tarfile.SYMTYPE, posixpath.relpath(real, f"{root}/..")
-        tar.addfile(link)
-    return real
-
-
-def _add(tar: tarfile.TarFile, name: str, entry: SourceFile, source: Path) -> SourceFile:
+def add_entry(
+    tar: tarfile.TarFile, name: str, entry: SourceFile, source: Path
+) -> SourceFile | None:
+    """Add a file, and describe it as it was added. It may have changed, or gone."""
     stop_if_interrupted()
     member = tarfile.TarInfo(name)
     member.mtime = time.time()
@@ -82,7 +102,10 @@ def _add(tar: tarfile.TarFile, name: str, entry: SourceFile, source: Path) -> So
         member.type, member.linkname = tarfile.SYMTYPE, link_target(entry, source)
         tar.addfile(member)
     else:
-        return _add_file(tar, member, entry)
+        try:
+            return _add_file(tar, member, entry)
+        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+            return None
     return entry
 
 

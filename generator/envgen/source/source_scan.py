@@ -115,6 +115,11 @@ def stat_key(status: os.stat_result) -> str:
     return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
+def size_in(key: str) -> int:
+    """Give the size of the file that has a stat key."""
+    return int(key.split()[1])
+
+
 def is_compiled(start: bytes) -> bool:
     """Tell whether a file that starts so is a program, an object or a library."""
     return start.startswith(_COMPILED_MAGIC)

@@ -1,3 +1,4 @@
+import io
 import os
 import shutil
 import tarfile
@@ -100,16 +101,32 @@ def test_a_copy_of_a_repository_has_the_same_state(folder, tmp_path):
     assert snapshot_of(copy).version.incidental == snapshot_of(folder).version.incidental
 
 
+def archived(snapshot, scratch):
+    """Freeze all of a snapshot, as for an empty volume, and give the pieces of its archive."""
+    snapshot.freeze(scratch, snapshot.version.tree)
+    return snapshot.archive(scratch, snapshot.use().tree).chunks()
+
+
+def test_a_file_that_changes_after_the_version_is_in_use_is_not_copied(folder, tmp_path):
+    snapshot = snapshot_of(write_files(folder, {"a.c": "one", "b.c": "one"}))
+    tree = snapshot.use().tree
+    write_files(folder, {"a.c": "one", "b.c": "two"})
+    assert b"one" in b"".join(snapshot.archive(tmp_path, {"a.c": tree["a.c"]}).chunks())
+    for _ in range(2):
+        with pytest.raises(InputError, match=r"b\.c changed before it was copied"):
+            snapshot.archive(tmp_path, tree)
+
+
 def test_a_snapshots_hash_is_that_of_what_it_archived(folder, tmp_path):
     snapshot = snapshot_of(write_files(folder, {"a.c": "one", "b.c": ""}))
     write_files(folder, {"a.c": "two"})
     (folder / "b.c").unlink()
-    archive = snapshot.freeze(tmp_path)
+    archive = b"".join(archived(snapshot, tmp_path))
     assert snapshot.version.hash == snapshot_of(folder).version.hash
 
     write_files(folder, {"a.c": "three"})
-    assert snapshot.freeze(tmp_path) == archive
-    with tarfile.open(archive) as tar:
+    assert b"three" not in b"".join(archived(snapshot, tmp_path))
+    with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
         assert tar.extractfile("source/a.c").read() == b"two"
         assert "source/b.c" not in tar.getnames()
 
@@ -135,7 +152,7 @@ def test_a_file_or_directory_that_became_a_link_since_the_scan_is_not_followed(f
         (folder / name).symlink_to(target)
     (folder / "pipe").unlink()
     os.mkfifo(folder / "pipe")
-    assert b"private" not in snapshot.freeze(tmp_path).read_bytes()
+    assert b"private" not in b"".join(archived(snapshot, tmp_path))
     assert snapshot.version.tree.keys() == {"b.c", "d"}
 
 
@@ -150,11 +167,10 @@ def test_a_large_file_is_hashed_and_archived_in_pieces(folder, tmp_path):
     with (write_files(folder, {"large": ""}) / "large").open("wb") as file:
         file.truncate(100 * 2**20)
     tracemalloc.start()
-    archive = snapshot_of(folder).freeze(tmp_path)
+    size = sum(map(len, archived(snapshot_of(folder), tmp_path)))
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert archive.stat().st_size > 100 * 2**20 > 3 * peak
-    archive.unlink()
+    assert size > 100 * 2**20 > 3 * peak
 
 
 def test_a_tree_that_is_too_deep_is_refused(folder):

@@ -1,13 +1,10 @@
 #!/bin/bash
 # finish-copy UID:GID [new]
-# As root, hands a new copy of the source to the user, and starts to watch which files are read.
+# As root, hands a whole new copy of the source to the user.
 set -e
-run=/work/.envgen/run
-chown -hR "$1" /work/source* $run # with source-repository, if the source is a link into that
+chown -hR "$1" /work/source* # with source-repository, if the source is a link into that
 cd /work/source
-echo >$run/canary
 if [ "$2" ]; then # source_archive.py dates the host's own programs before this
-  find . -type f -newermt @1000000001 -exec touch -r $run/canary {} +
+  now=$(date -Ins)
+  find . -type f -newermt @1000000001 -exec touch -d "$now" {} +
 fi
-xargs -0 touch -ac -d @1 -- $run/canary <$run/watched
-touch $run/copied
