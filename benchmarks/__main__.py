@@ -7,7 +7,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from benchmarks import changes, cold_test, daily, peers, whole_job
+from benchmarks import changes, cold_test, daily, peers, real_size, whole_job
 from benchmarks.rig import cold_engine, compare, envgen, layer_bytes, median, reference_project, say
 from envgen.engine import images
 from envgen.engine.builder import Builder
@@ -20,7 +20,14 @@ from envgen.settings import Settings
 from support.locks import steps_of
 
 MIB = 2**20
-PARTS = ("job", "first", "change", "build", "daily", "large", "floor", "hpccm", "bake", "tuned")
+ALONE = {
+    "size": real_size.run,
+    "checkout": real_size.large_checkout,
+    "job": whole_job.run,
+    "first": cold_test.first_result,
+    "change": changes.run,
+}
+PARTS = (*ALONE, "build", "daily", "large", "floor", "hpccm", "bake", "tuned")
 
 
 def prepare(work):
@@ -95,12 +102,11 @@ def main(work, parts):
     os.environ |= {"ENVGEN_HOME": str(work / "home"), "ENVGEN_BASES": "bootstrap"}
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each start would compile its imports
     base, archives, buildx, addresses, engine = prepare(work)
-    alone = {"job": whole_job.run, "first": cold_test.first_result, "change": changes.run}
-    for part in (part for part in alone if part in parts):
+    for part in (part for part in ALONE if part in parts):
         with cold_engine(work / "engine", *archives):
-            alone[part](work / part)
+            ALONE[part](work / part)
         forget_downloads(engine.settings.home)
-    if set(parts) <= alone.keys():
+    if set(parts) <= ALONE.keys():
         return
     ours = cold_build(work, archives, parts)
     if "floor" in parts:
