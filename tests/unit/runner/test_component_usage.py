@@ -4,7 +4,7 @@ import pytest
 
 from envgen.record.model import BuildRecord, Command, Load, Start
 from envgen.runner.proof import usage
-from envgen.runner.proof.copies import Signature
+from envgen.runner.proof.copies import Signature, library_name
 
 LIB = "/usr/lib/x86_64-linux-gnu"
 SOURCE = "/work/source"
@@ -131,3 +131,17 @@ def test_python(opened, started, state):
     signature = Signature(OWN["python"], ["python"], ())
     found = usage.of_python(evidence(opened, started=started), OWN["python"], signature)
     assert found.state == state
+
+
+@pytest.mark.parametrize(
+    ("file", "name"),
+    [
+        ("libfftw3.so.3.6", "fftw"),
+        ("libopenblasp-r0.3.21.so", "openblasp"),
+        ("libopenblas-a1b2c3d4.so.0", "openblas"),
+        ("libpython3.11.so.1.0", "python"),
+        ("libprotobuf-c.so.1.0.0", "protobuf-c"),
+    ],
+)
+def test_a_librarys_name_leaves_out_only_its_version(file, name):
+    assert library_name(f"/usr/lib/{file}") == name

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 
 from envgen.buildsystems.names import is_vendored
 
-_LIBRARY = re.compile(r"lib([\w+]+?)\d*(?:[.-][^/]*)?\.(a|so(\.[\d.]+)?)")
+# A version or a wheel's hash may follow the name. libprotobuf-c is not libprotobuf.
+_LIBRARY = re.compile(r"lib([\w+-]+?)\d*(?:(?:\.|-r?\d|-[0-9a-f]{8})[^/]*)?\.(a|so(\.[\d.]+)?)")
 _INCLUDE = re.compile(r"/include(?:/\w+-linux-\w+)?(?:/|$)")
 _SHORTEST_MARK = 3
 _FEW = 3  # so many libraries are all the component itself
