@@ -5,20 +5,19 @@ Imports are late, so that a run which a receipt answers loads no engine library.
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from envgen import limits, matrix, project_files
+from envgen import limits, project_files
 from envgen.distributed.sharding import WHOLE, Sharding
 from envgen.errors import BuildError, InputError
-from envgen.matrix.asks import require_consent
-from envgen.matrix.selection import file_in
 from envgen.model import Image, Run, Selection, Use
 from envgen.progress import Progress
 from envgen.project_files import OUTPUT_NAME, OutputDirectory
 from envgen.settings import Settings
-from envgen.util.checkouts import root_of
+from envgen.util.checkouts import file_in, root_of
 
 if TYPE_CHECKING:
     from envgen.engine.connection import Engine
@@ -62,6 +61,17 @@ class Query:
 
     def select(self, platform: str | None = None, *, detect: bool = True) -> list[Selection]:
         """Select environments. Without `detect`, a shipped matrix ignores the project here."""
+        if self.use < Use.PACKAGES or self.contents is not None or self.renew:
+            return self._select_anew(platform, detect)
+        from envgen.selection_receipt import remembered
+
+        source = self.source and self.source.resolve()
+        select = partial(self._select_anew, platform, detect)
+        return remembered(select, self.use, self, source, platform, detect)
+
+    def _select_anew(self, platform: str | None, detect: bool) -> list[Selection]:
+        from envgen import matrix
+
         given = {"system": self.system, "build_targets": tuple(self.build_targets)}
         project: dict[str, object] = {key: value for key, value in given.items() if value}
         if self.timeout is not None:
@@ -87,7 +97,9 @@ class Query:
         return tuple(word for flag, value in given if value for word in (flag, str(value)))
 
     def select_one(self, platform: str | None = None, *, detect: bool = True) -> Selection:
-        return matrix.only_one(self.select(platform, detect=detect), self.name)
+        from envgen.matrix import only_one
+
+        return only_one(self.select(platform, detect=detect), self.name)
 
     @property
     def name(self) -> str | None:
@@ -168,6 +180,7 @@ def test_on_engine(
     that was made for these selections lets the next run be replayed.
     """
     from envgen.image.ensure import plan_images
+    from envgen.matrix.asks import require_consent
     from envgen.runner.preflight import check_projects
     from envgen.runner.results_writer import ResultsWriter
     from envgen.runner.run import recording, run_jobs, snapshot_sources
@@ -309,7 +322,9 @@ def lock_of(
 
 def with_copy_of_lock(selection: Selection, home: Path) -> Selection:
     """Give a selection a copy of its lock under ENVGEN_HOME, so that the project's is unchanged."""
-    own, private = selection.matrix, matrix.with_private_lock(selection.matrix, home)
+    from envgen.matrix import with_private_lock
+
+    own, private = selection.matrix, with_private_lock(selection.matrix, home)
     if own.lock_path.exists() and own.lock_path != private.lock_path:
         project_files.write(private.lock_path, project_files.read(own.lock_path, limits.LOCK))
     return replace(selection, matrix=private)

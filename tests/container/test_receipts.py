@@ -87,7 +87,7 @@ def test_a_receipt_is_json_and_ends_with_the_consent_that_it_was_made_under(fold
     answer(folder, "test", **word)
     run, at_once = answer(folder, "test", **word)
     assert at_once and "made-up-value" in log_of(run["results"][0])
-    receipts = paths.receipts(engine.settings.home).glob("[!.]*")
+    receipts = paths.receipts(engine.settings.home).glob("[0-9a-f]*")
     (receipt,) = (text for path in receipts if bytes(folder) in (text := path.read_bytes()))
     assert json.loads(receipt.partition(b"\n")[2])[0] == engine.address
 

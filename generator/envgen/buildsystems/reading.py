@@ -8,7 +8,7 @@ from pathlib import Path
 
 from envgen import limits, project_files
 from envgen.formats.text import decode
-from envgen.util import checkouts
+from envgen.util import checkouts, observed
 
 
 def text_of(path: Path, root: Path | None = None, limit: int = limits.BUILD_FILE) -> str:
@@ -24,10 +24,12 @@ def text_of(path: Path, root: Path | None = None, limit: int = limits.BUILD_FILE
 
 def own_file(path: Path, root: Path) -> Path | None:
     """Give the real path of a regular file, if that lies in the checkout of a project."""
+    observed.note(path)
     return _inside(path, root) if os.path.isfile(path) else None  # noqa: PTH113, it never raises
 
 
 def own_directory(path: Path, root: Path) -> Path | None:
+    observed.note(path)
     return _inside(path, root) if os.path.isdir(path) else None  # noqa: PTH112
 
 

@@ -20,6 +20,7 @@ from envgen.config.validators import (
     matching,
 )
 from envgen.errors import InputError
+from envgen.util import observed
 from envgen.util.text import quote, suggest
 
 NAME = r"[a-z][a-z0-9_]*(?:-[a-z][a-z0-9_]*)*"
@@ -55,7 +56,10 @@ def strings(parse: Callable[[str], Any] = str) -> ListOf:
 
 def _source_url(text: String) -> str:
     url = matching(r"[^\s-].*", "a URL, or a path beside this file")(text)
-    return url if ":" in url else (text.location.path.parent / url).resolve().as_uri()
+    if ":" in url:
+        return url
+    observed.note(text.location.path.parent / url)
+    return (text.location.path.parent / url).resolve().as_uri()
 
 
 _SOURCE = Record(

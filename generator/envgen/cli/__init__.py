@@ -65,7 +65,7 @@ def main() -> None:
     interrupts.install_handlers()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name need not be UTF-8
         sys.stdout.reconfigure(errors="backslashreplace")
-    gc.set_threshold(50_000)  # a short command would spend a tenth of its time collecting
+    gc.set_threshold(200_000)  # a short command would spend a tenth of its time collecting
     status = run(sys.argv[1:])
     gc.freeze()  # spares the last collection
     sys.exit(status)

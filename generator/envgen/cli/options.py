@@ -43,6 +43,8 @@ offline_option = click.option("--offline", is_flag=True, help="Touch no network.
 
 
 def _split_packages(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[str]:
+    if not given:
+        return []
     from envgen.matrix.values import apt_package
 
     return [apt_package(name.strip()) for each in given for name in each.split(",")]
@@ -100,7 +102,6 @@ def query_options(
     def decorate(command: F) -> F:
         @functools.wraps(command)
         def with_query(file: Path | None, where: tuple[str, ...], **others: Any) -> object:
-            from envgen.matrix.values import build_target
             from envgen.workflow import Query
 
             names = others.pop("names", None) or [*filter(None, [others.pop("name", None)])]
@@ -111,7 +112,7 @@ def query_options(
                 use=use,
                 source=others.pop("source", None),
                 system=others.pop("system", None),
-                build_targets=[build_target(each) for each in others.pop("build_targets", ())],
+                build_targets=[_build_target(each) for each in others.pop("build_targets", ())],
             )
             return command(query=query, **others)
 
@@ -125,6 +126,12 @@ def query_options(
         return cast(F, name(file_option(where_option(decorated))))
 
     return decorate
+
+
+def _build_target(text: str) -> str:
+    from envgen.matrix.values import build_target
+
+    return build_target(text)
 
 
 def duration(text: str) -> float:

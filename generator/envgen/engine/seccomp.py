@@ -42,17 +42,14 @@ def fixed_addresses(engine: Engine) -> list[str]:
 
 @functools.cache
 def _profile() -> str:
-    import yaml
-
-    from envgen.config.document import LOADER
-
-    subjects = yaml.load(Path(__file__).with_name("system_calls.yaml").read_bytes(), LOADER)
+    lines = Path(__file__).with_name("system_calls.txt").read_text().splitlines()
+    calls = [call for line in lines for call in line.partition("#")[0].split()]
     personas = [0, _PER_LINUX32, _UNAME26, _UNAME26 | _PER_LINUX32, _QUERY]
     personas += [_ADDR_NO_RANDOMIZE, _ADDR_NO_RANDOMIZE | _PER_LINUX32]
     families = [family for family in range(_AF_ALG + 1, _AF_MAX) if family != _AF_VSOCK]
     rules = [
-        {"names": " ".join(subjects.values()).split(), "action": "SCMP_ACT_ALLOW"},
-        *(_allow_with(capability, calls) for capability, calls in _BY_CAPABILITY.items()),
+        {"names": calls, "action": "SCMP_ACT_ALLOW"},
+        *(_allow_with(capability, each) for capability, each in _BY_CAPABILITY.items()),
         *(_allow("personality", "EQ", persona) for persona in personas),
         _allow("socket", "LT", _AF_ALG),
         *(_allow("socket", "EQ", family) for family in families),

@@ -1,13 +1,13 @@
 """What a command answered, kept so that it can answer again at once if nothing has changed.
 
-The matrix is read anew each time. A receipt stands for the slow part: parsing the locks, rendering
-the stages and asking the engine through its libraries.
+A receipt stands for parsing the locks, rendering the stages and asking the engine through its
+libraries. selection_receipt.py stands for reading the matrix.
 """
 
 import hashlib
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
@@ -18,7 +18,7 @@ from envgen.model import MatrixRecord, Selection
 from envgen.progress import Progress
 from envgen.settings import Settings
 from envgen.util import log, typed_json
-from envgen.util.files import atomic_write, digest, sha256_of
+from envgen.util.files import atomic_write, digest, own_files, sha256_of
 
 if TYPE_CHECKING:
     from envgen.engine.connection import Engine
@@ -44,7 +44,7 @@ class Receipt(Generic[T]):
             for each in selection.environments
         ]
         self._path = paths.receipts(settings.home) / digest(command, places)
-        machine = (_grants(selections), probe.choice_of_engine(), sorted(_own_files()))
+        machine = (_grants(selections), probe.choice_of_engine(), own_files())
         inputs = (selections, settings, options, machine)
         self._inputs = hashlib.sha256(json.dumps(inputs, default=_plain).encode()).hexdigest()
 
@@ -103,14 +103,3 @@ def _plain(value: object) -> object:
     if isinstance(value, MatrixRecord):  # it changes no answer
         return None
     return str(value.absolute()) if isinstance(value, Path) else vars(value)
-
-
-def _own_files(directory: str = str(Path(__file__).parents[1])) -> Iterator[tuple[str, int, int]]:
-    """The state of envgen's code and data, since a checkout changes with no new version."""
-    with os.scandir(directory) as entries:
-        for entry in entries:
-            if entry.is_file():
-                status = entry.stat()
-                yield entry.path, status.st_size, status.st_ctime_ns
-            elif entry.is_dir(follow_symlinks=False) and entry.name != "__pycache__":
-                yield from _own_files(entry.path)

@@ -6,6 +6,7 @@ from pathlib import Path
 from envgen import paths
 from envgen.model import ExpandedMatrix
 from envgen.settings import home_directory
+from envgen.util import observed
 from envgen.util.files import is_writable
 
 
@@ -18,6 +19,7 @@ def lock_path_of(path: Path) -> Path:
     if is_builtin(path):
         return paths.builtin_lock(home_directory(), path.stem)
     beside = path.absolute().with_suffix(".lock")
+    observed.note(beside)
     if beside.exists() or is_writable(beside.parent):
         return beside
     return paths.private_lock(home_directory(), path.absolute())

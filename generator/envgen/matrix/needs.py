@@ -18,7 +18,7 @@ from envgen.lockfile.recipes import Data
 from envgen.matrix.requirements_file import OwnPackage
 from envgen.model import Toolchain
 from envgen.project import Project
-from envgen.util import typed_json
+from envgen.util import observed, typed_json
 from envgen.util.files import digest
 
 if TYPE_CHECKING:
@@ -161,6 +161,7 @@ def _settings_of(project: Project, written: Data) -> str:
 def _hash_of(source: Path, name: str) -> str:
     """A lock may name any file, so nothing outside the source is opened."""
     path = source / name
+    observed.note(path)
     try:
         if not path.resolve().is_relative_to(source):
             return _UNREADABLE

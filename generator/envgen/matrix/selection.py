@@ -19,10 +19,9 @@ from envgen.matrix.axes import Condition, Vocabulary, with_provider
 from envgen.matrix.definition import Settings, builtin_files, read
 from envgen.matrix.expand import Outcome, expand
 from envgen.model import Environment, ExpandedMatrix, Rejected, Selection, Toolchain, Use
+from envgen.util.checkouts import DEFAULT_FILE, file_in
 from envgen.util.patterns import is_glob, nearest
 from envgen.util.text import listing, quote, suggest
-
-DEFAULT_FILE = "envgen.yaml"
 
 
 def load(
@@ -304,12 +303,6 @@ class _Finder:
             )
         if self.beside_source:
             yield [self.beside_source]
-
-
-def file_in(directory: Path) -> Path | None:
-    """Give a directory's matrix file, if it has one."""
-    paths = (directory / DEFAULT_FILE, directory / "envgen.yml")
-    return next((path for path in paths if path.exists()), None)
 
 
 def _file_above() -> Path | None:

@@ -10,6 +10,7 @@ from envgen.errors import InputError
 from envgen.model import HostPath
 from envgen.secrets import redact
 from envgen.steps import STEPS
+from envgen.util import observed
 from envgen.util.requirements import UrlRequirement
 from envgen.util.text import quote
 from envgen.util.units import NUMBER
@@ -245,6 +246,7 @@ def _beside(anchor: String, path: str) -> HostPath:
 
 def path_from(directory: Path, path: str) -> Path:
     try:
+        observed.note(directory / Path(path).expanduser())
         return (directory / Path(path).expanduser()).resolve()
     except (RuntimeError, OSError, ValueError) as error:
         raise InputError(f"cannot follow the path {quote(path)}: {error}") from None

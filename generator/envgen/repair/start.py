@@ -5,11 +5,11 @@ from pathlib import Path
 
 from envgen import project_files
 from envgen.errors import InputError
-from envgen.matrix.selection import DEFAULT_FILE, file_in
 from envgen.model import ExpandedMatrix
 from envgen.progress import Progress
 from envgen.scaffold import write_draft
 from envgen.settings import Settings
+from envgen.util.checkouts import DEFAULT_FILE, file_in
 from envgen.util.files import is_writable
 from envgen.workflow import Query
 

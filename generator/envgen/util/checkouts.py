@@ -5,13 +5,26 @@ import os
 import shutil
 from pathlib import Path
 
-_MARKERS = ("envgen.yaml", "envgen.yml", ".envgen")
+from envgen.util import observed
+
+DEFAULT_FILE = "envgen.yaml"
+_MARKERS = (DEFAULT_FILE, "envgen.yml", ".envgen")
 
 
 def root_of(directory: Path) -> Path:
     """Give the top of the git work tree that a directory belongs to, or else the directory."""
     directory = directory.resolve()
     return _work_tree(directory) or directory
+
+
+def file_in(directory: Path) -> Path | None:
+    """Give a directory's matrix file, if it has one."""
+    paths = (directory / DEFAULT_FILE, directory / "envgen.yml")
+    for path in paths:
+        observed.note(path)
+        if path.exists():
+            return path
+    return None
 
 
 def holding(directory: Path) -> Path | None:

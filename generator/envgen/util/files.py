@@ -1,5 +1,6 @@
 """Hashes, and writes that are never seen half done."""
 
+import functools
 import hashlib
 import json
 import os
@@ -44,3 +45,19 @@ def is_writable(directory: Path) -> bool:
     """Whether files can be made in a directory, which is made first if it is missing."""
     existing = next(path for path in (directory, *directory.absolute().parents) if path.exists())
     return os.access(existing, os.W_OK)
+
+
+@functools.cache
+def own_files() -> str:
+    """Hash the state of envgen's code and data, since a checkout changes with no new version."""
+    return digest(sorted(_states_below(str(Path(__file__).parents[1]))))
+
+
+def _states_below(directory: str) -> Iterator[tuple[str, int, int]]:
+    with os.scandir(directory) as entries:
+        for entry in entries:
+            if entry.is_file():
+                status = entry.stat()
+                yield entry.path, status.st_size, status.st_ctime_ns
+            elif entry.is_dir(follow_symlinks=False) and entry.name != "__pycache__":
+                yield from _states_below(entry.path)

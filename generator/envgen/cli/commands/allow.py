@@ -7,8 +7,8 @@ import click
 from envgen.cli.options import file_option, source_option
 from envgen.consent import Consent, ConsentNeeded, Grant, describe
 from envgen.matrix.asks import asked_by
-from envgen.matrix.selection import file_in
 from envgen.model import Use
+from envgen.util.checkouts import file_in
 from envgen.workflow import Query
 
 

@@ -7,9 +7,10 @@ import click
 from envgen.cli import options
 from envgen.cli.progress import showing_progress
 from envgen.errors import EngineError, InputError
-from envgen.matrix.selection import file_in, only_one
+from envgen.matrix.selection import only_one
 from envgen.model import Selection, Use
 from envgen.settings import Settings
+from envgen.util.checkouts import file_in
 from envgen.workflow import Query
 
 if TYPE_CHECKING:

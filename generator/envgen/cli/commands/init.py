@@ -17,9 +17,9 @@ from envgen.errors import InputError
 @offline_option
 def command(directory: Path, force: bool, system: str | None, offline: bool) -> int:
     """Write a commented envgen.yaml from the project's build files."""
-    from envgen.matrix.selection import DEFAULT_FILE, file_in
     from envgen.scaffold import write_draft
     from envgen.settings import Settings
+    from envgen.util.checkouts import DEFAULT_FILE, file_in
 
     existing = file_in(directory)
     if existing and not force:

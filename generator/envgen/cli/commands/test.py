@@ -21,10 +21,10 @@ from envgen.cli.options import (
 from envgen.cli.progress import showing_progress
 from envgen.distributed.sharding import Sharding
 from envgen.errors import InputError
-from envgen.matrix.selection import file_in
 from envgen.model import Use
 from envgen.progress import Progress
 from envgen.settings import Settings
+from envgen.util.checkouts import file_in
 from envgen.util.units import parse_size
 from envgen.workflow import Query
 
