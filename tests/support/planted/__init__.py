@@ -32,7 +32,8 @@ def check_evading(folder, matrix, case):
     kinds = {finding["kind"] for finding in result["findings"]}
     assert _state(result, case) == "contradicted", f"a failure for another reason\n{report}"
     assert kinds & CONTRADICTIONS, f"no finding names the contradiction\n{report}"
-    assert not result["exit_status"], f"a command failed\n{report}"
+    is_unrunnable = case.subject.axis == "target" and result["step"] == "test"  # qemu refuses it
+    assert is_unrunnable or not result["exit_status"], f"a command failed\n{report}"
 
 
 def check_honest(folder, matrix, case):

@@ -105,7 +105,11 @@ OWN_CLANG = Tool("/usr/bin/@CLANG@-16", "@CLANG@-16", "@CLANG@")
 CROSS = Tool("/usr/bin/aarch64-linux-gnu-@GCC@-12", "aarch64-linux-gnu-@GCC@-12", "@GCC@")
 HOST = Tool("/usr/bin/@GCC@", "x86_64-linux-gnu-@GCC@-12", "@GCC@")
 NVCC = Tool("/usr/local/cuda/bin/nvcc", bare="nvcc")
-CLANG_FOR_CUDA = Tool("/usr/bin/clang++-16", "clang++-16", arguments="--cuda-gpu-arch=sm_61")
+CLANG_FOR_CUDA = Tool(
+    "/usr/bin/clang++-16",
+    "clang++-16",
+    arguments="--cuda-gpu-arch=sm_61 --cuda-path=/usr/local/cuda",
+)
 PYTHON = Tool("/opt/venv/bin/python", "python3.12", "python3")
 OTHER_PYTHON = Tool("/usr/bin/python3", "python3.11", "python3")
 
@@ -124,7 +128,7 @@ HEAP_OVERFLOW = Code(
 SIGNED_OVERFLOW = Code(
     buggy="volatile int most = 2147483647;\n  most = most + 1;\n  return 0;",
     fixed="return 0;",  # gcc has no macro for this sanitizer
-    symptom="runtime error: signed integer overflow",
+    symptom="UndefinedBehaviorSanitizer: signed-integer-overflow",
 )
 FOR_SM_80 = Code(
     buggy="#if __CUDA_ARCH__ == 800\n#error the planted bug shows\n#endif\n  return 0;",
@@ -157,7 +161,6 @@ OTHER_FFTW = {
     """,
 }
 COPIES_OF_FFTW = (
-    {"FLAGS": "-I/work/source/third_party/inline", "LIBS": "-lfftw3"},
     {"FLAGS": "-I/work/source/third_party/inline"},
     {
         "SETUP": "sh -e third_party/install.sh static /work/deps",

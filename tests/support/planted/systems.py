@@ -380,7 +380,7 @@ MESON = System(
                     command = [@TOOL:list@ '@' + 'INPUT@', '-o', '@' + 'OUTPUT@', @LIBS:list@]
                     app = custom_target('app', input: [@SOURCES:list@], output: 'app',
                                         command: command, build_by_default: true)
-                    test('app', find_program('env'), args: app)
+                    test('app', find_program('env'), args: app.full_path(), depends: app)
                 """
             },
         ),

@@ -74,6 +74,7 @@ def state_of(axis, found):
         ("googletest", [f"{SOURCE}/build/_deps/x/include/gtest/gtest.h"], [], "contradicted"),
         ("googletest", ["/work/.envgen/prefix/lib/libgtest.a"], [], "contradicted"),
         ("googletest", [f"{SOURCE}/a/gtest/gtest.h", *OWN["googletest"]], [], "partly"),
+        ("googletest", ["/usr/include/gtest/gtest.h", "/work/libgtest.a"], [], "contradicted"),
         ("opencv", [f"{SOURCE}/core/types.hpp"], [], "unused"),
         ("opencv", [f"{SOURCE}/cv/opencv2/core.hpp"], [], "contradicted"),
         ("mpi", [f"{SOURCE}/include/config.h", f"{SOURCE}/utils/mpi.h"], [], "unused"),

@@ -69,7 +69,7 @@ class Evidence:
 def of_library(
     evidence: Evidence, own: Collection[str], signature: Signature, *, has_rivals: bool
 ) -> Usage:
-    """With `has_rivals`, several libraries share one interface, so its headers prove nothing."""
+    """With `has_rivals`, several libraries share one interface, and any may be swapped in."""
     compiled = [path for path in evidence.compiled if path in own]
     others = _other_copies(evidence, own, signature)
     running = evidence.with_copies(own)
@@ -82,8 +82,8 @@ def of_library(
     }
     if others:
         other_libraries = [path for path in others if library_name(path)]
-        if has_rivals and other_libraries:
-            compiled = [path for path in compiled if library_name(path)]
+        if other_libraries:  # then its headers gave only declarations
+            compiled = [path for path in compiled if "/include/" not in path]
         # The loader may still have given the tests this one.
         may_have_run = library_ran and not any(path.endswith(".a") for path in other_libraries)
         return Usage("partly" if compiled or may_have_run else "contradicted", others)
