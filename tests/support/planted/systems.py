@@ -443,7 +443,7 @@ AUTOTOOLS = System(
         "Makefile.am": """
             bin_PROGRAMS = app
             app_SOURCES = @SOURCES@
-            app_LDADD = @LIBS@
+            LIBS = @LIBS@
             app_LINK = $(@LINKER@) $(LDFLAGS) -o $@
             TESTS = app
             .cu.o:
