@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from envgen.catalog import cuda_libs, own_names, step_needs, values
+from envgen.catalog import cuda_libs, own_names, step_needs, unlisted, values
 from envgen.catalog.definitions import Component, OwnComponent
 from envgen.catalog.nearest import nearest
 from envgen.catalog.one_copy import with_one_copy
@@ -19,7 +19,11 @@ from envgen.util.requirements import UrlRequirement, with_urls_apart
 from envgen.util.text import suggestion
 
 DEFAULT_BASE = "debian:12"
-_OTHER_RULES = ("one-provider", "later-edition")  # the last is gone, but matrices may name it
+_OTHER_RULES = ("one-provider", unlisted.RULE)
+_RETIRED_RULES = (  # matrices may still name them
+    *("later-edition", "pytorch-python", "cudnn-cuda", "nccl-cuda", "cutensor-cuda"),
+    "libcxx-version",
+)
 _AXES = (
     *("base", "platform", "provider", "compiler", "std", "cpu", "cuda", "driver", "cuda_arch"),
     *("cmake", "python", "protobuf", "opencv", "blas"),
@@ -77,14 +81,15 @@ class Catalog:
         self._axes_with_wheel_tag = [
             each.axis for each in components.values() if any(k.wheel_tag for k in each.step_keys)
         ]
-        self.rule_names = tuple(dict.fromkeys((*_OTHER_RULES, *(r.name for r in self.rules))))
+        rule_names = (*_OTHER_RULES, *(rule.name for rule in self.rules), *_RETIRED_RULES)
+        self.rule_names = tuple(dict.fromkeys(rule_names))
 
     @property
     def cuda_libs(self) -> tuple[str, ...]:
         return cuda_libs.known()
 
     def values(self, axis: str) -> tuple[str, ...]:
-        """The known values of an axis, in version order, without `none` and `any`."""
+        """The listed values of an axis, in version order, without `none` and `any`."""
         if axis == "base":
             return tuple(self.bases)
         if axis == "cuda_arch":
@@ -98,7 +103,7 @@ class Catalog:
         return tuple(each.label(version) for each in choices for version in each.versions)
 
     def normalize(self, axis: str, text: str) -> str:
-        """The canonical spelling of a value. A version that nobody offers passes, to be refused."""
+        """The canonical spelling of a value. A version need not be listed."""
         text = text.strip()
         if axis == "base":
             if text.lower() in values.NONE + values.ANY:
@@ -135,6 +140,11 @@ class Catalog:
         """Whether `resolve` would give an environment, at a fraction of its cost."""
         return not self._plan(toolchain, extras).problems
 
+    def unlisted(self, toolchain: Toolchain, extras: Extras) -> list[str]:
+        """Name the components whose versions are not listed for their providers."""
+        choices = self._plan(toolchain, extras).choices
+        return [choice.component.name for choice in choices if not choice.listed]
+
     def wheel_tag(self, toolchain: Toolchain) -> str:
         """Give a toolchain's wheel tag, which decides packages and so is asked before `resolve`."""
         if all(toolchain.get(axis, "none") == "none" for axis in self._axes_with_wheel_tag):
@@ -153,11 +163,11 @@ class Catalog:
             if name not in self.rule_names:
                 raise InputError(f"No rule is named {name!r}.", suggestion(name, self.rule_names))
         libraries = sorted({cuda_libs.normalize(name) for name in extras.cuda_libs})
-        plan = partial(self._plan, extras=extras)
         unused = [axis for axis in self._planner.later if toolchain.get(axis, "none") == "none"]
-        planned = plan(toolchain)
+        planned = self._plan(toolchain, extras)
         if planned.problems:
             reasons = "; ".join(map(str, planned.problems))
+            plan = partial(self._plan_for_advice, extras=extras)
             near = nearest(toolchain, plan, partial(self._alternatives, toolchain))
             advice = f" Nearest that work: {'; '.join(near)}." if near else ""
             return Rejection(reason=f"{reasons}.{advice}")
@@ -166,6 +176,9 @@ class Catalog:
         cross = planned.facts.get("target.cross", "none") != "none"
         needs, env = step_needs.gather(planned.choices, planned.facts)
         parts = _parts(planned, extras, libraries, unused, cross=cross)
+        lock_rules = self._planner.lock_rules(planned.facts, extras.ignore_rules)
+        for choice, part in zip(planned.choices, parts, strict=False):  # `packages` comes last
+            lock_rules += tuple(unlisted.lock_rules(choice, part, planned.facts))
         parts, replaced = with_one_copy(parts, self.components, toolchain)
         parts, notes = _with_urls_locked(parts)
         recipe = Recipe(
@@ -173,7 +186,7 @@ class Catalog:
             platform=str(toolchain["platform"]),
             parts=parts,
             forbid=extras.forbid,
-            lock_rules=self._planner.lock_rules(planned.facts, extras.ignore_rules),
+            lock_rules=lock_rules,
             target=planned.facts["target.debian"] if cross else "",
             glibc="" if glibc == "none" else glibc,
         )
@@ -206,6 +219,15 @@ class Catalog:
         return self._planner.plan(
             toolchain, extras.ignore_rules, packages=extras.packages, system=extras.system
         )
+
+    def _plan_for_advice(self, toolchain: Toolchain, extras: Extras) -> Evaluation:
+        """Count it as a problem that a version is listed only for other providers or bases."""
+        planned = self._plan(toolchain, extras)
+        doubts = []
+        for choice in planned.choices:
+            if not choice.listed and unlisted.listed_elsewhere(choice, planned.facts, self.bases):
+                doubts.append(unlisted.warning(choice, planned.facts, self.bases))
+        return replace(planned, problems=(*doubts, *planned.problems))
 
     def _alternatives(self, toolchain: Toolchain, axis: str) -> tuple[str, ...]:
         """Some components never work together, so beside those, doing without one is a way."""

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from envgen.catalog.facts import Condition
+from envgen.catalog.facts import PLACEHOLDER, Condition
 from envgen.model import Packages, Repository, Source
 from envgen.util.patterns import matches, version_key
 
@@ -50,7 +50,7 @@ class Fragment:
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Provider:
     name: str
-    when: Condition = field(default_factory=dict)
+    when: tuple[Condition, ...] = ()  # any of which lets it be chosen unnamed
     platforms: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()
     versions: tuple[tuple[str, tuple[str, ...]], ...] = ()  # by bases; with none, it has any
@@ -62,6 +62,15 @@ class Provider:
     def open_ended(self) -> bool:
         """Whether it keeps several releases of each listed version, for a solver to pick from."""
         return self.name in ("conda", "pip")
+
+    @property
+    def has_solver(self) -> bool:
+        """Whether it can be asked for a version that is not listed. A source needs its hash."""
+        return self.name != "source"
+
+    @cached_property
+    def oldest(self) -> tuple[int, ...]:
+        return min(map(version_key, self.versions_on(None)), default=())
 
     def versions_on(self, base: str | None) -> list[str]:
         """Its versions for a base, or for any base, oldest first."""
@@ -115,10 +124,21 @@ class Component:
     @cached_property
     def step_keys(self) -> list[StepKeys]:
         """All that it may ask of the steps, under any condition and from any provider."""
+        return [fragment.steps for fragment in self._all_fragments if fragment.steps]
+
+    @cached_property
+    def package_facts(self) -> set[str]:
+        """The facts that its packages are spelled with, such as `minor` in cuda-nvcc-12-4."""
+        packages = Packages.join(fragment.packages for fragment in self._all_fragments)
+        specs = (*packages.apt, *packages.target, *packages.conda, *packages.pip)
+        return set(PLACEHOLDER.findall(" ".join(specs)))
+
+    @cached_property
+    def _all_fragments(self) -> list[Fragment]:
         fragments = list(self.fragments)
         for provider in self.providers.values():
             fragments += provider.fragments
-        return [fragment.steps for fragment in fragments if fragment.steps]
+        return fragments
 
     @cached_property
     def conda_names(self) -> set[str]:
@@ -141,7 +161,7 @@ class Component:
 
     @cached_property
     def versions(self) -> list[str]:
-        """The releases that some provider has: 12 for a compiler, 3.21 for the others."""
+        """The releases that are listed: 12 for a compiler, 3.21 for the others."""
         if self.values:
             return list(self.values)
         parts = 1 if self.kind == "compiler" else 2

@@ -149,9 +149,9 @@ class ComponentKeys:
     def _provider(self, name: str) -> Record:
         versions = MapOf(string(_version), _SOURCE) if name == "source" else _BY_BASE
         keys: Keys = {
-            "versions": (versions, "The versions that it has."),
+            "versions": (versions, "The versions that it is known to have."),
             "default": (_BY_BASE, "The version that `any` takes."),
-            "when": (self._condition, "When it is on offer."),
+            "when": (ListOf(self._condition), "Conditions, any of which lets it be chosen."),
             "platforms": (strings(_platform), "The only platforms that it exists for."),
             "needs": (strings(self._need), "Components that come with it."),
         }

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from envgen.catalog import unlisted
 from envgen.catalog.planner import Evaluation
 from envgen.model import Toolchain
 from envgen.util.patterns import matches, version_key
 
 _MAX_CHANGES = 3
 _MAX_SHOWN = 3
+_ABSENT = ("not-offered", unlisted.RULE)
 
 
 def nearest(
@@ -36,7 +38,7 @@ def nearest(
     found = list(mend({}, refused, 0))
     if not found:
         found = list(mend({}, refused, _MAX_CHANGES - 1))
-    elif refused.problems[0].rule == "not-offered" and not any("base" in each for each in found):
+    elif refused.problems[0].rule in _ABSENT and not any("base" in each for each in found):
         # Another base keeps the version that was asked for, so it is worth several changes.
         found += [each for each in mend({}, refused, _MAX_CHANGES - 1) if "base" in each]
     texts = (" ".join(f"{axis}={value}" for axis, value in each.items()) for each in found)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from envgen.buildsystems import SYSTEMS
-from envgen.catalog import flags, target, values
+from envgen.catalog import flags, target, unlisted, values
 from envgen.catalog.definitions import KINDS, Component, Rule
 from envgen.catalog.facts import Facts, evaluate, fill
 from envgen.catalog.providers import Choice, ComponentRequest, Problem, choose
@@ -114,10 +114,12 @@ class Planner:
             facts |= target.package_facts(packages, chosen)
         emulated = self.value(target.AXIS, facts) != "none"
         problems = _platform_problems(chosen, facts, emulated=emulated)
+        guessed = [] if unlisted.RULE in ignore else [each for each in chosen if not each.listed]
         plan = Evaluation(
             facts=facts,
             choices=_in_order(chosen),
             problems=(*_unmet_needs(chosen, facts), *problems),
+            warnings=tuple(unlisted.warning(each, facts, self._bases) for each in guessed),
         )
         return self._with_rules(plan, ignore)
 
@@ -223,6 +225,7 @@ class Planner:
         release = major if component.kind == "compiler" else version
         facts = {component.axis: component.label(release), name: version or "any"}
         facts |= {f"{name}.major": major, f"{name}.minor": minor}
+        facts[f"{name}.number"] = version.removesuffix("t")
         for versions, traits in component.traits:
             if version and matches(versions, version):
                 facts |= {f"{name}.{key}": value for key, value in traits.items()}

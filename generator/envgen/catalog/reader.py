@@ -116,7 +116,7 @@ class ComponentFile:
             versions = _by_base(keys.get("versions", ()))
         return replace(
             old,
-            when=_condition(keys.get("when", {})) or old.when,
+            when=tuple(map(_condition, keys.get("when", ()))) or old.when,
             platforms=keys.get("platforms") or old.platforms,
             needs=old.needs + keys.get("needs", ()),
             versions=old.versions + versions,

@@ -31,6 +31,7 @@ _IMAGE = re.compile(
     r"(?::(?P<tag>\w[\w.-]*))?(?:@sha256:[0-9a-f]{64})?",
     re.ASCII,
 )
+_RELEASE = re.compile(r"(debian|ubuntu)[-:_ ]?((?<!ubuntu.)\d\d?(?![\d.])|\d\d\.\d\d)", re.ASCII)
 
 
 def choice(axis: str, text: str) -> str:
@@ -67,8 +68,8 @@ def base(text: str, bases: Collection[Base]) -> tuple[str, Base]:
     """The value, which is a base's name or another image's reference, and its release."""
     short = re.sub(r"[-:_ @]", "", text.lower())
     for known in bases:
-        names = (known.release, known.codename, known.release.replace(".", ""))
-        if short in (known.codename, *(known.distribution + name for name in names)):
+        words = (known.release, known.codename, known.release.replace(".", ""))
+        if short in (known.codename, *(known.distribution + word for word in words)):
             return known.name, known
     reference, _, suffix = text.partition(" ")
     image = _IMAGE.fullmatch(reference)
@@ -79,9 +80,15 @@ def base(text: str, bases: Collection[Base]) -> tuple[str, Base]:
         telling = rf"(?<![a-z])({known.codename}(?![a-z])|{numbered})"
         if image and re.search(telling, told.lower()):
             return f"{reference} ({known.name})" if suffix else reference, known
+    names = [known.name for known in bases]
+    if other := _RELEASE.search((told or text).lower()):
+        raise InputError(
+            f"envgen does not support the release {other[1]}:{other[2]}.",
+            f"Use one of: {', '.join(names)}.",
+        )
     raise InputError(
         f"base {text!r} does not tell which Debian or Ubuntu release it is.",
-        f"{suggestion(text, [known.name for known in bases])} For an image of your own, put its "
+        f"{suggestion(text, names)} For an image of your own, put its "
         "release in the tag, or after it: `example.org/tools:2 (debian:12)`.",
     )
 
@@ -96,7 +103,11 @@ def word_of(component: Component, text: str) -> str:
     if word in NONE:
         return "none"
     word = component.aliases.get(word, word)
-    if word not in component.values:
+    # Where the words are versions that name a package, as glibc's do, the solver knows the others.
+    is_open = component.name in component.package_facts and all(
+        re.fullmatch(r"\d{1,9}\.\d{1,9}", each, re.ASCII) for each in (word, *component.values)
+    )
+    if word not in component.values and not is_open:
         known = ", ".join(component.values)
         raise InputError(f"{component.axis} cannot be {text!r}.", f"Use one of: {known}.")
     return word
@@ -113,6 +124,10 @@ def component(axis: str, text: str, choices: Sequence[Component]) -> str:
     names = {name: each for each in choices for name in (each.name, *_other_names(each.aliases))}
     name, version = _name_and_version("any" if word in ANY else word, names)
     picked = names.get(name) or (choices[0] if choices[0].name == axis and not name else None)
+    if picked and version.endswith("t") and not _takes_suffix(picked):
+        raise InputError(
+            f"{axis} cannot be {text!r}.", f"Did you mean {picked.label(version[:-1])}?"
+        )
     if picked:
         value = picked.label(_full_version(version, picked.aliases))
     elif not name and not version:
@@ -123,6 +138,12 @@ def component(axis: str, text: str, choices: Sequence[Component]) -> str:
     if provider and provider not in offered:
         raise InputError(f"{axis} has no provider {provider!r}.", suggestion(provider, offered))
     return f"{value}@{provider}" if provider else value
+
+
+def _takes_suffix(component: Component) -> bool:
+    """Tell whether a version may end in `t`, as a free-threaded Python's does."""
+    lists = [provider.versions_on(None) for provider in component.providers.values()]
+    return not all(lists) or any(each.endswith("t") for listed in lists for each in listed)
 
 
 def _other_names(aliases: Mapping[str, str]) -> list[str]:

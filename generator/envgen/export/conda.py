@@ -163,11 +163,13 @@ def _from_conda(environment: Environment, catalog: Catalog, subdir: str) -> dict
         value = asked.get(component.axis, "").partition("@")[0]
         release = ".".join(own.version.split(".")[:2])
         values = [value] if re.search(r"\d", value) else map(component.label, (release, ""))
-        trials = ({**toolchain, component.axis: f"{each}@conda"} for each in values)
-        toolchain = next(
-            (each for each in trials if catalog.works(catalog.complete(each, platform), extras)),
-            toolchain,
-        )
+        for each in values:
+            trial = {**toolchain, component.axis: f"{each}@conda"}
+            full = catalog.complete(trial, platform)
+            exists = own.provider == "conda" or own.name not in catalog.unlisted(full, extras)
+            if exists and catalog.works(full, extras):
+                toolchain = trial
+                break
     resolved = catalog.resolve(catalog.complete(toolchain, platform), extras)
     parts = resolved.recipe.parts if isinstance(resolved, Resolved) else ()
     return {part.name: part for part in parts if part.provider == "conda"}

@@ -123,6 +123,17 @@ class Channel:
                 raise _unsolvable(specs, str(error)) from None
         return [self._file(record) for record in records]
 
+    def names(self, subdir: str) -> list[str]:
+        with self._guard:
+            indexes = [self._index(each) for each in (subdir, "noarch")]
+            return [name for index in indexes for name in index.package_names()]
+
+    def versions(self, name: str, subdir: str) -> list[str]:
+        with self._guard:
+            indexes = [self._index(each) for each in (subdir, "noarch")]
+            package = rattler.PackageName.unchecked(name)
+            return [str(each.version) for index in indexes for each in index.load_records(package)]
+
     def installer(self, subdir: str, system: Mapping[str, str]) -> PackageFile:
         """micromamba, one static program that installs exact files with no network."""
         files = self.solve(["micromamba >=2,<3"], subdir, system)

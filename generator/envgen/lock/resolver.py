@@ -14,6 +14,7 @@ from debian.debian_support import Version
 from envgen.errors import BuildError, DownloadError, EnvgenError, Unsolvable
 from envgen.fetch import conda, web
 from envgen.fetch.store import PackageFile
+from envgen.lock.absent import SolverIndex, absent_versions
 from envgen.lock.layers import PackageSet
 from envgen.lock.one_version import OneVersion, PipFiles, Unfit
 from envgen.lock.solving import INSTALLER, Outcomes, Solution, SolveInput, StartingPoint
@@ -196,9 +197,40 @@ class _BaseResolver:
         try:
             return self._solve_agreeing(problem, apt)
         except Unsolvable as error:
-            return Solution(entry=LockEntry(request=problem.request, rejected=str(error)))
+            reason = self._absent_versions(problem.recipe, apt) or error
+            return Solution(entry=LockEntry(request=problem.request, rejected=str(reason)))
         except DownloadError as error:
             return error
+
+    def _absent_versions(self, recipe: Recipe, apt: Apt) -> Unsolvable | None:
+        from envgen.repositories.pip import pypi
+
+        subdir = _MACHINES[recipe.platform][1]
+        repositories = [recipe.base.name, *(each.name for each in repositories_of(recipe))]
+        indexes = [
+            SolverIndex(
+                solver="apt",
+                label=f"apt's index of {' and '.join(repositories)}",
+                names=apt.names,
+                versions=apt.versions,
+            ),
+            SolverIndex(
+                solver="conda",
+                label=f"conda-forge's index for {subdir}",
+                names=partial(self.channel.names, subdir),
+                versions=partial(self.channel.versions, subdir=subdir),
+            ),
+            SolverIndex(
+                solver="pip",
+                label="pip's index",
+                names=list,
+                versions=partial(pypi.versions, self.downloader.store, asked=recipe.packages),
+            ),
+        ]
+        try:
+            return absent_versions(recipe, indexes)
+        except DownloadError:  # of an index that the solvers had not come to
+            return None
 
     def _solve_agreeing(self, problem: SolveInput, apt: Apt) -> Solution:
         """Ask conda again, if pip needs other versions of packages that conda chose freely."""

@@ -147,7 +147,7 @@ def versions_in_use(lock: Lock, entry: LockEntry, recipe: Recipe) -> dict[str, s
     for (root, name), file in installed.items():
         if root != PIP and name not in found:
             name = re.sub(r"^python3-|^lib(?=boost-dev)|-dev$", "", name)
-            found[name] = re.sub(r"^\d+:|[^\d.].*", "", file.version)
+            found[name] = _upstream_version(file)
     found |= {part.name: part.version for part in recipe.parts if part.version}
     found |= {name: file.version for (root, name), file in installed.items() if root == PIP}
     if "torch" in found:
@@ -155,11 +155,20 @@ def versions_in_use(lock: Lock, entry: LockEntry, recipe: Recipe) -> dict[str, s
     return found
 
 
+def _upstream_version(file: PackageFile) -> str:
+    return re.sub(r"^\d+:|[^\d.].*", "", file.version)
+
+
 def broken_rules(lock: Lock, entry: LockEntry, recipe: Recipe, *, warnings: bool) -> list[str]:
     """Give the reasons of the rules, or else of the warnings, that the locked versions meet."""
     reasons = []
     for rule in recipe.lock_rules:
-        versions = versions_in_use(lock, entry, recipe) if rule.warns == warnings else {}
+        if rule.warns != warnings:
+            continue
+        versions = versions_in_use(lock, entry, recipe)
+        for (root, name), file in lock.installed(entry).items():
+            if root in (APT, TARGET):  # by its own name, which may also be a component's
+                versions[f"{APT}:{name}"] = _upstream_version(file)
         if all(
             name in versions and any(matches(pattern, versions[name]) for pattern in patterns)
             for name, patterns in rule.versions

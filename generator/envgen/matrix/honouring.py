@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from envgen.catalog import unlisted
 from envgen.model import Comments, Environment, Part, Toolchain
 
 _EMPTY_PART = Part(name="", version="", provider="")
@@ -95,5 +96,7 @@ def _effect_of(environment: Environment) -> object:
         bare = replace(bare, named=part.named and has_pip)  # only pip's solver reads it
         if bare != _EMPTY_PART:
             parts.append(bare)
-    recipe = replace(environment.recipe, parts=tuple(parts), lock_rules=())
+    # apt is asked for the same packages whatever the version, and these rules then judge it.
+    rules = tuple(rule for rule in environment.recipe.lock_rules if rule.name == unlisted.RULE)
+    recipe = replace(environment.recipe, parts=tuple(parts), lock_rules=rules)
     return recipe, environment.env, environment.project

@@ -72,7 +72,7 @@ def python_version(spec: str, known: Sequence[str], usual: str = _USUAL_PYTHON) 
     fitting = [version for version in known if version[-1] != "t" and _allows(spec, version)]
     if usual in fitting:
         return usual
-    # A version that the catalog lacks is passed on, so that its refusal lists the others.
+    # A version that the catalog does not list is passed on, for the solver to judge.
     return fitting[-1] if fitting else re.findall(r"\d+(?:\.\d+)?", spec)[0]
 
 

@@ -12,6 +12,7 @@ from envgen.buildsystems import BuildSystem
 from envgen.buildsystems.reading import own_directory, text_of
 from envgen.buildsystems.scan import Dependency, ProjectScan
 from envgen.catalog.catalog import DEFAULT_BASE
+from envgen.catalog.definitions import VERSION
 from envgen.config.editing import commented, scalar
 from envgen.diagnosis import System
 from envgen.diagnosis.needs import PackageHint, provider
@@ -151,17 +152,31 @@ def _pin_versions(scan: ProjectScan, choices: _Choices) -> list[str]:
     notes, known = [], catalog.load()
     for axis, (wanted, why) in scan.axes.items():
         try:
-            fitting = list(SpecifierSet(wanted).filter(known.values(axis)))
+            bounds = SpecifierSet(wanted)
         except InvalidSpecifier:
             continue
+        fitting = list(bounds.filter(known.values(axis)))
         usual = [each for each in _USUAL_VERSIONS.get(axis, ()) if each in fitting]
-        if not fitting:
-            notes.append(f"{why}, and envgen has no such {axis}.")
+        if not fitting and (version := _named_version(bounds)):
+            choices.axes[axis] = (version, why)
+            notes.append(
+                f"{why}, and the catalog does not list {axis} {version}. "
+                "`envgen lock` tells whether it exists."
+            )
+        elif not fitting:
+            notes.append(f"{why}, and the catalog lists no such {axis}.")
         elif usual and usual[0] == _USUAL_VERSIONS[axis][0]:
             choices.axes[axis] = ("any", f"the base's; {why}")
         else:
             choices.axes[axis] = (usual[0] if usual else fitting[-1], why)
     return notes
+
+
+def _named_version(bounds: SpecifierSet) -> str:
+    """Give the lowest version that the bounds both name and allow, such as 3.16 for `>=3.16`."""
+    named = [bound.version.removesuffix(".*") for bound in bounds]
+    plain = [each for each in named if re.fullmatch(VERSION, each)]
+    return min(bounds.filter(plain), key=version_key, default="")
 
 
 def _choose_compilers(scan: ProjectScan, choices: _Choices) -> None:
@@ -170,8 +185,10 @@ def _choose_compilers(scan: ProjectScan, choices: _Choices) -> None:
     families = []
     for family in ("gcc", "clang"):
         named = [each for each in scan.compilers if each.partition("-")[0] == family]
-        offered = [each for each in named if any(matches(each, value) for value in known)]
-        versioned = sorted((each for each in offered if each != family), key=version_key)
+        # A compiler may be newer than the catalog. No provider will come to have an older one.
+        oldest = min(version_key(value) for value in known if matches(family, value))
+        offered = [each for each in named if version_key(each) >= oldest]
+        versioned = sorted(offered, key=version_key)
         families.append(versioned or [family] * bool(named))
     chosen = [each for family in families for each in family]
     if len(chosen) > _MOST_COMPILERS:

@@ -8,3 +8,4 @@ ubuntu:18.04: {codename: bionic, glibc: 2.27, gcc: 7, clang: 10, nvidia: ubuntu1
 ubuntu:20.04: {codename: focal, glibc: 2.31, gcc: 9, clang: 10, nvidia: ubuntu2004}
 ubuntu:22.04: {codename: jammy, glibc: 2.35, gcc: 11, clang: 14, nvidia: ubuntu2204}
 ubuntu:24.04: {codename: noble, glibc: 2.39, gcc: 13, clang: 18, nvidia: ubuntu2404}
+ubuntu:26.04: {codename: resolute, glibc: 2.43, gcc: 15, clang: 21, nvidia: ubuntu2604}

@@ -4,7 +4,7 @@ cublas:
   check: cublas_v2.h cublas cublasCreate_v2
   conda: {any: libcublas-dev}
   nvidia:
-    "10.0": cuda-cublas-dev-@release@
+    "<=10.0": cuda-cublas-dev-@release@
     "10.1": [libcublas-dev=10.2.1.243-1, libcublas10=10.2.1.243-1]
     "10.2": [libcublas-dev=10.2.2.89-1, libcublas10=10.2.2.89-1]
     any: libcublas-dev-@release@
@@ -15,7 +15,7 @@ cccl:
 cufft:
   check: cufft.h cufft cufftGetVersion
   conda: {any: libcufft-dev}
-  nvidia: {"10": cuda-cufft-dev-@release@, any: libcufft-dev-@release@}
+  nvidia: {"<=10": cuda-cufft-dev-@release@, any: libcufft-dev-@release@}
 cupti:
   check: cupti_version.h cupti cuptiGetVersion
   conda: {any: cuda-cupti-dev}
@@ -23,12 +23,12 @@ cupti:
 curand:
   check: curand.h curand curandGetVersion
   conda: {any: libcurand-dev}
-  nvidia: {"10": cuda-curand-dev-@release@, any: libcurand-dev-@release@}
+  nvidia: {"<=10": cuda-curand-dev-@release@, any: libcurand-dev-@release@}
 cusolver:
   check: cusolverDn.h cusolver cusolverDnCreate
   conda: {any: [libcusolver-dev, libcublas-dev, libcusparse-dev]}
   nvidia:
-    "10.0": [cuda-cusolver-dev-@release@, cuda-cusparse-dev-@release@, cuda-cublas-dev-@release@]
+    "<=10.0": [cuda-cusolver-dev-@release@, cuda-cusparse-dev-@release@, cuda-cublas-dev-@release@]
     "10.1": [cuda-cusolver-dev-@release@, cuda-cusparse-dev-@release@,
              libcublas-dev=10.2.1.243-1, libcublas10=10.2.1.243-1]
     "10.2": [cuda-cusolver-dev-@release@, cuda-cusparse-dev-@release@,
@@ -37,15 +37,15 @@ cusolver:
 cusparse:
   check: cusparse.h cusparse cusparseCreate
   conda: {any: libcusparse-dev}
-  nvidia: {"10": cuda-cusparse-dev-@release@, any: libcusparse-dev-@release@}
+  nvidia: {"<=10": cuda-cusparse-dev-@release@, any: libcusparse-dev-@release@}
 npp:
   check: nppcore.h nppc nppGetLibVersion
   conda: {any: libnpp-dev}
-  nvidia: {"10": cuda-npp-dev-@release@, any: libnpp-dev-@release@}
+  nvidia: {"<=10": cuda-npp-dev-@release@, any: libnpp-dev-@release@}
 nvjpeg:
   check: nvjpeg.h nvjpeg nvjpegGetProperty
   conda: {any: libnvjpeg-dev}
-  nvidia: {"10": cuda-nvjpeg-dev-@release@, any: libnvjpeg-dev-@release@}
+  nvidia: {"<=10": cuda-nvjpeg-dev-@release@, any: libnvjpeg-dev-@release@}
 nvml:
   check: nvml.h
   conda: {any: cuda-nvml-dev}

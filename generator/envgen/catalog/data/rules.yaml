@@ -1,6 +1,7 @@
 # What cannot work. A rule applies when an entry of `when` holds and `unless` does not. Facts come
 # in the order in which the nearest working combinations are sought. `@cuda.gcc@` and its like are
-# the traits in the components' files. Weak evidence warns, and does not refuse.
+# the traits in the components' files, and a rule does not apply to a release that lacks its trait.
+# Weak evidence warns, and does not refuse. Whether a build exists is for the solvers to say.
 
 nvcc-gcc:
   when: {gcc: ">@cuda.gcc@", cuda: any}
@@ -14,11 +15,14 @@ nvcc-clang:
   source: real compiles for the conda-forge releases; the limits in Spack and Nixpkgs for the others
 
 nvcc-glibc:
-  when: {cuda: "<13", base.glibc: ">=2.41"}
+  when:
+    - {cuda: "<13", base.glibc: ">=2.41"}
+    - {cuda: "<13.2", base.glibc: ">=2.42"}
   unless: {cuda.provider: apt}
   reason: >-
-    CUDA @cuda@ declares sinpi and cospi in a way that clashes with glibc @base.glibc@ in @base@
-  source: real compiles of CUDA 12.4, 12.9 and 13.0 on Debian 13
+    CUDA @cuda@ declares cospi or rsqrt in a way that clashes with glibc @base.glibc@ in @base@
+  source: >-
+    real compiles of CUDA 12.4, 12.9 and 13.0 on Debian 13; reports to llama.cpp for glibc 2.42
 
 nvcc-gcc-10.3:
   when: {gcc: "10.3", cuda: "11"}
@@ -74,15 +78,6 @@ cuda-arch-native:
   reason: cuda_arch native needs a GPU when the project is configured
   source: CMake's manual
 
-pytorch-python:
-  when:
-    - {python: ">@pytorch.newest_python@", pytorch: any}
-    - {python: "<@pytorch.oldest_python@", pytorch: any}
-  reason: >-
-    PyTorch @pytorch@ is built for Python @pytorch.oldest_python@ to @pytorch.newest_python@,
-    not @python@
-  source: the builds on conda-forge and PyPI
-
 pytorch-cuda:
   when: {cuda: "!=@pytorch.cuda@", pytorch: any}
   unless: {cuda: none}
@@ -96,18 +91,6 @@ pytorch-std:
   when: {std.year: "<@pytorch.std@", pytorch: any}
   reason: PyTorch @pytorch@ needs the C++ standard of @pytorch.std@ or a later one, not C++@std@
   source: PyTorch's CMake package
-
-cudnn-cuda:
-  when:
-    - {cudnn: "7", cuda: ">=11"}
-    - {cudnn: "8", cuda: ["<10.2", ">=13"]}
-    - {cudnn: ["8.0", "8.1", "8.2", "8.3", "8.4"], cuda: ">=12"}
-    - {cudnn: "8.0", cuda: ">11.0"}
-    - {cudnn: "9", cuda: "<11"}
-    - {cudnn: ["9.2", "9.7", "9.8", "9.9", "9.10"], cuda: ">=13"}
-    - {cudnn: ">=9.12", cuda: "<12"}
-  reason: cuDNN @cudnn@ has no build for CUDA @cuda@
-  source: the builds on conda-forge
 
 nvcc-pybind11:
   when: {cuda: ">=12.0,<=12.2", gcc: "12", pybind11: "<2.12"}

@@ -102,6 +102,13 @@ class Apt:
             if version < Version(installed[name])
         }
 
+    def names(self) -> list[str]:
+        return self._output(["apt-cache", "pkgnames"]).split()
+
+    def versions(self, name: str) -> list[str]:
+        table = self._output(["apt-cache", "madison", "--", name], or_status=_REFUSED)
+        return re.findall(rf"(?m)^ *{re.escape(name)} \| +(\S+) \|", table)
+
     def solves_from_nothing(self, specs: Sequence[str]) -> bool:
         """Tell whether the indexes alone, with no package installed, can give `specs`."""
         empty = ["-oDir::State::status=/envgen/none/.keep~", "-oDir::Cache::pkgcache="]

@@ -42,6 +42,7 @@ __all__ = [
     "index_url",
     "published",
     "solve",
+    "versions",
 ]
 
 _NOTHING = Packages()
@@ -54,6 +55,12 @@ def fetch(store: Store, file: PackageFile, asked: Packages = _NOTHING) -> Path:
     if file.url:
         return pip_urls.fetch(store, file, indexes, [each.url for each in _urls(asked.pip_urls)])
     return store.fetch(file, lambda: indexes.addresses(file.name, file.filename), indexes.is_own)
+
+
+def versions(store: Store, name: str, asked: Packages = _NOTHING) -> list[str]:
+    """List a project's releases, for any Python and platform."""
+    indexes = Indexes(store, url_variables.filled(asked, store.access()).pip_indexes)
+    return [each.version for each in indexes.published(name) if each.version]
 
 
 def solve(

@@ -2,7 +2,8 @@ summary: Bazel, with a Java runtime of its own
 kind: tool
 providers:
   conda:
-    versions: [4.2, 5.4, 6.0, 6.5, 6.6, 7.3, 7.4, 7.5, 7.6, 7.7, 9.0]
+    versions: [4.2, 5.0, 5.1, 5.2, 5.3, 5.4, 6.0, 6.1, 6.2, 6.3, 6.5, 6.6, 7.2, 7.3, 7.4, 7.5, 7.6,
+               7.7, 8.3, 8.5, 8.6, 8.7, 9.0]
     default: 7
     prefix: /opt/bazel
     packages: [bazel@pin@]

@@ -25,6 +25,7 @@ providers:
       ubuntu:20.04: [7, 8, 9, 10, 11, 12, 18]
       ubuntu:22.04: [11, 12, 13, 14, 15]
       ubuntu:24.04: [14, 15, 16, 17, 18, 19, 20]
+      ubuntu:26.04: [17, 18, 19, 20, 21, 22]
     cases:
       - when: {version: ">=7"}
         packages: [clang-@major@, libomp-@major@-dev]
@@ -37,7 +38,7 @@ providers:
           - ln -s /usr/bin/clang-@major@.0 /usr/local/bin/clang
           - ln -s /usr/bin/clang++-@major@.0 /usr/local/bin/clang++
       # Before these, the sanitizers come with the compiler's own package.
-      - {when: {base: ubuntu:24.04, version: ">=14"}, packages: [libclang-rt-@major@-dev]}
+      - {when: {base: ubuntu>=24.04, version: ">=14"}, packages: [libclang-rt-@major@-dev]}
       # Debian's clang 15 has no such package.
       - {when: {base: debian, version: ["14", ">=16"]}, packages: [libclang-rt-@major@-dev]}
       - {when: {base: ubuntu:20.04, version: ">=18"}, packages: [libclang-rt-@major@-dev]}

@@ -10,6 +10,7 @@ providers:
       ubuntu:20.04: 3.16.3
       ubuntu:22.04: 3.22.1
       ubuntu:24.04: 3.28.3
+      ubuntu:26.04: 4.2.3
     packages: [cmake]
     cases:
       - when: {conda: true}

@@ -2,34 +2,32 @@ summary: NVIDIA's CUDA toolkit
 kind: tool
 # What each release accepts: the newest gcc, clang and C++ standard, and its GPU architectures.
 # `arch` and `torch_arch` are the default architecture. Later entries refine earlier ones.
+# No limit reaches past the releases that it is known for.
 traits:
-  "10": {gcc: 8, clang: 7, std: 2014, sm: 30 32 35 37 50 52 53 60 61 62 70 72 75}
+  ">=10.0,<=10.2": {gcc: 8, clang: 7, std: 2014, sm: 30 32 35 37 50 52 53 60 61 62 70 72 75}
   "10.0": {gcc: 7, clang: 6}
   "10.2": {clang: 8}
-  "11": {gcc: 10, std: 2017, sm: 35 37 50 52 53 60 61 62 70 72 75 80 86 87}
+  ">=11.0,<=11.8": {gcc: 10, std: 2017, sm: 35 37 50 52 53 60 61 62 70 72 75 80 86 87}
   "11.0": {gcc: 9, clang: 9, sm: 35 37 50 52 53 60 61 62 70 72 75 80}
   ">=11.1,<=11.3": {clang: 11, sm: 35 37 50 52 53 60 61 62 70 72 75 80 86}
   "11.1": {clang: 10}
   ">=11.4,<=11.5": {clang: 12}
   ">=11.6,<=11.7": {gcc: 11, clang: 13}
   "11.8": {gcc: 11, clang: 14, sm: 35 37 50 52 53 60 61 62 70 72 75 80 86 87 89 90}
-  "12": {gcc: 12, std: 2020, sm: 50 52 53 60 61 62 70 72 75 80 86 87 89 90 90a}
+  ">=12.0,<=12.6": {gcc: 12, std: 2020, sm: 50 52 53 60 61 62 70 72 75 80 86 87 89 90 90a}
   "12.0": {clang: 14}
   "12.1": {clang: 15}
   ">=12.2,<=12.3": {clang: 16}
   ">=12.4,<=12.5": {gcc: 13, clang: 17}
   "12.6": {gcc: 13, clang: 18}
+  ">=12.8,<=12.9": {gcc: 14, clang: 19, std: 2020}
   "12.8":
-    gcc: 14
-    clang: 19
     sm: 50 52 53 60 61 62 70 72 75 80 86 87 89 90 90a 100 100a 101 101a 120 120a
   "12.9":
-    gcc: 14
-    clang: 19
     sm: >-
       50 52 53 60 61 62 70 72 75 80 86 87 89 90 90a 100 100a 100f 101 101a 101f 103 103a 103f
       120 120a 120f 121 121a 121f
-  "13":
+  ">=13.0,<=13.3":
     gcc: 15
     clang: 21
     std: 2020
@@ -38,13 +36,20 @@ traits:
       121 121a 121f
   "13.0": {clang: 20}
   "13.3": {std: 2023}
+  ">=13.4,<=13.5": {gcc: 16, clang: 22}
   "<12.8": {arch: 61, torch_arch: 6.1}
   ">=12.8": {arch: 75, torch_arch: 7.5}
 
 providers:
   conda:
-    versions: [12.0, 12.1, 12.2, 12.4, 12.6, 12.8, 12.9, 13.0, 13.1, 13.2]
-    default: {debian:13: 13.0, any: 12.9}
+    versions: [12.0, 12.1, 12.2, 12.3, 12.4, 12.5, 12.6, 12.8, 12.9, 13.0, 13.1, 13.2, 13.3]
+    default: {debian:13: 13.0, ubuntu:26.04: 13.2, any: 12.9}
+    # On the other bases, these three come from NVIDIA's repository unless the value says @conda.
+    when:
+      - {cuda: "!=12.3,!=12.5,!=13.3"}
+      - {cuda: "12.3", base: [debian:13, ubuntu:18.04, ubuntu>=24.04]}
+      - {cuda: "12.5", base: [debian:13, ubuntu:18.04, ubuntu>=26.04]}
+      - {cuda: "13.3", base: "!=debian:13"}
     prefix: /opt/cuda
     packages: [cuda-version=@major@.@minor@, cuda-nvcc-impl, cuda-cudart-dev]
     files:
@@ -58,11 +63,11 @@ providers:
     cases:
       - {when: {version: "12.0"}, packages: [cuda-driver-dev_linux-@conda_arch@]}
       - {when: {version: ">12.0"}, packages: [cuda-driver-dev]}
+      # cuda-version is older than conda-forge's nvcc, so alone it would hide what is missing.
+      - {when: {version: "<12"}, packages: [cuda-nvcc-impl=@major@.@minor@]}
       - when: {driver: host}
-        packages: [cuda-libraries-dev, cuda-cuobjdump, cuda-nvdisasm]
-      # conda-forge's index has these for some releases only.
-      - when: {driver: host, version: ["12.4", "12.8", "12.9", ">=13.1"]}
-        packages: [cuda-cupti-dev, cuda-nvml-dev, cuda-nvtx-dev, cuda-sanitizer-api]
+        packages: [cuda-libraries-dev, cuda-cuobjdump, cuda-nvdisasm, cuda-cupti-dev, cuda-nvml-dev,
+                   cuda-nvtx-dev, cuda-sanitizer-api]
 
   apt:
     versions: {debian:11: 11.2, debian:12: 11.8, debian:13: 12.4}
@@ -93,11 +98,13 @@ providers:
                      12.1]
       ubuntu:20.04: [11.0, 11.1, 11.2, 11.3, 11.4, 11.5, 11.6, 11.7, 11.8, 12.0, 12.1, 12.2, 12.3,
                      12.4, 12.5, 12.6, 12.8, 12.9]
-      ubuntu:22.04: [11.7, 11.8, 12.0, 12.1, 12.2, 12.3, 12.4, 12.5, 12.6, 12.8, 12.9, 13.0]
-      ubuntu:24.04: [12.5, 12.6, 12.8, 12.9, 13.0]
+      ubuntu:22.04: [11.7, 11.8, 12.0, 12.1, 12.2, 12.3, 12.4, 12.5, 12.6, 12.8, 12.9, 13.0, 13.1,
+                     13.2, 13.3, 13.4, 13.5]
+      ubuntu:24.04: [12.5, 12.6, 12.8, 12.9, 13.0, 13.1, 13.2, 13.3, 13.4, 13.5]
+      ubuntu:26.04: [13.3, 13.4, 13.5]
       debian:11: [11.5, 11.6, 11.7, 11.8, 12.0, 12.1, 12.2, 12.3, 12.4, 12.5, 12.6]
       debian:12: [12.3, 12.4, 12.5, 12.6, 12.8, 12.9, 13.0]
-      debian:13: [13.1, 13.2, 13.3]
+      debian:13: [13.1, 13.2, 13.3, 13.4, 13.5]
     platforms: linux/amd64
     files:
       /etc/ld.so.conf.d/cuda.conf: |
@@ -105,7 +112,7 @@ providers:
     comment: Builds expect the toolkit at /usr/local/cuda, and the loader must find its libraries.
     setup: [ln -sfn cuda-@major@.@minor@ /usr/local/cuda]
     cases:
-      - when: {base: "!=debian:13"}
+      - when: {base: [debian<13, ubuntu<26.04]}
         comment: >-
           CUDA comes from NVIDIA's apt repository, since NVIDIA deletes its images of old releases.
           The key 3bf863cc replaced 7fa2af80 in April 2022. Do not install cuda-keyring as well: apt
@@ -125,6 +132,13 @@ providers:
           - <<: *repository
             key: 8793F200.pub
             fingerprint: 02182E60104FCDC26EAE1B8597A5D4CB8793F200
+      - when: {base: ubuntu:26.04}
+        comment: >-
+          CUDA comes from NVIDIA's apt repository, which has a key of its own for Ubuntu 26.04.
+        repositories:
+          - <<: *repository
+            key: 60DF8A40.pub
+            fingerprint: 14BAFBC7562AD710CA04E69905FBB6DA60DF8A40
       - when: {driver: stub}
         packages: [cuda-nvcc-@major@-@minor@, cuda-cudart-dev-@major@-@minor@]
       - when: {driver: host}

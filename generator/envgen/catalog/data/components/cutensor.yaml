@@ -3,7 +3,7 @@ kind: tool
 only_with_cuda: true
 providers:
   conda:
-    versions: [1.7, 2.5, 2.6]
+    versions: [1.2, 1.3, 1.4, 1.5, 1.6, 1.7, 2.0, 2.1, 2.2, 2.3, 2.4, 2.5, 2.6, 2.7]
     prefix: /opt/cutensor
     packages: [cutensor@pin@]
     setup:
@@ -12,7 +12,10 @@ providers:
     env: {CUTENSOR_ROOT: "@prefix@"}
     cases:
       - {when: {cuda.provider: conda}, prefix: /opt/cuda}
-      - {when: {cuda.provider: [apt, nvidia]}, packages: [cuda-version=@cuda.major@]}
+      - {when: {cuda: "<11.2"}, packages: [cudatoolkit=@cuda.major@.@cuda.minor@]}
+      - {when: {cuda: ">=11.2,<12"}, packages: [cuda-version=@cuda.major@.@cuda.minor@]}
+      - when: {cuda: ">=12", cuda.provider: [apt, nvidia]}
+        packages: [cuda-version=@cuda.major@]
 check: |
   cat >main.cpp <<'END'
   #include <cstdio>
@@ -25,11 +28,3 @@ check: |
   c++ -I"$CUDA_HOME"/include{,/cccl} main.cpp -o main -lcutensor
   ./main >version
   expect_version "$(cat version)"
-rules:
-  cutensor-cuda:
-    when:
-      - {cuda: "<12", cutensor: any}
-      - {cutensor: ["1.7", "2.6"], cuda: ">=13"}
-      - {cutensor: "2.5", cuda: "<13"}
-    reason: conda-forge has no cuTENSOR @cutensor@ for CUDA @cuda@
-    source: the builds on conda-forge

@@ -19,6 +19,7 @@ providers:
       ubuntu:20.04: [7, 8, 9, 10]
       ubuntu:22.04: [9, 10, 11, 12]
       ubuntu:24.04: [9, 10, 11, 12, 13, 14]
+      ubuntu:26.04: [13, 14, 15]
     packages: [g++-@major@]
     setup:
       - >-

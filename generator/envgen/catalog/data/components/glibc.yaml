@@ -1,15 +1,12 @@
 summary: An old glibc to link with, so that programs and wheels run on old systems
 values: [2.17, 2.28]
 aliases: {manylinux2014: "2.17", manylinux_2_17: "2.17", manylinux_2_28: "2.28"}
-traits:
-  "2.17": {manylinux: manylinux_2_17}
-  "2.28": {manylinux: manylinux_2_28}
 providers:
   conda:
     packages: [sysroot_linux-@conda_arch@=@glibc@, patchelf]
 moves_to_conda: {python: the distribution's headers need its own glibc}
 steps:
-  wheel_tag: "@glibc.manylinux@_@arch@"
+  wheel_tag: manylinux_@glibc.major@_@glibc.minor@_@arch@
 # The distribution's headers and libraries need its own glibc, so they are out of reach. An old
 # system has an old libstdc++ too, so that is linked in.
 paths:

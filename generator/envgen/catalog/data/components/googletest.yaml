@@ -12,9 +12,10 @@ providers:
       ubuntu:20.04: 1.10
       ubuntu:22.04: 1.11
       ubuntu:24.04: 1.14
+      ubuntu:26.04: 1.17
     packages: [libgmock-dev, libgtest-dev]
   conda:
-    versions: [1.10, 1.11, 1.12, 1.14, 1.15, 1.16, 1.17]
+    versions: [1.10, 1.11, 1.12, 1.13, 1.14, 1.15, 1.16, 1.17, 1.18]
     default: 1.16
     packages: [gtest@pin@, gmock@pin@]
 rules:

@@ -3,7 +3,8 @@ kind: tool
 only_with_cuda: true
 providers:
   conda:
-    versions: [2.7, 2.9, 2.11, 2.12, 2.14, 2.22, 2.26, 2.27, 2.29, 2.30, 2.32]
+    versions: [2.7, 2.8, 2.9, 2.10, 2.11, 2.12, 2.13, 2.14, 2.15, 2.17, 2.18, 2.19, 2.20, 2.21,
+               2.22, 2.23, 2.24, 2.25, 2.26, 2.27, 2.28, 2.29, 2.30, 2.32]
     prefix: /opt/nccl
     packages: [nccl@pin@]
     setup:
@@ -31,13 +32,3 @@ check: |
   c++ -I"$CUDA_HOME"/include{,/cccl} main.cpp -o main -lnccl
   ./main >version
   expect_version "$(cat version)"
-rules:
-  nccl-cuda:
-    when:
-      - {nccl: ">0,<2.26", cuda: ">=12"}
-      - {nccl: ["2.26", "2.27", "2.30", "2.32"], cuda: ">=13"}
-      - {nccl: "2.27", cuda: ">=12"}
-      - {nccl: ">=2.29", cuda: "<12"}
-      - {nccl: ">=2.22", cuda: "<11"}
-    reason: NCCL @nccl@ has no build for CUDA @cuda@
-    source: the builds on conda-forge

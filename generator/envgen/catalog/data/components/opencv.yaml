@@ -12,6 +12,7 @@ providers:
       ubuntu:20.04: 4.2.0
       ubuntu:22.04: 4.5.4
       ubuntu:24.04: 4.6.0
+      ubuntu:26.04: 4.10.0
     packages: [libopencv-dev]
   conda:
     versions: [3.4, 4.1, 4.2, 4.3, 4.4, 4.5, 4.6, 4.7, 4.8, 4.9, 4.10, 4.11, 4.12, 4.13, 5.0]

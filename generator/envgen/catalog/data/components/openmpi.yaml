@@ -7,7 +7,9 @@ providers:
       debian:13: 5.0
       ubuntu:18.04: 2.1
       ubuntu:20.04: 4.0
-      ubuntu>=22.04: 4.1
+      ubuntu:22.04: 4.1
+      ubuntu:24.04: 4.1
+      ubuntu:26.04: 5.0
     packages: [libopenmpi-dev, openmpi-bin]
   conda:
     versions: [4.0, 4.1, 5.0]

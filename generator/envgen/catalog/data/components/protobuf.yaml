@@ -1,7 +1,7 @@
 summary: Protocol Buffers for C++, with protoc
 # Since 21, a release has one number and its C++ library another.
 aliases: {21: 3.21, 22: 4.22, 23: 4.23, 24: 4.24, 25: 4.25, 26: 5.26, 27: 5.27, 28: 5.28, 29: 5.29,
-          30: 6.30, 31: 6.31, 32: 6.32, 33: 6.33, 34: 7.34, 35: 7.35}
+          30: 6.30, 31: 6.31, 32: 6.32, 33: 6.33, 34: 7.34, 35: 7.35, 36: 7.36, 37: 7.37}
 traits:
   ">=3.6": {std: 2011}
   ">=4": {std: 2014}
@@ -16,6 +16,7 @@ providers:
       ubuntu:20.04: 3.6.1
       ubuntu:22.04: 3.12.4
       ubuntu:24.04: 3.21.12
+      ubuntu:26.04: 3.21.12
     packages: {target: [libprotobuf-dev], apt: [protobuf-compiler]}
   conda:
     versions: [3.5, 3.6, 3.7, 3.8, 3.9, 3.10, 3.11, 3.12, 3.13, 3.14, 3.15, 3.16, 3.17, 3.18, 3.19,

@@ -10,6 +10,7 @@ providers:
       ubuntu:20.04: 3.8
       ubuntu:22.04: 3.10
       ubuntu:24.04: 3.12
+      ubuntu:26.04: 3.14
     packages: [python3, python3-dev, python3-pip, python3-venv]
     comment: The distribution has python3, but many scripts call python.
     setup: [ln -s /usr/bin/python3 /usr/local/bin/python]
@@ -17,12 +18,11 @@ providers:
       - when: {conda: true}
         setup: [ln -s /usr/bin/python3 /usr/local/bin/python3]
   conda:
-    versions: [3.6, 3.7, 3.8, 3.9, 3.10, 3.11, 3.12, 3.13, 3.13t, 3.14, 3.14t]
+    versions: [3.6, 3.7, 3.8, 3.9, 3.10, 3.11, 3.12, 3.13, 3.13t, 3.14, 3.14t, 3.15, 3.15t]
     default: 3.11
     cases:
       - {when: {version: "*[!t]"}, packages: [python@pin@, pip]}
-      - {when: {version: 3.13t}, packages: [python=3.13, python-freethreading, pip]}
-      - {when: {version: 3.14t}, packages: [python=3.14, python-freethreading, pip]}
+      - {when: {version: "*t"}, packages: [python=@python.number@, python-freethreading, pip]}
       # On its own, it stays out of the prefix that compilers and CMake search.
       - when: {conda: false}
         prefix: /opt/python
@@ -34,7 +34,7 @@ cases:
   - when: {version: "*t"}
     check: |
       python -c 'import sys; assert not sys._is_gil_enabled()'
-      expect_version() { test "${1%.*}t" = @version@; }
+      expect_version() { [[ $1. == @python.number@.* ]]; }
   - check: |
       expect_version "$(python -c 'import platform; print(platform.python_version())')"
       expect_version "$(python3 -c 'import platform; print(platform.python_version())')"

@@ -1,17 +1,20 @@
 summary: PyTorch, for Python and for CMake's find_package(Torch)
-# `cuda` is the CUDA that PyPI's wheel is built with.
+# `cuda` is the CUDA that PyPI's wheel is built with, and `dialect` is the C++ of the check.
 traits:
-  "1": {std: 2014, cuda: 11, oldest_python: 3.8, newest_python: 3.11}
-  "2": {std: 2017, cuda: 12, oldest_python: 3.9, newest_python: 3.13}
-  "2.0": {std: 2014, cuda: 11, oldest_python: 3.8, newest_python: 3.11}
-  "2.1": {oldest_python: 3.8, newest_python: 3.11}
-  ">=2.2,<=2.4": {oldest_python: 3.8, newest_python: 3.12}
-  ">=2.9": {oldest_python: 3.10, newest_python: 3.14}
-# Without CUDA it is conda-forge's build for the CPU, which is far smaller.
+  any: {dialect: 17}
+  ">=1.13": {std: 2014}
+  ">=2.1": {std: 2017}
+  ">=2.13": {dialect: 20}
+  ">=2.14": {std: 2020}
+  ">=1.13,<=2.0": {cuda: 11}
+  ">=2.1,<=2.10": {cuda: 12}
+  ">=2.11,<=2.16": {cuda: 13}
+# Without CUDA it is conda-forge's build for the CPU, which is far smaller. PyPI's serves for a
+# release that conda-forge skipped, and for the newest ones, which reach PyPI first.
 providers:
   conda:
-    when: {cuda: none}
-    versions: [1.13, 2.0, 2.1, 2.3, 2.4, 2.5, 2.6, 2.7, 2.8, 2.9, 2.10]
+    when: {cuda: none, pytorch: ["<2.15", "=any", none]}
+    versions: [1.13, 2.0, 2.1, 2.3, 2.4, 2.5, 2.6, 2.7, 2.8, 2.9, 2.10, 2.11, 2.12, 2.13, 2.14]
     default: 2.6
     needs: python@conda
     packages: [pytorch @version@.* cpu*]
@@ -20,8 +23,9 @@ providers:
     cases:
       - {when: {version: ">=2.1"}, env: {Torch_DIR: /opt/conda/share/cmake/Torch}}
   pip:
-    when: {cuda: any}
-    versions: [1.13, 2.0, 2.1, 2.2, 2.3, 2.4, 2.5, 2.6, 2.7, 2.8, 2.9, 2.10]
+    when: [{cuda: any}, {pytorch: ["2.2", ">=2.15"]}]
+    versions: [1.13, 2.0, 2.1, 2.2, 2.3, 2.4, 2.5, 2.6, 2.7, 2.8, 2.9, 2.10, 2.11, 2.12, 2.13,
+               2.14, 2.15, 2.16]
     default: 2.6
     needs: python
     packages: [torch@pin@]
@@ -41,6 +45,6 @@ check: |
   int main() { return c10::Device(std::string("cpu")).str() != "cpu"; }
   END
   root=${Torch_DIR%/share/*}
-  c++ -std=c++17 -D_GLIBCXX_USE_CXX11_ABI="$abi" -I"$root/include" main.cpp -o main \
+  c++ -std=c++@pytorch.dialect@ -D_GLIBCXX_USE_CXX11_ABI="$abi" -I"$root/include" main.cpp -o main \
     -L"$root/lib" -Wl,-rpath,"$root/lib" -lc10
   ./main

@@ -13,8 +13,9 @@ providers:
             -L/opt/sysroot/usr/lib/llvm-@clang.major@/lib >>/etc/clang.cfg
   conda:
     cases:
-      - when: {stdlib: libc++}
-        packages: [libcxx-devel=@clang.major@, libcxx=@clang.major@]
+      # Before 16, libcxx itself has the headers.
+      - {when: {stdlib: libc++, clang: ">=16"}, packages: [libcxx-devel=@clang.major@]}
+      - {when: {stdlib: libc++}, packages: [libcxx=@clang.major@]}
 # The compiler itself chooses it, so a build that sets its own flags gets it too.
 cases:
   - when: {stdlib: libc++}
@@ -43,10 +44,6 @@ rules:
     when: {compiler: "!=clang", stdlib: libc++}
     reason: libc++ needs clang, not @compiler@
     source: real compiles; the distributions' gcc has no -stdlib
-  libcxx-version:
-    when: {clang: ["<17", "19", ">22"], clang.provider: conda, stdlib: libc++}
-    reason: conda-forge has no headers of libc++ for @compiler@
-    source: the builds on conda-forge
   libcxx-library:
     when:
       - {stdlib: libc++, protobuf: any}
