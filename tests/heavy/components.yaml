@@ -31,6 +31,8 @@ include:
   - {name: clang-15, compiler: clang-15}
   - {name: icx, compiler: icx-2025, sanitizer: address}
   - {name: free-threaded, python: 3.13t, packages: {pip: [numpy]}}
+  - {name: newest-python, python: 3.15}
+  - {name: unlisted, glibc: 2.34}
   - {name: libcxx-conda, compiler: clang-18, stdlib: libc++, sanitizer: address+undefined}
   - {name: glibc-clang, compiler: clang-18, glibc: 2.28}
   - {name: armv7, target: armv7, python: any, blas: openblas, fftw: any, googletest: any}

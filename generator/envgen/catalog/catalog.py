@@ -131,14 +131,21 @@ class Catalog:
             full["platform"] = self._platform(full, platform)
         return {axis: full[axis] for axis in self.axes if axis in full} | full
 
-    def conflict(self, toolchain: Toolchain, ignore_rules: Collection[str] = ()) -> str | None:
-        """Why no environment with these values can work, whatever its other axes are."""
-        problems = self._planner.plan(toolchain, ignore_rules, partial=True).problems
+    def conflict(
+        self, toolchain: Toolchain, ignore_rules: Collection[str] = (), *, cautious: bool = False
+    ) -> str | None:
+        """Why no environment with these values can work, whatever its other axes are.
+
+        If `cautious`, a version that is listed only for other providers or bases cannot work.
+        """
+        planned = self._planner.plan(toolchain, ignore_rules, partial=True)
+        problems = (self._with_doubts(planned) if cautious else planned).problems
         return str(problems[0]) if problems else None
 
-    def works(self, toolchain: Toolchain, extras: Extras) -> bool:
+    def works(self, toolchain: Toolchain, extras: Extras, *, cautious: bool = False) -> bool:
         """Whether `resolve` would give an environment, at a fraction of its cost."""
-        return not self._plan(toolchain, extras).problems
+        planned = self._plan(toolchain, extras)
+        return not (self._with_doubts(planned) if cautious else planned).problems
 
     def unlisted(self, toolchain: Toolchain, extras: Extras) -> list[str]:
         """Name the components whose versions are not listed for their providers."""
@@ -167,8 +174,11 @@ class Catalog:
         planned = self._plan(toolchain, extras)
         if planned.problems:
             reasons = "; ".join(map(str, planned.problems))
-            plan = partial(self._plan_for_advice, extras=extras)
-            near = nearest(toolchain, plan, partial(self._alternatives, toolchain))
+            near = nearest(
+                toolchain,
+                lambda changed: self._with_doubts(self._plan(changed, extras)),
+                partial(self._alternatives, toolchain),
+            )
             advice = f" Nearest that work: {'; '.join(near)}." if near else ""
             return Rejection(reason=f"{reasons}.{advice}")
         image, base = self._planner.base(toolchain["base"])
@@ -220,9 +230,8 @@ class Catalog:
             toolchain, extras.ignore_rules, packages=extras.packages, system=extras.system
         )
 
-    def _plan_for_advice(self, toolchain: Toolchain, extras: Extras) -> Evaluation:
+    def _with_doubts(self, planned: Evaluation) -> Evaluation:
         """Count it as a problem that a version is listed only for other providers or bases."""
-        planned = self._plan(toolchain, extras)
         doubts = []
         for choice in planned.choices:
             if not choice.listed and unlisted.listed_elsewhere(choice, planned.facts, self.bases):

@@ -98,9 +98,8 @@ class Planner:
             if isinstance(chosen, Problem):
                 return Evaluation(facts=facts, problems=(chosen,))
             if partial:
-                return self._with_rules(
-                    Evaluation(facts=facts | self._certain(chosen, requests, facts)), ignore
-                )
+                facts |= self._certain(chosen, requests, facts)
+                return self._with_rules(Evaluation(facts=facts, choices=tuple(chosen)), ignore)
             if not self._add_needs(chosen, requests):
                 break
         chosen = [_left_to_packages(each, requests, packages) for each in chosen]

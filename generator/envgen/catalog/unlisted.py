@@ -34,10 +34,10 @@ def listed_elsewhere(choice: Choice, facts: Facts, bases: Collection[str]) -> st
         return ""
     providers = [each for each in choice.component.providers.values() if each.versions]
 
-    def listing_it(base: str) -> list[Provider]:
+    def listing_it(base: str | None) -> list[Provider]:
         return [p for p in providers if listed_version(p, choice.version, base) is not None]
 
-    if others := listing_it(facts["base"]):
+    if others := listing_it(facts.get("base")):
         return f"as {choice.component.label(choice.version)}@{others[0].name}"
     if other_bases := list(filter(listing_it, bases)):
         return f"on {', '.join(other_bases)}"

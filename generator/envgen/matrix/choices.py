@@ -38,7 +38,9 @@ class Choices:
         self._platform, self._ignored = platform, ignored
         self._own = {name: own.hash for name, own in catalog.own.items()}
         self._answers: dict[str, str] = {}
-        self._conflict = cache(lambda axes: catalog.conflict(dict(axes), ignored))
+        self._conflict = cache(
+            lambda axes, cautious: catalog.conflict(dict(axes), ignored, cautious=cautious)
+        )
         self.defaults: dict[str, str] = {}
         self.pairwise: dict[str, Data] = {}
 
@@ -103,12 +105,14 @@ class Choices:
         self.pairwise[platform] = {"asked": key, "rows": found[0], "impossible": found[1]}
         return found
 
-    def conflict(self, axes: Toolchain, migration: "Migration | None" = None) -> str | None:
+    def conflict(
+        self, axes: Toolchain, migration: "Migration | None" = None, *, cautious: bool = False
+    ) -> str | None:
         """Say why no environment with these values can work."""
         old = migration and migration.conflicts(axes, self._ignored)
         if old is False:
             return None
-        return REJECTED_WHEN_LOCKED if old else self._conflict(frozenset(axes.items()))
+        return REJECTED_WHEN_LOCKED if old else self._conflict(frozenset(axes.items()), cautious)
 
     def _stored_cover(self, stored: Data, asked: Data) -> Cover | None:
         try:

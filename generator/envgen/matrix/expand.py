@@ -21,7 +21,7 @@ from envgen.matrix.definition import Definition, Include, Settings, merge
 from envgen.matrix.honouring import Unhonoured, equal_values, idle_axes
 from envgen.matrix.lock_location import lock_path_of
 from envgen.matrix.needs import NO_PROJECT, NeedsReader, Reading
-from envgen.matrix.pairwise import cover
+from envgen.matrix.pairwise import Judge, cover
 from envgen.matrix.resolving import Accepted, Refused, Resolver
 from envgen.matrix.settings import extras_of, project_of, variables_of
 from envgen.model import (
@@ -286,15 +286,25 @@ class _Expansion:
         def wanted(part: Toolchain) -> bool:
             return self.has_effect(part) and not self.excludes({**known, **part})
 
-        def conflict(part: Toolchain, migration: "Migration | None" = None) -> str | None:
-            return self.chooser.conflict(self.axes_of(unused | known | dict(part)), migration)
+        def conflict(
+            part: Toolchain, migration: "Migration | None" = None, cautious: bool = False
+        ) -> str | None:
+            axes = self.axes_of(unused | known | dict(part))
+            return self.chooser.conflict(axes, migration, cautious=cautious)
 
         def search(migration: "Migration | None") -> Cover:
-            rows, impossible = cover(
-                choices,
-                possible=lambda part: wanted(part) and not conflict(part, migration),
-                valid=lambda row: self.has_effect(row) and self.works(row, migration),
-            )
+            """Cover with what is listed first, so that a solver's refusal loses no other pair."""
+
+            def judges(cautious: bool) -> tuple[Judge, Judge]:
+                return (
+                    lambda part: wanted(part) and not conflict(part, migration, cautious),
+                    lambda row: self.has_effect(row) and self.works(row, migration, cautious),
+                )
+
+            rows, impossible = cover(choices, *judges(cautious=True))
+            if not migration and any(map(judges(cautious=False)[0], impossible)):
+                more, impossible = cover(choices, *judges(cautious=False), beside=rows)
+                rows += more
             return rows, list(filter(wanted, impossible))
 
         def holds(found: Cover) -> bool:
@@ -330,13 +340,13 @@ class _Expansion:
             for condition in self.definition.exclude
         )
 
-    def works(self, chosen: Toolchain, migration: "Migration | None") -> bool:
+    def works(self, chosen: Toolchain, migration: "Migration | None", cautious: bool) -> bool:
         request = self.request(chosen, attempt=0 if migration else _LAST)
         if request is None:
             return False
         axes, extras = dict(request.axes), request.extras
         old = migration.works(axes, recipes.plain(extras)) if migration else None
-        return self.catalog.works(axes, extras) if old is None else old
+        return self.catalog.works(axes, extras, cautious=cautious) if old is None else old
 
     def resolve(
         self, chosen: Toolchain, entry: Include | None = None

@@ -20,15 +20,19 @@ MAX_TRIES = 300  # whole combinations, when the one that the search found is not
 
 
 def cover(
-    axes: Mapping[str, Sequence[str]], possible: Judge, valid: Judge
+    axes: Mapping[str, Sequence[str]],
+    possible: Judge,
+    valid: Judge,
+    beside: Sequence[Combination] = (),
 ) -> tuple[list[Combination], list[Combination]]:
     """The covering combinations, and an invalid part or whole for each pair that none holds.
 
     `valid` judges a whole combination. `possible` judges a part, and may say no only if no
-    valid combination holds that part.
+    valid combination holds that part. The pairs that the combinations in `beside` hold
+    need no other.
     """
     fixed = {axis: values[0] for axis, values in axes.items() if len(values) == 1}
-    return _Cover(axes, fixed, possible, valid).run() if possible(fixed) else ([], [fixed])
+    return _Cover(axes, fixed, possible, valid).run(beside) if possible(fixed) else ([], [fixed])
 
 
 class _Cover:
@@ -60,8 +64,10 @@ class _Cover:
             self.impossible.append(part)
         return possible
 
-    def run(self) -> tuple[list[Combination], list[Combination]]:
+    def run(self, beside: Sequence[Combination]) -> tuple[list[Combination], list[Combination]]:
         rows, failures = [], {}
+        for given in beside:
+            self.close(given)
         for pair in self.pairs:
             if pair not in self.open:
                 continue
@@ -75,12 +81,15 @@ class _Cover:
                 rows.append(row)
             else:
                 failures[pair] = first or start
-            for closed in self.pairs_of(row or start) & self.open:
-                self.open.remove(closed)
-                self.wanted.subtract(closed)
+            self.close(row or start)
         covered = set().union(*map(self.pairs_of, rows))
         missed = [part for pair, part in failures.items() if pair not in covered]
         return sorted(self.needed(rows), key=self.position), self.impossible + missed
+
+    def close(self, row: Combination) -> None:
+        for closed in self.pairs_of(row) & self.open:
+            self.open.remove(closed)
+            self.wanted.subtract(closed)
 
     def extend(self, row: Combination) -> Combination | set[str]:
         """A possible combination that holds `row`, or else the axes of `row` that are to blame.

@@ -31,9 +31,8 @@ def test_cupti_is_linked_into_the_toolkit(cuda):
         ("cuda=11.2", "base=debian:11 compiler=gcc-10"),
     ],
 )
-def test_a_release_that_only_another_base_has_is_refused_with_that_base(text, hint):
-    reason, _, advice = refusal(text).partition(" Nearest that work: ")
-    assert f"NVIDIA's repository has no cuda {text[5:9]} for debian:12" in reason
+def test_the_advice_for_a_release_that_is_listed_on_another_base_names_that_base(text, hint):
+    advice = refusal(text).partition(" Nearest that work: ")[2]
     assert hint in advice
     for change in advice.rstrip(".").split("; "):
         resolved(f"{text} {change}")

@@ -60,8 +60,6 @@ def test_common_spellings_are_read(typed, meant):
         ("stdlib=libc++ compiler=clang-14 protobuf=any", "libcxx-library", "stdlib=libstdc++"),
         ("cuda=12.4 cuda_compiler=clang", "clang-cuda-compiler", "cuda_compiler=nvcc"),
         ("cuda=12.4 cuda_compiler=clang compiler=clang-14", "clang-cuda", "compiler=clang-16"),
-        ("cuda=12.4 cutensor=2.5", "cutensor-cuda", "cuda=13.0"),
-        ("cuda=12.4 nccl=2.14", "nccl-cuda", "nccl=2.26"),
         ("glibc=2.28 base=ubuntu:18.04", "glibc-base", "glibc=2.17"),
         ("glibc=2.17 provider=apt", "one-provider", "provider=conda"),
     ],

@@ -38,7 +38,7 @@ def test_where_each_part_comes_from(text, expected):
 
 
 def test_the_reason_names_what_the_distribution_lacks():
-    assert "debian:12 has no protobuf 3.20" in parts("protobuf=3.20")["gcc"].reason
+    assert "does not list protobuf 3.20 for debian:12" in parts("protobuf=3.20")["gcc"].reason
 
 
 def test_the_reference_matrix_comes_wholly_from_apt():
@@ -49,8 +49,8 @@ def test_the_reference_matrix_comes_wholly_from_apt():
 
 
 def test_versions_match_by_whole_parts():
-    assert "no protobuf 3.2;" in refusal("protobuf=3.2")
-    assert "no python 3.1;" in refusal("python=3.1")
+    assert "libprotobuf=3.2" in parts("protobuf=3.2")["protobuf"].packages.conda
+    assert "python=3.1" in parts("python=3.1")["python"].packages.conda
     assert parts("cuda=12")["cuda"].version == "12.9"
 
 

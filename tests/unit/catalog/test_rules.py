@@ -11,6 +11,7 @@ REFUSED = [
     ("nvcc-gcc", "base=ubuntu:22.04 cuda=11.7 compiler=gcc-12", "compiler=gcc-11; cuda=12.0"),
     ("nvcc-clang", "compiler=clang-19 cuda=12.4", "compiler=clang-17; cuda=12.8"),
     ("nvcc-glibc", "base=debian:13 cuda=12.9", "cuda=13.0; base=debian:12"),
+    ("nvcc-glibc", "base=ubuntu:26.04 cuda=13.1", "cuda=13.2; base=ubuntu:24.04"),
     ("nvcc-gcc-10.3", "compiler=gcc-10.3 cuda=11.8", "compiler=gcc-10"),
     ("nvcc-arch", "cuda=13.0 cuda_arch=61;75", "cuda_arch=75; cuda=12.9"),
     ("nvcc-arch", "cuda=12.4 cuda_arch=80;120", "cuda=12.8"),
@@ -20,12 +21,10 @@ REFUSED = [
     ("opencv-std", "opencv=any std=98", "std=11"),
     ("googletest-std", "googletest=1.17 std=14", "std=17; googletest=1.16"),
     ("pytorch-std", "pytorch=2.6 std=14", "std=17"),
-    ("pytorch-python", "pytorch=1.13.1 python=3.12", "python=3.11; pytorch=2.3"),
-    ("cudnn-cuda", "cudnn=7 cuda=12.4", "cudnn=8.9"),
-    ("one-provider", "compiler=gcc-13 protobuf=3.21@apt", "compiler=gcc-12; protobuf=3.21"),
-    ("one-provider", "compiler=gcc-13 provider=apt", "compiler=gcc-12; provider=conda"),
-    ("not-offered", "compiler=gcc-99", "compiler=gcc-16"),
-    ("not-offered", "cuda=10.0 compiler=gcc-7", "base=ubuntu:18.04"),
+    ("pytorch-std", "pytorch=2.14 std=17", "std=20; pytorch=2.13"),
+    ("one-provider", "compiler=gcc-12@conda protobuf=3.21@apt", "protobuf=3.21; compiler=gcc-12"),
+    ("one-provider", "compiler=icx provider=apt", "provider=conda"),
+    ("not-offered", "base=ubuntu:22.04 compiler=gcc-11 cuda=any@apt", "base=debian:12"),
     ("not-offered", "pybind11=any@conda python=3.11@apt", "python=3.11"),
 ]
 
@@ -36,7 +35,7 @@ def test_a_refusal_names_its_rule_and_the_nearest_that_work(rule, text, nearest)
     assert f"[{rule}]" in reason
     assert nearest in advice
     for change in advice.rstrip(".").split("; "):
-        resolved(f"{text} {change}")
+        assert "[not-listed]" not in str(resolved(f"{text} {change}").warnings)
 
 
 def test_all_violations_are_shown_and_mended_together():
@@ -68,7 +67,7 @@ def test_weak_evidence_only_warns(rule, text):
 
 def test_a_rule_is_overridden_by_its_name():
     resolved("compiler=gcc-13 cuda=12.2", ignore_rules=("nvcc-gcc",))
-    resolved("compiler=gcc-13 protobuf=3.21@apt", ignore_rules=("one-provider",))
+    resolved("compiler=gcc-13@conda protobuf=3.21@apt", ignore_rules=("one-provider",))
     assert "nvcc-gcc" in refusal("compiler=gcc-13 cuda=12.2", ignore_rules=("nvcc-clang",))
     with pytest.raises(InputError, match="Did you mean nvcc-gcc"):
         outcome("", ignore_rules=("nvcc_gcc",))
@@ -83,7 +82,7 @@ def test_each_rule_has_a_source():
     [
         ("compiler=gcc-13 cuda=12.2", "nvcc-gcc"),
         ("base=debian:13 cuda=12.6", "nvcc-glibc"),
-        ("base=debian:12 cuda=10.0", "not-offered"),
+        ("base=debian:12 cuda=10.0", None),
         ("compiler=gcc-13 cuda=12", None),
         ("compiler=gcc-13 provider=apt", None),
         ("cuda_arch=30 cudnn=7", None),

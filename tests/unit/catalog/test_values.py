@@ -64,7 +64,7 @@ def test_an_image_tells_its_release(image, release):
         ("compiler", "12", "gcc-12"),
         ("compiler", "gcc-11 gcc-12", "write a list"),
         ("compiler", "gcc-12@nvidia", "no provider 'nvidia'"),
-        ("base", "debian:10", "Did you mean debian:1"),
+        ("base", "debian:10", "does not support the release debian:10"),
         ("base", "ubuntu:latest", "does not tell which"),
         ("base", "debian:123", "does not tell which"),
         ("blas", "openbals", "Did you mean openblas?"),

@@ -198,6 +198,28 @@ def test_bazel(drafted):
     assert data["packages"] == {"apt": ["zlib1g-dev"]}
 
 
+@pytest.mark.parametrize(
+    ("files", "axis", "value"),
+    [
+        ({"MODULE.bazel": "", ".bazelversion": "8.4.2"}, "bazel", "8.7"),
+        ({"MODULE.bazel": "", ".bazelversion": "30.1.0"}, "bazel", "30"),
+        ({"CMakeLists.txt": "cmake_minimum_required(VERSION 30.1)"}, "cmake", "30.1"),
+        ({"pyproject.toml": '[project]\nrequires-python = ">=3.30,<4"'}, "python", "3.30"),
+        (
+            {
+                "Makefile": "all:\n",
+                ".github/workflows/ci.yml": "jobs: {test: {runs-on: ubuntu-latest, strategy: "
+                "{matrix: {compiler: [gcc-4, gcc-12, gcc-30]}}}}",
+            },
+            "compiler",
+            ["gcc-12", "gcc-30"],
+        ),
+    ],
+)
+def test_the_version_that_a_project_needs_is_taken_listed_or_not(drafted, files, axis, value):
+    assert drafted(files)["matrix"][axis] == value
+
+
 def test_debian_control(drafted):
     control = """
         Source: demo

@@ -49,6 +49,7 @@ def _overview(data: Mapping[str, Any]) -> Iterator[str]:
     yield click.style("\nShipped matrices", bold=True)
     yield from (_row(name, [summary], width=21) for name, summary in data["matrices"].items())
     yield "\n`envgen catalog AXIS` shows who provides what, and `envgen catalog rules` the rules."
+    yield "A version that is not listed may be given too: `envgen lock` tells whether it exists."
     yield "`envgen list MATRIX` shows the environments of a shipped matrix."
 
 
