@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import yaml
 
 from envgen import workflow
+from envgen.matrix.asks import require_consent
 from envgen.model import Case, Finding, Result, Run
 from envgen.progress import NullProgress
 from envgen.repair import own_matrix_file, repair, trials
@@ -68,7 +69,7 @@ def fixer(tmp_path, tmp_path_factory, monkeypatch):
             return result
 
         def test(selections, *_):
-            workflow.require_consent(selections, workflow.Use.TESTS)
+            require_consent(selections, workflow.Use.TESTS)
             if not selections[0].matrix.lock_path.exists():
                 lock(selections[0])
             return Run(expected={}, results=tuple(map(result_of, selections[0].environments)))
