@@ -16,7 +16,7 @@ from envgen.catalog import Extras, emulation_warning
 from envgen.config.errors import ErrorCollector, Location
 from envgen.lockfile import recipes
 from envgen.matrix import package_lists
-from envgen.matrix.choices import Choices, Cover
+from envgen.matrix.choices import REJECTED_WHEN_LOCKED, Choices, Cover
 from envgen.matrix.definition import Definition, Include, Settings, merge
 from envgen.matrix.honouring import Unhonoured, equal_values, idle_axes
 from envgen.matrix.lock_location import lock_path_of
@@ -305,7 +305,12 @@ class _Expansion:
             if not migration and any(map(judges(cautious=False)[0], impossible)):
                 more, impossible = cover(choices, *judges(cautious=False), beside=rows)
                 rows += more
-            return rows, list(filter(wanted, impossible))
+            refused = [
+                part
+                for part in filter(wanted, impossible)
+                if part.keys() == choices.keys() or conflict(part, migration, bool(migration))
+            ]
+            return rows, refused
 
         def holds(found: Cover) -> bool:
             """Tell whether the user's settings still accept and refuse the same combinations."""
@@ -318,7 +323,8 @@ class _Expansion:
         for part in impossible:
             if part.keys() == choices.keys():
                 yield from filter(None, [self.outcome(part)])
-            elif reason := conflict(part):
+            else:
+                reason = conflict(part) or f"{REJECTED_WHEN_LOCKED}."
                 yield Rejected(name=self.name(part, part), toolchain=part, reason=reason)
 
     def is_accepted(self, chosen: Toolchain) -> bool:

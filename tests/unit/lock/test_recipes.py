@@ -84,7 +84,7 @@ NEW_RULE = ("rules", "\nnvcc-gcc:", "\nlate: {when: {gcc: 12, std: 17}, reason: 
 @pytest.mark.parametrize(
     ("text", "change"),
     [
-        ("matrix: {blas: [none, mkl-2025]}", ("mkl", ", 2025.3]", "]")),
+        ("matrix: {compiler: gcc-13}", ("gcc", "13.3, 13.4,", "13.3,")),
         ("matrix: {}", ("tools", "ninja-build", "samurai")),
         ("matrix: {}", ("tools", "type curl", "type -a curl")),
         ("matrix: {sanitizer: address}", ("sanitizer", "-fsanitize=address", "-fsanitize=leak")),
@@ -108,6 +108,19 @@ def test_only_an_update_takes_a_change_of_the_catalog(locked, upgrade, text, cha
     run_lock(folder, update=["*"])
     assert state_of(folder)[1] != before[1]
     assert selection_in(folder).matrix == matrix.load(folder / "envgen.yaml", renew=True)
+
+
+def test_a_pair_that_a_retired_rule_refused_is_shown_until_an_update(locked, upgrade):
+    upgrade(*NEW_RULE)
+    folder = locked(
+        "select: pairwise\nmatrix: {compiler: [gcc-11, gcc-12], std: [14, 17], "
+        "cpu: [x86-64, x86-64-v2]}"
+    )
+    upgrade("rules", "late: {when: {gcc: 12, std: 17}, reason: Bad}", "")
+    (pair,) = selection_in(folder).rejected
+    assert "envgen lock --update" in pair.reason
+    run_lock(folder, update=["*"])
+    assert not selection_in(folder).rejected
 
 
 def test_a_later_rule_warns_about_a_locked_environment_and_rejects_a_new_one(locked, upgrade):
