@@ -1,4 +1,4 @@
-"""What follows from a version that the catalog does not list: a warning, and a check of the lock."""
+"""For a version that the catalog does not list: a warning, and a check of the lock."""
 
 import re
 from collections.abc import Collection, Iterator

@@ -28,7 +28,7 @@ class SolverIndex:
 
 def absent_versions(recipe: Recipe, indexes: Sequence[SolverIndex]) -> Unsolvable | None:
     """Name the components' versions that do not exist. Give None unless an index shows one."""
-    causes = []
+    causes: list[str] = []
     for part in recipe.parts:
         if part.name != "packages":
             causes += filter(None, (_absent_from(index, part) for index in indexes))

@@ -23,7 +23,6 @@ def notes(text, **options):
     [
         "bazel=8",
         "python=3.15",
-        "python=3.15t",
         "nccl=2.22 cuda=12.4",
         "nccl=2.27 cuda=12.9",
         "nccl=2.28 cuda=13.0",
@@ -86,7 +85,6 @@ def test_it_goes_to_the_likeliest_solver_with_a_warning(text, name, provider, pa
         ("cuda=12.5 base=ubuntu:24.04", "nvidia"),
         ("cuda=13.3 base=debian:13", "nvidia"),
         ("cuda=12.3 base=ubuntu:24.04 compiler=gcc-12", "conda"),
-        ("cuda=13.3", "conda"),
     ],
 )
 def test_the_provider_of_a_cuda_that_both_list(text, provider):
@@ -222,5 +220,12 @@ def test_export_conda_takes_an_unlisted_version_only_if_the_image_does(tmp_path)
 
 
 def test_bisect_and_the_schema_take_it():
-    assert versions(load().values("bazel"), "8.4", "9.90") == "8.4 8.5 8.6 8.7 9.0 9.90".split()
+    assert versions(load().values("bazel"), "8.4", "9.90") == [
+        "8.4",
+        "8.5",
+        "8.6",
+        "8.7",
+        "9.0",
+        "9.90",
+    ]
     jsonschema.validate({"matrix": {"bazel": ["8.4", 90]}}, json_schema(load()))

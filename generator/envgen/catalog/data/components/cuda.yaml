@@ -42,14 +42,13 @@ traits:
 
 providers:
   conda:
-    versions: [12.0, 12.1, 12.2, 12.3, 12.4, 12.5, 12.6, 12.8, 12.9, 13.0, 13.1, 13.2, 13.3]
+    versions: [12.0, 12.1, 12.2, 12.3, 12.4, 12.5, 12.6, 12.8, 12.9, 13.0, 13.1, 13.2]
     default: {debian:13: 13.0, ubuntu:26.04: 13.2, any: 12.9}
-    # On the other bases, these three come from NVIDIA's repository unless the value says @conda.
+    # On the other bases, these two come from NVIDIA's repository unless the value says @conda.
     when:
-      - {cuda: "!=12.3,!=12.5,!=13.3"}
+      - {cuda: "!=12.3,!=12.5"}
       - {cuda: "12.3", base: [debian:13, ubuntu:18.04, ubuntu>=24.04]}
       - {cuda: "12.5", base: [debian:13, ubuntu:18.04, ubuntu>=26.04]}
-      - {cuda: "13.3", base: "!=debian:13"}
     prefix: /opt/cuda
     packages: [cuda-version=@major@.@minor@, cuda-nvcc-impl, cuda-cudart-dev]
     files:

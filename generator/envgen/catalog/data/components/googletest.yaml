@@ -15,7 +15,7 @@ providers:
       ubuntu:26.04: 1.17
     packages: [libgmock-dev, libgtest-dev]
   conda:
-    versions: [1.10, 1.11, 1.12, 1.13, 1.14, 1.15, 1.16, 1.17, 1.18]
+    versions: [1.10, 1.11, 1.12, 1.14, 1.15, 1.16, 1.17]
     default: 1.16
     packages: [gtest@pin@, gmock@pin@]
 rules:

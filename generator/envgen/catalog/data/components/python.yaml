@@ -18,7 +18,7 @@ providers:
       - when: {conda: true}
         setup: [ln -s /usr/bin/python3 /usr/local/bin/python3]
   conda:
-    versions: [3.6, 3.7, 3.8, 3.9, 3.10, 3.11, 3.12, 3.13, 3.13t, 3.14, 3.14t, 3.15, 3.15t]
+    versions: [3.6, 3.7, 3.8, 3.9, 3.10, 3.11, 3.12, 3.13, 3.13t, 3.14, 3.14t, 3.15]
     default: 3.11
     cases:
       - {when: {version: "*[!t]"}, packages: [python@pin@, pip]}
