@@ -362,6 +362,7 @@ class Result:
     source_commit: str | None = None  # the checkout's HEAD
     source_hash: str | None = None  # of the files that were tested, edits included
     source_directory: str | None = None  # from the matrix file's, so the same on every machine
+    is_reproducible: bool = True  # false if a step had a network of its own
     tests_left_out: tuple[str, ...] | None = None  # the test files that a pass did not run
     exit_status: int | None = None  # of the step that failed
     signal: str | None = None  # such as SIGSEGV, if one ended it

@@ -58,6 +58,7 @@ class Project:
     build_targets: tuple[str, ...] = ()
     step_needs: StepNeeds = StepNeeds()  # from the toolchain
     direct_network: tuple[str, ...] = ()
+    lock_test_downloads: bool = False
     # The values of `std` and `cuda_arch`, for a build system that has settings of its own for them.
     cxx_standard: str = ""
     cuda_architectures: str = ""
@@ -82,4 +83,14 @@ class Project:
 
     def has_direct_network(self, step: str) -> bool:
         """Tell whether a step has a network of its own, and not only the recorder's proxy."""
-        return step in self.direct_network or (step in self.network and not STEPS[step].recorded)
+        return step in self.direct_network or (step in self.network and not self.records(step))
+
+    def records(self, step: str) -> bool:
+        """Tell whether a step downloads through the host's proxy, which fills the lock."""
+        return STEPS[step].recorded or (self.lock_test_downloads and STEPS[step].is_test)
+
+    def may_download(self, step: str) -> bool:
+        """Tell whether a step that is recorded may fetch what the lock lacks."""
+        if STEPS[step].is_test:
+            return bool(self.network)
+        return step in self.network or STEPS[step].downloads_with in self.network

@@ -292,6 +292,7 @@ def _result_to_json(result: Result, directory: Path | None) -> dict[str, Any]:
         "exit_status": result.exit_status,
         "signal": result.signal,
         "tests_expected": result.tests_expected,
+        "reproducible": result.is_reproducible,
         "tests_left_out": None if left_out is None else list(left_out),
         "source": {
             "commit": result.source_commit,
@@ -315,6 +316,7 @@ def _result(data: dict[str, Any], directory: Path) -> Result:
         source_commit=_optional_string(source.get("commit")),
         source_hash=_optional_string(source.get("hash")),
         source_directory=_optional_string(source.get("directory")),
+        is_reproducible=_typed(data.get("reproducible", True), bool),
         tests_left_out=None if left_out is None else _strings(left_out),
         compile_hits=_typed(compile_cache.get("hits", 0), int),
         compile_misses=_typed(compile_cache.get("misses", 0), int),

@@ -144,6 +144,7 @@ def test(
     except InputError:
         retire_results([query.default_output(settings.home)])
         raise
+    options = replace(options, is_partial=bool(query.build_targets or query.system))
     outputs = output_directories(selections, options, settings.home)
     durations = sharding.read_durations([directory.path for directory in outputs])
     retire_results(outputs)

@@ -73,7 +73,7 @@ def test_a_step_gets_no_file_url_even_of_the_checkout(step, servers, tmp_path):
     servers.plain.intercept = lambda r: r.answer(200, f'<a href="{url}">it-1.zip</a>'.encode())
     assert step().get(f"{PLAIN}simple/it/.envgen-file/it-1.zip").status_code == 403
     with pytest.raises(FetchError, match="not a URL of a server"):
-        step().session.repository(f"git+{url}", "")
+        step().session.repositories.refs(f"git+{url}", "")
 
 
 @pytest.fixture
@@ -120,7 +120,7 @@ def test_the_git_protocol_connects_to_the_address_that_was_checked(step, servers
         try:
             process.stderr.readline()
             lookups.good = 99
-            found = step().session.repository(f"git+git://moving.test:{port}/library", "")
+            found = step().session.repositories.refs(f"git+git://moving.test:{port}/library", "")
         finally:
             process.terminate()
     assert found.refs["HEAD"] == commit

@@ -5,7 +5,7 @@ import base64
 import pytest
 
 from envgen import limits
-from envgen.downloads import session
+from envgen.downloads import ledger
 from envgen.errors import InputError
 from envgen.fetch.access import Access, BadUrl
 from envgen.lockfile.downloads import Download, DownloadUsage, load_downloads, with_usage
@@ -69,7 +69,7 @@ def test_the_limits_are_named(step, servers, monkeypatch):
     servers.file("large", "x" * 100)
     servers.file("small", "x")
     monkeypatch.setattr(limits, "DOWNLOAD", 99)
-    monkeypatch.setattr(session, "MAX_DOWNLOADS", 1)
+    monkeypatch.setattr(ledger, "MAX_DOWNLOADS", 1)
     one = step()
     assert "past the limit" in one.get(f"{PLAIN}large").text
     assert "limit of 1 downloads" in one.get(f"{PLAIN}small").text

@@ -157,6 +157,7 @@ def _downloads_in(reply: WorkerReply, locked: Downloads) -> list[Download]:
     for url in downloads.keys() & locked.keys():
         used, held = downloads[url], locked[url]
         moved = any(used.refs.get(name, commit) != commit for name, commit in held.refs.items())
-        if moved or (held.sha256 and used.sha256 != held.sha256):
+        is_other = not held.status and (used.sha256, used.code) != (held.sha256, held.code)
+        if moved or (is_other and not (held.is_index and used.is_index)):
             raise ValueError(f"it has another {quote(url)} than the lock")
     return list(downloads.values())

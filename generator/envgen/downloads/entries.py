@@ -19,11 +19,12 @@ from functools import cached_property
 from pathlib import Path
 
 from envgen import paths
+from envgen.downloads.headers import value_of
 from envgen.downloads.recorder import Recorder
 from envgen.downloads.upstream import FetchError
 from envgen.errors import DownloadError
 from envgen.fetch.access import Refused
-from envgen.lockfile.downloads import GIT, OTHER_INDEX, OWN_INDEX, Download
+from envgen.lockfile.downloads import GIT, OTHER_INDEX, OWN_INDEX, Download, without_prefix
 from envgen.secrets import MASK, SECRET_PARAMETER, without_credentials
 from envgen.util.files import digest, write_text
 from envgen.util.locks import file_lock
@@ -58,12 +59,19 @@ class Entries:
     def key_of(self, url: str) -> str:
         """Mask a URL. A package's name and file are its index's words, and pip needs them whole."""
         url = _plain(url)
+        if prefix := url.removesuffix(without_prefix(url)):
+            return prefix + self._masked(without_prefix(url))
         if url.startswith(OWN_INDEX):
             return url
         if url.startswith(OTHER_INDEX):
             index, project, filename = url.rsplit("/", 2)
             return f"{self._masked(index)}/{project}/{filename}"
         return self._masked(url)
+
+    def held(self, url: str) -> Download | None:
+        """Give any entry that a URL may have, without counting it as asked for."""
+        key = self.key_of(url)
+        return self._recorder.downloads.get(key) or next(iter(self._by_key.get(key, ())), None)
 
     def find(self, url: str, probe: Callable[[], Download] | None, *, may_fetch: bool) -> Entry:
         """Look a URL up. `probe` gives what its server has now, and is None for an index's page."""
@@ -96,7 +104,7 @@ class Entries:
                 return locked.url
         if not entry.position:
             return entry.key
-        fingerprint = download.sha256[:12] or digest(sorted(download.refs.items()))[:12]
+        fingerprint = _content_id(download)
         if entry.position == 1 and download.sha256 and recorder.claim(entry.key, download.sha256):
             name = entry.key
         else:
@@ -135,7 +143,7 @@ class Entries:
             is_another = is_absent and not is_signed and in_order and not in_order.status
             return entry if is_another else guess
         for download in held:
-            is_same_file = download.sha256 and download.sha256 == live.sha256
+            is_same_file = not download.refs and _content_id(download) == _content_id(live)
             if is_same_file or (download.refs and download.refs.items() <= live.refs.items()):
                 self._seen.remember(entry.url, _fingerprint(download))
                 return replace(entry, locked=download)
@@ -212,6 +220,14 @@ def _position(download: Download) -> int:
 
 def _fingerprint(download: Download) -> str:
     return download.sha256[:12] or download.url.partition("#")[2].partition("-")[2]
+
+
+def _content_id(download: Download) -> str:
+    """Hash what an entry holds. A redirect or a HEAD has only its headers to show for that."""
+    if download.sha256 or not download.headers:
+        return download.sha256[:12] or digest(sorted(download.refs.items()))[:12]
+    place = re.sub(r".envgen=\w+$", "", value_of(download.headers, "Location"))
+    return digest(place, value_of(download.headers, "ETag"))[:12]
 
 
 def _matches(masked: str, url: str) -> bool:

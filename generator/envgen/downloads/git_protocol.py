@@ -6,6 +6,7 @@ from collections.abc import Mapping
 _CAPABILITIES = (
     "multi_ack_detailed no-done thin-pack side-band-64k ofs-delta shallow deepen-since deepen-not"
     " deepen-relative no-progress allow-tip-sha1-in-want allow-reachable-sha1-in-want"
+    " include-tag filter"
 )
 
 
@@ -22,6 +23,17 @@ def advertisement(head: str, refs: Mapping[str, str]) -> bytes:
 
 def wants(request: bytes) -> set[str]:
     return {found.decode() for found in re.findall(rb"want ([0-9a-f]{40})", request)}
+
+
+def excluded(request: bytes) -> list[str]:
+    """List the refs at which a client wants the history cut."""
+    found = []
+    while len(request) >= 4 and re.fullmatch(rb"[0-9a-f]{4}", request[:4]):
+        length = max(4, int(request[:4], 16))
+        line, request = request[4:length], request[length:]
+        if line.startswith(b"deepen-not "):
+            found.append(line.removeprefix(b"deepen-not ").strip().decode(errors="replace"))
+    return found
 
 
 def is_shallow(request: bytes) -> bool:

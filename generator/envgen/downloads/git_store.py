@@ -23,6 +23,7 @@ from envgen.util.git import run_git
 from envgen.util.locks import file_lock
 
 MAX_REFS = 50_000
+_ABSENT = re.compile(r"repository '.*' not found|does not appear to be a git repository")
 _KEPT = "refs/envgen/"  # then an object's hash: it is here with all that it needs
 
 
@@ -66,7 +67,8 @@ class GitRemote:
         done = self._server.run(repository or Path("/"), self._options + before, after, variables)
         if done.returncode:
             lines = re.findall(r"(?m)^(?:fatal|error|ssh): (.*)", done.stderr) or [done.stderr]
-            raise FetchError(lines[0].strip(), 401 if needs_login(done.stderr) else 502)
+            status = 404 if _ABSENT.search(done.stderr) else 502
+            raise FetchError(lines[0].strip(), 401 if needs_login(done.stderr) else status)
         return done.stdout
 
 
@@ -103,19 +105,40 @@ class GitStore:
         """List the commits that some objects lead to."""
         return set(self._git("rev-list", "--stdin", lines=objects).split())
 
-    def upload_pack(self, request: bytes, output: IO[bytes]) -> None:
-        """Answer one round of a client's fetch."""
-        with tempfile.TemporaryFile() as given:
-            given.write(request)
-            given.seek(0)
-            run_git(
-                self.directory,
-                *("-c", "safe.bareRepository=all", "-c", "uploadpack.allowAnySHA1InWant=true"),
-                *("upload-pack", "--stateless-rpc", "."),
-                variables={"GIT_PROTOCOL": ""},
-                stdin=given,
-                stdout=output,
-            )
+    def has_as_files(self, objects: Collection[str]) -> bool:
+        """Tell whether some objects are all here, and are all trees or files."""
+        if not (self.directory / "config").exists():
+            return False
+        found = self._git("cat-file", "--batch-check", lines=objects)
+        return len(re.findall(r"(?m)^\w+ (?:blob|tree) ", found)) == len(objects)
+
+    def upload_pack(self, request: bytes, output: IO[bytes], refs: Mapping[str, str]) -> None:
+        """Answer one round of a client's fetch, from a repository that has just these refs."""
+        with tempfile.TemporaryDirectory(prefix="envgen-git-") as name:
+            view = Path(name)
+            for directory in ("objects/info", "refs"):
+                (view / directory).mkdir(parents=True)
+            named = sorted(name for name in refs if name != "HEAD" and not name.endswith("^{}"))
+            write_text(view / "packed-refs", "".join(f"{refs[each]} {each}\n" for each in named))
+            write_text(view / "objects/info/alternates", f"{self.directory}/objects\n")
+            write_text(view / "HEAD", "ref: refs/heads/unborn\n")
+            if (self.directory / "shallow").exists():
+                shutil.copy(self.directory / "shallow", view)
+            (view / "request").write_bytes(request)
+            settings = ("safe.bareRepository=all", "uploadpack.allowAnySHA1InWant=true")
+            with (view / "request").open("rb") as given:
+                run_git(
+                    view,
+                    *(
+                        word
+                        for each in (*settings, "uploadpack.allowFilter=true")
+                        for word in ("-c", each)
+                    ),
+                    *("upload-pack", "--stateless-rpc", "."),
+                    variables={"GIT_PROTOCOL": ""},
+                    stdin=given,
+                    stdout=output,
+                )
 
     def export(self, objects: Collection[str], pack: Path) -> str:
         """Write some objects and their history to a pack. Give the commits at which that is cut."""
@@ -182,7 +205,8 @@ class GitStore:
             given.writelines(f"{line}\n" for line in lines)
             given.seek(0)
             streams.setdefault("stdin", given)
-            done = run_git(self.directory, *arguments, variables={"GIT_DIR": "."}, **streams)
+            variables = {"GIT_DIR": ".", "GIT_DEFAULT_HASH": "sha1"}  # whatever the user's is
+            done = run_git(self.directory, *arguments, variables=variables, **streams)
         if done.returncode:
             raise FetchError(f"git failed in {self.directory}: {done.stderr.strip()}")
         return done.stdout

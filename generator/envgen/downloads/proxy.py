@@ -3,23 +3,24 @@
 import gzip
 import io
 import re
-import shutil
 import socket
 import tempfile
-import threading
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from http.client import responses
 from http.server import BaseHTTPRequestHandler
-from typing import IO, Any
+from typing import Any
 from urllib.parse import urlsplit
 
-from envgen.downloads import git_protocol, package_index, upstream
+from envgen.downloads import git_protocol, headers, upstream
+from envgen.downloads.messages import CHUNK, Answer, Request
 from envgen.downloads.session import DownloadSession
 from envgen.downloads.upstream import FetchError
 from envgen.errors import DownloadError
 from envgen.fetch.access import Refused
 from envgen.lockfile.downloads import GIT
 from envgen.util import log
-from envgen.util.concurrency import in_background
 
 _LIST_REFS = "/info/refs?service=git-upload-pack"
 _FETCH = "/git-upload-pack"
@@ -29,12 +30,8 @@ _OTHER_SCHEMES = {
     "http://git.envgen.invalid/": "git://",
     "http://scp.envgen.invalid/": "git@",
 }
-_NOT_FORWARDED = re.compile(
-    "(?i)host|connection|keep-alive|te|upgrade|expect|range|proxy-.*|if-.*|accept-encoding"
-    "|transfer-encoding|content-length"
-)
+_GITS_OWN_PROGRAM = re.compile(r"git/[\w.-]+")  # libraries put their names after such a version
 _MAX_BODY = 2**28
-_HEARTBEAT = 8  # seconds; pip gives up after 15
 
 
 def serve(connection: socket.socket, session: DownloadSession) -> None:
@@ -69,59 +66,49 @@ class _Handler(BaseHTTPRequestHandler):
                 secure.unwrap()
 
     def do_GET(self) -> None:
-        url = self._origin + self.path
-        body = self._read_body()
-        with tempfile.TemporaryFile() as answer:
-            try:
-                with self._heartbeat():
-                    status, headers, contents = self._answer(url, body, answer)
-            except (DownloadError, Refused) as error:
-                log.traceback(error)
-                status = upstream.status_of(error)
-                headers, contents = {"Content-Type": "text/plain"}, answer
-                answer.write(f"envgen: {error}\n".encode(errors="replace"))
-                if status == 401:
-                    headers["WWW-Authenticate"] = 'Basic realm="envgen"'
-                elif status >= 500:  # the host has tried several times, so the client need not
-                    status = 424
-            with contents:
-                self._send(status, headers, contents)
+        """Send an answer as it arrives, but for its last byte, which waits until all is checked."""
+        sent = headers.forwarded(dict(self.headers.items()))
+        request = Request(self._origin + self.path, sent, self.command, self._read_body())
+        self._last_byte = b""
+        try:
+            with self._answer(request) as answer, suppress(OSError):  # the client may hang up
+                self._send(answer)
+        except (DownloadError, Refused) as error:
+            log.traceback(error)
+            if self._last_byte:  # it is too late for a status
+                self.close_connection = True
+                return
+            self._send(_answer_for(error))
+        self.wfile.write(self._last_byte)
 
     do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = do_GET
 
-    def _answer(
-        self, url: str, body: bytes, scratch: IO[bytes]
-    ) -> tuple[int, dict[str, str], IO[bytes]]:
+    @contextmanager
+    def _answer(self, request: Request) -> Iterator[Answer]:
+        url, repositories = request.url, self._session.repositories
+        login = headers.value_of(request.headers, "Authorization")
         if not url.startswith(("http://", "https://")):
             raise FetchError("it is not a URL of a web server", 400)
-        session, login = self._session, self.headers.get("Authorization", "")
-        headers = {k: v for k, v in self.headers.items() if not _NOT_FORWARDED.fullmatch(k)}
         if url.endswith(_LIST_REFS):
-            found = session.repository(_repository_url(url.removesuffix(_LIST_REFS)), login)
-            scratch.write(git_protocol.advertisement(found.head, found.refs))
-            return 200, {"Content-Type": "application/x-git-upload-pack-advertisement"}, scratch
-        if url.endswith(_FETCH) and self.command == "POST":
-            self._fetch_objects(_repository_url(url.removesuffix(_FETCH)), body, scratch)
-            return 200, {"Content-Type": "application/x-git-upload-pack-result"}, scratch
-        if self.command not in ("GET", "HEAD"):
-            with session.unrecorded(self.command, url, headers, body) as response:
-                shutil.copyfileobj(response.raw, scratch)
-            kept = {k: v for k, v in response.headers.items() if not _NOT_FORWARDED.fullmatch(k)}
-            return response.status_code, kept, scratch
-        package = package_index.locked_url(session.store, url, self.headers.get("Accept", ""))
-        if package and package.endswith("/"):
-            scratch.write(package_index.render(url, session.package_files(package)))
-            return 200, {"Content-Type": "text/html"}, scratch
-        path, content_type = session.file(package or url, headers)
-        return 200, {"Content-Type": content_type or "application/octet-stream"}, path.open("rb")
-
-    def _fetch_objects(self, url: str, request: bytes, output: IO[bytes]) -> None:
-        if self.headers.get("Content-Encoding") == "gzip":
-            request = gzip.GzipFile(fileobj=io.BytesIO(request)).read(_MAX_BODY)
-        if wants := git_protocol.wants(request):  # git probes with an empty request
-            login, shallow = self.headers.get("Authorization", ""), git_protocol.is_shallow(request)
-            store = self._session.repository_with(url, login, wants, shallow=shallow)
-            store.upload_pack(request, output)
+            found = repositories.refs(_repository_url(url.removesuffix(_LIST_REFS)), login)
+            refs = git_protocol.advertisement(found.head, found.refs)
+            yield Answer.of(refs, "application/x-git-upload-pack-advertisement")
+        elif url.endswith(_FETCH) and request.method == "POST":
+            body, repository = request.body, _repository_url(url.removesuffix(_FETCH))
+            if self.headers.get("Content-Encoding") == "gzip":
+                body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(_MAX_BODY)
+            is_traced = bool(_GITS_OWN_PROGRAM.fullmatch(self.headers.get("User-Agent", "")))
+            with tempfile.TemporaryFile() as pack:
+                repositories.upload_pack(repository, login, body, pack, is_traced=is_traced)
+                fields = [
+                    ("Content-Type", "application/x-git-upload-pack-result"),
+                    ("Content-Length", str(pack.seek(0, 2))),
+                ]
+                pack.seek(0)
+                yield Answer(200, fields, iter(partial(pack.read, CHUNK), b""))
+        else:
+            with self._session.answer(request) as answer:
+                yield answer
 
     def _read_body(self) -> bytes:
         if self.headers.get("Transfer-Encoding", "").lower() != "chunked":
@@ -138,24 +125,36 @@ class _Handler(BaseHTTPRequestHandler):
             raise ValueError("the request is too large")
         return self.rfile.read(size)
 
-    def _heartbeat(self) -> AbstractContextManager[None]:
-        """Keep a client waiting while the host fetches the whole file, which it checks first."""
+    def _send(self, answer: Answer) -> None:
+        status, fields = answer.status, list(answer.fields)
+        is_read = self.command in ("GET", "HEAD")
+        if status == 200 and is_read and headers.is_unmodified(dict(self.headers), answer.headers):
+            status = 304
+        has_body = self.command != "HEAD" and status not in (204, 304)
+        is_chunked = has_body and not headers.value_of(answer.headers, "Content-Length")
+        if is_chunked and self.request_version != "HTTP/1.1":
+            is_chunked, self.close_connection = False, True
+        elif is_chunked:
+            fields.append(("Transfer-Encoding", "chunked"))
+        lines = [f"HTTP/1.1 {status} {responses.get(status, '')}"]
+        lines += [f"{name}: {' '.join(value.splitlines())}" for name, value in fields]
+        self._write("\r\n".join([*lines, "", ""]).encode("latin-1", "replace"))
+        for chunk in filter(None, answer.body if has_body else ()):
+            self._write(b"%x\r\n%s\r\n" % (len(chunk), chunk) if is_chunked else chunk)
+        if is_chunked:
+            self._write(b"0\r\n\r\n")
 
-        def beat(ended: threading.Event) -> None:
-            with suppress(OSError):
-                while not ended.wait(_HEARTBEAT) and self.request_version == "HTTP/1.1":
-                    self.wfile.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+    def _write(self, data: bytes) -> None:
+        before, self._last_byte = self._last_byte, data[-1:]
+        self.wfile.write(before + data[:-1])
 
-        return in_background(beat)
 
-    def _send(self, status: int, headers: dict[str, str], contents: IO[bytes]) -> None:
-        self.send_response_only(status)
-        for name, value in (headers | {"Content-Length": str(contents.seek(0, 2))}).items():
-            self.send_header(name, value)
-        self.end_headers()
-        if self.command != "HEAD":
-            contents.seek(0)
-            shutil.copyfileobj(contents, self.wfile, 2**18)
+def _answer_for(error: DownloadError | Refused) -> Answer:
+    text = f"envgen: {error}\n".encode(errors="replace")
+    answer = Answer.of(text, "text/plain", upstream.status_of(error))
+    if answer.status != 401:
+        return answer
+    return Answer(401, [*answer.fields, ("WWW-Authenticate", 'Basic realm="envgen"')], [text])
 
 
 def _repository_url(url: str) -> str:

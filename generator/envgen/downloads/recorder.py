@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeVar
 
+from envgen.downloads.transfer import Transfer
 from envgen.fetch.store import Store
 from envgen.lock.update import update_downloads
 from envgen.lockfile.downloads import Download, Downloads, DownloadUsage, with_usage
@@ -29,6 +30,7 @@ class Recorder:
         self._guard = threading.Lock()
         self._turns: dict[Hashable, threading.Lock] = defaultdict(threading.Lock)
         self._fetched: dict[Hashable, Any] = {}
+        self._transfers: dict[str, Transfer] = {}
         self._claims = {url: each.sha256 for url, each in downloads.items() if each.sha256}
         self._usages: list[DownloadUsage] = []
 
@@ -39,11 +41,21 @@ class Recorder:
         return any(each.split()[2:] == project for each in users)
 
     def changed(self, used: Iterable[Download]) -> list[str]:
-        """List the URLs for which the lock would not give what an earlier run got."""
-        held = self.downloads
-        return [
-            each.url for each in used if each.url not in held or not held[each.url].covers(each)
-        ]
+        """List the URLs that this run might not get as an earlier one did."""
+        may_ask_again = not (self.locked or self.store.settings.offline)
+        changed = []
+        for each in used:
+            held = self.downloads.get(each.url)
+            if not (held and held.covers(each)) or (each.status and may_ask_again):
+                changed.append(each.url)
+        return changed
+
+    def transfer(self, key: str, start: Callable[[], Transfer]) -> Transfer:
+        """Start a transfer unless this run has it, so that all environments get the same."""
+        with self._guard:
+            if key not in self._transfers or self._transfers[key].has_failed:
+                self._transfers[key] = start()
+            return self._transfers[key]
 
     def once(self, key: Hashable, fetch: Callable[[], T]) -> T:
         """Fetch something once in a run, so that all environments get the same."""
@@ -73,12 +85,14 @@ class Recorder:
             return
         new = sorted(after.keys() - self.downloads.keys())
         count = f"{len(new)} download{'' if len(new) == 1 else 's'}"
-        if self.locked or not is_writable(matrix.lock_path.resolve().parent):
+        if self.locked:
+            return
+        if not is_writable(matrix.lock_path.resolve().parent):
             if new:
                 progress.message(
                     f"note: the project made {count} that {matrix.lock_path.name} does not record, "
-                    f"such as {new[0]}. Run `envgen test` without --locked in a writable checkout, "
-                    "and commit the lock."
+                    f"such as {new[0]}. Run `envgen test` in a writable checkout, and commit "
+                    "the lock."
                 )
             return
         update_downloads(matrix, settings.home, lambda now: with_usage(now, self._usages, everyone))

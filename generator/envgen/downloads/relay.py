@@ -5,6 +5,7 @@ is a connection's number, a length and that many bytes. An empty one ends the co
 sandbox/scripts/relay.pl is the other end.
 """
 
+import resource
 import socket
 import struct
 import subprocess
@@ -21,11 +22,13 @@ from envgen.util import log
 from envgen.util.concurrency import cancellable
 
 _HEADER = struct.Struct("!II")
+_OPEN_FILES = 10240  # the most that macOS grants
 
 
 @contextmanager
 def relay(box: Container, session: DownloadSession) -> Iterator[None]:
     """Have the commands that start during this block download through `session`."""
+    _allow_many_open_files()
     engine, pipe = box.engine, subprocess.PIPE
     command = [*engine.cli, "exec", "-i", "--user=0:0", box.id, "/envgen/relay"]
     log.command(command)
@@ -54,6 +57,14 @@ def relay(box: Container, session: DownloadSession) -> Iterator[None]:
             process.kill()
             reader.join()
             session.note_refusals()
+
+
+def _allow_many_open_files() -> None:
+    """Each download takes several. uv makes 50 at once, and macOS starts with a limit of 256."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+    if 0 <= soft < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 class _Connections:

@@ -1,29 +1,47 @@
 """Moving a lock's downloads to what their servers have today."""
 
+import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
+from urllib.parse import urljoin
 
-from envgen.downloads import package_index
-from envgen.downloads.files import fetch_file
+from envgen.downloads import package_index, upstream
+from envgen.downloads.files import described, opener_for
 from envgen.downloads.git_store import GitRemote, GitStore, objects_of
+from envgen.downloads.headers import value_of
+from envgen.downloads.messages import Request
+from envgen.downloads.package_index import METADATA
 from envgen.downloads.recorder import user_of
+from envgen.downloads.restoring import leads_to, request_of
+from envgen.downloads.transfer import Transfer
 from envgen.errors import DownloadError
 from envgen.fetch import web
 from envgen.fetch.store import Store
 from envgen.lock.update import update_downloads
-from envgen.lockfile.downloads import GIT, OTHER_INDEX, OWN_INDEX, Download, Downloads
+from envgen.lockfile.downloads import (
+    GIT,
+    LFS,
+    OTHER_INDEX,
+    OWN_INDEX,
+    Download,
+    Downloads,
+    without_prefix,
+)
 from envgen.lockfile.model import EVERYTHING
 from envgen.model import Selection
 from envgen.progress import Progress
 from envgen.secrets import MASK, mask_urls
 from envgen.util.concurrency import parallel
 
+_MOST_REDIRECTS = 20
+
 
 def is_named(download: Download, names: Collection[str]) -> bool:
     """A download goes by its URL, by the last part of that, or by its project on an index."""
-    url = download.url.partition("#")[0]
-    known = {download.url, url, url.removeprefix(GIT), download.name}
+    url = without_prefix(download.url).partition("#")[0]
+    last_part = re.split("[/:]", url.partition("?")[0].rstrip("/"))[-1]
+    known = {download.url, url, url.removeprefix(GIT), download.name, last_part}
     if _is_from_index(download):
         known.add(Download(url=package_index.page_of(download.url)).name)
     return not known.isdisjoint(names)
@@ -46,11 +64,12 @@ def move_downloads(
         ]
         found = parallel(lambda each: _today(each, locked, store), chosen, web.CONNECTIONS)
         after = dict(locked)
-        for old, new in zip(chosen, found, strict=True):
-            if new is None:
-                del after[old.url]
-            else:
-                after[old.url] = new
+        for old in chosen:
+            del after[old.url]
+        for new in found:
+            after |= {each.url: each for each in new if each.url not in after}
+        for new in found:  # what a redirect leads to takes the place of what was there
+            after |= {each.url: each for each in new[1:]}
         if after != locked:
             progress.message(
                 "The project's downloads have moved. Run `envgen test` to record what they need "
@@ -65,31 +84,75 @@ def _is_from_index(download: Download) -> bool:
     return download.url.startswith((OWN_INDEX, OTHER_INDEX))
 
 
-def _today(download: Download, locked: Downloads, store: Store) -> Download | None:
-    """Give a download as it is now, or None if only a run of the project can tell."""
-    if download.status:
-        return download
-    if MASK in download.url:  # it needs a secret that only a step has
-        return None
+def _today(download: Download, locked: Downloads, store: Store) -> list[Download]:
+    """Give a download as it is now, or nothing if only a run of the project can tell."""
+    is_signed_link = MASK in download.url and without_prefix(download.url) in map(
+        leads_to, locked.values()
+    )
+    if download.status or download.url.startswith(LFS) or is_signed_link:
+        return [download]
+    request = request_of(download)
+    if request is None:
+        return []
     try:
         if _is_from_index(download):
             page = package_index.page_of(download.url)
-            return None if _has_newer_release(page, locked, store) else download
-        if not download.is_repository:
-            return replace(
-                fetch_file(store, store.access(), download.url, {}), users=download.users
-            )
-        remote = GitRemote(store.access(), download.url)
-        head, live = remote.list_refs()
-        names = {name.removesuffix("^{}") for name in download.refs}
-        refs = {name: each for name, each in live.items() if name.removesuffix("^{}") in names}
-        moved = replace(download, head=head, refs=refs)
-        GitStore(store.settings.home, moved).ensure(objects_of(moved), remote)
-        return moved
+            return [] if _has_newer_release(page, locked, store) else [download]
+        if download.is_repository:
+            return [_moved_repository(download, store)]
+        chain = _ask_again(download, request, store)
     except DownloadError as error:
         raise DownloadError.wrapping(
             f"Could not update {mask_urls(download.url)}: ", error
         ) from None
+    if not download.headers and download.content_type != chain[0].content_type:
+        return [] if download.content_type else chain  # a header that is not known selected it
+    return [download] if _ends_alike(download, chain[-1], locked) else chain
+
+
+def _ask_again(download: Download, request: Request, store: Store) -> list[Download]:
+    """Give the entry for a request, and then those of the redirects that it leads through."""
+    chain: list[Download] = []
+    name, prefix = download.url, download.url.removesuffix(without_prefix(download.url))
+    for _ in range(_MOST_REDIRECTS):
+        opener = opener_for(store.access(), request, follow=not download.headers)
+        transfer = Transfer(store, opener, has_body=request.method != "HEAD")
+        transfer.wait()
+        answer = transfer.answer()
+        if answer.status >= 400:
+            raise upstream.failure(answer)
+        found = described(request, transfer, name, mask_urls)
+        chain.append(replace(found, url=name, users=download.users, request=download.request))
+        if not download.headers:
+            kind = value_of(found.headers, "Content-Type")
+            return [replace(download, sha256=found.sha256, size=found.size, content_type=kind)]
+        if not answer.is_redirect:
+            return chain
+        place = urljoin(request.url, value_of(answer.headers, "Location"))
+        name, request = prefix + leads_to(chain[-1]), replace(request, url=place)
+    raise DownloadError("it redirects too many times")
+
+
+def _ends_alike(old: Download, new: Download, locked: Downloads) -> bool:
+    """Tell whether an entry, or the one that its redirects lead to, has a new one's contents."""
+    prefix = old.url.removesuffix(without_prefix(old.url))
+    for _ in range(_MOST_REDIRECTS):
+        old = locked.get(prefix + leads_to(old), old)
+    if new.sha256:
+        return new.sha256 == old.sha256
+    return not old.code and new.headers == old.headers
+
+
+def _moved_repository(download: Download, store: Store) -> Download:
+    remote = GitRemote(store.access(), download.url)
+    head, live = remote.list_refs()
+    names = {name.removesuffix("^{}") for name in download.refs}
+    if "HEAD" in names:
+        names.add(head)
+    refs = {name: each for name, each in live.items() if name.removesuffix("^{}") in names}
+    moved = replace(download, head=download.head and head, refs=refs)
+    GitStore(store.settings.home, moved).ensure(objects_of(moved), remote)
+    return moved
 
 
 def _has_newer_release(page: str, locked: Downloads, store: Store) -> bool:
@@ -103,5 +166,5 @@ def _has_newer_release(page: str, locked: Downloads, store: Store) -> bool:
                 versions.append(Version(parse_filename(filename)[1]))
         return max(version for version in versions if not version.is_prerelease)
 
-    held = [url.removeprefix(page) for url in locked if url.startswith(page)]
-    return newest(package_index.published(store, store.access(), page)) > newest(held)
+    held = [url.removeprefix(page).removesuffix(METADATA) for url in locked if url.startswith(page)]
+    return newest(package_index.published(store, store.access(), page, {})) > newest(held)

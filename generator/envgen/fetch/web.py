@@ -97,11 +97,12 @@ def request(
     method: str = "GET",
     body: bytes = b"",
     redirected: Callable[[str], str] = str,
+    follows: Callable[[str], bool] = bool,
 ) -> Iterator[requests.Response]:
     """Make a request, and check each redirect as if it had been asked for. The body is not read.
 
     Credentials in the URL or the headers go only to the server that is asked first. `redirected`
-    may replace the URL of any other.
+    may replace the URL of any other. A redirect is the answer unless it `follows` that location.
     """
     require_network(access.settings, url)
     if access.is_mirrored(url):
@@ -109,7 +110,8 @@ def request(
     server, cookies = _server_of(url), RequestsCookieJar()
     for _ in range(_MAX_REDIRECTS):
         with _send(access, method, url, headers, body, cookies) as response:
-            if method not in ("GET", "HEAD") or not response.is_redirect:
+            is_redirect = method in ("GET", "HEAD") and response.is_redirect
+            if not (is_redirect and follows(_location(url, response))):
                 yield response
                 return
         cookies.update(response.cookies)

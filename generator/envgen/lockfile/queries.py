@@ -132,6 +132,8 @@ def versions(lock: Lock, entry: LockEntry) -> dict[str, str]:
     for download in downloads_of(lock, entry.names, entry.request.platform):
         if download.sha256:
             found[f"{download.url} (download)"] = download.sha256[:12]
+        if download.version:
+            found[f"{download.url} (download)"] = download.version
         for name, commit in download.commits_by_ref().items():
             found[f"{download.url} {name} (download)"] = commit[:12]
     for file in entry.pip:

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from envgen.fetch.store import PackageFile
-from envgen.lockfile.downloads import GIT, OTHER_INDEX, OWN_INDEX, Download
+from envgen.lockfile.downloads import GIT, OTHER_INDEX, OWN_INDEX, Download, without_prefix
 from envgen.lockfile.model import PIP, Lock, LockedBase, LockEntry
 from envgen.lockfile.queries import downloads_of
 from envgen.lockfile.request import APT, TARGET
@@ -32,7 +32,8 @@ def cyclonedx(lock: Lock, entry: LockEntry, environment: Environment) -> dict[st
             _component("base", name, recipe.base.release, sha256) | {"type": "container"}
         )
     for download in downloads_of(lock, [environment.name], recipe.platform):
-        if download.sha256 or download.is_repository:
+        is_package = not (download.is_index or download.url.endswith(".metadata"))
+        if (download.sha256 and is_package) or download.is_repository:
             components.append(_download_component(download))
     # Scanners pass over a distribution's packages unless a component names its release.
     system = {"name": recipe.base.distribution, "version": recipe.base.release}
@@ -129,12 +130,14 @@ def _component(reference: str, name: str, version: str, sha256: str) -> dict[str
 
 def _download_component(download: Download) -> dict[str, Any]:
     name = mask_urls(download.url)  # an older lock may hold a secret
-    url = name.partition("#")[0].removeprefix(GIT).removeprefix(OTHER_INDEX)
+    url = without_prefix(name).partition("#")[0].removeprefix(GIT).removeprefix(OTHER_INDEX)
     name += "" if name == download.url else f"#{download.sha256[:12]}"
     component = _component(f"download:{name}", download.name, "", download.sha256)
     del component["version"]
     if download.is_repository:
         del component["hashes"]
+        if download.version:
+            component["version"] = download.version
         commits = download.commits_by_ref()
         component["properties"] = [{"name": f"envgen:{k}", "value": v} for k, v in commits.items()]
     if download.url.startswith((OWN_INDEX, OTHER_INDEX)):

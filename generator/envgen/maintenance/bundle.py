@@ -23,8 +23,8 @@ import zstandard
 
 from envgen import limits, paths, project_files
 from envgen.consent import Grant
-from envgen.downloads.files import ensure_file
 from envgen.downloads.git_store import GitRemote, GitStore, objects_of
+from envgen.downloads.restoring import ensure_file
 from envgen.engine import builder, images, podman
 from envgen.engine.connection import DOCKER_CLI
 from envgen.errors import DownloadError, InputError, Unsolvable
@@ -38,7 +38,7 @@ from envgen.maintenance import saved_image
 from envgen.model import Environment, Recipe
 from envgen.repositories import bases
 from envgen.repositories.downloader import Downloader
-from envgen.secrets import MASK, mask_urls
+from envgen.secrets import mask_urls
 from envgen.util import bounded_json
 from envgen.util.concurrency import parallel
 from envgen.util.files import sha256_of
@@ -79,7 +79,7 @@ def write(
     for download in locked.lock.downloads.values():
         try:
             if download.sha256:
-                stored.append(_file(download, store))
+                stored.append(ensure_file(store, download, locked.lock.downloads))
             elif download.is_repository:
                 members |= _pack(download, store)
         except DownloadError as error:
@@ -105,12 +105,6 @@ def write(
             with path.open("rb") as data:
                 _add(tar, name, path.stat().st_size, data)
     return len(members)
-
-
-def _file(download: Download, store: Store) -> Path:
-    if MASK in download.url and not store.has(download.sha256):
-        raise DownloadError("only a step knows its whole URL.", "Run `envgen test` first.")
-    return ensure_file(store, store.access(), download, download.url, {})
 
 
 def _pack(download: Download, store: Store) -> dict[str, Path]:

@@ -100,6 +100,7 @@ PROJECT = Record(
             _STEP_NAMES,
             "true, false, or the steps whose programs ignore the proxy and need a network.",
         ),
+        "lock_test_downloads": (_FLAG, "Let the tests download, and lock what they get."),
         "timeout": (Scalar(values.duration), "The time limit of each step, such as 90s or 30m."),
         "allow_failure": (_FLAG, "Show a failure without failing the run."),
         "mounts": (ListOf(_MOUNT), "Host paths for the container: SOURCE:TARGET[:rw]."),

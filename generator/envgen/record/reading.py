@@ -1,7 +1,8 @@
 """Reads a build record as the watcher wrote it. Pure.
 
 It is a list of fields, NAME=VALUE, each with a NUL after it. `step` opens a step's part. There,
-`command`, `started`, `loaded` and `read` each open an event, which the next fields describe.
+`command`, `started`, `loaded`, `read` and `unrouted` each open an event, which the next fields
+describe.
 A step can write anything there, so a field that is out of place is passed over.
 """
 
@@ -12,7 +13,7 @@ from envgen.record.model import BuildRecord, Child, Command, Load, Output, Start
 
 Field = tuple[str, str]
 
-_OPENING = frozenset(("root", "own", "step", "command", "started", "loaded", "read"))
+_OPENING = frozenset(("root", "own", "step", "command", "started", "loaded", "read", "unrouted"))
 
 
 def parse(text: str) -> BuildRecord:

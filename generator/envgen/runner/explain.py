@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from envgen import limits
 from envgen.diagnosis import System, diagnose
 from envgen.diagnosis.search import NOTE
 from envgen.engine.containers import Container
@@ -33,7 +34,7 @@ def failure_of(run: StepRun, runner: StepRunner) -> Failure | None:
         finding = step_failures.timed_out(name, runner.sandbox.job.project.timeout, run.ending)
         return Failure(step=name, status="timeout", findings=(finding,))
     if not run.exit_status:
-        if run.step.recorded and runner.downloads.is_stale:
+        if runner.sandbox.job.project.records(name) and runner.downloads.is_stale:
             return Failure(step=name, status="failed", findings=run.download_problems)
         return None
     kills, free_kib = _health(run.container, name)
@@ -59,7 +60,8 @@ def notes_on(runs: Sequence[StepRun], failure: Failure | None) -> list[Finding]:
 def _findings(run: StepRun, runner: StepRunner, *, out_of_memory: bool) -> list[Finding]:
     sandbox, step = runner.sandbox, run.step
     no_network = not run.had_network
-    system = ContainerSystem(sandbox, run.container, no_network=no_network and not step.recorded)
+    is_recorded = sandbox.job.project.records(step.name)
+    system = ContainerSystem(sandbox, run.container, no_network=no_network and not is_recorded)
     findings = _diagnose(run, runner, system)
     if step.compiles and sandbox.options.keep_going and any(each.remedy for each in findings):
         findings += _also_missing(run, sandbox, system, findings)
@@ -68,10 +70,12 @@ def _findings(run: StepRun, runner: StepRunner, *, out_of_memory: bool) -> list[
         findings.insert(0, step_failures.out_of_memory(step.name, run.ending))
     findings = findings or [step_failures.unexplained(step.name, run.exit_status, run.ending)]
     if findings[0].id is None:
-        findings[0] = step_failures.with_next_step(findings[0], step.name, no_network=no_network)
-    if step.recorded and no_network and not sandbox.engine.settings.offline:
-        tried = _lacked_route(run.container)
-        findings = step_failures.with_direct_network(findings, step.name, tried=tried)
+        findings[0] = step_failures.with_next_step(findings[0])
+    if no_network and not sandbox.engine.settings.offline:
+        clients = _clients_without_route(run.container, sandbox.user, step.name)
+        mask = sandbox.secrets().mask
+        clients = clients and {mask(name): mask(host) for name, host in clients.items()}
+        findings = step_failures.with_lack_of_network(findings, step.name, clients, is_recorded)
     return findings
 
 
@@ -109,11 +113,20 @@ def _with_download_problems(findings: list[Finding], problems: Sequence[Finding]
     return findings + [replace(each, cause=NOTE + each.cause) for each in problems]
 
 
-def _lacked_route(box: Container) -> bool:
-    """Ask the kernel whether a program in a container with no network has tried to use one."""
-    lines = box.run(["cat", "/proc/net/snmp"])[1].splitlines()
-    rows = [line.split() for line in lines if line.startswith("Ip:")]
-    return len(rows) == 2 and dict(zip(*rows, strict=False)).get("OutNoRoutes", "0") != "0"
+def _clients_without_route(box: Container, user: str, step: str) -> dict[str, str] | None:
+    """Name each program that tried a network that was not there, with the host that it wanted.
+
+    The watcher cannot see into a static program, so the kernel is asked too. None if none tried.
+    """
+    command = ["/envgen/lacked-route", step]
+    status, output = box.run(command, user=user, limit=limits.BUILD_FILE)
+    if status:
+        return None
+    fields = [field.partition("=")[2] for field in output.split("\0")]
+    clients: dict[str, str] = {}
+    for program, host in zip(fields[::2], fields[1::2], strict=False):
+        clients.setdefault(program.rpartition("/")[2], host)
+    return clients
 
 
 def _health(box: Container, step: str) -> tuple[int, int]:

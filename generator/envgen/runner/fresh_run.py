@@ -21,7 +21,7 @@ from envgen.runner.cache.transfer import CacheTransfer
 from envgen.runner.proof import prove
 from envgen.runner.proof.build import Build
 from envgen.runner.scheduler import Scheduler
-from envgen.runner.step_failures import Failure
+from envgen.runner.step_failures import Failure, not_reproducible
 from envgen.runner.step_runner import StepRun, StepRunner
 from envgen.runner.verdict import decide, missing_artifacts
 from envgen.sandbox import compile_cache
@@ -125,6 +125,7 @@ class FreshRun:
         record = inspection.read_record(runner) if is_readable else BuildRecord()
         verdict = decide(inspection.collect_evidence(runner, failure, record))
         findings = [*verdict.findings, *explain.notes_on(runner.runs, failure), *self._setup.notes]
+        findings += not_reproducible(self._direct_steps(runner))
         unread, unmatched, left_out = set[str](), list[str](), None
         reach = self._reach(runner, record) if is_readable else Reach()
         hits, misses = inspection.count_cache_uses(runner, record)
@@ -147,6 +148,7 @@ class FreshRun:
             signal=failure.signal if failure else None,
             tests_left_out=left_out,
             reach=reach,
+            is_reproducible=not self._direct_steps(runner),
             compile_hits=hits,
             compile_misses=misses,
         )
@@ -158,7 +160,7 @@ class FreshRun:
             result=result,
             record=record,
             unread=unread,
-            downloads_complete=not any(step.recorded for step in self._unfinished(failure)),
+            downloads_complete=self._made_all_downloads(failure),
             tree_is_readable=is_readable,
         )
 
@@ -189,9 +191,23 @@ class FreshRun:
         findings = (*proof.contradictions, *result.findings)
         return replace(result, status="failed", step=proof.step, findings=findings)
 
-    def _unfinished(self, failure: Failure | None) -> list[Step]:
-        steps = self._steps()
-        return steps[steps.index(STEPS[failure.step]) :] if failure else []
+    def _made_all_downloads(self, failure: Failure | None) -> bool:
+        steps = [STEPS[name] for name in self._sandbox.steps.commands]
+        unfinished = [step for step in steps if step not in self._steps()]
+        unfinished += steps[steps.index(STEPS[failure.step]) :] if failure else []
+        # A file that was kept from the project might have led it to others.
+        is_whole = not self.downloads.refused
+        return is_whole and not any(self._job.project.records(step.name) for step in unfinished)
+
+    def _direct_steps(self, runner: StepRunner) -> list[str]:
+        """Name the steps that had a network of their own, in this run or in the one reused."""
+        project, ran = self._job.project, {run.step.name: run for run in runner.runs}
+        direct = []
+        for step in self._steps():
+            is_reused = step.cached and project.has_direct_network(step.name)
+            if ran[step.name].had_network if step.name in ran else is_reused:
+                direct.append(step.name)
+        return direct
 
     def _skipped_for_want_of_gpu(self) -> list[Case]:
         names = [name for name in self._sandbox.steps.commands if STEPS[name] not in self._steps()]

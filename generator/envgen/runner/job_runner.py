@@ -134,6 +134,7 @@ class JobRunner:
         result = replace(blank, status=old.status, cases=old.cases, findings=old.findings)
         result = replace(result, axes=old.axes, tested=old.tested)
         result = replace(result, tests_left_out=old.tests_left_out)
+        result = replace(result, is_reproducible=old.is_reproducible)
         if self._options.reach:
             record = writing.from_json(self._cache.record.read_bytes())
             result = replace(result, reach=reach_of(record, set(self._snapshot.version.own_code)))
@@ -190,7 +191,9 @@ class JobRunner:
 
     def _record_downloads(self, downloads: list[Download], *, complete: bool) -> None:
         user = user_of(self.job.matrix, self.job.environment)
-        usual = complete and not self._options.configure_options
+        options = self._options
+        is_filtered = bool(options.filter) and self.job.project.lock_test_downloads
+        usual = complete and not (options.configure_options or options.is_partial or is_filtered)
         self._recorder.add(DownloadUsage(user=user, downloads=downloads, complete=usual))
 
     def _deliver_files(self) -> None:

@@ -1,13 +1,13 @@
 """What is said of a step that did not end well."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from envgen.diagnosis.search import NOTE
 from envgen.model import Finding
-from envgen.steps import STEPS
-from envgen.util.text import plain
+from envgen.util.text import listing, plain
 
 _NO_SPACE = re.compile(rb"(?im)^.*(No space left on device|Disk quota exceeded).*$")
 # Linux's numbers, which are not every host's.
@@ -90,30 +90,53 @@ def unexplained(step: str, status: int, ending: bytes) -> Finding:
     return Finding(cause=cause, evidence=_last_line(ending), fix="")
 
 
-def with_next_step(finding: Finding, step: str, *, no_network: bool) -> Finding:
+def with_next_step(finding: Finding) -> Finding:
     """Say what to try for a failure with no known cause."""
-    fix = _TRY_BISECT
-    if no_network and STEPS[step].is_test:
-        fix += f" The {step} step has no network; if it needs one, add it to `project.network`."
-    return replace(finding, fix=fix, kind="unknown")
+    return replace(finding, fix=_TRY_BISECT, kind="unknown")
 
 
-def with_direct_network(findings: list[Finding], step: str, *, tried: bool) -> list[Finding]:
-    """Name the setting for a step that could download only through the proxy, and went round it.
+def with_lack_of_network(
+    findings: list[Finding], step: str, clients: Mapping[str, str] | None, is_recorded: bool
+) -> list[Finding]:
+    """Name the programs that wanted a network in a step with none, and the setting for that.
 
-    `tried` is the kernel's word. That may be a harmless lookup, so it does not outrank an error.
+    `clients` has the host that each wanted. That may have been a harmless lookup, so it does not
+    outrank another error.
     """
-    cause = f"A program in the {step} step tried the network directly, and not through the proxy."
-    fix = (
-        "Have it use https_proxy, so that its downloads are locked. Or set "
-        f"`project.direct_network: [{step}]`, and run `envgen allow`."
-    )
+    named = [f"{name} (for {host})" if host else name for name, host in (clients or {}).items()]
+    who = listing(map(plain, named), 3) or "A program"
+    if is_recorded:
+        cause = f"{who} tried the network directly in the {step} step, and not through the proxy."
+        fix = (
+            "Have it use https_proxy, so that its downloads are locked. Or set "
+            f"`project.direct_network: [{step}]`, and run `envgen allow`."
+        )
+    else:
+        cause = f"{who} wanted the network, and the {step} step has none."
+        fix = (
+            "Set `project.lock_test_downloads: true`, and what it downloads is locked. For other "
+            f"traffic, add {step} to `project.network`, and run `envgen allow`."
+        )
     if any(each.id == "no-network" for each in findings):
         return [replace(f, cause=cause, fix=fix) if f.id == "no-network" else f for f in findings]
-    if not tried:
+    if clients is None:
         return findings
     note = Finding(id="no-network", kind="network", cause=NOTE + cause, evidence="", fix=fix)
     return [*findings, note]
+
+
+def not_reproducible(direct_steps: Sequence[str]) -> list[Finding]:
+    if not direct_steps:
+        return []
+    cause = (
+        f"This run is not reproducible: {listing(direct_steps)} had a direct network, and the lock "
+        "holds nothing that came that way."
+    )
+    fix = (
+        "Have downloads go through https_proxy, with `project.lock_test_downloads` for a test's, "
+        "and take the network away."
+    )
+    return [Finding(id="direct-network", cause=cause, evidence="", fix=fix)]
 
 
 def _last_line(output: bytes) -> str:

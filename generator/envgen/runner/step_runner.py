@@ -13,10 +13,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import IO, Any
 
+from envgen import limits
+from envgen.downloads import git_usage
 from envgen.downloads.relay import relay
 from envgen.downloads.session import DownloadSession
-from envgen.engine.containers import Container, container
-from envgen.layout import CACHE, ROOT
+from envgen.engine.containers import Container, TooMuchOutput, container
+from envgen.layout import CACHE, ROOT, RUN
 from envgen.model import Finding
 from envgen.progress import Progress
 from envgen.runner.step_log import StepLog
@@ -27,6 +29,7 @@ from envgen.util.heartbeat import heartbeat
 
 _ENDING = 2**16
 _MOST_PROBLEMS = 10
+_LAST_DOWNLOADS = 600  # seconds, for those that a step left unread
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,13 +78,14 @@ class StepRunner:
         """Run a step's commands, with their output in the log."""
         sandbox, project = self.sandbox, self.sandbox.job.project
         network = project.has_direct_network(step.name) and not sandbox.engine.settings.offline
+        is_recorded = project.records(step.name)
         known_problems = set(self.downloads.problems)
         self.note_in_log(step.name)
         start, output = self._log.tell(), StepLog(self._log, sandbox.secrets())
         command = ["/envgen/health", "/envgen/with-env", "/envgen/bin/step", step.name]
         with self._timed(step.name, step.name):
             box = self._networked_container() if network else self.offline_container()
-            self._relay_to(box if step.recorded else None)
+            self._relay_to(box if is_recorded else None)
             variables = self._download_variables(step, network) | {"ENVGEN_JOBS": str(jobs)}
             try:
                 show = partial(self._show, step.name)
@@ -92,7 +96,11 @@ class StepRunner:
         self._log.seek(max(start, self._log.tell() - _ENDING))
         ending = self._log.read()
         wants_unlocked = False
-        if status and step.recorded and not late.is_set():
+        if is_recorded:
+            self.downloads.settle(1 if status else project.timeout or _LAST_DOWNLOADS)
+        if not late.is_set():
+            self._read_git_trace(box)
+        if status and is_recorded and not late.is_set():
             wants_unlocked = self.downloads.lacks_listed(ending.decode(errors="replace"))
         problems = [v for k, v in self.downloads.problems.items() if k not in known_problems]
         run = StepRun(
@@ -151,13 +159,25 @@ class StepRunner:
 
     def _download_variables(self, step: Step, network: bool) -> dict[str, str]:
         """Tell the proxy whether a step may fetch what is new, and give the step's variables."""
-        if not step.recorded:
+        project = self.sandbox.job.project
+        if not project.records(step.name):
             return self.sandbox.network_variables(network)
-        allowed = self.sandbox.job.project.network
-        self.downloads.step_may_fetch = step.name in allowed or step.downloads_with in allowed
+        self.downloads.step_may_fetch = project.may_download(step.name)
         # Without an index, pip builds with the requirements that are locked in the image.
         has_index = self.downloads.may_fetch or self.downloads.has_packages
-        return {} if step.name in allowed and has_index else NO_BUILD_ISOLATION
+        return {} if step.name in project.network and has_index else NO_BUILD_ISOLATION
+
+    def _read_git_trace(self, box: Container) -> None:
+        """Learn which refs the steps have used. Without a whole trace, all that they got count."""
+        repositories = self.downloads.repositories
+        if not repositories.were_fetched:
+            return
+        command = ["grep", "-aE", git_usage.EVENTS, f"{RUN}/git-trace"]
+        try:
+            status, trace = box.run(command, user=self.sandbox.user, limit=limits.BUILD_FILE)
+        except TooMuchOutput:
+            status, trace = 1, ""
+        repositories.commands = () if status else git_usage.parse_trace(trace)
 
     def _relay_to(self, box: Container | None) -> None:
         if box != self._relayed:

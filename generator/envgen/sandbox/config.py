@@ -22,6 +22,7 @@ from envgen.engine import seccomp
 from envgen.engine.connection import Engine
 from envgen.engine.containers import Container, container
 from envgen.errors import EngineError, InputError
+from envgen.fetch.addresses import server_of
 from envgen.fetch.web import ca_bundle
 from envgen.layout import CACHE, HOME, ROOT, STATE
 from envgen.lockfile.model import PIP
@@ -37,6 +38,7 @@ from envgen.sandbox.settings_file import ScriptSettings
 from envgen.sandbox.step_script import ProjectSteps
 from envgen.secrets import Secrets, hide_from_messages, redact
 from envgen.source.source_archive import add_bytes
+from envgen.steps import STEPS
 from envgen.util.no_follow import has_no_link
 
 _ON_PATH = ("step", "preload-sanitizer")
@@ -158,12 +160,15 @@ class Sandbox:
 
     def script_settings(self) -> ScriptSettings:
         project, toolchain = self.job.project, self.job.environment.toolchain
-        rewrites = " ".join(old for old, _ in self.engine.settings.rewrites)
+        settings = self.engine.settings
+        pypi = server_of(settings.mirror("pypi") or "")  # its files' links name it
+        rewrites = " ".join([*(old for old, _ in settings.rewrites), pypi.host if pypi else ""])
         direct = [host for host in ("localhost", "127.0.0.1", "::1") if host not in rewrites]
         has_java = any(system.runs_on_java(toolchain) for system in SYSTEMS.values())
         parts = self.job.environment.recipe.parts
         of_axes = [part for part in parts if part.name != "packages"]
         return ScriptSettings(
+            recorded_steps=list(filter(project.records, STEPS)),
             fills_build_dir=self.steps.fills_build_dir,
             test_jobs=project.test_jobs or "",
             source_link=self.source_link,

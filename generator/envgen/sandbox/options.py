@@ -13,6 +13,7 @@ class RunOptions:
     keep_going: bool = False  # if the build lacks a package, find all the others that it lacks
     reach: bool = False  # measure `Result.reach`
     filter: str | None = None
+    is_partial: bool = False  # it builds other things than the matrix says, so it unlocks nothing
     configure_options: tuple[str, ...] = ()
     parallel: int | None = None  # environments at a time; by default, what the engine can bear
     memory: int | None = None  # bytes for each environment

@@ -7,11 +7,11 @@ from envgen.sandbox.config import Sandbox
 
 
 def replay_session(sandbox: Sandbox) -> DownloadSession | None:
-    """Make a session if the lock holds any of the project's downloads."""
+    """Make a session if the lock holds any of the project's downloads, or must."""
     job, engine = sandbox.job, sandbox.engine
     store = Store(engine.settings, engine.owner.scratch)
     recorder = Recorder(job.matrix, job.downloads, store, locked=sandbox.options.locked)
     user = user_of(job.matrix, job.environment)
-    if not recorder.has_recorded(user):
+    if not (recorder.locked or recorder.has_recorded(user)):
         return None
-    return DownloadSession(recorder, user, sandbox.secrets().mask)
+    return DownloadSession(recorder, user, sandbox.secrets().mask, in_shell=True)

@@ -23,7 +23,7 @@ class ScriptSettings:
     steps: Sequence[str] = tuple(STEPS)
     default_steps: Sequence[str] = tuple(s.name for s in _ALL if not s.needs_gpu)  # plain `step`'s
     test_steps: Sequence[str] = tuple(s.name for s in _ALL if s.is_test)
-    recorded_steps: Sequence[str] = tuple(s.name for s in _ALL if s.recorded)
+    recorded_steps: Sequence[str] = ()  # those that download through the host
     build_dir_steps: Sequence[str] = tuple(s.name for s in _ALL if s.needs_build_dir)
 
     # The project.

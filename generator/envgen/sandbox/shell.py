@@ -102,7 +102,7 @@ def _with_tools(sandbox: Sandbox, tools: "ToolImage", progress: Progress) -> San
 
 
 def _replay_session(sandbox: Sandbox) -> "DownloadSession | None":
-    if not sandbox.job.downloads:  # and so the proxy is not imported
+    if not (sandbox.job.downloads or sandbox.options.locked):  # and so the proxy is not imported
         return None
     from envgen.sandbox.replay import replay_session
 

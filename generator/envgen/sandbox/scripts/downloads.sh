@@ -17,9 +17,6 @@ for name in SSL_CERT_FILE REQUESTS_CA_BUNDLE CURL_CA_BUNDLE GIT_SSL_CAINFO PIP_C
   NODE_EXTRA_CA_CERTS CARGO_HTTP_CAINFO; do
   set_for_downloads $name /envgen/certificates.pem
 done
-if [ -z "$PIP_INDEX_URL$UV_DEFAULT_INDEX$UV_INDEX_URL" ]; then
-  set_for_downloads PIP_INDEX_URL https://pypi.envgen.invalid/simple/
-  set_for_downloads UV_DEFAULT_INDEX "$PIP_INDEX_URL"
-fi
+set_for_downloads HF_HUB_DISABLE_XET 1 # its parts of files have links that last only minutes
 set_for_downloads PIP_NO_CACHE_DIR 1 # what it answered would go unrecorded
 export ENVGEN_DOWNLOAD_VARIABLES

@@ -13,6 +13,10 @@ if [ "$uid" != 0 ]; then
 fi
 [[ $(</etc/group) == *":x:$gid:"* ]] || echo "user:x:$gid:" >>/etc/group
 printf '[safe]\n\tdirectory = *\n[include]\n\tpath = /envgen/run/gitconfig\n' >>/etc/gitconfig
+if [ -n "$envgen_recording" ]; then # tells downloads/git_usage.py which refs were used
+  printf '[trace2]\n\teventTarget = %s\n\teventBrief = true\n\tconfigParams = remote.*.url\n' \
+    $state/run/git-trace >>/etc/gitconfig
+fi
 echo "127.0.0.1 $HOSTNAME" >>/etc/hosts || true # MPI looks its own host up
 echo '. /envgen/paths' >/etc/profile.d/zz-envgen.sh
 

@@ -1,11 +1,13 @@
 /* The library that /etc/ld.so.preload puts in every process of a container, whatever its variables.
 
    It hands each compiler and linker to the launcher, notes the programs and libraries that a step
-   starts and loads, and keeps a sanitizer's reports where the step will find them. */
+   starts and loads and those that find no network, and keeps a sanitizer's reports where the step
+   will find them. */
 #include "common.h"
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
+#include <netdb.h>
 #include <spawn.h>
 #include <sys/auxv.h>
 
@@ -147,6 +149,40 @@ EXPORT void __gmon_start__(void) {
   note_new_libraries(&record);
   close_record(&record);
   errno = error;
+}
+
+/* The network */
+
+static void note_unrouted(const char *host) {
+  char program[PATH_MAX];
+  Record record;
+  int error = errno;
+  long length = syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", program, sizeof program - 1);
+  program[length < 0 ? 0 : length] = 0;
+  if (open_record(&record) && is_new(&record, "unrouted", program, "")) {
+    Field fields[] = {{"unrouted", program}, {"host", host}, {NULL, NULL}};
+    write_fields(record.events, fields);
+  }
+  close_record(&record);
+  errno = error;
+}
+
+/* With no network, no name server answers. */
+EXPORT int getaddrinfo(const char *host, const char *service, const struct addrinfo *hints,
+                       struct addrinfo **found) {
+  static __typeof__(getaddrinfo) *next;
+  if (!next) next = dlsym(RTLD_NEXT, "getaddrinfo");
+  int status = next(host, service, hints, found);
+  if (status == EAI_AGAIN && host) note_unrouted(host);
+  return status;
+}
+
+EXPORT int connect(int socket, __CONST_SOCKADDR_ARG address, socklen_t size) {
+  static __typeof__(connect) *next;
+  if (!next) next = dlsym(RTLD_NEXT, "connect");
+  int status = next(socket, address, size);
+  if (status && errno == ENETUNREACH) note_unrouted("");
+  return status;
 }
 
 /* Sanitizers */
