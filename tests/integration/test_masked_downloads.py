@@ -115,7 +115,7 @@ def test_an_index_with_a_secret_in_its_path_replays(step, servers):
 
     def install(one):
         url, accept = f"{PLAIN}madeup-one/tiny/", {"Accept": "application/vnd.pypi.simple.v1+json"}
-        link = one.get(url, headers=accept).text.split('href="')[1].partition('"')[0]
+        link = one.get(url, headers=accept).json()["files"][0]["url"]
         return one.get(link).content
 
     first = step(secrets=["madeup-one"])

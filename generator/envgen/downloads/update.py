@@ -105,8 +105,9 @@ def _today(download: Download, locked: Downloads, store: Store) -> list[Download
         raise DownloadError.wrapping(
             f"Could not update {mask_urls(download.url)}: ", error
         ) from None
-    if not download.headers and download.content_type != chain[0].content_type:
-        return [] if download.content_type else chain  # a header that is not known selected it
+    if not download.headers:  # its request is not known, and a header may have selected the file
+        is_same_kind = download.content_type in ("", value_of(chain[-1].headers, "Content-Type"))
+        return chain if is_same_kind or chain[-1].sha256 == download.sha256 else []
     return [download] if _ends_alike(download, chain[-1], locked) else chain
 
 
@@ -115,7 +116,7 @@ def _ask_again(download: Download, request: Request, store: Store) -> list[Downl
     chain: list[Download] = []
     name, prefix = download.url, download.url.removesuffix(without_prefix(download.url))
     for _ in range(_MOST_REDIRECTS):
-        opener = opener_for(store.access(), request, follow=not download.headers)
+        opener = opener_for(store.access(), request)
         transfer = Transfer(store, opener, has_body=request.method != "HEAD")
         transfer.wait()
         answer = transfer.answer()
@@ -123,9 +124,6 @@ def _ask_again(download: Download, request: Request, store: Store) -> list[Downl
             raise upstream.failure(answer)
         found = described(request, transfer, name, mask_urls)
         chain.append(replace(found, url=name, users=download.users, request=download.request))
-        if not download.headers:
-            kind = value_of(found.headers, "Content-Type")
-            return [replace(download, sha256=found.sha256, size=found.size, content_type=kind)]
         if not answer.is_redirect:
             return chain
         place = urljoin(request.url, value_of(answer.headers, "Location"))
