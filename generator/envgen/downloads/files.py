@@ -52,7 +52,7 @@ class Files:
             if locked and is_index:
                 locked = self._index(request, locked)
             if locked:
-                with self.replayed(request, entry, locked, self._opener(request)) as answer:
+                with self.replayed(request, entry, locked, self._opener(request, locked)) as answer:
                     yield answer
             else:
                 with self._fresh(request, entry) as answer:
@@ -122,7 +122,8 @@ class Files:
     def _index(self, request: Request, locked: Download) -> Download | None:
         """Give the index to serve. It may grow, since the files chosen from it are checked."""
         try:
-            if locked.sha256 and (transfer := self._restoring(locked, self._opener(request))):
+            opener = self._opener(request, locked)
+            if locked.sha256 and (transfer := self._restoring(locked, opener)):
                 transfer.wait()
         except ChangedContents:
             if self._ledger.may_fetch:
@@ -144,7 +145,8 @@ class Files:
         self._note_redirect(request, answer, replace(answer, fields=list(recorded.items())))
         yield answer
         transfer.wait()
-        found = replace(described(request, transfer, entry.label, ledger.mask), request=asked)
+        found = described(self._access, request, transfer, entry.label, ledger.mask)
+        found = replace(found, request=asked)
         if found.status:
             ledger.count_failure(entry, found, upstream.failure(answer))
             raise Answered
@@ -162,10 +164,11 @@ class Files:
         is_usable = not _has_alias(request.url)
         self._origins[place] = request if is_usable else self._origins.get(request.url, request)
 
-    def _opener(self, request: Request) -> Opener:
+    def _opener(self, request: Request, locked: Download) -> Opener:
         """Get a locked file by its URL. If that is a link that has expired, ask for a new one."""
         origin = self._origins.get(request.url)
-        asked = Request(request.url, request.headers)
+        part = {"Range": locked.request["range"]} if "range" in locked.request else {}
+        asked = Request(request.url, headers.without(request.headers, "Range") | part)
 
         @contextmanager
         def opened(more: Headers) -> Iterator[Answer]:
@@ -175,8 +178,7 @@ class Files:
                         yield answer
                         return
             assert origin
-            ranges = {"Range": value} if (value := value_of(request.headers, "Range")) else {}
-            again = Request(origin.url, headers.without(origin.headers, "Range") | ranges)
+            again = Request(origin.url, headers.without(origin.headers, "Range") | part)
             with opener_for(self._access, again, follow=True)(more) as answer:
                 yield answer
 
@@ -204,7 +206,7 @@ class Files:
         transfer.wait()
         if transfer.answer().status >= 400:
             raise upstream.failure(transfer.answer())
-        return described(request, transfer, request.url, self._ledger.mask)
+        return described(self._access, request, transfer, request.url, self._ledger.mask)
 
 
 def opener_for(access: Access, request: Request, *, follow: bool = False) -> Opener:
@@ -216,14 +218,18 @@ def opener_for(access: Access, request: Request, *, follow: bool = False) -> Ope
 
 
 def described(
-    request: Request, transfer: Transfer, label: str, mask: Callable[[str], str]
+    access: Access, request: Request, transfer: Transfer, label: str, mask: Callable[[str], str]
 ) -> Download:
     """Make the entry for a transfer that has ended. `label` is its name in the lock."""
     answer, text = transfer.answer(), transfer.message.decode(errors="replace")
     kept = lasting(answer, label, mask)
+    has_secret = MASK in value_of(kept, "Location") or mask(text).encode() != transfer.message
+    if mirror := upstream.mirror_of(access, request.url):
+        has_secret |= mirror in text
+        kept = {k: v for k, v in kept.items() if mirror not in v or k.lower() == "location"}
     if request.method != "HEAD":
         kept = headers.without(kept, "Content-Length")
-        if len(text) > _LONGEST_TEXT or mask(text).encode() != transfer.message:
+        if len(text) > _LONGEST_TEXT or has_secret:
             text, kept = "", headers.without(kept, "Content-Encoding")
         kept["Content-Length"] = str(transfer.size or len(text.encode()))
     return Download(

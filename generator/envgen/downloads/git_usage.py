@@ -16,7 +16,7 @@ EVENTS = r'^\{"event":"(start|cmd_name|def_param)"'
 """Finds the lines of a trace that matter."""
 
 _LISTS_REFS = ("tag", "branch", "for-each-ref", "ls-remote", "name-rev", "show-branch")
-_ALL_REFS = ("--all", "--branches", "--remotes", "--mirror", "--contains")
+_ALL_REFS = ("--all", "--branches", "--remotes", "--mirror", "--contains", "--stdin", "--batch")
 _CHECKS_OUT = ("clone", "checkout", "switch", "reset", "worktree", "archive")
 _CHECKS_NO_HEAD_OUT = re.compile(r"-n|--no-checkout|-b.*|--branch.*|--bare")
 _USUAL = re.compile(r"HEAD|refs/(heads|tags)/.*")
@@ -52,6 +52,12 @@ def commands_in(url: str, commands: Iterable[GitCommand]) -> list[GitCommand]:
     return [each for each in commands if wanted in map(_plain, (*each.urls, *each.words))]
 
 
+def strays(urls: Iterable[str], commands: Collection[GitCommand]) -> list[GitCommand]:
+    """Keep the commands of none of some repositories. They may have run in a copy of any."""
+    placed = {id(each) for url in urls for each in commands_in(url, commands)}
+    return [each for each in commands if id(each) not in placed]
+
+
 def only_listed(listed: Download, commands: Collection[GitCommand]) -> Download:
     """Give the entry of a repository from which nothing was fetched."""
     usual = {name: each for name, each in listed.refs.items() if _USUAL.fullmatch(name)}
@@ -63,10 +69,11 @@ def narrowed(
     listed: Download,
     wants: Collection[str],
     commands: Collection[GitCommand],
+    stray_commands: Collection[GitCommand],
     history: Callable[[Collection[str]], set[str]],
 ) -> Download:
     """Keep the refs that commands named, and the tags in their history, which `describe` reads."""
-    words = _revisions(commands)
+    words = _revisions([*commands, *stray_commands])
     named = named_refs(fetched.refs, words)
     usual = {name: each for name, each in fetched.refs.items() if _USUAL.fullmatch(name)}
     only_there = set(wants) - set(usual.values())

@@ -23,7 +23,7 @@ _INCIDENTAL = re.compile(
 _PASSING = re.compile(
     f"(?i){_SECRET}|{_OF_ONE_EXCHANGE}|age|expires|via|x-(served-by|fastly|amz-cf|amz-id|ms|azure)-?.*"
     "|.*(cache(?!-control)|rate-?limit).*|cf-.*|source-age|nel|report.*|(cross-origin|access-control)-.*"
-    "|.*-policy.*|strict-transport-security|x-(frame|xss|content-type)-.*"
+    "|server|.*-policy.*|strict-transport-security|x-(frame|xss|content-type)-.*"
 )
 _LONGEST = 2048  # of a value that is locked
 _MOST = 32
@@ -39,6 +39,8 @@ def without(headers: Headers, *names: str) -> dict[str, str]:
 
 
 def forwarded(request: Headers) -> dict[str, str]:
+    if value_of(request, "If-Range"):  # the whole file is right whichever version the client has
+        request = without(request, "Range")
     return {name: value for name, value in request.items() if not _NOT_FORWARDED.fullmatch(name)}
 
 
@@ -75,8 +77,9 @@ def lasting(answer: Headers, mask: Callable[[str], str]) -> dict[str, str]:
     kept: dict[str, str] = {}
     for name, value in answer.items():
         if re.fullmatch(r"[\w-]+", name) and not _PASSING.fullmatch(name) and len(kept) < _MOST:
-            masked = _printable(mask(value))
-            if len(masked) <= _LONGEST or name.lower() == "location":
+            if name.lower() == "location":  # one with no slash would not be taken for a URL
+                kept[name] = _printable(mask(f"/{value}").removeprefix("/"))
+            elif len(masked := _printable(mask(value))) <= _LONGEST:
                 kept[name] = masked
     return dict(sorted(kept.items()))
 

@@ -91,7 +91,9 @@ class _Handler(BaseHTTPRequestHandler):
             raise FetchError("it is not a URL of a web server", 400)
         if url.endswith(_LIST_REFS):
             found = repositories.refs(_repository_url(url.removesuffix(_LIST_REFS)), login)
-            refs = git_protocol.advertisement(found.head, found.refs)
+            # git asks for no commit by its hash from a repository that lists nothing.
+            unnamed = {f"refs/envgen/{commit}": commit for commit in found.commits}
+            refs = git_protocol.advertisement(found.head, found.refs or unnamed)
             yield Answer.of(refs, "application/x-git-upload-pack-advertisement")
         elif url.endswith(_FETCH) and request.method == "POST":
             body, repository = request.body, _repository_url(url.removesuffix(_FETCH))

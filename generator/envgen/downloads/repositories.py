@@ -96,8 +96,9 @@ class Repositories:
 
     def used(self) -> list[Download]:
         """List the repositories, each with only the refs that the steps used."""
-        found = []
-        for url, state in list(self._listed.items()):
+        found, listed = [], dict(self._listed)
+        strays = git_usage.strays(listed, self.commands)
+        for url, state in listed.items():
             commands = git_usage.commands_in(url, self.commands) if state.is_traced else []
             fetched = self._fetched.get(state.download.url)
             if fetched is None:
@@ -105,7 +106,7 @@ class Repositories:
                 continue
             history = GitStore(self._ledger.settings.home, fetched).history
             found.append(
-                git_usage.narrowed(fetched, state.download, state.wants, commands, history)
+                git_usage.narrowed(fetched, state.download, state.wants, commands, strays, history)
             )
         return found
 

@@ -1,7 +1,7 @@
 """Moving a lock's downloads to what their servers have today."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import urljoin
@@ -55,21 +55,14 @@ def move_downloads(
     users = {user_of(matrix, environment) for environment in selection.environments}
     whole = selection.environments == matrix.environments and not matrix.builtin
 
-    def moved(locked: Downloads) -> Downloads:
+    def change(locked: Downloads) -> Downloads:
         chosen = [
             each
             for each in locked.values()
             if (EVERYTHING in names or is_named(each, names))
             and (whole or not users.isdisjoint(each.users))
         ]
-        found = parallel(lambda each: _today(each, locked, store), chosen, web.CONNECTIONS)
-        after = dict(locked)
-        for old in chosen:
-            del after[old.url]
-        for new in found:
-            after |= {each.url: each for each in new if each.url not in after}
-        for new in found:  # what a redirect leads to takes the place of what was there
-            after |= {each.url: each for each in new[1:]}
+        after = moved(locked, chosen, store)
         if after != locked:
             progress.message(
                 "The project's downloads have moved. Run `envgen test` to record what they need "
@@ -77,7 +70,20 @@ def move_downloads(
             )
         return after
 
-    update_downloads(matrix, store.settings.home, moved)
+    update_downloads(matrix, store.settings.home, change)
+
+
+def moved(locked: Downloads, chosen: Sequence[Download], store: Store) -> Downloads:
+    """Give a lock's downloads, with the chosen ones as they are today."""
+    found = parallel(lambda each: _today(each, locked, store), chosen, web.CONNECTIONS)
+    after = dict(locked)
+    for old in chosen:
+        del after[old.url]
+    for new in found:
+        after |= {each.url: each for each in new if each.url not in after}
+    for new in found:  # what a redirect leads to takes the place of what was there
+        after |= {each.url: each for each in new[1:]}
+    return after
 
 
 def _is_from_index(download: Download) -> bool:
@@ -106,8 +112,10 @@ def _today(download: Download, locked: Downloads, store: Store) -> list[Download
             f"Could not update {mask_urls(download.url)}: ", error
         ) from None
     if not download.headers:  # its request is not known, and a header may have selected the file
+        if chain[-1].sha256 == download.sha256:
+            return [download]
         is_same_kind = download.content_type in ("", value_of(chain[-1].headers, "Content-Type"))
-        return chain if is_same_kind or chain[-1].sha256 == download.sha256 else []
+        return chain if is_same_kind else []
     return [download] if _ends_alike(download, chain[-1], locked) else chain
 
 
@@ -122,7 +130,7 @@ def _ask_again(download: Download, request: Request, store: Store) -> list[Downl
         answer = transfer.answer()
         if answer.status >= 400:
             raise upstream.failure(answer)
-        found = described(request, transfer, name, mask_urls)
+        found = described(store.access(), request, transfer, name, mask_urls)
         chain.append(replace(found, url=name, users=download.users, request=download.request))
         if not answer.is_redirect:
             return chain
@@ -148,9 +156,9 @@ def _moved_repository(download: Download, store: Store) -> Download:
     if "HEAD" in names:
         names.add(head)
     refs = {name: each for name, each in live.items() if name.removesuffix("^{}") in names}
-    moved = replace(download, head=download.head and head, refs=refs)
-    GitStore(store.settings.home, moved).ensure(objects_of(moved), remote)
-    return moved
+    today = replace(download, head=download.head and head, refs=refs)
+    GitStore(store.settings.home, today).ensure(objects_of(today), remote)
+    return today
 
 
 def _has_newer_release(page: str, locked: Downloads, store: Store) -> bool:

@@ -117,6 +117,12 @@ def public_url(access: Access, url: str, near: str = "") -> str:
     return url
 
 
+def mirror_of(access: Access, url: str) -> str:
+    """Give the host to which ENVGEN_REWRITE sends a URL, if that is another than its own."""
+    own, other = server_of(url), server_of(access.rewritten(url))
+    return other.host if own and other and other.host != own.host else ""
+
+
 def check_size(size: int, limit: int) -> None:
     if size > limit:
         fix = "; use project.mounts for it" if limit == limits.DOWNLOAD else ""

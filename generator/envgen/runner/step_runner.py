@@ -66,6 +66,7 @@ class StepRunner:
         self._stop_networked = containers.enter_context(ExitStack())
         self._stop_relay = containers.enter_context(ExitStack())
         self._relayed: Container | None = None
+        self._git_traces: dict[str, str | None] = {}  # by container; None if it is too long
         self.step = "source"  # the one under way, or the last
         self.seconds: dict[str, float] = {}
         self.runs: list[StepRun] = []
@@ -175,9 +176,12 @@ class StepRunner:
         command = ["grep", "-aE", git_usage.EVENTS, f"{RUN}/git-trace"]
         try:
             status, trace = box.run(command, user=self.sandbox.user, limit=limits.BUILD_FILE)
+            self._git_traces[box.id] = "" if status else trace
         except TooMuchOutput:
-            status, trace = 1, ""
-        repositories.commands = () if status else git_usage.parse_trace(trace)
+            self._git_traces[box.id] = None
+        traces = [each for each in self._git_traces.values() if each is not None]
+        is_whole = len(traces) == len(self._git_traces)
+        repositories.commands = git_usage.parse_trace("\n".join(traces)) if is_whole else ()
 
     def _relay_to(self, box: Container | None) -> None:
         if box != self._relayed:
