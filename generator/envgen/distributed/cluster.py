@@ -107,7 +107,8 @@ def run_tests(
             reply = _reply_of(task)
             result, used = replies.receive(reply, environment, output, options, recorder.downloads)
             user = user_of(recorder.matrix, environment)
-            recorder.add(DownloadUsage(user=user, downloads=used or (), complete=used is not None))
+            complete = used is not None and options.builds_as_usual
+            recorder.add(DownloadUsage(user=user, downloads=used or (), complete=complete))
             writer.add(result)
             progress.verdict(result)
             task.release()  # or a lost worker's results would be computed again

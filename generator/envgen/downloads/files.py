@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from urllib.parse import urljoin
 
-from envgen.downloads import headers, indexes, upstream
+from envgen.downloads import headers, indexes, stand_ins, upstream
 from envgen.downloads.entries import Entry
 from envgen.downloads.headers import Headers, value_of
 from envgen.downloads.ledger import Ledger
@@ -121,14 +121,22 @@ class Files:
 
     def _index(self, request: Request, locked: Download) -> Download | None:
         """Give the index to serve. It may grow, since the files chosen from it are checked."""
+        is_lost = locked.sha256 and not self._store.has(locked.sha256)
+        if (
+            is_lost
+            and not self._ledger.may_fetch
+            and (newer := stand_ins.find(self._store, locked))
+        ):
+            return newer
         try:
-            opener = self._opener(request, locked)
-            if locked.sha256 and (transfer := self._restoring(locked, opener)):
+            if is_lost and (transfer := self._restoring(locked, self._opener(request, locked))):
                 transfer.wait()
         except ChangedContents:
             if self._ledger.may_fetch:
                 return None
-            return replace(self._probe(request), url=locked.url, users=locked.users)
+            newer = replace(self._probe(request), url=locked.url, request=locked.request)
+            stand_ins.remember(self._store, locked, newer)
+            return newer
         self._indexes.append((request, locked))
         return locked
 

@@ -60,9 +60,6 @@ class Packages:
                     ledger.narrowed.add(entry.key)
             yield package_index.render(request, self._with_links(request, name, files))
             return
-        if request.method == "HEAD":  # a client that is offered no ranges then fetches all of it
-            yield Answer(200, [("Content-Type", "application/octet-stream")])
-            return
         opener = self._opener(name, request.headers)
         with ledger.attempt(entry) as locked:
             if locked:
@@ -75,7 +72,10 @@ class Packages:
                 if answer.status >= 300:
                     raise upstream.failure(answer)
                 sizes = [each for each in answer.fields if each[0].lower() == "content-length"]
+                # A client that is offered no ranges fetches all of it, also after a HEAD.
                 yield replace(answer, fields=[("Content-Type", "application/octet-stream"), *sizes])
+                if request.method == "HEAD":
+                    return
                 transfer.wait()
                 found = Download(url=name, sha256=transfer.sha256, size=transfer.size)
                 ledger.use(replace(found, url=ledger.entries.name_of(entry, found)))

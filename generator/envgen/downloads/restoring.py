@@ -8,7 +8,7 @@ from envgen.downloads import package_index, packages
 from envgen.downloads.files import opener_for
 from envgen.downloads.headers import Headers, value_of
 from envgen.downloads.messages import Answer, Request
-from envgen.downloads.transfer import Opener, Transfer
+from envgen.downloads.transfer import ChangedContents, Opener, Transfer
 from envgen.errors import DownloadError
 from envgen.fetch.store import Store
 from envgen.lockfile.downloads import (
@@ -39,8 +39,12 @@ def leads_to(download: Download) -> str:
 
 def ensure_file(store: Store, locked: Download, others: Downloads) -> Path:
     """Give a locked file's path. A signed link to it is got anew from the URL that led there."""
-    if not store.has(locked.sha256):
-        Transfer(store, _opener(store, locked, others), has_body=True, locked=locked).wait()
+    try:
+        if not store.has(locked.sha256):
+            Transfer(store, _opener(store, locked, others), has_body=True, locked=locked).wait()
+    except ChangedContents as error:
+        fix = f"If the change is right, accept it with `envgen lock --update {locked.name}`."
+        raise DownloadError(f"{error}.", fix) from None
     return store.path(locked.sha256)
 
 

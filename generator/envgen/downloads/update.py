@@ -112,10 +112,8 @@ def _today(download: Download, locked: Downloads, store: Store) -> list[Download
             f"Could not update {mask_urls(download.url)}: ", error
         ) from None
     if not download.headers:  # its request is not known, and a header may have selected the file
-        if chain[-1].sha256 == download.sha256:
-            return [download]
         is_same_kind = download.content_type in ("", value_of(chain[-1].headers, "Content-Type"))
-        return chain if is_same_kind else []
+        return chain if is_same_kind or chain[-1].sha256 == download.sha256 else []
     return [download] if _ends_alike(download, chain[-1], locked) else chain
 
 

@@ -15,6 +15,7 @@ _HEAD = "head+"
 _PREFIX = re.compile(r"(lfs\+|head\+)?(with-[0-9a-f]{8}\+)?")
 
 _OBJECT = re.compile(r"[0-9a-f]{40}")
+_LINK = re.compile(r"(https?://.+)?")
 _REF = re.compile(r"HEAD|refs/[^\x00-\x20\x7f]+")
 
 
@@ -199,6 +200,9 @@ def load_downloads(rows: Mapping[str, Mapping[str, Any]]) -> dict[str, Download]
             re.fullmatch(r"(https?://|git\+\w|pypi:|pypi\+https?://)\S+", without_prefix(url))
             and all(map(_is_header, (*download.headers.items(), *download.request.items())))
             and (download.code == 0 or 200 < download.code < 400)
+            and (download.status == 0 or 400 <= download.status < 1000)
+            and download.size >= 0
+            and all(_LINK.fullmatch(each.get("url", "")) for each in download.files.values())
             and download.text.encode(errors="replace").decode() == download.text
             and re.fullmatch(r"([0-9a-f]{64})?", download.sha256)
             and download.content_type.isprintable()

@@ -193,7 +193,7 @@ class JobRunner:
         user = user_of(self.job.matrix, self.job.environment)
         options = self._options
         is_filtered = bool(options.filter) and self.job.project.lock_test_downloads
-        usual = complete and not (options.configure_options or options.is_partial or is_filtered)
+        usual = complete and options.builds_as_usual and not is_filtered
         self._recorder.add(DownloadUsage(user=user, downloads=downloads, complete=usual))
 
     def _deliver_files(self) -> None:
