@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+pytest.register_assert_rewrite("support.differential")
 pytest_plugins = ["support.checkouts"]  # for its fixture
 
 # One store for the whole run, so that each package is fetched once. Bases are bootstrapped,

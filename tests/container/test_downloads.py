@@ -1,6 +1,7 @@
 """What a project downloads is recorded in the lock, and replayed from the store."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -127,12 +128,18 @@ def test_a_moved_tag_changes_nothing_until_an_update(folder, upstream, tmp_path)
     envgen("lock", "--update", "library", cwd=folder, env=upstream.env)
     assert version("--locked") == "2"
     assert "refs/tags/v1" in envgen("diff", old, folder / "envgen.lock").stdout
+    shutil.copy(folder / "envgen.lock", old)
 
     upstream.repository("library", {"version": "got 3"}, tag="v3")
     lay_out(folder, configure=clone("v3"), test="true")
     refused = result_of(folder, "--locked", env=upstream.env, status=1)
     assert f"{SECURE}library" in refused["findings"][0]["cause"]
     assert version() == "3"
+    assert list(downloads(folder)[f"git+{SECURE}library"]["checked_out"]) == ["refs/tags/v3"]
+    changes = envgen("diff", old, folder / "envgen.lock").stdout
+    assert re.search(r"library \(download\)\W+v1\W+v3", changes), changes
+    components = json.loads(envgen("sbom", cwd=folder).stdout)["components"]
+    assert [each["version"] for each in components if each["name"] == "library"] == ["v3"]
 
 
 def fetching(*names):
@@ -150,8 +157,8 @@ def test_what_is_not_locked_is_refused_even_if_the_project_carries_on(folder, up
     upstream.file("one", "1")
     upstream.file("two", "2")
     lay_out(folder, fetching("one"), test="true")
-    assert "does not record" in envgen("test", "--locked", cwd=folder, env=upstream.env).stderr
-    assert downloads(folder) == {}
+    assert "Run `envgen test` once" in cause("--locked")
+    assert downloads(folder) == {} and not upstream.secure.requests
     assert not result_of(folder, env=upstream.env)["cached"]
     assert result_of(folder, "--locked")["cached"]
 
@@ -177,6 +184,30 @@ def test_a_download_leaves_the_lock_with_the_last_environment_that_asks(folder, 
     assert list(downloads(folder)) == [f"{SECURE}b"]
 
 
+def test_a_partial_run_removes_nothing_from_the_lock(folder, upstream):
+    upstream.file("data", "text")
+    targets = f"add_custom_target(data ALL curl -fO {SECURE}data)\nadd_custom_target(other)"
+    lay_out(folder, {"CMakeLists.txt": cmake_project(targets)}, test="true")
+    result_of(folder, env=upstream.env)
+    assert result_of(folder, "--build-target", "other")["status"] == "passed"
+    assert list(downloads(folder)) == [f"{SECURE}data"]
+
+
+def test_a_test_that_wants_the_network_is_told_how_to_lock_its_downloads(folder, upstream):
+    upstream.file("model", "weights")
+    test = f"curl -fsS {SECURE}model | grep weights"
+    lay_out(folder, test=test)
+    finding = result_of(folder, env=upstream.env, status=1)["findings"][0]
+    assert finding["cause"].startswith("curl (for example.invalid) wanted the network")
+    assert "project.lock_test_downloads" in finding["fix"]
+
+    lay_out(folder, test=test, lock_test_downloads=True)
+    assert result_of(folder, env=upstream.env)["reproducible"]
+    assert list(downloads(folder)) == [f"{SECURE}model"]
+    upstream.close()
+    assert result_of(folder, "--locked", "--offline")["status"] == "passed"
+
+
 def test_a_login_is_used_after_a_plain_allow_and_nothing_cached_stands_in(folder, upstream):
     upstream.file("private", "private text")
     upstream.file("netrc", "machine 127.0.0.1 login me password s3cret")
@@ -195,9 +226,10 @@ def test_a_login_is_used_after_a_plain_allow_and_nothing_cached_stands_in(folder
 
 def test_a_step_has_a_network_of_its_own_only_if_it_is_set_and_allowed(folder):
     # The lookup is made only where there is no route, so it is sent nowhere.
-    command = "grep -q '^[a-z]' /proc/net/route || getent hosts example.invalid"
+    command = "grep -q '^[a-z]' /proc/net/route || getent ahosts example.invalid"
     lay_out(folder, configure=command, test="true")
     findings = result_of(folder, status=1)["findings"]
+    assert "getent (for example.invalid) tried the network directly" in findings[-1]["cause"]
     assert "project.direct_network: [configure]" in findings[-1]["fix"]
     lay_out(folder, configure="false", test="true")
     assert "direct_network" not in str(result_of(folder, status=1)["findings"])
@@ -205,4 +237,9 @@ def test_a_step_has_a_network_of_its_own_only_if_it_is_set_and_allowed(folder):
     lay_out(folder, configure=command, test="true", direct_network=["configure"])
     assert "envgen allow" in envgen("test", cwd=folder, status=2).stderr
     envgen("allow", cwd=folder)
-    assert result_of(folder)["status"] == "passed"
+    result = result_of(folder)
+    assert (result["status"], result["reproducible"]) == ("passed", False)
+    assert not result_of(folder, "--locked")["reproducible"]
+    assert "not reproducible" in envgen("test", "--locked", cwd=folder).stdout
+    envgen("report", cwd=folder)
+    assert "not reproducible" in (folder / ".envgen/report.html").read_text()

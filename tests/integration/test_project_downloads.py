@@ -140,6 +140,17 @@ def test_what_leaves_the_lock():
         {SECURE: {"sha256": "../../x"}},
         {SECURE: {"content_type": "a\r\nb"}},
         {f"git+{SECURE}": {"commits": ["--all"]}},
+        {f"git+{SECURE}": {"refs": {"refs/tags/a\nb": "0" * 40}}},
+        {"head+file:///file": {}},
+        {"lfs+with-00000000+file:///file": {}},
+        {SECURE: {"headers": {"ETag": "a\r\nSet-Cookie: b"}}},
+        {SECURE: {"headers": {"A: b\r\nC": "d"}}},
+        {SECURE: {"request": {"accept": "a\nb"}}},
+        {SECURE: {"code": 101}},
+        {SECURE: {"status": 200}},
+        {SECURE: {"size": -1}},
+        {SECURE: {"text": "\ud800"}},
+        {"pypi:a/": {"files": {"a-1.tar.gz": {"url": "file:///etc/passwd"}}}},
     ],
 )
 def test_a_value_that_could_leave_its_place_is_refused(rows):

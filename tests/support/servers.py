@@ -1,6 +1,7 @@
 """Real servers on loopback."""
 
 import functools
+import select
 import socket
 import subprocess
 import threading
@@ -19,20 +20,38 @@ class Handler(SimpleHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
     def do_GET(self):
+        if self.server.closing.is_set():  # a connection that was kept must not outlive it
+            self.close_connection = True
+            return
         self.server.requests.append(self)
         self.asked = self.path
         self.path = urlsplit(self.path).path  # a proxy is asked for a whole address
         if not self.server.intercept(self):
-            super().do_GET()
+            super().do_HEAD() if self.command == "HEAD" else super().do_GET()
 
-    do_POST = do_GET
+    do_HEAD = do_POST = do_GET
+
+    def do_CONNECT(self):
+        """Pass bytes on, unread, to the port on loopback that `server.tunnels` has for a name."""
+        self.close_connection = True
+        if self.path not in self.server.tunnels:
+            self.answer(502)
+            return
+        with socket.create_connection(("127.0.0.1", self.server.tunnels[self.path])) as far:
+            self.wfile.write(b"HTTP/1.1 200 Connected\r\n\r\n")
+            other = {far: self.connection, self.connection: far}
+            while not self.server.closing.is_set():
+                for end in select.select(list(other), [], [], 0.1)[0]:
+                    if not (data := end.recv(2**16)):
+                        return
+                    other[end].sendall(data)
 
     def answer(self, status, body=b"", **headers):
         self.send_response(status)
         for name, value in ({"Content_Length": len(body)} | headers).items():
             self.send_header(name.replace("_", "-"), str(value))
         self.end_headers()
-        self.wfile.write(body)
+        self.wfile.write(b"" if self.command == "HEAD" else body)
         return True
 
     def log_message(self, *_):
@@ -47,7 +66,7 @@ def serving(folder, tls=None):
         server.socket = tls.wrap_socket(server.socket, server_side=True)
     server.url = f"http{'s' if tls else ''}://127.0.0.1:{server.server_port}"
     server.requests, server.intercept = [], lambda request: False
-    server.closing = threading.Event()
+    server.closing, server.tunnels = threading.Event(), {}
     server.handle_error = lambda *_: None
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     try:
@@ -76,7 +95,7 @@ def registry(folder, *, login=False):
     )
     (folder / "users").write_text(_HTPASSWD)
     program = debian_tool("docker-registry", "docker-registry")
-    with _listening([program, "serve", folder / "config.yml"], port):
+    with listening([program, "serve", folder / "config.yml"], port):
         yield f"127.0.0.1:{port}"
 
 
@@ -85,12 +104,13 @@ def forwarding(unix_socket):
     """A TCP port on loopback that leads to a Unix socket."""
     port = free_port()
     listen = f"TCP-LISTEN:{port},bind=127.0.0.1,fork"
-    with _listening([debian_tool("socat", "socat"), "-t60", listen, f"UNIX:{unix_socket}"], port):
+    with listening([debian_tool("socat", "socat"), "-t60", listen, f"UNIX:{unix_socket}"], port):
         yield port
 
 
 @contextmanager
-def _listening(command, port):
+def listening(command, port):
+    """Run a server's program for as long as the block lasts."""
     process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
     try:
         while socket.socket().connect_ex(("127.0.0.1", port)):

@@ -18,17 +18,22 @@ from support.projects import commit, git
 from support.servers import serving
 
 SECURE, PLAIN = "https://example.invalid/", "http://example.invalid/"
+CDN = "https://cdn.example.invalid/"
+_HOSTS = ("example.invalid", "cdn.example.invalid")
 
 
 class Upstream(ExitStack):
-    """`env` sends SECURE and PLAIN to the servers. `close` stops them."""
+    """`env` sends SECURE and PLAIN to the servers as to mirrors. `close` stops them.
+
+    With `routes`, any program finds them under those names and CDN, and finds nothing else.
+    """
 
     def __init__(self, root):
         super().__init__()
         self.root = root
         root.mkdir(parents=True)
         authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        authority.issue_cert("127.0.0.1").configure_cert(context)
+        authority.issue_cert("127.0.0.1", *_HOSTS).configure_cert(context)
         usual = Path(web.ca_bundle() or requests.certs.where()).read_bytes()  # for the registries
         root.with_name("ca.pem").write_bytes(authority.cert_pem.bytes() + usual)
         self.secure = self.enter_context(serving(root, context))
@@ -40,6 +45,12 @@ class Upstream(ExitStack):
             "GIT_SSL_CAINFO": str(root.with_name("ca.pem")),
             "no_proxy": "127.0.0.1",
         }
+        self.plain.tunnels = {f"{host}:443": self.secure.server_port for host in _HOSTS}
+        self.routes = {"http_proxy": self.plain.url, "https_proxy": self.plain.url}
+
+    def answer_with(self, intercept):
+        """Let a function answer first, by returning True."""
+        self.secure.intercept = self.plain.intercept = lambda r: intercept(r) or self.answer_git(r)
 
     def file(self, name, text):
         write_files(self.root, {name: text})
@@ -69,12 +80,13 @@ class Upstream(ExitStack):
         return git(directory, "rev-parse", "HEAD").strip()
 
     def answer_git(self, request):
-        path, _, query = request.asked.partition("?")
+        path, query = request.path, request.asked.partition("?")[2]
         if not path.endswith(("/info/refs", "/git-upload-pack")):
             return False
         variables = {
             "GIT_PROJECT_ROOT": str(self.root),
             "GIT_HTTP_EXPORT_ALL": "1",
+            "GIT_CONFIG_PARAMETERS": "'uploadpack.allowFilter=true'",
             "PATH_INFO": path,
             "QUERY_STRING": query,
             "REQUEST_METHOD": request.command,

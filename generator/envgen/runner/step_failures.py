@@ -9,6 +9,7 @@ from envgen.diagnosis.search import NOTE
 from envgen.model import Finding
 from envgen.util.text import listing, plain
 
+_NO_NETWORK = ("no-network", "sealed-step")  # the known causes that the log gives for it
 _NO_SPACE = re.compile(rb"(?im)^.*(No space left on device|Disk quota exceeded).*$")
 # Linux's numbers, which are not every host's.
 _TRY_BISECT = "`envgen bisect` finds out whether another toolchain passes."
@@ -117,8 +118,8 @@ def with_lack_of_network(
             "Set `project.lock_test_downloads: true`, and what it downloads is locked. For other "
             f"traffic, add {step} to `project.network`, and run `envgen allow`."
         )
-    if any(each.id == "no-network" for each in findings):
-        return [replace(f, cause=cause, fix=fix) if f.id == "no-network" else f for f in findings]
+    if any(each.id in _NO_NETWORK for each in findings):
+        return [replace(f, cause=cause, fix=fix) if f.id in _NO_NETWORK else f for f in findings]
     if clients is None:
         return findings
     note = Finding(id="no-network", kind="network", cause=NOTE + cause, evidence="", fix=fix)

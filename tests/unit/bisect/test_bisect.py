@@ -91,7 +91,7 @@ def test_bad_arguments_need_no_engine(tmp_path, arguments, message):
 
 def test_bisect_does_not_advise_itself():
     unknown = Finding(cause="A command failed.", evidence="", fix="")
-    advised = with_next_step(unknown, "test", no_network=True)
+    advised = with_next_step(unknown)
     assert "envgen bisect" in advised.fix
     known = Finding(cause="zlib.h is missing.", evidence="", fix="Add zlib.")
     bad = BisectStep(value="2", result=replace(result("failed"), findings=(advised, known)))

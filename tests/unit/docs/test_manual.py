@@ -146,3 +146,12 @@ def test_the_pages_for_contributors_name_only_files_and_functions_that_exist():
 def test_contributing_names_only_make_targets_that_exist():
     targets = re.findall(r"(?m)^([\w-]+):", (ROOT / "Makefile").read_text())
     assert set(re.findall(r"`make ([a-z-]+)`", prose(CONTRIBUTING))) <= set(targets)
+
+
+def test_the_clients_that_the_manual_lists_are_those_that_are_compared():
+    text = " ".join(prose(ROOT / "docs/downloads.md").split())
+    sentence = re.search(r"These clients are tested [^:]*: (.*?)\. ", text)[1]
+    files = ("tests/integration/test_clients.py", "tests/heavy/downloads/test_more_clients.py")
+    marks = re.findall(r"@client\((.*)\)", "".join((ROOT / each).read_text() for each in files))
+    tested = {name for mark in marks for name in ast.literal_eval(f"[{mark}]")}
+    assert set(re.split(r", | and ", sentence.replace("`", ""))) == tested

@@ -18,5 +18,6 @@ for name in SSL_CERT_FILE REQUESTS_CA_BUNDLE CURL_CA_BUNDLE GIT_SSL_CAINFO PIP_C
   set_for_downloads $name /envgen/certificates.pem
 done
 set_for_downloads HF_HUB_DISABLE_XET 1 # its parts of files have links that last only minutes
+set_for_downloads HF_HUB_DISABLE_TELEMETRY 1 # it fetches a list that changes
 set_for_downloads PIP_NO_CACHE_DIR 1 # what it answered would go unrecorded
 export ENVGEN_DOWNLOAD_VARIABLES
