@@ -51,6 +51,11 @@ class Query:
         own = self.file or file_in(self.directory)
         return root_of(own.parent if own else self.source or self.directory)
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether it builds other things than the matrix says."""
+        return bool(self.build_targets or self.system)
+
     def settings(self, *, offline: bool = False) -> Settings:
         return Settings.from_environment(offline=offline, checkout=self.checkout)
 
@@ -144,7 +149,7 @@ def test(
     except InputError:
         retire_results([query.default_output(settings.home)])
         raise
-    options = replace(options, is_partial=bool(query.build_targets or query.system))
+    options = replace(options, is_partial=query.is_partial)
     outputs = output_directories(selections, options, settings.home)
     durations = sharding.read_durations([directory.path for directory in outputs])
     retire_results(outputs)

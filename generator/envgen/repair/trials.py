@@ -45,7 +45,7 @@ class Trials:
     ) -> None:
         """Run the first round, which tests the file as it is, with the project's own lock."""
         self.engine, self._progress = engine, progress
-        self.options = replace(options, keep_going=True, reach=True)
+        self.options = replace(options, keep_going=True, reach=True, is_partial=query.is_partial)
         self.file = MatrixFile(query, engine.platform)
         self.rounds = 0
         self.refusals: list[str] = []  # why some changes could not be tried
