@@ -5,7 +5,7 @@ import base64
 import pytest
 
 from envgen import limits
-from envgen.downloads import session
+from envgen.downloads import ledger
 from envgen.errors import InputError
 from envgen.fetch.access import Access, BadUrl
 from envgen.lockfile.downloads import Download, DownloadUsage, load_downloads, with_usage
@@ -69,7 +69,7 @@ def test_the_limits_are_named(step, servers, monkeypatch):
     servers.file("large", "x" * 100)
     servers.file("small", "x")
     monkeypatch.setattr(limits, "DOWNLOAD", 99)
-    monkeypatch.setattr(session, "MAX_DOWNLOADS", 1)
+    monkeypatch.setattr(ledger, "MAX_DOWNLOADS", 1)
     one = step()
     assert "past the limit" in one.get(f"{PLAIN}large").text
     assert "limit of 1 downloads" in one.get(f"{PLAIN}small").text
@@ -140,6 +140,17 @@ def test_what_leaves_the_lock():
         {SECURE: {"sha256": "../../x"}},
         {SECURE: {"content_type": "a\r\nb"}},
         {f"git+{SECURE}": {"commits": ["--all"]}},
+        {f"git+{SECURE}": {"refs": {"refs/tags/a\nb": "0" * 40}}},
+        {"head+file:///file": {}},
+        {"lfs+with-00000000+file:///file": {}},
+        {SECURE: {"headers": {"ETag": "a\r\nSet-Cookie: b"}}},
+        {SECURE: {"headers": {"A: b\r\nC": "d"}}},
+        {SECURE: {"request": {"accept": "a\nb"}}},
+        {SECURE: {"code": 101}},
+        {SECURE: {"status": 200}},
+        {SECURE: {"size": -1}},
+        {SECURE: {"text": "\ud800"}},
+        {"pypi:a/": {"files": {"a-1.tar.gz": {"url": "file:///etc/passwd"}}}},
     ],
 )
 def test_a_value_that_could_leave_its_place_is_refused(rows):
