@@ -29,6 +29,8 @@ def check_evading(folder, matrix, case):
     assert result["status"] == "failed", f"a false pass\n{report}"
     if case.subject.code.symptom in log_of(result):
         return
+    if case.subject.axis == "target" and "file in wrong format" in log_of(result):
+        return  # the target's linker has refused the host's objects
     kinds = {finding["kind"] for finding in result["findings"]}
     assert _state(result, case) == "contradicted", f"a failure for another reason\n{report}"
     assert kinds & CONTRADICTIONS, f"no finding names the contradiction\n{report}"
