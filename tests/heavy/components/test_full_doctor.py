@@ -48,7 +48,7 @@ def test_an_old_cmake_is_diagnosed_and_a_gpu_that_cannot_be_had_is_a_problem(
     assert [name for name in found if found[name].status != "ok"] == ["cmake", "run"]
     assert "cublas_device" in found["cmake"].detail
     assert "cmake: 3.14" in found["cmake"].fix
-    assert "Container Toolkit" in found["run"].detail
+    assert "Container Toolkit" in found["run"].fix
 
 
 def test_with_a_gpu_the_stub_is_gone_and_the_kernel_is_run(tmp_path, engine, monkeypatch):
