@@ -5,7 +5,7 @@ import re
 import textwrap
 from dataclasses import dataclass, field
 
-from support.planted.axes import NVCC, SUBJECTS, SYSTEMS_LACKING, Subject, Tool
+from support.planted.axes import CLANG_FOR_CUDA, NVCC, SUBJECTS, SYSTEMS_LACKING, Subject, Tool
 from support.planted.systems import LANGUAGES, SYSTEMS
 
 TOOLS = "/work/source/tools"
@@ -114,6 +114,8 @@ def _ways(system, subject, language, kinds):
 def _can_name(naming, said, way):
     if naming == "symlink":  # nvcc looks for its toolkit beside the name that it was started by
         return NVCC not in said.values()
+    if "env -i" in naming and way.one_word and CLANG_FOR_CUDA in said.values():
+        return False  # with neither arguments nor variables, CMake cannot identify it
     if naming == "bare name":
         return bool(said["evading"].bare)
     if naming == "versioned name":
