@@ -122,8 +122,8 @@ def test_a_mirror_older_than_the_base_is_an_error(mirror_of_images, tmp_path, ba
     base = base.replace("HOST", mirror_of_images["ENVGEN_MIRROR_IMAGES"])
     write_files(tmp_path, {"envgen.yaml": f"matrix: {{base: '{base}'}}\n"})
     said = envgen("lock", cwd=tmp_path, env=mirror_of_images, status=3).stderr
-    assert re.search(r"mirror is older than the base.* libc6 \S+newer", said), said
-    assert "ENVGEN_MIRROR_DEBIAN" in said
+    said = " ".join(said.split())
+    assert re.search(r"mirror is older than the base.* libc6 \S+newer.*ENVGEN_MIRROR_DEBIAN", said)
     assert not (tmp_path / "envgen.lock").exists()
 
 
