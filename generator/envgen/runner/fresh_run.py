@@ -185,8 +185,6 @@ class FreshRun:
         proof = prove(build)
         result = replace(result, axes=proof.axes, tested=proof.tested)
         if has_failed:
-            if result.findings and result.findings[0].kind == "unknown":  # this may be the cause
-                return replace(result, findings=(*proof.contradictions, *result.findings))
             return replace(result, findings=(*result.findings, *proof.contradictions))
         if not proof.contradictions:
             return result
