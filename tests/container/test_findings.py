@@ -1,7 +1,7 @@
 """Findings that come from asking the failed container, and from experiments."""
 
-from support import envgen, write_files
-from support.projects import CMAKE, lay_out, results_of
+from support import write_files
+from support.projects import lay_out, results_of
 
 
 def test_the_container_is_asked_about_symbols_paths_and_signals(folder, tmp_path):
@@ -34,16 +34,3 @@ def test_the_container_is_asked_about_symbols_paths_and_signals(folder, tmp_path
     assert (found["crash"]["exit_status"], found["crash"]["signal"]) == (139, "SIGSEGV")
     assert "SIGSEGV" in first["crash"]["cause"] and "/envgen/" not in first["crash"]["evidence"]
     assert "envgen bisect" in first["crash"]["fix"]
-
-
-def test_bisect_with_no_arguments_names_the_axis_that_matters(folder):
-    source = "#ifdef __clang__\n#error no\n#endif\n" + CMAKE["answer.c"]
-    lay_out(
-        folder,
-        CMAKE | {"answer.c": source},
-        matrix={"std": ["14", "17"], "compiler": ["gcc-12", "clang-14"]},
-    )
-    envgen("test", "app-gcc-12-std-14", "app-clang-14-std-17", cwd=folder, status=1)
-    done = envgen("bisect", cwd=folder)
-    assert "up to 2 builds" in done.stderr
-    assert done.stdout.startswith("It passes with gcc 12, and fails with clang 14.")

@@ -1,6 +1,7 @@
 import pytest
 
 from support.apt_repository import FlatRepository, Key
+from support.folders import empty_folder, folder, shared_lock, wide_folder  # noqa: F401
 from support.servers import serving
 
 
