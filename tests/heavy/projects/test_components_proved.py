@@ -100,7 +100,7 @@ def test_condas_cmake_and_python_beside_the_systems(folder):
             "python",
             "contradicted",
         ),
-        "meson": ({"test": "meson --version"}, "python", "unused"),
+        "meson": ({"test": "meson --version | grep ."}, "python", "unused"),
     }
     results = outcomes(
         folder,
