@@ -1,20 +1,8 @@
 """The compile cache is shared widely, and never decides a verdict."""
 
 from support import write_files
+from support.compile_cache import MAKEFILE, counts
 from support.projects import CMAKE, lay_out, log_of, result_of, results_of
-
-MAKEFILE = """
-    program: main.o
-    \t$(CC) -o $@ $^
-    main.o: main.c
-    \t$(CC) -Ifirst -Isecond $(FLAGS) -c main.c
-    check: program
-    \t./program
-"""
-
-
-def counts(result):
-    return result["compile_cache"]["hits"], result["compile_cache"]["misses"]
 
 
 def test_each_compiler_compiles_a_file_once(folder):

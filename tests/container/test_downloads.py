@@ -1,27 +1,14 @@
 """What a project downloads is recorded in the lock, and replayed from the store."""
 
-import json
-
 import pytest
 
 from support import envgen, write_files
+from support.downloading import cmake_project, downloads, upstream_of
 from support.projects import lay_out, log_of, result_of, results_of
 from support.python_packages import require_login
-from support.upstream import SECURE, Upstream
+from support.upstream import SECURE
 
-
-@pytest.fixture
-def upstream(tmp_path):
-    with Upstream(tmp_path / "servers/root") as servers:
-        yield servers
-
-
-def downloads(folder):
-    return json.loads((folder / "envgen.lock").read_bytes()).get("downloads", {})
-
-
-def cmake_project(text):
-    return f"cmake_minimum_required(VERSION 3.16)\nproject(it NONE)\n{text}"
+upstream = pytest.fixture(upstream_of)
 
 
 def fetching(*names):

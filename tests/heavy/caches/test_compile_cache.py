@@ -3,20 +3,8 @@
 import shutil
 
 from support import envgen, write_files
+from support.compile_cache import MAKEFILE, counts
 from support.projects import CMAKE, lay_out, result_of
-
-MAKEFILE = """
-    program: main.o
-    \t$(CC) -o $@ $^
-    main.o: main.c
-    \t$(CC) -Ifirst -Isecond $(FLAGS) -c main.c
-    check: program
-    \t./program
-"""
-
-
-def counts(result):
-    return result["compile_cache"]["hits"], result["compile_cache"]["misses"]
 
 
 def test_a_shell_and_an_image_with_another_package_share_the_cache(folder):

@@ -8,22 +8,11 @@ import pytest
 
 from envgen.util.files import sha256_of
 from support import envgen
+from support.downloading import cmake_project, downloads, upstream_of
 from support.projects import WIDE, commit, git, lay_out, log_of, result_of
-from support.upstream import PLAIN, SECURE, Upstream
+from support.upstream import PLAIN, SECURE
 
-
-@pytest.fixture
-def upstream(tmp_path):
-    with Upstream(tmp_path / "servers/root") as servers:
-        yield servers
-
-
-def downloads(folder):
-    return json.loads((folder / "envgen.lock").read_bytes()).get("downloads", {})
-
-
-def cmake_project(text):
-    return f"cmake_minimum_required(VERSION 3.16)\nproject(it NONE)\n{text}"
+upstream = pytest.fixture(upstream_of)
 
 
 def test_every_way_of_asking_is_recorded_and_then_needs_no_server(wide_folder, upstream, tmp_path):
