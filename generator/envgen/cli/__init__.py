@@ -84,6 +84,8 @@ def run(arguments: Sequence[str]) -> int:
         return _fail(error, str(error), error.exit_status)
     except OSError as error:
         return _fail(error, describe_os_error(error), 3)
+    finally:
+        verbosity.switch_off()
 
 
 def _run_with_consent(arguments: Sequence[str]) -> int:

@@ -1,8 +1,11 @@
 """The option -v, which every command takes."""
 
 import sys
+from contextlib import ExitStack
 
 import click
+
+_undo = ExitStack()
 
 
 def option() -> click.Option:
@@ -30,5 +33,14 @@ def _switch_on(context: click.Context, _: click.Parameter, count: int) -> None:
 
     total = context.meta["envgen.verbosity"] = context.meta.get("envgen.verbosity", 0) + count
     logger = logging.getLogger("envgen")
-    logger.handlers = [Printer()]
+    switch_off()  # -v may stand both before the command and after it
+    printer = Printer()
+    logger.addHandler(printer)
+    _undo.callback(logger.removeHandler, printer)
+    _undo.callback(logger.setLevel, logger.level)
     logger.setLevel(logging.DEBUG if total == 1 else log.TRACEBACKS)
+
+
+def switch_off() -> None:
+    """Leave the logger as it was, for whatever else runs in this process."""
+    _undo.close()
