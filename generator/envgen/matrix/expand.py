@@ -4,26 +4,25 @@ import platform as host
 import re
 import sys
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import replace
 from itertools import combinations, product
 from math import prod
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from envgen.buildsystems.reach import unreached
-from envgen.catalog import Extras, emulation_warning
+from envgen.catalog import emulation_warning
 from envgen.config.errors import ErrorCollector, Location
 from envgen.lockfile import recipes
-from envgen.matrix import package_lists
 from envgen.matrix.choices import REJECTED_WHEN_LOCKED, Choices, Cover
 from envgen.matrix.definition import Definition, Include, Settings, merge
 from envgen.matrix.honouring import Unhonoured, equal_values, idle_axes
 from envgen.matrix.lock_location import lock_path_of
-from envgen.matrix.needs import NO_PROJECT, NeedsReader, Reading
+from envgen.matrix.needs import NO_PROJECT, NeedsReader
 from envgen.matrix.pairwise import Judge, cover
+from envgen.matrix.requests import Request, Requests
 from envgen.matrix.resolving import Accepted, Refused, Resolver
-from envgen.matrix.settings import extras_of, project_of, variables_of
+from envgen.matrix.settings import variables_of
 from envgen.model import (
     Decisions,
     Environment,
@@ -33,7 +32,7 @@ from envgen.model import (
     Resolution,
     Toolchain,
 )
-from envgen.project import Project, StepNeeds
+from envgen.project import Project
 from envgen.util.checkouts import root_of
 from envgen.util.files import digest
 
@@ -141,21 +140,6 @@ def _check_size(definition: Definition, errors: ErrorCollector) -> None:
         )
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Request:
-    """A combination with its defaults and settings, before the catalog judges it."""
-
-    axes: tuple[tuple[str, str], ...]
-    toolchain: Toolchain  # the axes and the variants
-    extras: Extras
-    env: Mapping[str, str]
-    project: Project
-    warnings: tuple[str, ...]
-    reading: Reading  # of the project's needs
-    unread: frozenset[str]  # pip requirements that a lock of version 1 may lack
-    is_last: bool  # there is no other reading to try
-
-
 def _migration(definition: Definition) -> "Migration | None":
     """Give the catalog of an earlier release, if the lock has entries that count on it."""
     if not definition.lock.unmigrated:
@@ -178,20 +162,13 @@ class _Expansion:
         renew: Collection[str],
     ) -> None:
         self.definition, self.renew = definition, renew
-        self.given_project = project
         self.catalog = definition.vocabulary.catalog
         self.holds = definition.vocabulary.holds
         self.platform = platform
-        self.source = source.resolve() if source else None
-        self.directory = Path.cwd() if definition.builtin else definition.path.parent.resolve()
-        self.has_project = bool(source) or not definition.builtin
         self.choices = definition.choices
         self.varying = [axis for axis, values in self.choices.items() if len(values) > 1]
         self.fixed = {axis: values[0] for axis, values in self.choices.items() if not values[1:]}
-        self.left_out = {axis: "none" for axis in definition.axes if axis != "base"}
-        self.need_cuda = [axis for axis in self.left_out if axis in self.catalog.need_cuda]
-        conditions = (*definition.exclude, *(condition for condition, _ in definition.overrides))
-        self.asks_for_provider = any("provider" in condition for condition in conditions)
+        self.need_cuda = [axis for axis in definition.axes if axis in self.catalog.need_cuda]
         # A rule that some combination may ignore must not rule out a part of that combination.
         everywhere = merge(
             definition.settings,
@@ -199,11 +176,11 @@ class _Expansion:
             *(one for choices in definition.variants.values() for one in choices.values()),
         )
         self.ignored = tuple(everywhere.get("ignore_rules", ()))
-        self.may_read = cache(definition.files.may_read)
         lock, migration = definition.lock, _migration(definition)
         self.chooser = Choices(lock, migration, self.catalog, platform, self.ignored)
         self.resolver = Resolver(lock, migration, self.catalog)
-        self.needs = NeedsReader(lock, migration, self.catalog.axes)
+        needs = NeedsReader(lock, migration, self.catalog.axes)
+        self.requests = Requests(definition, self.chooser, needs, source, project)
         self.resolutions: dict[str, Resolution] = {}
         self.refusals: dict[str, Mapping[str, Any]] = {}
         self.is_strict = lock.decisions.strict or not (lock.toolchains or lock.unmigrated)
@@ -246,7 +223,7 @@ class _Expansion:
         for found in idle_axes(need_cuda, listed, {one.name: one.toolchain for one in outcomes}):
             yield definition.location, found
         for entry, outcome in self.included:
-            given = {axis: [value] for axis, value in self.axes_of(entry.values).items()}
+            given = {axis: [value] for axis, value in self.requests.axes_of(entry.values).items()}
             for found in idle_axes(need_cuda, given, {outcome.name: outcome.toolchain}):
                 yield entry.location, found
         for axis, values in listed.items():
@@ -273,7 +250,7 @@ class _Expansion:
             # Only a combination with CUDA can cover the values of the axes that need it.
             for axis in self.need_cuda:
                 choices[axis] = tuple(dict.fromkeys((*choices[axis], "none")))
-        defaults = self.chooser.complete(self.axes_of(self.fixed))
+        defaults = self.chooser.complete(self.requests.axes_of(self.fixed))
         known = {axis: defaults[axis] for axis in ("base", "compiler") if axis not in choices}
         if "base" in self.varying:
             known.clear()
@@ -289,7 +266,7 @@ class _Expansion:
         def conflict(
             part: Toolchain, migration: "Migration | None" = None, cautious: bool = False
         ) -> str | None:
-            axes = self.axes_of(unused | known | dict(part))
+            axes = self.requests.axes_of(unused | known | dict(part))
             return self.chooser.conflict(axes, migration, cautious=cautious)
 
         def search(migration: "Migration | None") -> Cover:
@@ -347,7 +324,7 @@ class _Expansion:
         )
 
     def works(self, chosen: Toolchain, migration: "Migration | None", cautious: bool) -> bool:
-        request = self.request(chosen, attempt=0 if migration else _LAST)
+        request = self.requests.request(chosen, attempt=0 if migration else _LAST)
         if request is None:
             return False
         axes, extras = dict(request.axes), request.extras
@@ -356,13 +333,13 @@ class _Expansion:
 
     def resolve(
         self, chosen: Toolchain, entry: Include | None = None
-    ) -> tuple[str, _Request, Accepted | Refused] | None:
+    ) -> tuple[str, Request, Accepted | Refused] | None:
         """Look one combination up in the lock, with each reading of the project's needs in turn.
 
         If it is not there, ask the catalog. Give None if it is excluded.
         """
         attempt = 0
-        while request := self.request(chosen, entry, attempt):
+        while request := self.requests.request(chosen, entry, attempt):
             name = entry.name if entry and entry.name else self.name(chosen, request.toolchain)
             if name not in self.renew and (
                 found := self.resolver.locked(request.axes, request.extras, request.unread)
@@ -392,7 +369,7 @@ class _Expansion:
         return self.environment(chosen, name, request, resolved)
 
     def environment(
-        self, chosen: Toolchain, name: str, request: _Request, resolved: Accepted
+        self, chosen: Toolchain, name: str, request: Request, resolved: Accepted
     ) -> Environment:
         given = self.given(chosen, request.toolchain)
         return Environment(
@@ -416,60 +393,9 @@ class _Expansion:
             listed=self.listed(chosen, request.toolchain, given),
         )
 
-    def request(
-        self, chosen: Toolchain, entry: Include | None = None, attempt: int = 0
-    ) -> _Request | None:
-        """`attempt` picks one of the readings of the project's needs."""
-        axes = {**self.left_out, **self.axes_of(chosen)}
-        completed = self.chooser.complete(axes)
-        variants = {axis: chosen.get(axis, "none") for axis in self.definition.variants}
-        toolchain = {**completed, **variants}
-        seen: Toolchain = toolchain
-        if self.asks_for_provider and (provider := self.chooser.provider(completed)):
-            seen = {**toolchain, "provider": provider}
-        exclude = entry.unless if entry else self.definition.exclude
-        if any(self.holds(condition, seen) for condition in exclude):
-            return None
-        settings = merge(*self.layers(seen), entry.settings if entry else {})
-        written = {**settings.get("project", {}), **self.given_project}
-        project = project_of(written, self.source, self.directory)
-        wheel_tag = self.catalog.wheel_tag(completed)
-        project = replace(project, step_needs=StepNeeds(wheel_tag=wheel_tag))
-        named_source = None if self.source else settings.get("project", {}).get("source")
-        readable = not named_source or self.may_read(named_source)
-        readings = [NO_PROJECT]
-        if self.has_project and readable:
-            readings = self.needs.readings(project, written, completed)
-        reading = readings[min(attempt, len(readings) - 1)]
-        needs = reading.needs
-        listed = package_lists.join(settings.get("packages", {}))
-        self.definition.files.outside |= dict.fromkeys(listed.outside_paths)
-        python, at, provider = axes.get("python", "none").partition("@")
-        if listed.python and python in ("none", "any"):
-            version = self.chooser.python(listed.python)
-            if version:
-                return self.request({**chosen, "python": version + at + provider}, entry, attempt)
-        listed = package_lists.for_python(listed, python)
-        extras = extras_of(settings, listed.packages + needs.packages, needs.system)
-        needed = (*needs.axes, *(["python"] if extras.packages.pip or listed.python else []))
-        if missing := {axis: "any" for axis in needed if axes.get(axis, "none") == "none"}:
-            return self.request({**chosen, **missing}, entry, attempt)
-        unread = self.needs.unread_by_version_1(listed.own_packages).difference(needs.packages.pip)
-        return _Request(
-            unread=frozenset(unread),
-            axes=tuple(completed.items()),
-            toolchain=toolchain,
-            extras=extras,
-            env={**dict(listed.env), **settings.get("env", {})},
-            project=project,
-            warnings=listed.warnings,
-            reading=reading,
-            is_last=attempt >= len(readings) - 1,
-        )
-
     def given(self, chosen: Toolchain, toolchain: Toolchain) -> tuple[str, ...]:
         """Name the axes whose values are the user's choice, and have an effect."""
-        axes = self.axes_of(chosen)
+        axes = self.requests.axes_of(chosen)
         if axes.get("compiler") == "any":  # which leaves the choice to envgen
             del axes["compiler"]
         return tuple(axis for axis in sorted(axes) if "none" not in (axes[axis], toolchain[axis]))
@@ -481,17 +407,6 @@ class _Expansion:
         idle = self.need_cuda if toolchain.get("cuda") == "none" else ()
         kept = [axis for axis in chosen if axis in given or chosen[axis] == toolchain[axis]]
         return tuple(sorted(axis for axis in kept if axis not in idle))
-
-    def axes_of(self, chosen: Mapping[str, str]) -> dict[str, str]:
-        return {axis: one for axis, one in chosen.items() if axis not in self.definition.variants}
-
-    def layers(self, toolchain: Toolchain) -> Iterator[Settings]:
-        yield self.definition.settings
-        for axis, choices in self.definition.variants.items():
-            yield choices.get(toolchain[axis], {})
-        for condition, settings in self.definition.overrides:
-            if self.holds(condition, toolchain):
-                yield settings
 
     def name(self, chosen: Toolchain, toolchain: Toolchain) -> str:
         words = [self.definition.name]
