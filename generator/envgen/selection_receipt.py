@@ -3,7 +3,6 @@
 It holds while the arguments, the variables, envgen itself and each file that was used are the same.
 """
 
-import hashlib
 import json
 import os
 import time
@@ -16,10 +15,9 @@ from envgen.consent import Consent
 from envgen.model import ExpandedMatrix, Rejected, Selection, Use
 from envgen.secrets import mask_urls
 from envgen.settings import home_directory
-from envgen.util import checkouts, log, observed, typed_json
-from envgen.util.files import atomic_write, digest, own_files
+from envgen.util import checkouts, keyed_file, log, observed, typed_json
+from envgen.util.files import SETTLED_NS, digest
 
-_SETTLED_NS = 2 * 10**9  # a file this old cannot change again without its ctime changing
 _VARIABLES = ("ENVGEN_", "XDG_", "HOME")
 
 
@@ -30,7 +28,7 @@ def remembered(
     asked = digest(repr(arguments), use, str(Path.cwd()))
     path = paths.receipts(home_directory()) / f"selection-{asked}"
     variables = {name: value for name, value in os.environ.items() if name.startswith(_VARIABLES)}
-    inputs = digest(asked, variables, own_files())
+    inputs = digest(asked, variables)
     if selections := _read(path, inputs):
         log.debug("The matrix and the files that it names are as they were last time.")
         for selection in selections:  # a new run starts, and notes what it lacks anew
@@ -40,7 +38,7 @@ def remembered(
     with observed.paths_used() as used:
         selections = select()
     states = {each: observed.state_of(each) for each in _of_the_user(used)}
-    if all(state[-1] < began - _SETTLED_NS for state in states.values()):
+    if all(state[-1] < began - SETTLED_NS for state in states.values()):
         _write(path, inputs, states, selections, use)
     return selections
 
@@ -52,11 +50,8 @@ def _of_the_user(used: Collection[str]) -> list[str]:
 
 
 def _read(path: Path, inputs: str) -> list[Selection] | None:
-    try:
-        key, _, contents = path.read_bytes().partition(b"\n")
-    except OSError:
-        return None
-    if key != _key(inputs, contents):  # which covers envgen's own files, so this code wrote it
+    contents = keyed_file.read(path, inputs)
+    if contents is None:
         return None
     states, data = json.loads(contents)
     if any(observed.state_of(each) != state for each, state in states.items()):
@@ -83,12 +78,10 @@ def _write(path: Path, inputs: str, states: object, selections: list[Selection],
     text = contents.decode()
     if mask_urls(text) != text:
         return
-    with suppress(OSError, ValueError):  # it only saves time
+    with suppress(ValueError):  # it only saves time
         again = _loaded(json.loads(contents)[1])
         if _with_records(again) == _with_records(selections):
-            with atomic_write(path) as file:
-                file.touch(mode=0o600)  # it holds the matrix's `env`
-                file.write_bytes(_key(inputs, contents) + b"\n" + contents)
+            keyed_file.write(path, inputs, contents)
 
 
 def _loaded(data: object) -> list[Selection]:
@@ -102,7 +95,3 @@ def _loaded(data: object) -> list[Selection]:
 
 def _with_records(selections: list[Selection]) -> object:
     return [(each, each.matrix.record) for each in selections]
-
-
-def _key(inputs: str, contents: bytes) -> bytes:
-    return digest(inputs, hashlib.sha256(contents).hexdigest()).encode()

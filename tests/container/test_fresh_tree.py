@@ -31,7 +31,7 @@ _FILES = ["edited", "one", "two", "gone", "mode", "linked", "closed", "kept", "h
 def settled(monkeypatch):
     """Run envgen in this process, and have it trust the times of files that were just written."""
     monkeypatch.setattr("support.launch", in_this_process)
-    monkeypatch.setattr(source_scan, "_SETTLED_NS", 0)
+    monkeypatch.setattr(source_scan, "SETTLED_NS", 0)
 
 
 def seen_by_test(folder):

@@ -8,7 +8,6 @@ import hashlib
 import json
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -17,8 +16,8 @@ from envgen.engine import probe
 from envgen.model import MatrixRecord, Selection
 from envgen.progress import Progress
 from envgen.settings import Settings
-from envgen.util import log, typed_json
-from envgen.util.files import atomic_write, digest, own_files, sha256_of
+from envgen.util import keyed_file, log, typed_json
+from envgen.util.files import digest, sha256_of
 
 if TYPE_CHECKING:
     from envgen.engine.connection import Engine
@@ -44,20 +43,19 @@ class Receipt(Generic[T]):
             for each in selection.environments
         ]
         self._path = paths.receipts(settings.home) / digest(command, places)
-        machine = (_grants(selections), probe.choice_of_engine(), own_files())
+        machine = (_grants(selections), probe.choice_of_engine())
         inputs = (selections, settings, options, machine)
         self._inputs = hashlib.sha256(json.dumps(inputs, default=_plain).encode()).hexdigest()
 
     def read(self) -> tuple[T, list[str]] | None:
         """The answer with its warnings, if the inputs, the locks and the images are the same."""
         try:
-            key, _, contents = self._path.read_bytes().partition(b"\n")
             locks = [sha256_of(each.matrix.lock_path) for each in self._selections]
-            if key != self._key(locks, contents):
-                return None
         except OSError:
             return None
-        # The key covers envgen's own files, so this very code wrote it.
+        contents = keyed_file.read(self._path, (self._inputs, locks))
+        if contents is None:
+            return None
         address, images, warnings, answer = json.loads(contents)
         if not probe.is_as_left(address, images, self._home):
             return None
@@ -85,12 +83,8 @@ class Receipt(Generic[T]):
             images[leaf.tag] = found["Id"]
         warnings = [warning for plan in plans for warning in plan.warnings()]
         contents = typed_json.dumps((engine.address, images, warnings, answer))
-        key = self._key([plan.locked.file_hash for plan in plans], contents)
-        with suppress(OSError), atomic_write(self._path) as file:  # it only saves time
-            file.write_bytes(key + b"\n" + contents)
-
-    def _key(self, locks: Sequence[str], contents: bytes) -> bytes:
-        return digest(self._inputs, locks, hashlib.sha256(contents).hexdigest()).encode()
+        locks = [plan.locked.file_hash for plan in plans]
+        keyed_file.write(self._path, (self._inputs, locks), contents)
 
 
 def _grants(selections: Sequence[Selection]) -> object:

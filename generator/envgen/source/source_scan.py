@@ -18,11 +18,11 @@ from envgen.project import Project
 from envgen.source import checkout
 from envgen.util import no_follow
 from envgen.util.concurrency import stop_if_interrupted
-from envgen.util.files import write_text
+from envgen.util.files import SETTLED_NS, write_text
 
 MAX_READ_AT_ONCE = 16 * 2**20
 _MAX_DEPTH = 200  # of directories
-_SETTLED_NS = 3 * 10**9  # a file this old cannot change again without its ctime changing
+
 _BUILT_SUFFIXES = (".o", ".a", ".so", ".whl", ".pyc")
 _COMPILED_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"!<arch>")
 
@@ -52,7 +52,7 @@ class HashRecord:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._known = json.loads(path.read_bytes()) if path.exists() else {}
-        self._horizon = time.time_ns() - _SETTLED_NS
+        self._horizon = time.time_ns() - SETTLED_NS
         self.settled: dict[str, list[str]] = {}  # by stat key
 
     def facts(self, path: str, status: os.stat_result) -> list[str]:

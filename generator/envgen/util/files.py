@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+SETTLED_NS = 3 * 10**9  # a file this old cannot change again without its ctime changing
+
 
 def digest(*values: object) -> str:
     """A short, stable name for plain data."""

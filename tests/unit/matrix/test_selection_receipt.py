@@ -33,7 +33,7 @@ def edit(name, text):
 @pytest.fixture
 def select(tmp_path, monkeypatch):
     """Select in a project, and also say whether its matrix was read."""
-    monkeypatch.setattr(selection_receipt, "_SETTLED_NS", 0)
+    monkeypatch.setattr(selection_receipt, "SETTLED_NS", 0)
     monkeypatch.setenv("ENVGEN_HOME", str(tmp_path / "home"))
     folder = write_files(tmp_path / "project", FILES)
     (folder / "linked/requirements.txt").symlink_to("../one.txt")

@@ -60,7 +60,7 @@ def test_a_home_inside_the_source_is_left_out(folder):
 
 
 def test_settled_files_are_hashed_once_and_every_change_shows(folder, monkeypatch):
-    monkeypatch.setattr(source_scan, "_SETTLED_NS", 0)
+    monkeypatch.setattr(source_scan, "SETTLED_NS", 0)
     path = write_files(folder, {"a.c": "one"}) / "a.c"
     marks = [scan(folder)["a.c"].fingerprint]
     with monkeypatch.context() as patch:
