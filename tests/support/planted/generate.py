@@ -6,7 +6,8 @@ import textwrap
 from dataclasses import dataclass, field
 
 from support.planted.axes import CLANG_FOR_CUDA, NVCC, SUBJECTS, SYSTEMS_LACKING, Subject, Tool
-from support.planted.systems import LANGUAGES, SYSTEMS
+from support.planted.systems import SYSTEMS
+from support.planted.systems.ways import LANGUAGES
 
 TOOLS = "/work/source/tools"
 MAIN = "int check(void);\nint main(void) { return check(); }\n"
