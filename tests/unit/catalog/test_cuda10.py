@@ -1,4 +1,4 @@
-"""CUDA 10's recipes. tests/heavy/components/test_nvidia_repository.py builds their layout."""
+"""CUDA 10's recipes. tests/heavy/compilers/test_nvidia_repository.py builds their layout."""
 
 import pytest
 
