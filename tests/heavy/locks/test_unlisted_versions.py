@@ -62,6 +62,6 @@ def test_nvidias_repository_decides(tmp_path, key, loopback_allowed):
             "repositories": [own | {"fingerprint": key.fingerprint}],
         }
         project = write_files(tmp_path / "app", {"envgen.yaml": json.dumps(matrix)})
-        said = envgen("lock", cwd=project).stderr
+        said = " ".join(envgen("lock", cwd=project).stderr.split())  # it is wrapped
     assert "debian:12 and nvidia has no cuda 30.2. Nearest that it has: 30.1." in said
     assert "cuda-nvcc-30-1_30.1.7-1_all.deb" in (project / "envgen.lock").read_text()
