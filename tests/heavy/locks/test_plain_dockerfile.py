@@ -131,13 +131,14 @@ def test_hashes_hold_and_the_private_index_wins(engine, tmp_path):
         write_files(project, {"envgen.yaml": json.dumps({"matrix": {}, "packages": packages})})
         from_url = f"mine @ {theirs.url}/mine/{mine.name} --hash=sha256:"
         right = [pinned(inhouse), pinned(leaf), from_url + sha256(mine)]
+        lacks_leaf = ["--require-hashes", right[0]]
         assert plain_build(engine, stand_in, BASE=debian, PUBLIC=theirs.url).returncode == 0
         try:
             assert "secret netrc" in build(right).stderr
             for wrong, message in (
                 ([pinned(inhouse, leaf), *right[1:]], "Hash mismatch for `inhouse"),
                 ([*right[:2], from_url + sha256(leaf)], "Hash mismatch for `mine"),
-                (right[:1], "`leaf`"),
+                (lacks_leaf, "`leaf`"),
             ):
                 done = build(wrong, secret)
                 assert done.returncode and message in done.stderr, done.stderr
@@ -155,7 +156,7 @@ def test_hashes_hold_and_the_private_index_wins(engine, tmp_path):
         # Locking refuses the file that the build refused, and leaves the lock as it was.
         lock = (project / "envgen.lock").read_bytes()
         public.wheel("pip", "1.0")
-        write_files(project, {"r.txt": right[0]})
+        write_files(project, {"r.txt": "\n".join(lacks_leaf)})
         done = envgen("lock", cwd=project, env=env | {"ENVGEN_MIRROR_PYPI": theirs.url}, status=2)
         assert "leaf 99, which inhouse needs, has no hash" in done.stderr
         assert (project / "envgen.lock").read_bytes() == lock
