@@ -8,12 +8,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from envgen.engine.connection import Engine
-from envgen.image.captions import layers_of
-from envgen.image.stages import Stage
 from envgen.lockfile.compiler_identity import CompilerIdentity, identify_compilers
 from envgen.lockfile.downloads import Downloads
 from envgen.lockfile.model import LockedBase
-from envgen.lockfile.queries import versions_in_use
 from envgen.model import Environment, ExpandedMatrix, ImageLayer, Toolchain
 from envgen.project import Project
 from envgen.util import typed_json
@@ -53,6 +50,11 @@ class Job:
 
 def jobs_of(plan: "ImagePlan") -> list[Job]:
     """Make a job for each environment that the lock has an image for."""
+    # A job that comes from a receipt needs none of these.
+    from envgen.image.captions import layers_of
+    from envgen.image.stages import Stage
+    from envgen.lockfile.queries import versions_in_use
+
     matrix = plan.selection.matrix
     counts = Counter(digest(_chosen(each.toolchain)) for each in matrix.environments)
     identities: dict[Stage, CompilerIdentity] = {}

@@ -14,7 +14,6 @@ from envgen.layout import CACHE, WORK
 from envgen.progress import Progress
 from envgen.sandbox import compile_cache, gpus
 from envgen.sandbox.config import NO_BUILD_ISOLATION, Sandbox, host_user, require_mounts, step_user
-from envgen.sandbox.failed_tree import failed_tree
 from envgen.sandbox.job import Job
 from envgen.sandbox.options import RunOptions
 from envgen.sandbox.resources import ResourcePool
@@ -57,6 +56,8 @@ def run_interactive(
     require_mounts(engine, project)
     with ExitStack() as stack:
         if failed:
+            from envgen.sandbox.failed_tree import failed_tree
+
             copy = stack.enter_context(failed_tree(sandbox, progress))
             tree = ShellTree(mounts=project.mounts, volumes={WORK: copy})
         else:
