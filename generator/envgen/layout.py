@@ -5,6 +5,7 @@ SOURCE = f"{WORK}/source"
 REPOSITORY = f"{SOURCE}-repository"  # the top, if SOURCE is a link to a subdirectory of it
 STATE = f"{WORK}/.envgen"
 HOME = f"{STATE}/home"
+PREFIX = f"{STATE}/prefix"  # what is installed here, later steps find
 RUN = f"{STATE}/run"
 CACHE = "/envgen-cache"
 SYSTEM_SCRIPTS = "/envgen/systems"  # holds a directory for each build system

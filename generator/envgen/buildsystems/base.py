@@ -209,6 +209,10 @@ class BuildSystem(ABC):
         """Suggest a plainer layout, for a build that failed for want of a file."""
         return None
 
+    def way_past_refusal(self, tree: BuiltTree, evidence: str) -> Suggestion | None:
+        """Suggest an option under which configuring would go on, where no package would help."""
+        return None
+
     def way_past_error(self, evidence: str) -> Suggestion | None:
         """Suggest another way to drive this system, for a build that printed an error."""
         return None

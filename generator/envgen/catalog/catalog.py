@@ -1,8 +1,9 @@
 """From the values of axes to the recipe of an image, or to the reason that there is none."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import starmap
 
 from envgen.catalog import cuda_libs, own_names, step_needs, unlisted, values
 from envgen.catalog.definitions import Component, OwnComponent
@@ -147,6 +148,21 @@ class Catalog:
         planned = self._plan(toolchain, extras)
         return not (self._with_doubts(planned) if cautious else planned).problems
 
+    def mended(self, toolchain: Toolchain, is_open: Callable[[str, str], bool]) -> Toolchain:
+        """Give the fewest changes to open values with which the rules accept a toolchain.
+
+        There are none if it is accepted as it is, or cannot be mended.
+        """
+        toolchain = self.complete(toolchain, toolchain["platform"])
+        if self.works(toolchain, Extras()):
+            return {}
+        ways = nearest(
+            toolchain,
+            lambda changed: self._with_doubts(self._plan(changed, Extras())),
+            lambda axis: [v for v in self._alternatives(toolchain, axis) if is_open(axis, v)],
+        )
+        return next((way for way in ways if all(starmap(is_open, way.items()))), {})
+
     def unlisted(self, toolchain: Toolchain, extras: Extras) -> list[str]:
         """Name the components whose versions are not listed for their providers."""
         choices = self._plan(toolchain, extras).choices
@@ -179,7 +195,8 @@ class Catalog:
                 lambda changed: self._with_doubts(self._plan(changed, extras)),
                 partial(self._alternatives, toolchain),
             )
-            advice = f" Nearest that work: {'; '.join(near)}." if near else ""
+            ways = (" ".join(f"{axis}={value}" for axis, value in each.items()) for each in near)
+            advice = f" Nearest that work: {'; '.join(ways)}." if near else ""
             return Rejection(reason=f"{reasons}.{advice}")
         image, base = self._planner.base(toolchain["base"])
         glibc = self._planner.value("glibc", toolchain)

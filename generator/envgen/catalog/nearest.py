@@ -16,7 +16,7 @@ def nearest(
     toolchain: Toolchain,
     plan: Callable[[Toolchain], Evaluation],
     values: Callable[[str], Sequence[str]],
-) -> list[str]:
+) -> list[Toolchain]:
     """For each axis that the first problem involves, the closest value that ends the refusal."""
 
     def mend(changes: Toolchain, refused: Evaluation, spare: int) -> Iterator[Toolchain]:
@@ -41,14 +41,13 @@ def nearest(
     elif refused.problems[0].rule in _ABSENT and not any("base" in each for each in found):
         # Another base keeps the version that was asked for, so it is worth several changes.
         found += [each for each in mend({}, refused, _MAX_CHANGES - 1) if "base" in each]
-    texts = (" ".join(f"{axis}={value}" for axis, value in each.items()) for each in found)
-    return list(dict.fromkeys(texts))[:_MAX_SHOWN]
+    return [each for n, each in enumerate(found) if each not in found[:n]][:_MAX_SHOWN]
 
 
 def _by_distance(current: str, values: Sequence[str]) -> list[str]:
     """The other values: first those of the same family, and the closer in version the sooner."""
     plain = current.partition("@")[0]
-    if plain == "none":
+    if plain == "none" or not values:
         return list(values)
     family, version = plain.rstrip("0123456789.;"), version_key(plain.partition(";")[0])
     kin = [value for value in values if value.rstrip("0123456789.") == family]

@@ -95,10 +95,13 @@ class Constraints:
     variables: Mapping[str, str]
     options: Sequence[str]
     pip_before: Sequence[str] = ()
+    is_draft: bool = False  # its axes and options are only `init`'s guesses
 
     def objection(self, change: Change) -> str | None:
         """Say why a change is not envgen's to make."""
         keys, project = change.keys, self.project
+        if change.axis and self.is_draft:
+            return None
         if change.axis and change.value == "none":
             return "the axis would go untested"
         if change.axis:
@@ -112,7 +115,7 @@ class Constraints:
         if keys in (SYSTEM, OPTIONS, DIRECTORY):
             own = [each for each in self.options if not _only_picks_tests(each)]
             chosen = project.system or project.preset or project.build_targets or own
-            if chosen or _has_commands(project):
+            if (chosen and not self.is_draft) or _has_commands(project):
                 return "`project` has settings for this build system"
             return None
         if keys in (("project", "build"), ("project", "test"), ("project", "build_targets")):

@@ -10,6 +10,7 @@ from envgen.errors import EngineError
 from envgen.matrix import own_platform
 from envgen.progress import Progress
 from envgen.repair.drafting import Configured, ask_build_system, not_asked
+from envgen.repair.stamp import stamped
 from envgen.runner.failed_system import indexed_system
 from envgen.settings import Settings
 from envgen.workflow import Query
@@ -27,6 +28,8 @@ def write_draft(
         configured = _configured(path, made.text, settings, progress)
     text, notes = configured.text, configured.notes
     text, of_ci = scaffold.with_ci_entries(text, path.parent, made.system, index, live=from_ci)
+    if not from_ci:  # whose entries are the user's choices
+        text = stamped(text)
     if project_files.read(path, limits.YAML_FILE) == made.text.encode():
         project_files.write(path, text)
     else:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from envgen import buildsystems
+from envgen import buildsystems, catalog
 from envgen.buildsystems import BuildSystem
 from envgen.model import Environment, FindingKind, Rejected
 from envgen.repair import cuda, moves
@@ -26,12 +26,14 @@ from envgen.repair.outcomes import (
 from envgen.repair.trials import State, Trials
 from envgen.scaffold.layout import directories_below
 from envgen.util.patterns import version_key
+from envgen.util.text import listing
 
 Kind = Literal["suggestion", "layout", "system", "toolchain", "date", "cuda"]
 _Proposal = tuple[Kind, FindingKind | None, Mapping[str, Any], str]  # lead, remedy and reason
 
 # Their remedies are tried as guesses, and stay only if a trial shows that they did what was meant.
 _TO_BEAR_OUT: tuple[FindingKind, ...] = ("cuda-switch", "gpu-tests")
+_FOLLOWING_AXES = ("compiler", "base", "cmake")  # which may move for another axis's sake
 _MOST_DIRECTORIES = 2
 _ABSENT_FILE = re.compile(
     r"(?i)no such file|file not found|no rule to make|cannot (find|stat|open)"
@@ -191,11 +193,14 @@ class Guesses:
         changes = changes_of(remedy, reason, index)
         changes = [each for each in changes if not _is_in(each, state, index)]
         constraints = self.constraints(self._trials.file, index)
+        is_advised = any(each.remedy == remedy for each in findings_of(state.outcomes[index]))
         for change in changes:
             if objection := constraints.objection(change):
-                if any(each.remedy == remedy for each in findings_of(state.outcomes[index])):
+                if is_advised:
                     self.objections[f"--fix may not {change}: {objection}."] = None
                 return []
+        if is_advised:
+            changes += _to_pass_the_rules(changes, state, index, constraints)
         # PyTorch is built either for the CPU or for CUDA, and each is a large download.
         if any(each.axis == "pytorch" for each in changes) and (
             move := cuda.proposal(state, index)
@@ -215,7 +220,25 @@ class Guesses:
             variables=environment.env,
             options=[*project.options, *self._trials.options.configure_options],
             pip_before=environment.recipe.packages.pip_before,
+            is_draft=file.is_draft,
         )
+
+
+def _to_pass_the_rules(
+    changes: Sequence[Change], state: State, index: int, constraints: Constraints
+) -> list[Change]:
+    """Move the axes that are left open, where the rules would reject some others' new values."""
+    moved = {each.axis: str(each.value) for each in changes if each.axis}
+    if not moved:
+        return []
+    toolchain = {**state.matrix.environments[index].toolchain, **moved}
+    reason = f"It goes with {listing(f'{axis} {value}' for axis, value in moved.items())}."
+
+    def is_open(axis: str, value: str) -> bool:
+        (change,) = changes_of({"matrix": {axis: value}}, reason, index)
+        return axis in _FOLLOWING_AXES and axis not in moved and not constraints.objection(change)
+
+    return changes_of({"matrix": catalog.load().mended(toolchain, is_open)}, reason, index)
 
 
 def _is_in(change: Change, state: State, index: int) -> bool:

@@ -19,6 +19,7 @@ from envgen.matrix.asks import asked_by
 from envgen.matrix.definition import read
 from envgen.model import ExpandedMatrix, Selection, Toolchain, Use
 from envgen.repair.changes import Change
+from envgen.repair.stamp import unedited_draft
 from envgen.util.patterns import matches
 from envgen.util.text import listing, quote
 from envgen.workflow import Query
@@ -60,6 +61,12 @@ class MatrixFile:
         self.definition = read(self.path, ErrorCollector(), self._contents)
         self.encoding = yaml.reader.Reader(self._contents).encoding or "utf-8"
         self.text = self._contents.decode(self.encoding)
+        self._draft = unedited_draft(self.text)
+
+    @property
+    def is_draft(self) -> bool:
+        """Tell whether all of it is as `init` guessed, so that nothing in it is the user's."""
+        return self._draft is not None
 
     def read_again(self) -> "MatrixFile":
         return MatrixFile(self._query, self._platform, self._label)
@@ -110,11 +117,11 @@ class MatrixFile:
 
     def _with_axes(self, changes: Sequence[Change]) -> str:
         """Give the text with the changes of axes, which hold for the whole matrix."""
-        text = self.text
-        for change in changes:
-            if change.axis:
-                text = _apply(text, (), change)
-        if self.definition.select == "include" and text != self.text:
+        text = self._draft or self.text
+        axes = [change for change in changes if change.axis]
+        for change in axes:
+            text = _apply(text, (), change)
+        if self.definition.select == "include" and axes:
             text = editing.assign(text, ("select",), "include")  # or the axes would give one more
         return text
 
@@ -129,7 +136,7 @@ class MatrixFile:
         for old, new in zip(first.environments, matrix.environments, strict=True):
             for axis, value in old.toolchain.items():
                 asked = value != "any" and value in self.definition.choices.get(axis, ())
-                if asked and new.toolchain.get(axis) != value:
+                if asked and not self.is_draft and new.toolchain.get(axis) != value:
                     raise Uneditable(f"{old.name} would not have {axis} {value}")
         return matrix
 
@@ -165,6 +172,8 @@ def _with_settings(text: str, changes: Sequence[Change], toolchains: Sequence[To
 
 
 def _short(reason: str) -> str:
+    if len(reason) > _LONGEST_REASON:
+        reason = "".join(reason.partition(". ")[:2])
     return textwrap.shorten(reason, _LONGEST_REASON, placeholder="...")
 
 

@@ -1,7 +1,9 @@
 """Adds to a result what the build system and the watcher can tell of it, beyond its log."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from envgen.buildsystems import BuildSystem
 from envgen.buildsystems.suggestions import BuiltTree
 from envgen.model import Finding, Reach, Result
 from envgen.record.reach import cuda_sources
@@ -39,6 +41,7 @@ def added_to(result: Result, runner: StepRunner, tree: BuiltTree) -> Result:
             known = [each.remedy for each in result.findings]
             lacks = survey.required(system.survey(tree), system_of(runner))
             last += [each for each in lacks if each.remedy not in known]
+            last += _past_refusal(system, tree, [*first, *result.findings, *last])
     return replace(result, findings=(*first, *result.findings, *last))
 
 
@@ -52,10 +55,20 @@ def for_a_draft(
     found, has_failed = system.survey(tree), result.status == "failed"
     reach = Reach(compiled=tuple(sorted(own.intersection(found.sources))), cuda=cuda_sources(own))
     findings = survey.for_a_draft(found, tree, system, system_of(runner), has_failed=has_failed)
+    if has_failed:
+        findings += _past_refusal(system, tree, [*result.findings, *findings])
     is_left_out = reach.cuda and set(reach.cuda).isdisjoint(reach.compiled)
     if is_left_out and runner.sandbox.lacks_gpu and not has_failed:
         findings += _ways_to_cuda(runner, tree)
     return replace(result, findings=(*result.findings, *findings), reach=reach)
+
+
+def _past_refusal(system: BuildSystem, tree: BuiltTree, known: Sequence[Finding]) -> list[Finding]:
+    """Look for an option only as a last resort, since it may switch a part of the project off."""
+    if any(each.remedy and each.kind != "optional" for each in known):
+        return []
+    way = system.way_past_refusal(tree, "\n".join(each.evidence for each in known[:1]))
+    return [way.finding()] if way else []
 
 
 def _ways_to_cuda(runner: StepRunner, tree: BuiltTree) -> list[Finding]:

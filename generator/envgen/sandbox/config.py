@@ -23,7 +23,7 @@ from envgen.engine.containers import Container, container
 from envgen.errors import EngineError, InputError
 from envgen.fetch.addresses import server_of
 from envgen.fetch.web import ca_bundle
-from envgen.layout import CACHE, HOME, ROOT, STATE
+from envgen.layout import CACHE, HOME, PREFIX, ROOT, STATE
 from envgen.lockfile.model import PIP
 from envgen.lockfile.request import APT, package_name
 from envgen.model import CUDA_STUB_CONF, Toolchain
@@ -49,7 +49,7 @@ _PROXIES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
 _DEFAULTS = {
     "HOME": HOME,
     "ENVGEN_STATE": STATE,
-    "ENVGEN_PREFIX": f"{STATE}/prefix",
+    "ENVGEN_PREFIX": PREFIX,
     "PIP_DISABLE_PIP_VERSION_CHECK": "1",
     # Open MPI 4 and 5: more ranks than cores, and a root shell.
     "OMPI_MCA_rmaps_base_oversubscribe": "1",

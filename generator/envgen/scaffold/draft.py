@@ -178,7 +178,7 @@ def _pin_versions(scan: ProjectScan, choices: _Choices) -> list[str]:
         elif not fitting:
             notes.append(f"{why}, and the catalog lists no such {axis}.")
         elif usual and usual[0] == _USUAL_VERSIONS[axis][0]:
-            choices.axes[axis] = ("any", f"the base's; {why}")
+            choices.axes[axis] = ("any", why)
         else:
             choices.axes[axis] = (usual[0] if usual else fitting[-1], why)
     return notes

@@ -155,3 +155,34 @@ def test_a_conda_file_that_cannot_be_locked_is_named_and_the_rounds_go_on(folder
     data, said = drafted(folder, files)
     assert data == {"packages": {"apt": ["zlib1g-dev"]}}
     assert "environment.yml is left out, since it cannot be locked" in said
+
+
+REFUSALS = {
+    "a prefix": (
+        "if(CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT)\nmessage(FATAL_ERROR Where?)\nendif()",
+        ["-DCMAKE_INSTALL_PREFIX=/work/.envgen/prefix"],
+    ),
+    "a build type": (
+        'if("${CMAKE_BUILD_TYPE}" STREQUAL "")\nmessage(FATAL_ERROR Which?)\nendif()',
+        ["-DCMAKE_BUILD_TYPE=Release"],
+    ),
+    "a choice": (
+        'if(KIND STREQUAL "plain")\nelse()\nmessage(FATAL_ERROR Choose.)\nendif()',
+        ["-DKIND=plain"],
+    ),
+    "a part whose library no registry has": (
+        'option(A "" ON)\noption(B "" ON)\nif(B)\nfind_package(Unheard_Of REQUIRED)\nendif()',
+        ["-DB=OFF"],
+    ),
+    "the same part, if it is the tests": (
+        'option(WITH_TESTS "" ON)\nif(WITH_TESTS)\nfind_package(Unheard_Of REQUIRED)\nendif()',
+        None,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", REFUSALS)
+def test_the_option_without_which_configuring_stops(folder, name):
+    script, options = REFUSALS[name]
+    data, _ = drafted(folder, {"CMakeLists.txt": f"{HEAD}{script}\n{TEST}"})
+    assert data.get("project", {}).get("options") == options

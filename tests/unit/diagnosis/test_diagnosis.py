@@ -77,7 +77,7 @@ def test_probes_and_warnings_raise_no_alarm(name, findings):
         ("missing-program.notfound", "RAGEL-NOTFOUND", "[ragel]"),
         ("missing-module", "numpy", "`packages: {pip: [numpy]}`"),
         ("nvcc-gcc-too-new.cmake", "later than 12", "gcc-12 or older"),
-        ("cuda-arch-too-old", "compute_35", "Drop 35"),
+        ("cuda-arch-kepler", "compute_35", "Drop 35"),
         ("cuda-arch-too-new", "compute_120", "newer `cuda`"),
         ("cuda-driver-not-linked", "warning: libcuda.so.1", "`driver: stub`"),
         ("missing-cstdint", "sum.cpp:2:1", "#include <cstdint>"),

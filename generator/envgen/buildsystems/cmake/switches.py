@@ -33,18 +33,18 @@ class Experiments:
     @cached_property
     def usual(self) -> Trace:
         """The run with the options as they are."""
-        return self._with({})
+        return self.run_with({})
 
     def plain_tests(self) -> Settings:
         """Give the project's ordinary switches for tests, with any option that they depend on."""
         switches = self._test_switches(self.usual)
-        working = {k: v for k, v in switches.items() if self._adds_tests(self._with({k: v}))}
+        working = {k: v for k, v in switches.items() if self._adds_tests(self.run_with({k: v}))}
         if working or not switches:
             return working
-        if len(switches) > 1 and self._adds_tests(self._with(switches)):
+        if len(switches) > 1 and self._adds_tests(self.run_with(switches)):
             return switches
-        for gate in self._in_time([] if self._tree.has_run_tests else self._other_options()):
-            if self._adds_tests(self._with({**gate, **switches})):
+        for gate in self.in_time([] if self._tree.has_run_tests else self._other_options()):
+            if self._adds_tests(self.run_with({**gate, **switches})):
                 return {**gate, **switches}
         return {}
 
@@ -59,12 +59,12 @@ class Experiments:
             if names.offers_tests(name, description, usual.project) or "DEVELOPER" in name
         ][:_MOST_LIKELY]
         others = [each for each in self._other_options() if each not in likely]
-        for settings in self._in_time(others, first=likely):
-            changed = self._with(settings)
+        for settings in self.in_time(others, first=likely):
+            changed = self.run_with(settings)
             inner = {k: v for k, v in self._test_switches(changed).items() if k not in switches}
             if inner and not self._adds_tests(changed):
                 settings = {**settings, **inner}
-                changed = self._with(settings)
+                changed = self.run_with(settings)
             if self._adds_tests(changed):
                 yield settings
                 found += 1
@@ -88,17 +88,17 @@ class Experiments:
         if len(likely) > 1:
             likely.append({name: value for each in likely for name, value in each.items()})
         found = 0
-        for settings in self._in_time(self._other_options(), first=likely):
-            if _cuda_signs(self._with(settings)) - before:
+        for settings in self.in_time(self._other_options(), first=likely):
+            if _cuda_signs(self.run_with(settings)) - before:
                 yield settings
                 found += 1
             if found >= _MOST_WAYS or (found and settings not in likely[:-1]):
                 return
 
-    def _with(self, settings: Settings) -> Trace:
+    def run_with(self, settings: Settings) -> Trace:
         return trace(self._tree, self._build_dir, as_options(settings))
 
-    def _in_time(
+    def in_time(
         self, others: Sequence[Settings], first: Sequence[Settings] = ()
     ) -> Iterator[Settings]:
         yield from first

@@ -28,6 +28,7 @@ class Call:
     command: str  # in lower case
     arguments: Sequence[str]  # with lists taken apart
     file: str  # its name in the checkout, or empty
+    line: int = 0
     is_own: bool  # the file is not another project's
 
 
@@ -115,6 +116,7 @@ def _call(line: str, tree: BuiltTree) -> Call | None:
             command=event["cmd"].lower(),
             arguments=[word for argument in event["args"] for word in argument.split(";")],
             file=file,
+            line=int(event.get("line", 0)),
             is_own=bool(file) and tree.is_own(file),
         )
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):

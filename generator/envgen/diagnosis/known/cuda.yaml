@@ -34,13 +34,21 @@ nvcc-float32:
     new, so choose a newer `cuda` or an older `base`.
 cuda-arch-too-old:
   messages:
-    - Unsupported gpu architecture '{_:compute|sm}_{arch:[1-3]\d}'
-    - Value '{_:compute|sm}_{arch:[1-3]\d}' is not defined for option 'gpu-
+    - Unsupported gpu architecture '{_:compute|sm}_{arch:[12]\d|3[02]}'
+    - Value '{_:compute|sm}_{arch:[12]\d|3[02]}' is not defined for option 'gpu-
   cause: This CUDA no longer supports GPU architecture {arch}, which is too old for it.
   fix: >-
     Drop {arch} from `cuda_arch` or from the project's own list, or choose an older `cuda`:
-    11 removed 30, 12 removed 35 and 37, and 13 removed all below 75.
+    9 removed 20, and 11 removed 30 and 32.
+cuda-arch-kepler:
+  remedy: {matrix: {cuda: "11.8"}}
+  messages:
+    - Unsupported gpu architecture '{_:compute|sm}_{arch:3[57]}'
+    - Value '{_:compute|sm}_{arch:3[57]}' is not defined for option 'gpu-
+  cause: The build asks for GPU architecture {arch}, which CUDA 12 removed.
+  fix: Drop {arch} from `cuda_arch` or from the project's own list, or set `cuda` to 11.8.
 cuda-arch-too-new:
+  remedy: {matrix: {cuda: "12.9"}}
   messages:
     - Unsupported gpu architecture '{_:compute|sm}_{arch:75|(?!101)(?:[89]|1\d)\d[af]?}'
     - Value '{_:compute|sm}_{arch:75|(?:[89]|1\d)\d[af]?}' is not defined for option 'gpu-
@@ -171,6 +179,7 @@ cuda-missing:
       fix: Put nvcc on PATH, or name it in CUDACXX, CUDA_HOME or the project's own variable.
       remedy: null
 cuda-arch-unknown:
+  remedy: {matrix: {cuda: "12.9"}}
   messages:
     - Unsupported gpu architecture '{_:compute|sm}_{arch:[56]\d|7[02]|101a?}'
     - Value '{_:compute|sm}_{arch:[56]\d|7[02]}' is not defined for option 'gpu-

@@ -115,7 +115,8 @@ def _finding(build: Build, axis: str, label: str, others: Mapping[str, str]) -> 
     shown = [f"{others[path]} used {build.record.in_source(path) or path}" for path in paths]
     if shown[_MOST_SHOWN:]:
         shown[_MOST_SHOWN:] = [f"and {len(shown) - _MOST_SHOWN} more"]
-    if posixpath.basename(posixpath.dirname(paths[0])) == "bin":
+    is_program = posixpath.basename(posixpath.dirname(paths[0])) == "bin"
+    if is_program:
         honour = f"Run the `{axis}` that is on PATH, and install no other"
     else:
         honour = (
@@ -128,4 +129,5 @@ def _finding(build: Build, axis: str, label: str, others: Mapping[str, str]) -> 
         cause=f"The build used another {axis}, so {label} was not tested.",
         evidence="\n".join(shown),
         fix=f"{honour}. Or remove `{axis}` from the matrix.",
+        remedy=None if is_program else {"matrix": {axis: "none"}},
     )

@@ -1,0 +1,84 @@
+"""Finds the setting under which a project that stops its own configuring would go on."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from envgen.buildsystems import names
+from envgen.buildsystems.cmake import searches
+from envgen.buildsystems.cmake.switches import Experiments, Settings, as_options
+from envgen.buildsystems.cmake.trace import Call, Trace
+from envgen.buildsystems.suggestions import BuiltTree, Suggestion
+from envgen.layout import PREFIX
+
+_PLACE = re.compile(r"CMake Error at (.+):(\d+) \((\w+)\)")
+_NEAREST = 4  # conditions before a refusal, which may be those that lead to it
+
+
+def way_past(tree: BuiltTree, evidence: str) -> Suggestion | None:
+    experiments = Experiments(tree, tree.project.own_build_dir)
+    usual = experiments.usual
+    conditions = _conditions_before(usual, tree, evidence)
+    # Only a first run can tell that no prefix was given, so this one cannot be tried aside.
+    if any(word.startswith("CMAKE_INSTALL_PREFIX") for words in conditions[:1] for word in words):
+        return _suggestion({"CMAKE_INSTALL_PREFIX": PREFIX}, "without an install prefix")
+    stops = _stops(usual)
+    if not stops:
+        return None
+    likely = list(_named_in(conditions, usual))
+    if not usual.cache.get("CMAKE_BUILD_TYPE"):
+        likely.insert(0, {"CMAKE_BUILD_TYPE": "Release"})
+    others = [{name: "OFF"} for name in usual.options if _may_switch_off(name, usual)]
+    for settings in experiments.in_time([each for each in others if each not in likely], likely):
+        changed = experiments.run_with(settings)
+        is_past = bool(changed.calls) and stops[0] not in _stops(changed)
+        if is_past and len(changed.tests) >= min(len(usual.tests), 1):
+            return _suggestion(settings, f"at “{stops[0][:120]}”")
+    return None
+
+
+def _suggestion(settings: Settings, where: str) -> Suggestion:
+    return Suggestion(
+        id="configure-refused",
+        cause=f"Configuring stops {where}, unless given {' '.join(as_options(settings))}.",
+        remedy={"project": {"options": as_options(settings)}},
+    )
+
+
+def _stops(run: Trace) -> list[str]:
+    """List the packages that are required and absent, and then the project's own errors."""
+    absent = [f"{each.name} not found" for each in searches.missing(run) if each.required]
+    errors = [call for call in run.calls if call.command == "message"]
+    return [*absent, *(" ".join(" ".join(call.arguments[1:]).split()) for call in errors)]
+
+
+def _conditions_before(run: Trace, tree: BuiltTree, evidence: str) -> list[Sequence[str]]:
+    """Give the conditions above the line of an error, the nearest first."""
+    place = _PLACE.search(evidence)
+    if not place:
+        return []
+    file, line = tree.name_of(place[1]) or tree.path(place[1]), int(place[2])
+    above: dict[int, Call] = {}
+    for call in run.calls:
+        if call.command in ("if", "elseif") and call.file == file and call.line < line:
+            above[call.line] = call
+    return [above[number].arguments for number in sorted(above, reverse=True)[:_NEAREST]]
+
+
+def _named_in(conditions: Sequence[Sequence[str]], run: Trace) -> Iterator[Settings]:
+    """List the other values of the options that some conditions test."""
+    for words in conditions:
+        for position, name in enumerate(words):
+            compared = words[position + 1 : position + 3]
+            if len(compared) == 2 and compared[0] == "STREQUAL" and compared[1]:
+                if name.isidentifier() and not name.startswith("CMAKE_"):
+                    yield {name: compared[1]}
+            elif name in run.options and not run.is_on(name):
+                yield {name: "ON"}
+            elif name in run.options and _may_switch_off(name, run):
+                yield {name: "OFF"}
+
+
+def _may_switch_off(name: str, run: Trace) -> bool:
+    """Tell whether an option is on, and is none for the tests or the CUDA code."""
+    is_needed = names.mentions_tests(name, run.project) or names.switches_cuda(name, run.project)
+    return run.is_on(name) and not is_needed
