@@ -13,6 +13,7 @@ from dataclasses import replace
 from envgen.buildsystems import BuildSystem, detect
 from envgen.buildsystems.base import Commands, Subset
 from envgen.buildsystems.reading import text_of
+from envgen.formats import googletest
 from envgen.project import Project
 
 TARGETS_VARIABLE = "ENVGEN_BUILD_TARGETS"
@@ -58,10 +59,12 @@ def unreached(project: Project) -> Iterator[str]:
             f"the build targets {shlex.join(project.build_targets)} reach no command; "
             f"use ${TARGETS_VARIABLE} in project.build, or remove them"
         )
-    if project.needs_gpu and is_default_without(replace(project, needs_gpu=())):
+    reaches_programs = all(map(googletest.may_name_cases, project.needs_gpu))
+    if not reaches_programs and is_default_without(replace(project, needs_gpu=())):
         yield (
             "needs_gpu reaches no command, since only envgen's own test commands for CTest, Meson "
-            "and pytest can leave tests out; put the commands that need a GPU in gpu_test"
+            "and pytest can leave out tests that are not GoogleTest's; put the commands that need "
+            "a GPU in gpu_test"
         )
 
 

@@ -6,6 +6,7 @@ have tried to use a device, or else say that it found none.
 
 import re
 import shlex
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -14,6 +15,7 @@ from envgen.buildsystems import BuildSystem
 from envgen.buildsystems.base import Subset
 from envgen.buildsystems.suggestions import BuiltTree
 from envgen.diagnosis import speaks_of_missing_gpu
+from envgen.formats import googletest
 from envgen.layout import STATE
 from envgen.model import Case, Finding
 from envgen.util.text import counted, listing
@@ -22,6 +24,8 @@ _ONLY_LOOKS = re.compile(r"GetDeviceCount|DeviceGetCount|GetVersion|cuda(Get|Pee
 _USES = re.compile(r"_*cu(da|blas|dnn|fft|rand|solver|sparse)?[A-Z]\w+")
 _MOST_FILES = 300  # whose functions are looked up
 _MOST_NAMES = 20  # that are listed one by one, where a pattern would do
+_CASES_AT_ONCE = 40
+_SECONDS_FOR_CASES = 300
 
 
 @dataclass
@@ -29,6 +33,8 @@ class Ask:
     """One request to the driver. sandbox/watcher/driver.c has the format."""
 
     succeeded: bool = False  # its process then exited with 0
+    program: str = ""
+    directory: str = ""
     processes: list[str] = field(default_factory=list)  # its own command, and its parents'
     functions: list[str] = field(default_factory=list)  # its callers, as far as they are exported
     others: dict[str, list[str]] = field(default_factory=dict)  # their offsets, by file
@@ -45,6 +51,10 @@ def parse_asks(text: str) -> list[Ask]:
         elif kind == "succeeded":
             for ask in by_pid.pop(rest, ()):
                 ask.succeeded = True
+        elif kind == "program" and asks:
+            asks[-1].program = rest
+        elif kind == "directory" and asks:
+            asks[-1].directory = rest
         elif kind == "process" and asks:
             asks[-1].processes.append(rest)
         elif kind == "frame" and asks and (frame := re.fullmatch(r"([0-9a-f]+) (\S+) (/.+)", rest)):
@@ -74,6 +84,8 @@ class GpuTests:
         project, system = self._tree.project, self._system
         if not self._asks:
             return None
+        if tries and (of_parts := self._of_googletest_cases()):
+            return of_parts
         if own := project.commands_of("test"):
             return self._of_commands(own, output, tries=tries)
         if system is None:
@@ -92,15 +104,45 @@ class GpuTests:
         named = {case.name: _name_among(commands, case.name) for case in cases}
         failed = (case for case in cases if case.status == "failed")
         names = [named[case.name] for case in failed if self._explains(case, named, commands)]
-        if not names:
-            return None
-        listed = list(_shortened(dict.fromkeys(names), set(named.values())))
-        return _finding(
-            f"{counted(len(names), 'test')} asked for a GPU, and this run has none: "
-            f"{listing(names, 3)}.",
-            "list them in `project.needs_gpu`",
-            {"needs_gpu": listed},
-        )
+        return _to_list(names, set(named.values()))
+
+    def _of_googletest_cases(self) -> Finding | None:
+        """Find the cases that need a GPU in programs that also have some that do not."""
+        printed = self._tree.run("/envgen/list-googletests").split("\0")
+        listings = map(googletest.listed_cases, printed[1::2])
+        cases_of = dict(zip(printed[::2], map(list, listings), strict=False))
+        asks = {
+            ask.program: ask
+            for ask in self._asks
+            if not ask.succeeded and "--gtest_filter" not in "".join(ask.processes[:1])
+        }
+        deadline = time.monotonic() + _SECONDS_FOR_CASES
+        names, others = list[str](), set[str]()
+        for program, listed in cases_of.items():
+            cases = [name for name in listed if not matches_any(self._tree.project.needs_gpu, name)]
+            needy = self._needy_cases(asks[program], cases, deadline) if program in asks else []
+            others.update(set(cases) - set(needy))
+            if len(needy) < len(cases):  # or else the whole program is set aside
+                names += needy
+        # The filter holds for every program, and two may be built from the same tests.
+        return _to_list([name for name in names if name not in others], {*names, *others})
+
+    def _needy_cases(self, ask: Ask, cases: Sequence[str], deadline: float) -> list[str]:
+        """Run each case by itself, since a process asks the driver only once."""
+        words = [ask.program, *"".join(ask.processes[:1]).split()[1:]]
+        command = f"cd {shlex.quote(ask.directory)} && exec {shlex.join(words)}"
+        trial = shlex.join(["/envgen/try-command", command])
+        needy = []
+        for start in range(0, len(cases), _CASES_AT_ONCE):
+            batch = cases[start : start + _CASES_AT_ONCE]
+            lines = [f"GTEST_FILTER={shlex.quote(name)} {trial}; printf '\\1'" for name in batch]
+            reports = self._tree.run("\n".join(lines)).split("\1")[:-1]
+            if len(reports) != len(batch) or time.monotonic() > deadline:
+                return []
+            for name, report in zip(batch, reports, strict=True):
+                if self._failed_for_gpu(report):
+                    needy.append(name)
+        return needy
 
     def _explains(
         self, case: Case, named: Mapping[str, str], commands: Mapping[str, Sequence[str]]
@@ -135,8 +177,10 @@ class GpuTests:
         )
 
     def _fails_for_gpu(self, command: str) -> bool:
-        printed = self._tree.run(shlex.join(["/envgen/try-command", command]))
-        output, _, asks = printed.partition("\0")
+        return self._failed_for_gpu(self._tree.run(shlex.join(["/envgen/try-command", command])))
+
+    def _failed_for_gpu(self, report: str) -> bool:
+        output, _, asks = report.partition("\0")
         # It may run several programs, and one that did without a GPU explains no failure.
         return self._lacked_gpu([ask for ask in parse_asks(asks) if not ask.succeeded], output)
 
@@ -187,6 +231,17 @@ def _shortened(names: Mapping[str, None], everyone: set[str]) -> Iterator[str]:
 
 def _prefixes(name: str) -> Iterator[str]:
     return (name[: found.end()] for found in re.finditer(r"[./[]", name))
+
+
+def _to_list(names: Sequence[str], everyone: set[str]) -> Finding | None:
+    if not names:
+        return None
+    return _finding(
+        f"{counted(len(names), 'test')} asked for a GPU, and this run has none: "
+        f"{listing(names, 3)}.",
+        "list them in `project.needs_gpu`",
+        {"needs_gpu": list(_shortened(dict.fromkeys(names), everyone))},
+    )
 
 
 def _finding(cause: str, way: str, settings: Mapping[str, object]) -> Finding:

@@ -7,6 +7,7 @@ from envgen.buildsystems import BUILD_FILES, BuildSystem, detect
 from envgen.buildsystems.base import Commands, Subset
 from envgen.buildsystems.reading import own_directory
 from envgen.errors import InputError
+from envgen.formats import googletest
 from envgen.project import Project
 from envgen.sandbox.options import RunOptions
 from envgen.steps import STEPS
@@ -20,6 +21,7 @@ class ProjectSteps:
     targets: tuple[str, ...] = ()
     narrowed: Commands = field(default_factory=dict)  # for `step --filter` and `step --target`
     fills_build_dir: bool = False  # the configure step leaves files in the build directory
+    left_out: tuple[str, ...] = ()  # the tests that need a GPU, where there is none
 
     def script(self) -> str:
         """Give the text of /envgen/steps, which defines a function for each step."""
@@ -27,15 +29,16 @@ class ProjectSteps:
         if self.targets:
             lines.append(f"export ENVGEN_BUILD_TARGETS={shlex.quote(' '.join(self.targets))}")
         for step in STEPS:
-            lines += _function(f"step_{step}", self.commands.get(step, ()))
+            lines += self._function(f"step_{step}", step, self.commands.get(step, ()))
         for step, commands in self.narrowed.items():
-            lines += _function(f"with_{STEPS[step].narrowed_by}_{step}", commands)
+            lines += self._function(f"with_{STEPS[step].narrowed_by}_{step}", step, commands)
         return "\n".join(lines) + "\n"
 
-
-def _function(name: str, commands: tuple[str, ...]) -> list[str]:
-    body = [f"  run {shlex.quote(command)}" for command in commands]
-    return [f"{name}() {{", *(body or ["  :"]), "}"]
+    def _function(self, name: str, step: str, commands: tuple[str, ...]) -> list[str]:
+        body = [f"run {shlex.quote(command)}" for command in commands]
+        if step == "test":
+            body[:0] = googletest.filter_without(self.left_out)
+        return [f"{name}() {{", *(f"  {line}" for line in body or [":"]), "}"]
 
 
 def steps_of(project: Project, options: RunOptions) -> ProjectSteps:
@@ -65,6 +68,7 @@ def steps_of(project: Project, options: RunOptions) -> ProjectSteps:
         targets=project.build_targets,
         narrowed=_narrowed(system, project, subset) if system else {},
         fills_build_dir=fills_build_dir,
+        left_out=subset.left_out,
     )
 
 

@@ -102,6 +102,35 @@ def test_test_programs_that_need_a_device_move_to_the_gpu_step(folder):
     assert result["status"] == "passed"
 
 
+CASES = """
+    #include <gtest/gtest.h>
+    TEST(Sum, OnHost) { EXPECT_TRUE(fopen("data.txt", "r")); }
+    TEST(Sum, OnDevice) { void *block; ASSERT_EQ(cudaMalloc(&block, 64), cudaSuccess); }
+    TEST(Sum, AlsoOnDevice) { void *block; if (cudaMalloc(&block, 64)) abort(); }
+"""
+RUNNERS = {
+    "ctest": {
+        "CMakeLists.txt": HEAD + "enable_language(CUDA)\nadd_executable(a a.cu)\n"
+        "target_link_libraries(a gtest_main gtest)\n"
+        "add_test(NAME a COMMAND a WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}/data)"
+    },
+    "make": {
+        "Makefile": "a: a.cu\n\tnvcc a.cu -o a -lgtest_main -lgtest\ncheck: a\n\tcd data; ../a"
+    },
+}
+
+
+@pytest.mark.parametrize("runner", RUNNERS)
+def test_a_googletest_program_runs_its_cases_that_need_no_device(folder, runner):
+    files = RUNNERS[runner] | {"a.cu": CASES, "data/data.txt": ""}
+    result, data = fixed(lay_out(folder, files, matrix=CUDA | {"googletest": "any"}))
+    assert data["project"] == {"needs_gpu": ["Sum.OnDevice", "Sum.AlsoOnDevice"]}
+    assert (result["status"], result["tests"]["skipped"]) == ("passed", 2)
+
+    (folder / "data/data.txt").rename(folder / "data/other.txt")
+    assert fixed(folder, status=1)[1] == data
+
+
 def test_pytest_and_meson_leave_their_gpu_tests_out(wide_folder):
     tests = """
         import ctypes

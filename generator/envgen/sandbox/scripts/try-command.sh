@@ -8,6 +8,6 @@ timeout 60 bash -e -o pipefail -c "$1" &>$record/output </dev/null
 status=$?
 rm /envgen/run/recording
 [ $status != 0 ] || exit 0
-tail -c 8000 $record/output | tr -d '\0'
+tail -c 8000 $record/output | tr -d '\0\1'
 printf '\0'
 cat $record/driver

@@ -1,9 +1,10 @@
 /* A library for every process of a CUDA environment that has no GPU. It notes who asks the driver
    for one: CUDA's runtime opens the driver's library at its first call, and others call cuInit.
 
-   The host reads the notes after a failed test. Each is a line `ask PID`, a line `process COMMAND`
-   for the process and each of its parents, and a line `frame OFFSET FUNCTION FILE` for each of its
-   callers. A line `succeeded PID` follows if that process exits with 0. */
+   The host reads the notes after a failed test. Each is a line `ask PID`, the lines `program PATH`
+   and `directory PATH`, a line `process COMMAND` for the process and each of its parents, and a
+   line `frame OFFSET FUNCTION FILE` for each of its callers. A line `succeeded PID` follows if that
+   process exits with 0. */
 #include "common.h"
 #include <dlfcn.h>
 #include <errno.h>
@@ -82,6 +83,9 @@ __attribute__((noinline)) static void note_ask(void) {
   if (note) {
     on_exit(note_exit, NULL);
     fprintf(note, "ask %d\n", getpid());
+    char path[PATH_MAX];
+    if (realpath("/proc/self/exe", path)) fprintf(note, "program %s\n", path);
+    if (getcwd(path, sizeof path)) fprintf(note, "directory %s\n", path);
     put_processes(note);
     put_frames(note);
     fclose(note);

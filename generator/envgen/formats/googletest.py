@@ -1,0 +1,32 @@
+"""GoogleTest's names for its cases, and its filter. Pure."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+_NAME = re.compile(r"[\w/*]+\.[\w/*]+|[\w/]+/\*")  # SUITE.CASE, or all of an instantiation
+
+
+def may_name_cases(pattern: str) -> bool:
+    return _NAME.fullmatch(pattern) is not None
+
+
+def filter_without(patterns: Iterable[str]) -> list[str]:
+    """Give the shell commands after which every GoogleTest program leaves these cases out."""
+    names = ":".join(filter(may_name_cases, patterns))
+    if not names:
+        return []
+    return [
+        "[[ ${GTEST_FILTER-} == *-* ]] && GTEST_FILTER+=: || GTEST_FILTER+=-",
+        f"export GTEST_FILTER+='{names}'",
+    ]
+
+
+def listed_cases(listing: str) -> Iterator[str]:
+    """Read what --gtest_list_tests prints: each suite, and below it its cases, indented."""
+    suite = ""
+    for line in listing.splitlines():
+        name = line.partition("#")[0].strip()
+        if not line.startswith(" "):
+            suite = name if name.endswith(".") else ""
+        elif suite and may_name_cases(suite + name) and "DISABLED_" not in suite + name:
+            yield suite + name
