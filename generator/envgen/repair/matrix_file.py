@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -120,6 +121,8 @@ class MatrixFile:
         text = self._draft or self.text
         axes = [change for change in changes if change.axis]
         for change in axes:
+            if self.is_draft:  # its comment gave the reason for the old value
+                text = re.sub(rf"(?m)^(  {change.axis}: \S+) +#[^\r\n]*", r"\1", text)
             text = _apply(text, (), change)
         if self.definition.select == "include" and axes:
             text = editing.assign(text, ("select",), "include")  # or the axes would give one more

@@ -7,7 +7,7 @@ from support.repairs import PASSED, failed, fixer
 
 fix = pytest.fixture(fixer, name="fix")
 
-DRAFT = "version: 1\nmatrix:\n  cuda: 12.4\n"
+DRAFT = "version: 1\nmatrix:\n  cuda: 12.4  # the usual one\n"
 
 
 def needs_cuda_11(environment):
@@ -21,7 +21,7 @@ def test_a_drafts_axis_moves_with_the_compiler_that_the_rules_ask_for(fix, newli
     done = fix(stamped(DRAFT).replace("\n", newline), needs_cuda_11)
     assert done.data["matrix"] == {"cuda": "11.8", "compiler": "gcc-11"}
     assert (done.statuses, done.rounds) == (["passed"], 2)
-    assert done.text.startswith("version: 1")
+    assert done.text.startswith("version: 1") and "usual" not in done.text
 
 
 def test_an_edited_draft_is_the_users(fix):
