@@ -151,7 +151,7 @@ lto-version:
   rank: root
   messages:
     - generated with {_:LTO version [\d.]+ instead of|GCC compiler older than}
-  cause: A static library holds the link-time optimisation code of another version of gcc.
+  cause: An input of the linker holds the link-time optimisation code of another version of gcc.
   fix: Use the `compiler` that built it, build it again, or add -fno-lto to LDFLAGS under `env`.
 glibc-name-added:
   kind: too-old
