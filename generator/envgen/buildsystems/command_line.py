@@ -9,7 +9,14 @@ UNKNOWN = "\0"
 
 _CHORE = re.compile(
     r"[a-z]*(lint(ers?|ing)?|format(ter|ting)?|style|tidy|clean(up)?|docs?|documentation|html"
-    r"|doxygen|help|spell(ing|check)?)"
+    r"|doxygen|help|spell(ing|check)?|matrix|upload)"
+)
+# The long options of pip, uv, conda, apt and dnf that take no value.
+_INSTALLERS_SWITCH = re.compile(
+    r"--(no|allow|ignore|force|disable|assume|fix|skip|non|break|strict|require|prefer|auto)[\w-]*"
+    r"|--(yes|quiet|verbose|upgrade|user|pre|system|isolated|reinstall|refresh|offline|compile"
+    r"|use-pep517|dry-run|all-extras|exact|frozen|locked|update-\w+|override-channels|only-deps"
+    r"|only-upgrade|freeze-installed|prune|install-\w+|check-build-dependencies|best|use-local)"
 )
 
 
@@ -26,6 +33,7 @@ class Invocation:
     compiles: bool = False  # the command does that too
     is_implied: bool = False  # the command builds only what is not built yet
     targets: tuple[str, ...] = ()
+    caches: tuple[str, ...] = ()  # files of settings, as the command names them
     left_out: tuple[str, ...] = ()
 
 
@@ -74,16 +82,25 @@ def split(words: Sequence[str], with_value: Sequence[str]) -> Iterator[tuple[str
 
 
 def split_known(words: Sequence[str], with_value: Collection[str]) -> Iterator[tuple[str, str]]:
-    """Like `split`, but keep empty words, and drop the options that are not listed."""
-    rest = iter(words)
-    for word in rest:
+    """Split a package manager's arguments. An option that is not listed goes, with its value."""
+    rest = list(reversed(words))
+    while rest:
+        word = rest.pop()
         option, has_value, value = word.partition("=")
         if not word.startswith("-"):
             yield "", word
         elif option in with_value:
-            yield option, value if has_value else next(rest, "")
+            yield option, value if has_value or not rest else rest.pop()
         elif word[:2] in with_value:
             yield word[:2], word[2:]
+        elif rest and not has_value and _may_be_value(option, rest[-1]):
+            rest.pop()
+
+
+def _may_be_value(option: str, word: str) -> bool:
+    if not option.startswith("--") or option == "--" or _INSTALLERS_SWITCH.fullmatch(option):
+        return False
+    return word not in ("install", "create", "update", ".") and not word.startswith(("-", ".["))
 
 
 def variables_apart(words: Sequence[str]) -> tuple[dict[str, str], tuple[str, ...]]:

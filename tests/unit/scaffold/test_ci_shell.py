@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from envgen.scaffold.ci.files import Files, PastLimit
+from envgen.scaffold.ci.files import Files
 from envgen.scaffold.ci.model import UNKNOWN, Job
 from envgen.scaffold.ci.shell import Shell
 from support import write_files
@@ -65,5 +65,9 @@ def test_a_script_gets_only_exported_variables_and_keeps_its_own(tmp_path):
 
 @pytest.mark.parametrize("script", ["f() { f; f; }; f", "$(" * 3000, "a=a;" + "a=$a$a;" * 40])
 def test_a_script_that_would_not_end_meets_a_limit(tmp_path, script):
-    with pytest.raises(PastLimit):
-        commands_of(script, tmp_path)
+    job = Job(name="a", file="ci.yml")
+    shell = Shell(Files(tmp_path), job, "x86_64")
+    shell.run(script, {})
+    shell.run("show 1", {})
+    assert job.left_out == ("a step that is past a limit",)
+    assert job.commands[-1].words == ("show", "1")

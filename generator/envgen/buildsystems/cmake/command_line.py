@@ -22,10 +22,12 @@ _TARGET_OPTIONS = ("--target", "-t")
 _DASHBOARD_BUILD = re.compile(r"(Experimental|Nightly|Continuous)(Build)?|Build")
 # The axes and envgen's own commands decide these, and it runs no linter.
 _ENVGENS_OWN = re.compile(
-    r"CMAKE_(\w+_COMPILER(_LAUNCHER)?|INSTALL_PREFIX|MAKE_PROGRAM|TOOLCHAIN_FILE|CUDA_ARCHITECTURES)"
+    r"CMAKE_((?!Fortran)\w+_COMPILER|\w+_LAUNCHER|INSTALL_PREFIX|MAKE_PROGRAM|TOOLCHAIN_FILE)"
+    r"|CMAKE_CUDA_ARCHITECTURES"
     r"|CMAKE_\w+_(CLANG_TIDY|CPPCHECK|INCLUDE_WHAT_YOU_USE)"
     r"|(?i:python3?_(executable|root_dir))|VCPKG_\w+"
 )
+_BUILD_SETTING = re.compile(r"CMAKE_((C|CXX)_FLAGS(_INIT)?|CXX_STANDARD|BUILD_TYPE)")
 _SETTING = re.compile(
     r'(?im)^[ \t]*+(?:set|find_program) ?\( ?(\w++) ++(?:NAMES ++)?("[^"\n]{0,200}"|[^\s")]{1,200})'
 )
@@ -56,11 +58,13 @@ def read(words: Sequence[str]) -> Invocation | None:
     options = [f"-D{value}" for option, value in pairs if option == "-D"]
     options += [value for option, value in pairs if not option and not is_known(value)][:1]
     source = given.get("-S") or given.get("-H") or given.get("", ".")
+    if not {"-S", "-H", "-B", "", "--preset"} & given.keys() and ("", UNKNOWN) in pairs:
+        source = UNKNOWN
     build = Invocation(
         source=source,
         options=tuple(options),
         toolchain=given.get("--toolchain", ""),
-        left_out=tuple(f"-C {posixpath.basename(v)}" for option, v in pairs if option == "-C"),
+        caches=tuple(value for option, value in pairs if option == "-C"),
     )
     if "--workflow" in given:
         return replace(build, source=".", workflow=given.get("--preset") or source, compiles=True)
@@ -107,15 +111,32 @@ def tools_in(variables: Mapping[str, str], env: Mapping[str, str]) -> Tools:
     )
 
 
-def toolchain_settings(text: str) -> dict[str, str] | None:
-    """Give what a toolchain file says of the tools, or None if that takes running it."""
+def _assigned_in(text: str) -> dict[str, str]:
+    """Give the variables that a CMake script sets. One that gets two values is unknown."""
     variables: dict[str, str] = {}
     for name, written in _SETTING.findall(text):
         value = re.sub(r"\$\w*+\{(\w*+)\}", lambda m: variables.get(m[1], UNKNOWN), written)
         value = value.strip('"')[:200]
         variables[name] = value if variables.get(name, value) == value else UNKNOWN
+    return variables
+
+
+def options_set_in(text: str) -> list[str]:
+    """Give the options that stand for a script's flags, standard, build type and switches."""
+    options = []
+    for name, value in _assigned_in(text).items():
+        is_switch = value in ("ON", "OFF") and not name.startswith("CMAKE_")
+        if is_known(value) and (is_switch or _BUILD_SETTING.fullmatch(name)):
+            options.append(f"-D{name.removesuffix('_INIT')}={value}")
+    return options
+
+
+def toolchain_settings(text: str) -> dict[str, str] | None:
+    """Give what a toolchain file says of the tools, or None if that takes running it."""
+    variables = _assigned_in(text)
     tools = tools_in(variables, {})
     may_name_one = not text or tools.system or re.search(r"(?i)include ?\(|_COMPILER", text)
     if not is_known(posixpath.basename(tools.cxx)) or (may_name_one and not tools.cxx):
         return None
-    return {k: v for k, v in variables.items() if k.endswith(("_COMPILER", "_SYSTEM_NAME"))}
+    endings = ("_COMPILER", "_COMPILER_TARGET", "_SYSTEM_NAME")
+    return {name: value for name, value in variables.items() if name.endswith(endings)}

@@ -13,6 +13,7 @@ _BUILD_VALUES = (
     *("-o", "--outdir", "--out-dir", "--output-dir", "--only", "--platform", "--archs", "-C"),
     *("--config-file", "--config-setting", "--config-settings", "--python", "-p", "--installer"),
 )
+_PYTHON = re.compile(r"python[\d.\0]*[td]?(-dbg)?|\0")
 _SETUP_VERBS = frozenset({"install", "develop", "build", "build_ext", "bdist_wheel"})
 _SOURCE_ARCHIVE = re.compile(r"(^|/)dist/[^/]*\.tar\.gz$")  # of the directory above
 _SWITCH = re.compile(
@@ -21,11 +22,14 @@ _SWITCH = re.compile(
 
 
 def read(words: Sequence[str]) -> Invocation | None:
+    if list(words[1:3]) == ["-m", "pip"] and _PYTHON.fullmatch(program_of(words)):
+        words = words[2:]
     settings = split(words, ("-C", "--config-settings", "--config-setting"))
     options = tuple(
         f"--config-settings={value}"
         for option, value in settings
-        if option == "-C" or option.startswith("--config-setting")
+        if (option == "-C" or option.startswith("--config-setting"))
+        and not re.match("build-?dir=", value)
     )
     build = Invocation(source=".", options=options, compiles=True)
     if (given := pip_arguments(words, ("install", "wheel"))) is not None:
@@ -35,7 +39,7 @@ def read(words: Sequence[str]) -> Invocation | None:
         local = [_SOURCE_ARCHIVE.sub(r"\1.", path[:1000]) for path in local if "://" not in path]
         local = [path for path in local if not path.endswith((".whl", ".gz", "*", UNKNOWN))]
         return replace(build, source=min(local, key=len)) if local else None
-    if re.fullmatch(r"python[\d.]*t?|\0", program_of(words)):
+    if _PYTHON.fullmatch(program_of(words)):
         words = [word for word in words[1:] if word not in ("-m", "-u", "-I")] or [""]
     match [re.split(r"[=@\[]", posixpath.basename(words[0]))[0], *words[1:]]:
         case ["setup.py", *verbs] if _SETUP_VERBS.intersection(verbs):
@@ -51,12 +55,15 @@ def read(words: Sequence[str]) -> Invocation | None:
                 return None
             pairs = split(arguments, _BUILD_VALUES)
             return replace(build, source=dict(pairs).get("", "."))
-        case ["spin", "build", *arguments]:
-            defines = tuple(word for word in arguments if word.startswith("-D"))
+        case ["spin", "build" | "install", *arguments]:
+            passed = [re.sub("^(--setup-args=|-Csetup-args=)", "", word) for word in arguments]
+            defines = tuple(word for word in passed if word.startswith("-D"))
             return replace(
                 build, options=tuple(f"--config-settings=setup-args={d}" for d in defines)
             )
-        case ["hatch" | "pdm" | "poetry", "build", *_]:
+        case ["spin", "test", *arguments] if "--no-build" not in arguments:
+            return replace(build, is_implied=True)
+        case ["hatch" | "pdm" | "poetry" | "maturin", "build", *_] | ["maturin", "develop", *_]:
             return replace(build, options=())
         case ["uv", "sync" | "run", *_] | ["poetry" | "pdm", "install", *_] | ["tox" | "nox", *_]:
             if not any(map(is_chore, words)):

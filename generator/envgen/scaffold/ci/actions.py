@@ -10,7 +10,6 @@ from envgen.buildsystems.survey import words_of
 from envgen.scaffold.ci.files import Files
 from envgen.scaffold.ci.model import BUILDING_ACTION, UNKNOWN, WORKSPACE, Job
 
-_MOST_CHECKOUTS = 10
 _OPTIONS = re.compile(r"(config(ure)?|cmake|setup)[-_](options|opts|args|arguments|flags)")
 # By a part of the repository's name: the tool, and the inputs that may give its version.
 _TOOLS = {
@@ -43,9 +42,8 @@ def effect_of(action: str, inputs: Mapping[str, str], job: Job, files: Files) ->
     if found := _ANOTHER_TOOLCHAIN.search(name):
         job.obstacle = f"it uses {found[0]}, which envgen does not have"
     match name.partition("/")[2].partition("/")[0]:
-        case "checkout" if inputs.get("repository", UNKNOWN) == UNKNOWN:
-            path = posixpath.join(WORKSPACE, inputs.get("path", ""))
-            job.checkouts = [*job.checkouts[:_MOST_CHECKOUTS], posixpath.normpath(path)]
+        case "checkout" if files.is_own_repository(inputs.get("repository") or UNKNOWN):
+            job.add_checkout(posixpath.join(WORKSPACE, inputs.get("path", "")))
         case "get-cmake" if re.fullmatch(r"v\d\.\d+\.\d+", ref) and "cmakeVersion" not in inputs:
             _set_up(job, "cmake", ref[1:])  # its tags are CMake's versions
         case "setup-python" if "python-version-file" in inputs:
@@ -83,7 +81,7 @@ def effect_of(action: str, inputs: Mapping[str, str], job: Job, files: Files) ->
             return Effect(env={"PIXI_ENVIRONMENT_NAME": names[0]})
         case "run-cmake" | "cmake-action" | "action-cmake" | "action-cmake-build":
             return _cmake(inputs)
-        case "retry" | "xvfb-action" | "setup-xvfb":
+        case "retry" | "xvfb-action" | "setup-xvfb" | "wretry.action":
             return Effect(script=inputs.get("command") or inputs.get("run", ""))
         case "docker-run-action":
             options = inputs.get("options", "").split()
@@ -93,13 +91,26 @@ def effect_of(action: str, inputs: Mapping[str, str], job: Job, files: Files) ->
             return _docker_run([], image, f"{inputs.get('install', '')}\n{inputs.get('run', '')}")
         case _ if re.search(r"bsd|solaris|cross-platform-actions|msys|cygwin", name):
             job.is_linux = False
-        case _ if re.search("build|compile", name.partition("/")[2]):
-            given = [value for key, value in inputs.items() if _OPTIONS.fullmatch(key[:100])]
-            if given:
-                return Effect(
-                    script=shlex.join([BUILDING_ACTION, name, *words_of(" ".join(given))])
-                )
+        case "industrial_ci" | "action-ros-ci":
+            return Effect(script=elsewhere(name, inputs))
+        case _ if re.search("build(?!x)|compile|cmake|meson", name.partition("/")[2]):
+            return Effect(script=elsewhere(name, inputs) if _settings_in(inputs) else "")
     return Effect()
+
+
+def elsewhere(name: str, inputs: Mapping[str, str]) -> str:
+    """Give the command that stands for a build whose steps are in another repository."""
+    return shlex.join([BUILDING_ACTION, name, *_settings_in(inputs)])
+
+
+def _settings_in(inputs: Mapping[str, str]) -> list[str]:
+    words = []
+    for key, value in inputs.items():
+        if _OPTIONS.fullmatch(key[:100]) or value.startswith("-D"):
+            words += words_of(value) or [""]
+        elif re.fullmatch("(?i)build[-_]?type|compiler|cxx", key):
+            words.append(f"--{key.lower()}={value}")
+    return words
 
 
 def _set_up(job: Job, tool: str, written: str) -> None:

@@ -11,15 +11,17 @@ from envgen.config.editing import commented
 from envgen.diagnosis import System
 from envgen.scaffold import checking
 from envgen.scaffold.ci.entries import Entry, EntryMaker
-from envgen.scaffold.ci.model import Clash, Inexpressible, Job, shown
+from envgen.scaffold.ci.model import Inexpressible, Job, shown
 from envgen.scaffold.ci.reading import ProjectCi, read_ci
 
 _MOST_REASONS = 50
 _MOST_NOTES = 20
 _MOST_JOBS_NAMED = 3
 _MOST_REFUSALS = 100  # each costs a search for the nearest combination that works
+# What moves from the draft to an entry of its own, if more builds then get an entry.
+_MOVABLE = {"project": "preset|options", "packages": "conda"}
 
-_Entries = dict[tuple[str, ...], tuple[Entry, list[Job]]]  # by their lines
+_Entries = dict[tuple[str, ...], tuple[Entry, list[Job]]]  # by their keys
 
 
 def with_ci_entries(
@@ -37,21 +39,22 @@ def with_ci_entries(
     notes = ci.notes[:_MOST_NOTES]
     text = text.rstrip("\n") + "\n"
     own: list[str] = []
-    entries, reasons, clashes = _sorted_out(ci, EntryMaker(text, directory, top, index), notes)
-    if live and clashes:
-        rest, settings = _without_build_settings(text)
-        if settings and (bare := checking.load(rest, directory).environments):
-            text, own = rest, ["  - name: default", "    project:", settings]
-            entries, reasons, _ = _sorted_out(
-                ci, EntryMaker(text, directory, bare[0], index), notes
-            )
+    entries, reasons, refusals = _sorted_out(ci, EntryMaker(text, directory, top, index), notes)
+    for section, keys in _MOVABLE.items() if live else ():
+        rest, settings = _without(text, section, keys)
+        if refusals and settings and (bare := checking.load(rest, directory).environments):
+            other = _sorted_out(ci, EntryMaker(rest, directory, bare[0], index), notes)
+            if other[2] < refusals:
+                text, (entries, reasons, refusals) = rest, other
+                own += [f"    {section}:", settings]
     lines = []
     if reasons:
         lines.append("# These builds of the CI have no entry:")
         for reason, jobs in list(reasons.items())[:_MOST_REASONS]:
             lines.append(commented("", f"- {_named(jobs)}: {reason}"))
     if own:
-        lines.append(commented("select: include", "only the first entry has the draft's options"))
+        own.insert(0, "  - name: default")
+        lines.append(commented("select: include", "the first entry has the draft's own settings"))
     if entries or own:
         block = ["include:", *own, *_entry_lines(entries, taken=top.name)]
         lines.append("# The CI's Linux builds. Each entry inherits the settings above.")
@@ -65,25 +68,25 @@ def with_ci_entries(
     return "\n".join([text, *lines, ""]) if lines else text, tuple(dict.fromkeys(notes))
 
 
-def _without_build_settings(text: str) -> tuple[str, str]:
-    """Take the preset and the options out of a draft, and give their lines as an entry's."""
-    project = re.search(r"(?m)^project:.*\n((?: .*\n)*+)", text)
-    if not project:
+def _without(text: str, section: str, keys: str) -> tuple[str, str]:
+    """Take some keys out of a section of a draft, and give their lines as an entry's."""
+    found = re.search(rf"(?m)^{section}:.*\n((?: .*\n)*+)", text)
+    if not found:
         return text, ""
-    setting = re.compile(r"(?m)^  (?:preset|options):.*\n(?:  [ -].*\n)*+")
-    rest = setting.sub("", project[1])
-    kept = f"project:\n{rest}" if re.search(r"(?m)^  \w", rest) else rest
-    moved = textwrap.indent("".join(setting.findall(project[1])), "    ").rstrip()
-    return text[: project.start()] + kept + text[project.end() :], moved
+    setting = re.compile(rf"(?m)^  (?:{keys}):.*\n(?:  [ -].*\n)*+")
+    rest = setting.sub("", found[1])
+    kept = f"{section}:\n{rest}" if re.search(r"(?m)^  \w", rest) else rest
+    moved = textwrap.indent("".join(setting.findall(found[1])), "    ").rstrip()
+    return text[: found.start()] + kept + text[found.end() :], moved
 
 
 def _sorted_out(
     ci: ProjectCi, maker: EntryMaker, notes: list[str]
-) -> tuple[_Entries, dict[str, list[Job]], bool]:
-    """Give the distinct entries, the reasons for the other builds, and whether any is a Clash."""
+) -> tuple[_Entries, dict[str, list[Job]], int]:
+    """Give the distinct entries, the reasons for the other builds, and how many envgen refused."""
     entries: _Entries = {}
     refused: list[tuple[Job, str]] = []
-    size, clashes = 0, False
+    size = 0
     for configuration in ci.configurations:
         is_full = len(entries) >= limits.CI_ENTRIES or size > limits.YAML_FILE // 2
         if is_full or len(refused) >= _MOST_REFUSALS:
@@ -93,15 +96,14 @@ def _sorted_out(
             entry = maker.entry(configuration)
         except Inexpressible as reason:
             refused.append((configuration.job, str(reason)))
-            clashes |= isinstance(reason, Clash)
             continue
-        key = (*entry.lines(""), *entry.remarks)
-        size += 0 if key in entries else sum(map(len, key))
+        key = entry.key()
+        size += 0 if key in entries else sum(map(len, (*key, *entry.remarks)))
         entries.setdefault(key, (entry, []))[1].append(configuration.job)
     reasons: dict[str, list[Job]] = {}
     for job, why in (*ci.inexpressible, *refused):
         reasons.setdefault(why, []).append(job)
-    return entries, reasons, clashes
+    return entries, reasons, len(refused)
 
 
 def _entry_lines(entries: _Entries, taken: str) -> Iterator[str]:

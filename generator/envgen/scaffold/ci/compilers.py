@@ -5,12 +5,13 @@ import re
 from collections.abc import Mapping
 
 from envgen import catalog
-from envgen.scaffold.ci.model import Inexpressible, is_known, shown
+from envgen.buildsystems.cmake import command_line as cmake
+from envgen.scaffold.ci.model import Inexpressible, shown
 from envgen.util.patterns import matches, version_key
 
 _COMPILER = re.compile(
     r"(?:(?P<processor>[a-z]\w*)-(?:\w+-)?linux-gnu\w*-)?"
-    r"(?P<name>gcc|g\+\+|clang|clang\+\+|cc|c\+\+|icx|icpx|dpcpp|mpicc|mpicxx|mpic\+\+|nvcc_wrapper)"
+    r"(?P<name>gcc|g\+\+|clang|clang\+\+|cc|c\+\+|icx|icpx|dpcpp|mpiicp?x|nvcc_wrapper|h5p?cc)"
     r"(?:-?(?P<version>\d{1,4})[\d.]*)?"
 )
 _FAMILIES = {
@@ -21,8 +22,16 @@ _FAMILIES = {
     "icx": "icx",
     "icpx": "icx",
     "dpcpp": "icx",
+    "mpiicx": "icx",
+    "mpiicpx": "icx",
 }
-_TARGETS = {"arm": "armv7", "powerpc64le": "ppc64le"}  # where the triple has another name
+# Where the triple has another name.
+_TARGETS = {"arm": "armv7", "armv7a": "armv7", "arm64": "aarch64", "powerpc64le": "ppc64le"}
+_OPTION = re.compile(r"--(with-)?(cxx|cc|comp|compiler)|COMP|COMPILER")
+_CXX_OPTION = re.compile(r"COMP(ILER)?_?CXX|CXX_COMPILER")
+_NAMES = {"llvm": "clang", "gnu": "gcc", "intel-llvm": "icx"}
+_PROCESSOR = re.compile(r"aarch64|arm64|arm(?=hf|v7|-linux)|riscv64|s390x|p(ower)?pc64le|i686")
+_NOT_LINUX = re.compile(r"android|ios|mingw|w64|win|darwin|apple|wasm|musl|none|elf|qnx|ohos|bsd")
 
 
 def axes_of(command: str, default: str, versions: Mapping[str, str]) -> dict[str, str]:
@@ -30,11 +39,7 @@ def axes_of(command: str, default: str, versions: Mapping[str, str]) -> dict[str
 
     `default` is the family that `c++` is, and `versions` has those of `gcc` and `clang`.
     """
-    words = [word for word in command[:300].split() if not word.endswith("ccache")]
-    path = words[0] if words else "c++"
-    name = posixpath.basename(path)
-    if not is_known(name):
-        raise Inexpressible("its compiler is known only when it runs")
+    path, name = _path_in(command), program_in(command)
     found = _COMPILER.fullmatch(name)
     if not found or "rocm" in path:
         raise Inexpressible(f"envgen has no compiler like {shown(path)}")
@@ -47,9 +52,64 @@ def axes_of(command: str, default: str, versions: Mapping[str, str]) -> dict[str
     oldest = min((v for v in known.values("compiler") if matches(family, v)), key=version_key)
     if version and version_key(compiler) < version_key(oldest)[:1]:
         raise Inexpressible(f"{compiler} is older than envgen's oldest, {oldest}")
-    processor = found["processor"]
-    if processor in (None, "x86_64") or "-conda-" in name:
-        return {"compiler": compiler}
-    if (target := _TARGETS.get(processor, processor)) not in known.values("target"):
+    if "-conda-" not in name and (target := _target(found["processor"])):
+        return {"compiler": compiler, "target": target}
+    return {"compiler": compiler}
+
+
+def program_in(command: str) -> str:
+    return posixpath.basename(_path_in(command))
+
+
+def _path_in(command: str) -> str:
+    return next((word for word in command[:300].split() if not word.endswith("ccache")), "c++")
+
+
+def asked_for(variables: Mapping[str, str], env: Mapping[str, str]) -> str:
+    """Give the compiler that a build's options or its environment name."""
+    tools = cmake.tools_in(variables, env)
+    own = {name: value for name, value in env.items() if name.startswith("COMP")} | dict(variables)
+    given = [(name, _NAMES.get(value, value)) for name, value in own.items()]
+    names = (
+        tools.cxx,
+        *(value for name, value in given if _CXX_OPTION.fullmatch(name) and "++" in value),
+        *(value for name, value in given if _OPTION.fullmatch(name) and name in variables),
+        env.get("CXX"),
+        tools.c,
+        env.get("CC"),
+        tools.cuda_host,
+        *(value for name, value in given if _OPTION.fullmatch(name) and _COMPILER.fullmatch(value)),
+    )
+    named = next(filter(None, names), "")
+    if program_in(named) in ("mpicc", "mpicxx", "mpic++", "mpiCC"):
+        return env.get("OMPI_CXX") or env.get("MPICH_CXX", "")
+    return named
+
+
+def named_in(toolchain: str) -> dict[str, str] | None:
+    """Give CMake's variables for the tools that a triple or a toolchain file's name tells of."""
+    text, variables = toolchain.lower(), {}
+    if family := re.search(r"(gcc|clang)([-_]?\d\d?(?!\d))?", text):
+        variables["CMAKE_C_COMPILER"] = family[0].replace("_", "-")
+    if processor := _PROCESSOR.search(text):
+        variables["CMAKE_CXX_COMPILER_TARGET"] = f"{processor[0]}-linux-gnu"
+    elif re.search("arm|risc|mips|ppc|power|loong", text):
+        return None
+    return variables if variables and not _NOT_LINUX.search(text) else None
+
+
+def target_in(command: str, variables: Mapping[str, str], env: Mapping[str, str]) -> str:
+    """Give the target that a flag or a variable sets."""
+    flags = [f"-target {variables.get('CMAKE_CXX_COMPILER_TARGET')}", command, *variables.values()]
+    for text in (*flags, env.get("CXXFLAGS", ""), env.get("CFLAGS", "")):
+        if found := re.search(r"-target[= ](\w+)-(?:\w+-)?linux-gnu", text[:1000]):
+            return _target(found[1])
+    return ""
+
+
+def _target(processor: str | None) -> str:
+    if processor is None or processor == "x86_64":
+        return ""
+    if (target := _TARGETS.get(processor, processor)) not in catalog.load().values("target"):
         raise Inexpressible(f"envgen has no target {processor}")
-    return {"compiler": compiler, "target": target}
+    return target

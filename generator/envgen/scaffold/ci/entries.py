@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
@@ -14,8 +14,10 @@ from envgen.diagnosis import System
 from envgen.diagnosis.needs import provider
 from envgen.model import Environment
 from envgen.scaffold import checking
-from envgen.scaffold.ci.configurations import Configuration, name_and_value, turns_cuda_on
-from envgen.scaffold.ci.model import Clash, Inexpressible, shown
+from envgen.scaffold.ci.configurations import Configuration
+from envgen.scaffold.ci.installs import Installed, name_of
+from envgen.scaffold.ci.model import Inexpressible, shown
+from envgen.scaffold.ci.settings import name_and_value, turns_cuda_on
 from envgen.secrets import redact
 from envgen.util.patterns import version_key
 
@@ -36,6 +38,10 @@ class Entry:
     targets: Sequence[str] = ()
     options: Sequence[str] = ()
     remarks: Sequence[str] = ()  # on how it differs from its job
+
+    def key(self) -> tuple[str, ...]:
+        """Give what two entries share if they build alike."""
+        return tuple(sorted(replace(self, options=sorted(set(self.options))).lines("")))
 
     def lines(self, name: str) -> list[str]:
         lines = [f"  - name: {scalar(name)}"]
@@ -71,18 +77,29 @@ class EntryMaker:
 
     def entry(self, configuration: Configuration) -> Entry:
         """Raises Inexpressible if envgen would refuse it."""
-        machine = configuration.machine
         if configuration.directory and self._top.project.preset and not configuration.preset:
-            raise Clash(
+            raise Inexpressible(
                 f"it builds {shown(configuration.directory)}, and the preset above is not for that"
             )
         if configuration.system and not self._suits_other_system():
-            raise Clash(
+            raise Inexpressible(
                 f"it builds with {configuration.system}, and the settings above are for another "
                 f"system; `envgen init --force --system {configuration.system}` takes it"
             )
+        try:
+            return self._on_some_base(configuration)
+        except Inexpressible:
+            installed = configuration.installed
+            if not (configuration.libraries or installed.apt or installed.conda or installed.pip):
+                raise
+        left_out = [*configuration.left_out, "its packages, with which envgen rejects it"]
+        bare = replace(configuration, installed=Installed(), libraries={}, left_out=left_out)
+        return self._on_some_base(bare)
+
+    def _on_some_base(self, configuration: Configuration) -> Entry:
+        machine = configuration.machine
         first = machine.base or self._top.toolchain["base"]
-        may_move = not machine.is_base or "cuda" in configuration.axes
+        may_move = not machine.is_base or {"cuda", "target"} & configuration.axes.keys()
         bases = list(dict.fromkeys([first, *_BASES_TO_TRY])) if may_move else [first]
         accepted, reasons = [], []
         # Each base with the one whose compiler it gets, if the job names no version.
@@ -206,6 +223,7 @@ class EntryMaker:
         """List what the job installs and the draft lacks. Some of apt's become axes."""
         installed, asked = configuration.installed, self._top.recipe.packages
         packages: dict[str, list[str]] = {"apt": [], "conda": [], "pip": [], "pip_indexes": []}
+        axes |= configuration.libraries
         for name in list(dict.fromkeys(installed.apt))[:_MOST_PACKAGES]:
             hint = provider("debian", name)
             if hint and hint.axis:
@@ -219,12 +237,22 @@ class EntryMaker:
                 left_out.append(name)
         has_indexes = all(self._is_usable("pip_indexes", url) for url in installed.pip_indexes[:20])
         for kind in ("conda", "pip", "pip_indexes"):
-            for item in list(dict.fromkeys(getattr(installed, kind)))[:_MOST_PACKAGES]:
+            for item in _last_pins(getattr(installed, kind))[:_MOST_PACKAGES]:
                 if item in getattr(asked, kind) or f"- {scalar(item)} " in self._text:
                     continue
                 is_usable = (has_indexes or kind == "conda") and self._is_usable(kind, item)
                 (packages[kind] if is_usable else left_out).append(item)
         return packages
+
+
+def _last_pins(items: Sequence[str]) -> list[str]:
+    """Keep one requirement for each package: the last with a version, since that is installed."""
+    kept: dict[str, str] = {}
+    for item in items:
+        name = item if item.startswith("-") or "/" in item else name_of(item)
+        if name not in kept or re.search("[<=>]", item):
+            kept[name] = item
+    return list(kept.values())
 
 
 def _without_inherited(options: Sequence[str], inherited: Sequence[str]) -> Iterator[str]:

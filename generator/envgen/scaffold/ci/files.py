@@ -1,6 +1,6 @@
 """Reads CI files from the checkout, and keeps the work on them within limits."""
 
-import os
+import posixpath
 import re
 import tomllib
 from collections.abc import Callable, Iterator
@@ -68,6 +68,7 @@ class Files:
         self.budget = Budget()
         self.notes: dict[str, None] = {}
         self._texts: dict[str, str] = {}
+        self._listings: dict[str, list[str]] = {}
         self._documents: dict[str, list[Any]] = {}
         self._parsed: dict[tuple[object, str], Any] = {}
 
@@ -79,13 +80,19 @@ class Files:
         self.budget.spend(10)
         return "\0" not in name and own_directory(self.root / name, self.root) is not None
 
-    def listed(self, directory: str) -> list[str]:
-        """Name the YAML files in a directory."""
-        if not self.has_directory(directory):
-            return []
-        names = sorted(path.name for path in (self.root / directory).iterdir())
-        self.budget.spend(len(names))
-        return [os.path.join(directory, n) for n in names if n.endswith((".yml", ".yaml"))]  # noqa: PTH118
+    def is_own_repository(self, url: str) -> bool:
+        """Tell whether a repository has the checkout's name, or one that the runner fills in."""
+        name = url.rstrip("/").rpartition("/")[2].removesuffix(".git")
+        return name.lower() in ("\0", self.root.name.lower())
+
+    def listed(self, directory: str, suffixes: tuple[str, ...] = (".yml", ".yaml")) -> list[str]:
+        if directory not in self._listings:
+            is_there = self.has_directory(directory)
+            paths = sorted((self.root / directory).iterdir()) if is_there else []
+            self.budget.spend(len(paths))
+            self._listings[directory] = [posixpath.join(directory, path.name) for path in paths]
+        self.budget.spend(1 + len(self._listings[directory]) // 20)
+        return [name for name in self._listings[directory] if name.endswith(suffixes)]
 
     def text(self, name: str) -> str:
         if name not in self._texts:

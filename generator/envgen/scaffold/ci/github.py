@@ -24,6 +24,7 @@ _RUNNER_VARIABLES = {
     "RUNNER_WORKSPACE": posixpath.dirname(WORKSPACE),
 }
 _EVENTS = ("push", "pull_request", "schedule")
+_BUILDING_WORKFLOW = re.compile(r"(?!.*(check|matrix|publish|container)).*(build(?!er)|cmake)")
 _EMPTY_INPUTS = {"boolean": False, "number": 0}
 
 
@@ -31,9 +32,19 @@ def jobs(files: Files) -> list[Job]:
     """List the Linux jobs of every workflow that an event starts."""
     found: list[Job] = []
     try:
-        for name in files.listed(".github/workflows"):
+        names = files.listed(".github/workflows")
+        called = {
+            _local(as_text(as_mapping(job).get("uses")))
+            for name in names
+            for job in as_mapping(files.mapping(name).get("jobs")).values()
+        }
+        for name in names:
             events = _events(files.mapping(name))
-            if events.keys() != {"workflow_call"}:
+            # Its callers give the inputs, which a run by hand leaves open.
+            ignored = (
+                {"workflow_call", "workflow_dispatch"} if name in called else {"workflow_call"}
+            )
+            if events.keys() - ignored or not events:
                 inputs = _inputs(events.get("workflow_dispatch") or events.get("workflow_call"), {})
                 event = next((each for each in _EVENTS if each in events), "workflow_dispatch")
                 _Workflow(files, name, inputs, found, event).follow()
@@ -175,7 +186,10 @@ class _Workflow:
             job.obstacle = "its GPU toolkit is not CUDA"
         if machines.may_be_linux(f"{workflow} {runner}"):
             shell = Shell(self._files, job, "aarch64" if machines.is_arm(runner) else "x86_64")
-            shell.run(given("(build[-_])?(script|command)"), _RUNNER_VARIABLES)
+            script = given("(build[-_])?(script|command)")
+            if not script and _BUILDING_WORKFLOW.match(posixpath.basename(workflow)):
+                script = actions.elsewhere(workflow, inputs)
+            shell.run(script, _RUNNER_VARIABLES)
             self._found.append(job)
 
     def _follow_job(
@@ -280,7 +294,7 @@ class _Steps:
             self._shell.run(effect.script, variables)
             return PartlyKnown(effect.outputs)
         path = posixpath.normpath(posixpath.join(WORKSPACE, name))
-        directory = posixpath.relpath(path, self._job.checkout)
+        directory = self._job.name_of(path) or "."
         action = self._files.mapping(f"{directory}/action.yml")
         action = action or self._files.mapping(f"{directory}/action.yaml")
         github = PartlyKnown(evaluator.contexts["github"], action_path=path)

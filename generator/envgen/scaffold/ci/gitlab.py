@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
 
-from envgen.scaffold.ci import machines, strategy
+from envgen.scaffold.ci import actions, machines, strategy
 from envgen.scaffold.ci.files import REFERENCE, Files, PastLimit, as_list, as_mapping, as_text
 from envgen.scaffold.ci.model import UNKNOWN, WORKSPACE, Job
 from envgen.scaffold.ci.shell import Shell
@@ -42,9 +42,11 @@ class _Pipeline:
         """`trigger` has the `include` and the `variables` with which a job starts a child."""
         self._files, self._budget = files, files.budget
         self._origins: dict[str, str] = {}
+        self._passed: dict[str, str] = {}
         if trigger is None:
             self._top = self._read(_FILE, {}, ())
         else:  # whose variables win over the child's own
+            self._passed = {k: _value(v) for k, v in as_mapping(trigger["variables"]).items()}
             self._top = self._with_includes(_FILE, trigger, ())
 
     def names(self) -> list[str]:
@@ -64,9 +66,12 @@ class _Pipeline:
                 with self._budget.deeper():
                     child = _Pipeline(self._files, {"include": include, "variables": variables})
                     yield from [job for each in child.names() for job in child.jobs(each)]
-        if "script" not in written:
+        if "script" in written:
+            lines = [*self._flat(written["before_script"]), *self._flat(written["script"])]
+        elif "trigger" not in written and "extends" in written:  # from another project's file
+            lines = [actions.elsewhere("its template", {})]
+        else:
             return
-        lines = [*self._flat(written["before_script"]), *self._flat(written["script"])]
         script = self._budget.spend_on("\n".join(lines))
         for row in self._rows(written):
             variables = shared | as_mapping(written.get("variables")) | row
@@ -77,7 +82,8 @@ class _Pipeline:
             if machines.may_be_linux(tags):
                 image = self._expanded(image, env)
                 job = Job(name=name, file=self._origins[name], runner=tags, image=image)
-                job.hints = {key: as_text(value) for key, value in row.items()}
+                own = as_mapping(as_mapping(self._top.get(name)).get("variables")) | row
+                job.hints = {key: env[key] for key in own if key in env}
                 machine = "aarch64" if machines.is_arm(tags) else "x86_64"
                 Shell(self._files, job, machine).run(script, env)
                 yield job
@@ -109,7 +115,7 @@ class _Pipeline:
         if not path or "://" in path:
             self._files.pass_over(f"An include of {_FILE}", "is not in the checkout")
             return []
-        path = posixpath.normpath(path.lstrip("/")[:300])
+        path = posixpath.normpath(self._expanded(path.lstrip("/")[:300], self._passed))
         if "*" not in path:
             return [path]
         directory = posixpath.dirname(path.partition("*")[0])

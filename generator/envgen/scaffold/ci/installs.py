@@ -45,6 +45,7 @@ _VENDORS_PACKAGE = re.compile(r"(rocm|nvhpc|hip(?=cc|-|blas))")
 DISTRIBUTIONS = "distribution"
 """Stands for the version of CUDA that the job's distribution has."""
 
+_ON_THE_DEFAULT_INDEX = re.compile(r"torch(vision|audio)?|jax(lib)?|tensorflow|numpy|scipy")
 _CONDA_COMPILERS = ("compilers", "cxx-compiler", "gxx", "gxx_linux-64", "gxx_linux-aarch64")
 _CONDA_VALUES = ("-n", "--name", "-p", "--prefix", "-c", "--channel", "-f", "--file", "--solver")
 
@@ -55,6 +56,9 @@ class Installed:
     conda: list[str] = field(default_factory=list)  # specs and environment files
     pip: list[str] = field(default_factory=list)  # requirements, and -r FILE
     pip_indexes: list[str] = field(default_factory=list)
+    system: list[str] = field(default_factory=list)  # of any system's package manager, and modules
+    named: set[str] = field(default_factory=set)  # by any command that may install them
+    wheels_cuda: str = ""  # the version that its PyTorch is for
     versions: dict[str, str] = field(default_factory=dict)  # empty for a recent one
     family: str = ""  # of the compiler that it makes the default
     has_conda_compiler: bool = False
@@ -73,6 +77,8 @@ def installed_by(job: Job, build: Command, files: Files) -> Installed:
     for command in job.commands:
         if command.image == build.image and (command.is_certain or command is build):
             _read(found, command, job, files)
+        if "install" in command.words[:5]:
+            found.named.update(map(name_of, command.words[:100]))
         if command is build:
             at_build = dict(found.versions)
     found.versions = found.versions if at_build is None else at_build
@@ -83,7 +89,16 @@ def _read(found: Installed, command: Command, job: Job, files: Files) -> None:
     _python(found, command)
     if (arguments := pip_arguments(command.words, ("install",))) is not None:
         _pip(found, arguments, command, job)
-    elif command.program in ("apt", "apt-get", "aptitude", "apt-fast", "yum", "dnf", "zypper"):
+    elif command.program in (
+        "apt",
+        "apt-get",
+        "aptitude",
+        "apt-fast",
+        "yum",
+        "dnf",
+        "tdnf",
+        "zypper",
+    ):
         _system_packages(found, command)
     elif command.program in ("conda", "mamba", "micromamba"):
         _conda(found, command, job, files)
@@ -93,6 +108,7 @@ def _read(found: Installed, command: Command, job: Job, files: Files) -> None:
         for word in command.words[1:]:
             if vendor := re.search("nvhpc|rocm", word):
                 found.vendor = vendor[0]
+            found.system.append(word[:100].lower())
             _note_version(found.versions, re.sub("[/@]", "=", word.lower(), count=1))
     elif command.program in ("source", ".", "scl", "wget", "curl", "sh", "bash"):
         text = " ".join(command.words)[:1000]
@@ -137,6 +153,7 @@ def _system_packages(found: Installed, command: Command) -> None:
     words = [v for option, v in split_known(command.words[1:], ("-o", "-t", "-c")) if not option]
     for word in words[1:] if words[:1] == ["install"] else ():
         is_versioned = _note_package(found, word)
+        found.system.append(word[:100])
         if word == "nvidia-cuda-toolkit":
             found.versions.setdefault("cuda", DISTRIBUTIONS)
         elif not is_versioned and re.match(r"cuda($|-toolkit|-nvcc|-compiler|-\0)", word):
@@ -152,8 +169,8 @@ def _alternative(found: Installed, words: Sequence[str]) -> None:
     """Follow a link such as /usr/bin/g++, or c++, to a compiler with a version."""
     names = [posixpath.basename(word) for word in words]
     for name in names:
-        if compiler := re.fullmatch(r"(gcc|g\+\+|clang|clang\+\+)-(\d\d?)", name):
-            family = "clang" if name.startswith("clang") else "gcc"
+        if compiler := re.fullmatch(r"([\w-]{0,40}(?:gcc|g\+\+|clang|clang\+\+))-(\d\d?)", name):
+            family = "clang" if "clang" in name else "gcc"
             if {compiler[1], "cc", "c++"}.intersection(names):
                 found.versions[family] = compiler[2]
             if {"cc", "c++"}.intersection(names):
@@ -161,10 +178,7 @@ def _alternative(found: Installed, words: Sequence[str]) -> None:
 
 
 def _in_checkout(path: str, command: Command, job: Job) -> str:
-    """Give a path from the checkout's top, or nothing if it lies elsewhere."""
-    whole = posixpath.normpath(posixpath.join(command.directory, path))
-    is_inside = is_known(whole) and whole.startswith(f"{job.checkout}/")
-    return whole.removeprefix(f"{job.checkout}/") if is_inside else ""
+    return job.name_of(posixpath.join(command.directory, path)) or ""
 
 
 def _conda(found: Installed, command: Command, job: Job, files: Files) -> None:
@@ -180,12 +194,12 @@ def _conda(found: Installed, command: Command, job: Job, files: Files) -> None:
     for spec in (word.rpartition("::")[2] for word in words[1:] if is_known(word)):
         tool = _note_version(found.versions, spec)
         found.family = tool if tool in ("gcc", "clang") else found.family
-        found.has_conda_compiler |= _name(spec) in _CONDA_COMPILERS
+        found.has_conda_compiler |= name_of(spec) in _CONDA_COMPILERS
         if spec.startswith(("cuda-nvcc", "cuda-toolkit", "cuda-compiler")):
             found.versions.setdefault("cuda", "")
         if spec == "cmake" or spec.startswith("cmake>"):
             found.versions.setdefault("cmake", "")
-        if not _TOOLCHAIN.fullmatch(_name(spec)) and not is_developers_tool(_name(spec)):
+        if not _TOOLCHAIN.fullmatch(name_of(spec)) and not is_developers_tool(name_of(spec)):
             specs.append(spec)
     # A package of a channel with other packages than conda-forge's may be missing, or another.
     is_usual = all(map(conda_file.is_like_conda_forge, channels))
@@ -199,7 +213,7 @@ def _conda(found: Installed, command: Command, job: Job, files: Files) -> None:
             pinned: dict[str, str] = {}
             for each in listed:
                 if isinstance(each, str):
-                    found.has_conda_compiler |= _name(each) in _CONDA_COMPILERS
+                    found.has_conda_compiler |= name_of(each) in _CONDA_COMPILERS
                     _note_version(pinned, re.sub(" +=*", "=", each[:200].rpartition("::")[2]))
             found.versions = pinned | found.versions
 
@@ -213,18 +227,27 @@ def _pip(found: Installed, pairs: Sequence[tuple[str, str]], command: Command, j
             continue
         elif re.match(r"[\w+]+://", value) and "egg=" not in value:
             found.left_out.append(value)  # the lock needs its name, which only its metadata has
-        elif _name(value) == "cmake":
+        elif name_of(value) == "cmake":
             if not _note_version(found.versions, value):
                 found.versions["cmake"] = ""
-        elif not _TOOLCHAIN.fullmatch(_name(value)) and not is_developers_tool(_name(value)):
+        elif not _TOOLCHAIN.fullmatch(name_of(value)) and not is_developers_tool(name_of(value)):
             requirements.append(value)
     given: Mapping[str, str] = dict(pairs)
     indexes = [value for option, value in pairs if option in ("--index-url", "--extra-index-url")]
-    if "-f" in given or "--find-links" in given or not all(map(is_known, indexes)):
-        found.left_out += requirements  # the default index may have others of these names
-    else:
+    links = [value for option, value in pairs if option in ("-f", "--find-links")]
+    if flavour := re.search(r"(?:/whl/(?:\w+/)?|\+)(rocm|cu(1\d)(\d))", " ".join(given.values())):
+        found.vendor = "rocm" if flavour[1] == "rocm" else found.vendor
+        found.wheels_cuda = f"{flavour[2]}.{flavour[3]}" if flavour[2] else ""
+    if not links and all(map(is_known, indexes)):
         found.pip += requirements
         found.pip_indexes += indexes if requirements else ()
+        return
+    for requirement in requirements:  # the default index may have others of these names
+        if _ON_THE_DEFAULT_INDEX.fullmatch(name_of(requirement)):
+            found.pip.append(requirement.partition("+")[0])
+        else:
+            found.left_out.append(requirement)
+    found.left_out += ["its package index"] * bool(requirements)
 
 
 def _is_local(requirement: str) -> bool:
@@ -232,5 +255,5 @@ def _is_local(requirement: str) -> bool:
     return "://" not in requirement and (is_path or requirement[:1] in ("", "."))
 
 
-def _name(spec: str) -> str:
+def name_of(spec: str) -> str:
     return re.split(r"[^\w.-]", spec[:200])[0].lower()

@@ -21,7 +21,7 @@ _ANOTHER_TOOLCHAIN = re.compile(r"emsdk|emscripten|android|mingw|dockcross|alpin
 _VENDOR = re.compile(r"rocm|nvhpc|musa|ascend|(?<![a-z])cann(?![a-z])")
 _LATEST_UBUNTU = "24.04"  # what GitHub's ubuntu-latest and Docker's ubuntu:latest stand for
 _MOVING_NAMES = {
-    r"ubuntu([-:](latest|slim)|$)": f"ubuntu:{_LATEST_UBUNTU}",
+    r"ubuntu([-:_](latest|slim)|$)": f"ubuntu:{_LATEST_UBUNTU}",
     r"debian(:(latest|stable)|$)": "debian:13",
 }
 # Systems that are no base: the base that is nearest in age, and their own gcc.
@@ -30,22 +30,22 @@ _OTHER_SYSTEMS = {
     r"debian\W?9|stretch": ("ubuntu:18.04", "6"),
     r"debian\W?10|buster": ("debian:11", "8"),
     r"ubuntu\W?23": ("ubuntu:24.04", "13"),
-    r"ubuntu\W?(24\.10|25\.04)": ("ubuntu:24.04", "14"),
+    r"ubuntu\W?(24\.10|25(?!\.10))": ("ubuntu:24.04", "14"),
     r"ubuntu\W?(25\.10|rolling|devel)": ("ubuntu:26.04", "15"),
     r"debian\W?(sid|testing|unstable)|forky": ("debian:13", "15"),
     r"manylinux_?2014": ("ubuntu:18.04", "10"),
-    r"manylinux_?2_(28|34)": ("ubuntu:22.04", "14"),
+    r"manylinux_?2_(28|3\d)": ("ubuntu:22.04", "14"),
     r"(centos|ubi)\W?7": ("ubuntu:18.04", "4"),
     r"(centos|centos:stream|alma|rocky|oracle|ubi)(linux)?\W?8": ("ubuntu:20.04", "8"),
     r"(centos|centos:stream|alma|rocky|oracle|ubi)(linux)?\W?9": ("ubuntu:22.04", "11"),
     r"(centos|centos:stream|alma|rocky|oracle|ubi)(linux)?\W?10": ("ubuntu:24.04", "14"),
 }
 _VERSIONS = {
-    "gcc": r"(?<![a-z])(?:gcc|g\+\+|gnu|toolset)[-:_]?(\d\d?)(?!\d)",
-    "clang": r"(?<![a-z])(?:clang|llvm)[-:_]?(\d\d?)(?!\d)",
+    "gcc": r"(?<![a-z])(?:gcc|g\+\+|gnu|toolset)[-:_@ ]?(\d\d?)(?!\d)",
+    "clang": r"(?<![a-z])(?:clang|llvm)[-:_@ ]?(\d\d?)(?!\d)",
     "icx": r"(?:oneapi|intel|icp?x)[a-z/:_-]{0,30}(202\d)",
-    "cuda": r"(?<![a-z])(?:cuda|cu|ctk)[-:_]?(1\d)(?:[._]?(\d)(?!\d))?",
-    "python": r"(?<![a-z])(?:python|py)[-:_]?(3)\.?(\d\d?)",
+    "cuda": r"(?<![a-z])(?:cuda|cu|ctk)[-:_@ ]?(1\d)(?:[._]?(\d)(?!\d))?",
+    "python": r"(?<![a-z])(?:python|py|cp)[-:_]?(3)\.?(\d\d?)",
 }
 
 
@@ -55,6 +55,7 @@ class Machine:
     base: str = ""  # its own or the nearest, if either is known
     is_base: bool = False
     is_hosted: bool = False  # one of GitHub's images, which have a recent CMake
+    is_custom: bool = False  # a project's own image or runner, which may have any tool
     is_arm: bool = False
     target: str = ""  # its processor, if envgen only cross-compiles for that
     vendor: str = ""  # whose toolkit it is named for
@@ -89,10 +90,7 @@ def machine_of(runner: str, image: str) -> Machine:
     target = next((name for name, pattern in _TARGETS.items() if re.search(pattern, both)), "")
     if not target and (found := _ANOTHER_PROCESSOR.search(both)):
         raise Inexpressible(f"it runs on {found[0].strip('/')}, which is no platform of envgen's")
-    versions = {}
-    for tool, pattern in _VERSIONS.items():
-        if found := re.search(pattern, text):
-            versions[tool] = ".".join(filter(None, found.groups()))
+    versions = versions_in(text)
     if re.search(r"nvidia/(cuda|pytorch|tensorflow|jax|tensorrt|tritonserver)", text):
         versions.setdefault("cuda", "")
     names_compiler = "gcc" in versions or "clang" in versions
@@ -109,6 +107,7 @@ def machine_of(runner: str, image: str) -> Machine:
         base=base,
         is_base=bool(own),
         is_hosted=not image and text.startswith("ubuntu-"),
+        is_custom=bool(re.search(r"/(?!cuda:|ubuntu:|debian:)[^/]*$|self-hosted", text)),
         is_arm=is_arm(runner) or is_arm(image),
         target=target,
         vendor=vendor[0] if (vendor := _VENDOR.search(text)) else "",
@@ -116,6 +115,15 @@ def machine_of(runner: str, image: str) -> Machine:
         family="clang" if image and "clang" in text and "gcc" not in text else "gcc",
         versions=versions,
     )
+
+
+def versions_in(label: str) -> dict[str, str]:
+    """Give the versions of the tools that the name of an image, a runner or a job spells out."""
+    versions = {}
+    for tool, pattern in _VERSIONS.items():
+        if found := re.search(pattern, label[:_LONGEST].lower()):
+            versions[tool] = ".".join(filter(None, found.groups()))
+    return versions
 
 
 def base_in(text: str) -> str:

@@ -1,16 +1,17 @@
 """What a CI job would do, as far as that can be known without running it."""
 
+import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from envgen.buildsystems.command_line import UNKNOWN, is_known, program_of
+from envgen.buildsystems.command_line import UNKNOWN, Invocation, is_known, program_of
 
 __all__ = [
     "BUILDING_ACTION",
     "HOME",
     "UNKNOWN",
     "WORKSPACE",
-    "Clash",
+    "Build",
     "Command",
     "Inexpressible",
     "Job",
@@ -26,6 +27,8 @@ HOME = "/ci/home"
 BUILDING_ACTION = "/ci/action"
 """Stands for another repository's action that builds. Its name and its options follow."""
 
+_MOST_CHECKOUTS = 10
+
 
 def shown(text: str) -> str:
     """Shorten a text for a comment, with `?` for each unknown part."""
@@ -40,12 +43,24 @@ class Command:
     words: tuple[str, ...]
     directory: str = WORKSPACE
     env: Mapping[str, str] = field(default_factory=dict)
+    inline: tuple[str, ...] = ()  # the variables that are set for it alone
     image: str = ""  # of the `docker run` that it is in
     is_certain: bool = True  # no unknown condition guards it
 
     @property
     def program(self) -> str:
         return program_of(self.words)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Build(Invocation):
+    command: Command  # the one that configures
+    obstacle: str = ""  # why no environment can stand for it
+    is_hidden: bool = False  # it is inside a program that is not followed
+    switches: tuple[str, ...] = ()  # a script's own, which still tell of the toolchain
+    system: str = ""
+    directory: str = ""  # of the source, from the checkout's top
+    remarks: tuple[str, ...] = ()
 
 
 @dataclass(kw_only=True)
@@ -68,10 +83,17 @@ class Job:
     def checkout(self) -> str:
         return self.checkouts[0] if self.checkouts else WORKSPACE
 
+    def add_checkout(self, path: str) -> None:
+        self.checkouts = [*self.checkouts[:_MOST_CHECKOUTS], posixpath.normpath(path)]
+
+    def name_of(self, path: str) -> str | None:
+        """Give a path from the top of the innermost checkout that holds it, if any does."""
+        whole = posixpath.normpath(path) + "/"
+        for top in sorted(self.checkouts or [WORKSPACE], key=len, reverse=True):
+            if whole.startswith(f"{top}/") and is_known(whole):
+                return whole.removeprefix(f"{top}/").rstrip("/")
+        return None
+
 
 class Inexpressible(Exception):
     """No environment can stand for a job. The text is the reason."""
-
-
-class Clash(Inexpressible):
-    """An entry cannot inherit the draft's preset or options."""

@@ -19,27 +19,74 @@ def script_of(arguments: Sequence[str], env: Mapping[str, str], files: Files, ma
             value = words.pop(0)
         name = value if option in ("-e", "--environment") else name
     platform = "linux-64" if machine == "x86_64" else "linux-aarch64"
-    specs, tasks, variables = dict[str, Any](), dict[str, Any](), dict[str, Any]()
-    for table in _tables(files, name, platform):
-        specs |= as_mapping(table.get("dependencies"))
-        tasks |= as_mapping(table.get("tasks"))
-        variables |= as_mapping(as_mapping(table.get("activation")).get("env"))
-        files.budget.spend(1 + len(specs) + len(tasks) + len(variables))
-    pins = [each + _pin(version) for each, version in specs.items()]
-    lines = [shlex.join(["conda", "install", *pins, *_locked(files, name, platform)])]
-    return "\n".join([*lines, *_exports(variables), *_task(words, tasks, files)])
+    return "\n".join(_Manifest(files, platform).lines(words or [":"], name))
 
 
-def _tables(files: Files, name: str, platform: str) -> Iterator[dict[str, Any]]:
-    top = files.table("pixi.toml") or files.table("pyproject.toml", "tool", "pixi")
-    written = as_mapping(top.get("environments")).get(name)
-    features = as_list(written.get("features") if isinstance(written, dict) else written)
-    tables = [] if as_mapping(written).get("no-default-feature") else [top]
-    tables += [as_mapping(as_mapping(top.get("feature")).get(as_text(each))) for each in features]
-    for table in tables:
-        yield table
-        for target in ("unix", "linux", platform):
-            yield as_mapping(as_mapping(table.get("target")).get(target))
+class _Manifest:
+    def __init__(self, files: Files, platform: str) -> None:
+        self._files, self._platform = files, platform
+        self._top = files.table("pixi.toml") or files.table("pyproject.toml", "tool", "pixi")
+        self._environments = as_mapping(self._top.get("environments"))
+
+    def lines(self, words: Sequence[str], environment: str) -> Iterator[str]:
+        """Give a task after those that it depends on. What is no task is a command."""
+        task: Any = None
+        for name in (environment, *self._environments):  # pixi finds the one that has the task
+            if (task := self._merged(name, "tasks").get(words[0])) is not None:
+                environment = name
+                break
+        if task is None:
+            yield from [*self._activation(environment), shlex.join(words)]
+            return
+        task = task if isinstance(task, dict) else {"cmd": task}
+        with self._files.budget.deeper():
+            for each in as_list(task.get("depends-on") or task.get("depends_on")):
+                about = as_mapping(each) or {"task": each}
+                called = [
+                    as_text(word) for word in (about.get("task"), *as_list(about.get("args")))
+                ]
+                yield from self.lines(called, as_text(about.get("environment", environment)))
+        lines = [
+            *self._activation(environment),
+            *_exports(task.get("env")),
+            shlex.join(["cd", as_text(task.get("cwd", "."))]),
+            _command(task, words[1:]),
+        ]
+        yield self._files.budget.spend_on("\n".join(["(", *lines, ")"]))
+
+    def _activation(self, name: str) -> list[str]:
+        pins = [
+            each + _pin(version) for each, version in self._merged(name, "dependencies").items()
+        ]
+        install = ["conda", "install", *pins, *_locked(self._files, name, self._platform)]
+        return [shlex.join(install), *_exports(self._merged(name, "activation", "env"))]
+
+    def _merged(self, environment: str, *keys: str) -> dict[str, Any]:
+        """Merge one table of all an environment's features."""
+        written = self._environments.get(environment)
+        features = as_list(written.get("features") if isinstance(written, dict) else written)
+        tables = [] if as_mapping(written).get("no-default-feature") else [self._top]
+        tables += [as_mapping(self._top.get("feature")).get(as_text(each), {}) for each in features]
+        merged: dict[str, Any] = {}
+        for table in map(as_mapping, tables):
+            targets = as_mapping(table.get("target"))
+            for part in (table, *map(targets.get, ("unix", "linux", self._platform))):
+                for key in keys:
+                    part = as_mapping(part).get(key)
+                merged |= as_mapping(part)
+            self._files.budget.spend(1 + len(merged) // 10)
+        return merged
+
+
+def _command(task: Mapping[str, Any], arguments: Sequence[str]) -> str:
+    """Fill in the arguments that a task declares, and append the others."""
+    values, rest = {}, list(arguments)
+    for each in as_list(task.get("args"))[:20]:
+        about = as_mapping(each) or {"arg": each}
+        values[as_text(about.get("arg"))] = rest.pop(0) if rest else as_text(about.get("default"))
+    command = " ".join(map(as_text, as_list(task.get("cmd")))).replace("\n", " ")
+    command = re.sub(r"\{\{([^{}]*+)\}\}", lambda m: values.get(m[1].strip(), "\0")[:200], command)
+    return f"{command} {shlex.join(rest)}"
 
 
 def _pin(version: object) -> str:
@@ -50,7 +97,7 @@ def _pin(version: object) -> str:
 def _locked(files: Files, name: str, platform: str) -> list[str]:
     """Give the versions of the toolchain. The lock is too large to be worth parsing."""
     text = files.text("pixi.lock")
-    files.budget.spend(len(text) // 500)
+    files.budget.spend(len(text) // 2000)
     environment = re.split(r"\n {0,2}\w", text.partition(f"\n  {name}:\n")[2], maxsplit=1)[0]
     packages = re.split(r"\n {6}\w", environment.partition(f" {platform}:\n")[2], maxsplit=1)[0]
     return [f"{package}={version}" for package, version in _LOCKED.findall(packages)]
@@ -58,18 +105,3 @@ def _locked(files: Files, name: str, platform: str) -> list[str]:
 
 def _exports(variables: object) -> list[str]:
     return [f'export {name}="{as_text(value)}"' for name, value in as_mapping(variables).items()]
-
-
-def _task(words: Sequence[str], tasks: Mapping[str, Any], files: Files) -> Iterator[str]:
-    """Give a task after those that it depends on. What is no task is a command."""
-    if not words or words[0] not in tasks:
-        yield shlex.join(words)
-        return
-    task = tasks[words[0]] if isinstance(tasks[words[0]], dict) else {"cmd": tasks[words[0]]}
-    with files.budget.deeper():
-        for each in as_list(task.get("depends-on") or task.get("depends_on")):
-            yield from _task([as_text(as_mapping(each).get("task", each))], tasks, files)
-    command = " ".join(map(as_text, as_list(task.get("cmd")))).replace("\n", " ")
-    command = re.sub(r"\{\{[^{}]*+\}\}", "\0", command)
-    lines = [*_exports(task.get("env")), shlex.join(["cd", as_text(task.get("cwd", "."))])]
-    yield files.budget.spend_on("\n".join(["(", *lines, f"{command} {shlex.join(words[1:])}", ")"]))

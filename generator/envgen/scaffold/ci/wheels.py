@@ -16,15 +16,28 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from envgen.buildsystems.command_line import split
 from envgen.buildsystems.survey import words_of
 from envgen.scaffold.ci import machines
-from envgen.scaffold.ci.builds import Build
 from envgen.scaffold.ci.files import Files, as_list, as_mapping, as_text
-from envgen.scaffold.ci.model import UNKNOWN, Job, is_known, shown
+from envgen.scaffold.ci.model import UNKNOWN, Build, Job, is_known, shown
 from envgen.scaffold.ci.shell import Shell
 from envgen.scaffold.ci.shell.words import matches
 
 _LONGEST = 2000
 _MOST_PATTERNS = 200
-_PYTHONS = ("36", "37", "38", "39", "310", "311", "312", "313", "313t", "314", "314t", "315")
+_PYTHONS = (
+    "36",
+    "37",
+    "38",
+    "39",
+    "310",
+    "311",
+    "312",
+    "313",
+    "313t",
+    "314",
+    "314t",
+    "315",
+    "315t",
+)
 # By cibuildwheel's major version: the Pythons that it builds unasked, and its image.
 _DEFAULTS = {
     "2": (_PYTHONS[:8], "manylinux2014"),
@@ -59,6 +72,7 @@ def builds_of(job: Job, build: Build, files: Files) -> Iterator[tuple[Job, Build
         passed = own.text("environment-pass").split()
         env = {name: value for name, value in build.command.env.items() if name in passed}
         pairs = words_of(own.text("config-settings"))
+        pairs = [each for each in pairs if not re.match("build-?dir=", each)]
         options = shlex.join(f"--config-settings={each}" for each in pairs)
         script = "\n".join(
             [
@@ -191,5 +205,6 @@ def _without_braces(selector: str, _: object) -> list[str]:
 
 def _joined(value: Any, separator: str) -> str:
     if isinstance(value, Mapping):
-        return " ".join(f'{name}="{as_text(each)}"' for name, each in value.items())
+        pairs = [(name, each) for name, written in value.items() for each in as_list(written)]
+        return " ".join(f'{name}="{as_text(each)}"' for name, each in pairs)
     return separator.join(map(as_text, as_list(value)))

@@ -14,6 +14,7 @@ from envgen.scaffold.ci.shell.state import started_in
 from envgen.scaffold.ci.shell.words import Expander
 
 _SWITCHES = re.compile(r"-q|--(no-cache|pull|push|load|rm|force-rm|quiet|squash|compress)")
+_USES = "USES"  # stands for --from=STAGE
 _HERE_DOCUMENT = re.compile(r"<<-?['\"]?(\w++)['\"]?")
 
 
@@ -57,6 +58,7 @@ def instructions(text: str, budget: Budget) -> list[tuple[str, str]]:
     lines, found = iter(re.sub(r"\\[ \t]*+\n", "", "\n".join(kept)).splitlines()), []
     for line in lines:
         keyword, rest = [*budget.spend_on(line).split(maxsplit=1), "", ""][:2]
+        found += [(_USES, stage) for stage in re.findall(r"[-,=]from=([^\s,]++)", rest)]
         if keyword.upper() == "COPY" and "--from" in rest:
             continue
         rest = re.sub(r"^(--\S++\s++)++", "", rest)
@@ -67,6 +69,25 @@ def instructions(text: str, budget: Budget) -> list[tuple[str, str]]:
             rest = "\n".join(body)
         found.append((keyword.upper(), _as_shell(rest)))
     return found
+
+
+def _needed(lines: Sequence[tuple[str, str]], target: str) -> list[tuple[str, str]]:
+    """Keep the stages on which a target, or else the last stage, depends."""
+    stages: list[list[tuple[str, str]]] = [[]]  # the first has the arguments before any FROM
+    for keyword, rest in lines:
+        if keyword == "FROM":
+            stages.append([])
+        stages[-1].append((keyword, rest))
+    names = ["".join(stage[0][1].split()[2:3]) for stage in stages[1:]]
+    last = names.index(target) if target and target in names else len(names) - 1
+    used, kept, is_open = {str(last)}, [], False
+    for number in range(last, -1, -1):
+        if is_open or used & {str(number), names[number]}:
+            kept.append(stages[number + 1])
+            sources = [rest.partition(" ")[0] for key, rest in kept[-1] if key in ("FROM", _USES)]
+            used.update(sources)
+            is_open |= any("$" in each and ":" not in each for each in sources)  # any stage
+    return [line for stage in (stages[0], *reversed(kept)) for line in stage]
 
 
 def _as_shell(rest: str) -> str:
@@ -109,6 +130,9 @@ class Docker:
                 mount = (target.partition(":")[2].rstrip("/"), self._path(source))
                 image = self._images[name]
                 self._images[name] = replace(image, mounts=(mount, *image.mounts)[:20])
+            case ["commit" | "tag", *_, old, new]:
+                image = self._images.get(old.removesuffix(":latest"), Image(base=old, env={}))
+                self._images[new.removesuffix(":latest")] = image
             case ["build", *arguments]:
                 request = request_of(arguments)
                 for platform in request.platform.split(",")[:4]:
@@ -129,16 +153,16 @@ class Docker:
         self._inside(image, shlex.join(container.words) or image.command)
 
     def _build_image(self, request: Request, outer: Mapping[str, str]) -> None:
-        """Follow a Dockerfile up to the stage that is asked for."""
+        """Follow the stages of a Dockerfile that are asked for."""
         text = self._files.text(self._name_in_checkout(request.file))
         given, stage = _passed(request.arguments, outer), ""
         image = first = Image(base="", env={})  # `first` has the arguments before any FROM
-        for keyword, rest in self._files.parsed(text, instructions):
+        lines = self._files.parsed(text, instructions)
+        self._budget.spend(len(lines))
+        for keyword, rest in _needed(lines, request.target):
             first = first if image.base else image
             if keyword != "FROM":
                 image = self._instruction(image, keyword, rest, {**first.env, **given}, request)
-            elif stage and stage == request.target:
-                break
             else:
                 base, *names = self._words_in(first, rest) or [UNKNOWN]
                 stage = "".join(names[1:2])

@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import partial
 
 from envgen.scaffold.ci import compose, pixi
-from envgen.scaffold.ci.files import Files
+from envgen.scaffold.ci.files import Files, PastLimit
 from envgen.scaffold.ci.machines import base_in, has_program
 from envgen.scaffold.ci.model import HOME, UNKNOWN, WORKSPACE, Command, Job, is_known
 from envgen.scaffold.ci.shell import docker, filters, launchers, syntax
@@ -44,8 +44,16 @@ class Shell(ControlFlow):
         self._written = {}
         self._state = started_in(WORKSPACE, {"OSTYPE": "linux-gnu", **env})
         self._state.directory = self._path(directory)
-        with suppress(Jump):
-            self._source(script)
+        try:
+            with suppress(Jump):
+                self._source(script)
+        except PastLimit as limit:
+            if self._budget.is_spent:
+                raise
+            self._files.pass_over(
+                f"A step of {self._job.name} in {self._job.file}", f"has over {limit}"
+            )
+            self._job.left_out += ("a step that is past a limit",)
         return {file: "".join(pieces) for file, pieces in self._written.items()}
 
     # Paths, tests and assignments
@@ -67,8 +75,7 @@ class Shell(ControlFlow):
         return _RUNNERS_WORKSPACE.sub(WORKSPACE, path)
 
     def _name_in_checkout(self, path: str) -> str:
-        whole, top = self._path(path), f"{self._job.checkout}/"
-        return whole.removeprefix(top) if whole.startswith(top) else UNKNOWN
+        return self._job.name_of(self._path(path)) or UNKNOWN
 
     def _test(self, words: Sequence[str]) -> Status:
         if len(words) == 2 and words[0] == "-v":
@@ -219,7 +226,7 @@ class Shell(ControlFlow):
             case ["command", "-v", manager] | ["which", manager] if manager in _MANAGERS:
                 return has_program(self._system(), manager)
             case ["command", program, *_] if not program.startswith("-"):
-                return self._program(words[1:], state.environment() | dict(env))
+                return self._program(words[1:], env)
             case ["source" | ".", "/etc/os-release"]:
                 name, _, release = (base_in(self._system()) or f"{UNKNOWN}:{UNKNOWN}").partition(
                     ":"
@@ -256,7 +263,7 @@ class Shell(ControlFlow):
                 return status
             case _:
                 self._budget.spend(len(state.variables) // 10)
-                return self._program(words, state.environment() | dict(env))
+                return self._program(words, env)
         return True
 
     @property
@@ -295,11 +302,13 @@ class Shell(ControlFlow):
     def _script(self, path: str) -> str:
         return self._files.text(self._name_in_checkout(path))
 
-    def _program(self, words: Sequence[str], env: Mapping[str, str]) -> Status:
+    def _program(self, words: Sequence[str], inline: Mapping[str, str]) -> Status:
+        env = self._state.environment() | dict(inline)
         command = Command(
             words=tuple(map(self._unmounted, words)),
             directory=self._state.directory,
             env=env,
+            inline=tuple(inline),
             image=self._context.image,
             is_certain=self._context.is_certain,
         )
@@ -309,6 +318,8 @@ class Shell(ControlFlow):
         elif command.program in ("docker", "podman", "nvidia-docker"):
             self._docker.follow(words[1:], env)
             self._context.output.append(UNKNOWN)
+        elif clone := launchers.clone_of(words):
+            self._cloned(*clone)
         elif script := self._script_named(words[0], env):
             self._shell([script, *words[1:]], env)
         elif inner := launchers.started_by(words):
@@ -316,9 +327,9 @@ class Shell(ControlFlow):
                 self._in_process(
                     started_in(self._state.directory, env), partial(self._start, inner)
                 )
-        elif inner := self._script_after_dashes(words):
-            # A launcher of the project's own, which may well start a container.
-            with self._within(image=self._context.image or UNKNOWN), self._budget.deeper():
+        elif inner := launchers.handed_over(words, self._script_named_by_path):
+            image = self._context.image or launchers.image_in(words[: -len(inner)])
+            with self._within(image=image), self._budget.deeper():
                 self._in_process(self._copy(), partial(self._start, inner))
         else:
             self._context.output.append(UNKNOWN)
@@ -332,12 +343,13 @@ class Shell(ControlFlow):
             paths += [f"{each}/{program}" for each in directories if each.startswith(WORKSPACE)]
         return next((path for path in paths if _is_shell_script(path, self._script(path))), "")
 
-    def _script_after_dashes(self, words: Sequence[str]) -> Sequence[str]:
-        """Give the command after `--`, if it runs a shell script of the checkout."""
-        inner = words[words.index("--") + 1 :] if "--" in words else ()
-        is_launcher = words[0].startswith("python") or "/" in words[0]
-        is_script = any(_is_shell_script(word, self._script(word)) for word in inner[:2])
-        return inner if is_launcher and is_script else ()
+    def _script_named_by_path(self, path: str) -> bool:
+        return _is_shell_script(path, self._script(path))
+
+    def _cloned(self, url: str, directory: str) -> None:
+        if self._files.is_own_repository(url) and is_known(path := self._path(directory)):
+            self._job.checkouts = self._job.checkouts or [WORKSPACE]
+            self._job.add_checkout(path)
 
     def _shell(self, arguments: Sequence[str], env: Mapping[str, str]) -> None:
         state, rest = started_in(self._state.directory, env), iter(arguments)
@@ -365,6 +377,8 @@ class Shell(ControlFlow):
 
 
 def _is_shell_script(path: str, text: str) -> bool:
+    if "Generated by GNU Autoconf" in text[:1000]:  # which is long, and starts no build
+        return False
     if text.startswith("#!"):
         return re.search(r"\b(ba|da|z)?sh\b", text[:100].partition("\n")[0]) is not None
     return bool(text) and path.endswith((".sh", ".bash"))

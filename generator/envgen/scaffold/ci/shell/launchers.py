@@ -1,10 +1,10 @@
 """Sees through the programs that only start another, such as sudo, env and docker run."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
-from envgen.buildsystems.command_line import program_of
+from envgen.buildsystems.command_line import program_of, split
 from envgen.scaffold.ci.model import UNKNOWN
 
 _SLURM_VALUES = ("-A", "-C", "-G", "-J", "-N", "-c", "-n", "-o", "-p", "-q", "-t")
@@ -16,9 +16,8 @@ _WRAPPERS = {
     "nice": ("-n",),
     "timeout": ("-k", "-s"),
     "xvfb-run": ("-s", "-n"),
-    "conda run": ("-n", "-p", "--name"),
-    "mamba run": ("-n", "-p", "--name"),
-    "micromamba run": ("-n", "-p", "--name"),
+    **dict.fromkeys(("conda run", "mamba run", "micromamba run"), ("-n", "-p", "--name")),
+    "cov-build": ("--dir",),
     "poetry run": (),
     "pdm run": (),
     "srun": _SLURM_VALUES,
@@ -33,7 +32,11 @@ _UV_VALUES = ("-p", "--python", "--with", "--extra", "--group", "--from", "--spe
 _DOCKER_SWITCHES = re.compile(
     r"-[itdPT]+|--(rm|init|privileged|tty|interactive|detach|read-only|no-deps|build)"
 )
-_PROGRAM = re.compile(r"apt(-get)?|yum|dnf|cmake|make|ninja|docker|update-alternatives")
+_PROGRAM = re.compile(
+    r"apt(-get)?|yum|dnf|cmake|make|ninja|meson|bazel|docker|update-alternatives|bash|sh"
+    r"|conda|mamba|python[\d.]*|\./configure"
+)
+_WRAPPERS_NAME = re.compile(r"retry|wrap|launch|(?<![a-z])(run|exec|wait|time|env|with)(?![a-z])")
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*+)(\+?)=(.*)", re.DOTALL | re.ASCII)
 
 
@@ -65,7 +68,7 @@ def unwrapped(words: Sequence[str]) -> tuple[Sequence[str], dict[str, str]]:
             start += 1  # such as $SUDO
         elif name in _WRAPPERS:
             start = _after_options(words, start + len(name.split()), _WRAPPERS[name])
-            start += name in _WITH_OPERAND
+            start += name in _WITH_OPERAND or "".join(words[start : start + 1]).isdigit()
         else:
             break
     return words[start:], env
@@ -78,6 +81,8 @@ def started_by(words: Sequence[str]) -> Sequence[str]:
             return rest[_after_options(rest, 0, _UV_VALUES) :]
         case ["su" | "runuser", *_, "-c", script] | ["nix-shell", *_, "--run", script]:
             return ["sh", "-c", script]
+        case ["script" | "flock", *rest] if "-c" in rest[:-1]:
+            return ["sh", "-c", rest[rest.index("-c") + 1]]
         case ["scl", "enable", _, "--", *rest] | ["nix", "develop", "-c" | "--command", *rest]:
             return rest
         case ["scl", "enable", _, *rest]:
@@ -85,6 +90,36 @@ def started_by(words: Sequence[str]) -> Sequence[str]:
         case ["apptainer" | "singularity", "exec", *rest]:
             return ["docker", "run", *rest[_after_options(rest, 0, ("-B", "--bind", "--env")) :]]
     return ()
+
+
+def handed_over(words: Sequence[str], is_script: Callable[[str], bool]) -> Sequence[str]:
+    """Give the command that an unknown launcher seems to start: after `--`, or by its name."""
+    if "--" in words and words[0] != "git":
+        inner = words[words.index("--") + 1 :]
+        if inner and (_PROGRAM.fullmatch(inner[0]) or is_script(inner[0])):
+            return inner
+    if _WRAPPERS_NAME.search(program_of(words)[:100]):
+        for position, word in enumerate(words[1:6], 1):
+            if _PROGRAM.fullmatch(word):
+                return words[position:]
+    return ()
+
+
+def image_in(launcher: Sequence[str]) -> str:
+    """Give the image in which a launcher starts its command, if it seems to use one."""
+    if not re.search("docker|container|image", " ".join(launcher[:20])):
+        return ""
+    named = (word.rpartition("=")[2] for word in launcher if re.search(r"/.*:.", word[:300]))
+    return next(named, UNKNOWN)
+
+
+def clone_of(words: Sequence[str]) -> tuple[str, str] | None:
+    """Give the URL and the directory of `git clone`."""
+    if list(words[:2]) != ["git", "clone"]:
+        return None
+    pairs = split(words[2:], ("-b", "--branch", "--depth", "-j", "-c", "--reference"))
+    url, *directory = [value for option, value in pairs if not option] or [""]
+    return url, directory[0] if directory else url.rpartition("/")[2].removesuffix(".git")
 
 
 def _after_options(words: Sequence[str], position: int, with_value: Collection[str]) -> int:
