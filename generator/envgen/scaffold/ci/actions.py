@@ -4,7 +4,7 @@ import posixpath
 import re
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from envgen.buildsystems.survey import words_of
 from envgen.scaffold.ci.files import Files
@@ -61,8 +61,13 @@ def effect_of(action: str, inputs: Mapping[str, str], job: Job, files: Files) ->
             family = {"intel": "icx", "intel-classic": "icpc", "nvidia-hpc": "nvc++"}.get(
                 family, family
             )
+            effect = _compiler(job, {"compiler": f"{family}-{inputs.get('version', '')}"})
+            if family == "gcc":
+                fortran = effect.env["CC"].replace("gcc", "gfortran")
+                script = shlex.join(["apt-get", "install", fortran])
+                return replace(effect, script=script, env={**effect.env, "FC": fortran})
             if family != "lfortran":
-                return _compiler(job, {"compiler": f"{family}-{inputs.get('version', '')}"})
+                return effect
         case "setup-mpi" if inputs.get("mpi") in ("mpich", "openmpi"):
             return Effect(script=f"apt-get install lib{inputs['mpi']}-dev")
         case "setup-miniconda" | "setup-micromamba" | "provision-with-micromamba":

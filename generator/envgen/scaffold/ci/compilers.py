@@ -11,7 +11,7 @@ from envgen.util.patterns import matches, version_key
 
 _COMPILER = re.compile(
     r"(?:(?P<processor>[a-z]\w*)-(?:\w+-)?linux-gnu\w*-)?"
-    r"(?P<name>gcc|g\+\+|clang|clang\+\+|cc|c\+\+|icx|icpx|dpcpp|mpiicp?x|nvcc_wrapper|h5p?cc)"
+    r"(?P<name>gcc|g\+\+|clang|clang\+\+|cc|c\+\+|icx|icpx|dpcpp|nvcc_wrapper|h5p?cc)"
     r"(?:-?(?P<version>\d{1,4})[\d.]*)?"
 )
 _FAMILIES = {
@@ -22,14 +22,14 @@ _FAMILIES = {
     "icx": "icx",
     "icpx": "icx",
     "dpcpp": "icx",
-    "mpiicx": "icx",
-    "mpiicpx": "icx",
 }
 # Where the triple has another name.
 _TARGETS = {"arm": "armv7", "armv7a": "armv7", "arm64": "aarch64", "powerpc64le": "ppc64le"}
 _OPTION = re.compile(r"--(with-)?(cxx|cc|comp|compiler)|COMP|COMPILER")
 _CXX_OPTION = re.compile(r"COMP(ILER)?_?CXX|CXX_COMPILER")
-_NAMES = {"llvm": "clang", "gnu": "gcc", "intel-llvm": "icx"}
+_MPI_WRAPPER = re.compile(r"mpi(?:cc|cxx|c\+\+|CC|(icp?[cx]|gcc|g\+\+))(?:[.-]\w+)?")
+_BEHIND_MPI = ("OMPI_CXX", "MPICH_CXX", "I_MPI_CXX", "OMPI_CC", "MPICH_CC", "I_MPI_CC")
+_NAMES = {"llvm": "clang", "gnu": "gcc", "intel-llvm": "icx", "oneapi": "icx"}
 _PROCESSOR = re.compile(r"aarch64|arm64|arm(?=hf|v7|-linux)|riscv64|s390x|p(ower)?pc64le|i686")
 _NOT_LINUX = re.compile(r"android|ios|mingw|w64|win|darwin|apple|wasm|musl|none|elf|qnx|ohos|bsd")
 
@@ -81,9 +81,13 @@ def asked_for(variables: Mapping[str, str], env: Mapping[str, str]) -> str:
         *(value for name, value in given if _OPTION.fullmatch(name) and _COMPILER.fullmatch(value)),
     )
     named = next(filter(None, names), "")
-    if program_in(named) in ("mpicc", "mpicxx", "mpic++", "mpiCC"):
-        return env.get("OMPI_CXX") or env.get("MPICH_CXX", "")
-    return named
+    wrapper = _MPI_WRAPPER.fullmatch(program_in(named))
+    if not wrapper:
+        return named
+    for variable in _BEHIND_MPI:
+        if env.get(variable):
+            return env[variable]
+    return wrapper[1] or ""
 
 
 def named_in(toolchain: str) -> dict[str, str] | None:

@@ -73,8 +73,10 @@ def configuration_of(
     found.left_out += loaded.left_out
     variables, options = loaded.variables | variables, loaded.options + options
     versions, sources = versions_of(job, machine, installed, variables, env)
+    needs_icx = _refuse_other_toolkits(found, variables)
     _choose_compiler(found, variables, env, versions)
-    _refuse_other_toolkits(found, variables)
+    if needs_icx and not found.axes["compiler"].startswith("icx"):
+        raise Inexpressible(f"{shown(needs_icx)} needs a toolkit that envgen does not have")
     is_described = job.checkouts or machine.base or options or any(versions.values())
     if build.is_hidden and not is_described:
         raise Inexpressible("its machine and its settings are defined outside the checkout")
@@ -130,10 +132,11 @@ def _label(variable: str, word: str) -> str:
     return name_and_value(word)[0] if is_definition else f"a part of {variable}"
 
 
-def _refuse_other_toolkits(found: Configuration, variables: Mapping[str, str]) -> None:
+def _refuse_other_toolkits(found: Configuration, variables: Mapping[str, str]) -> str:
+    """Give the name of a switch for SYCL, which only icx can serve."""
     if (target := cmake.tools_in(variables, {}).system) not in ("", "Linux"):
         raise Inexpressible(f"it builds for {shown(target)}")
-    is_turned_off = False
+    is_turned_off, for_sycl = False, ""
     for name, value in variables.items():
         switch = None
         if not re.search(r"(?i)(?<![a-z])(no|disable|without)[_-]", name[:100]):
@@ -141,7 +144,8 @@ def _refuse_other_toolkits(found: Configuration, variables: Mapping[str, str]) -
         is_on = switch and is_known(value) and is_true(value)
         is_turned_off |= bool(switch and not is_on)
         toolkit = switch[2].lower() if switch and is_on else value.lower()
-        if toolkit in ("sycl", "dpcpp") and found.axes["compiler"].startswith("icx"):
+        if toolkit in ("sycl", "dpcpp"):
+            for_sycl = name
             found.left_out.append("oneAPI's libraries and drivers")
         elif re.fullmatch(_ACCELERATORS, toolkit):
             raise Inexpressible(f"{shown(name)} needs a toolkit that envgen does not have")
@@ -149,6 +153,7 @@ def _refuse_other_toolkits(found: Configuration, variables: Mapping[str, str]) -
         if not is_turned_off and not found.machine.names_compiler:
             raise Inexpressible(f"it builds with {vendor}, which envgen does not have")
         found.left_out.append(vendor)
+    return for_sycl
 
 
 def _choose_compiler(
@@ -175,7 +180,8 @@ def _choose_compiler(
         found.axes["target"] = target
     if machine.is_arm:
         found.axes["platform"] = "linux/arm64"
-        found.axes.pop("target", None)
+        if found.axes.get("target") == "aarch64":
+            del found.axes["target"]
     if machine.target:
         found.axes.pop("platform", None)
         found.axes["target"] = machine.target
@@ -203,7 +209,8 @@ def _choose_tools(found: Configuration, tools: cmake.Tools, versions: Mapping[st
     if not is_known(tools.cuda_architectures):
         found.left_out.append("its CUDA architectures")
     elif tools.cuda_architectures:
-        found.axes["cuda_arch"] = tools.cuda_architectures
+        listed = re.findall(r"[^;, ]+", tools.cuda_architectures)
+        found.axes["cuda_arch"] = ";".join(dict.fromkeys(listed))
 
 
 def _portable(found: Configuration, name: str, text: str) -> str | None:

@@ -11,14 +11,20 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from envgen import limits
-from envgen.scaffold.ci.files import Budget, PastLimit, as_text
+from envgen.scaffold.ci.files import Budget, Decimal, PastLimit, as_text
 from envgen.scaffold.ci.model import UNKNOWN, is_known
 
 _TOKEN = re.compile(
-    r"\s*+('(?:[^']++|'')*+'|-?\d[\w.]*+|[A-Za-z_][\w-]*+|[=!<>]=|&&|\|\||[!<>()\[\].,*])"
+    r"\s*+('(?:[^']++|'')*+'|[-+]?\d(?:[eE][-+]|[\w.])*+|[A-Za-z_][\w-]*+|[=!<>]=|&&|\|\|"
+    r"|[!<>()\[\].,*])"
+)
+_DECIMAL = re.compile(r"[-+]?(([0-9]++\.?[0-9]*+|\.[0-9]++)([eE][-+]?[0-9]++)?|Infinity)")
+# What the runner's JSON parser allows beside strings: single quotes, bare keys and a last comma.
+_LOOSE_JSON = re.compile(
+    r""""(?:[^"\\]++|\\.)*+"?|'([^']*+)'|([\w$]++)(\s*+:)?|,\s*+([\]}])""", re.DOTALL
 )
 _EMBEDDED = re.compile(r"(?:[^'}]++|'[^']*+'|\}(?!\}))*+\}\}")  # what follows ${{
-_LITERALS = {"true": True, "false": False, "null": None}
+_LITERALS = {"true": True, "false": False, "null": None, "NaN": math.nan, "Infinity": math.inf}
 _STATUS = {"success": True, "always": True, "failure": False, "cancelled": False}
 _ORDERS: Mapping[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,
@@ -120,6 +126,8 @@ class Evaluator:
 def truth(value: object) -> bool | None:
     if isinstance(value, str) and value and not value.strip(UNKNOWN):
         return None
+    if isinstance(value, float | Decimal):
+        return abs(float(value)) > 0  # which NaN is not
     return isinstance(value, list | dict) or bool(value)
 
 
@@ -185,7 +193,7 @@ class _Parser:
             return value
         if token.startswith("'"):
             return token[1:-1].replace("''", "'")
-        if token[0] in "-0123456789":
+        if token[0] in "+-0123456789":
             return _number(token)
         if not (token[0].isalpha() or token[0] == "_"):
             raise _Malformed
@@ -206,6 +214,9 @@ class _Parser:
         if isinstance(value, dict) and isinstance(key, str) and key in value:
             return value[key]
         self._budget.spend(len(value) // 4)
+        if key == "*" and isinstance(value, _Filtered):
+            inner = (self._property(item, key) for item in value)
+            return _Filtered(each for items in inner if isinstance(items, list) for each in items)
         if key == "*":
             if isinstance(value, PartlyKnown):
                 return UNKNOWN
@@ -225,9 +236,12 @@ class _Parser:
             return sign == "=="
         if _is_unknown(left) or _is_unknown(right):
             return UNKNOWN
-        if isinstance(left, str) and isinstance(right, str):
+        if isinstance(left, list | dict) and sign in ("==", "!="):
+            return _ORDERS[sign](id(left), id(right))
+        is_number = isinstance(left, Decimal) or isinstance(right, Decimal)
+        if isinstance(left, str) and isinstance(right, str) and not is_number:
             self._budget.spend_on(left)
-            return _ORDERS[sign](left.lower(), right.lower())
+            return _ORDERS[sign](left.upper(), right.upper())
         return _ORDERS[sign](_number(left), _number(right))
 
     def _call(self, name: str, arguments: list[Any]) -> Any:
@@ -242,6 +256,11 @@ class _Parser:
                     if (holds := truth(condition)) is not False:
                         return result if holds else UNKNOWN
                 return default
+            case "contains" | "startswith", [str(whole), str(part)] if _is_unknown(whole):
+                known = whole.partition(UNKNOWN)[0] if name == "startswith" else whole
+                return (
+                    is_known(part) and self._call(name, [known.replace(UNKNOWN, "\n"), part])
+                ) or UNKNOWN
             case _ if any(map(_is_unknown, arguments)):
                 return UNKNOWN
             case "contains", [list(items), sought]:
@@ -290,9 +309,18 @@ class _Parser:
             if depth > limits.CI_DEPTH:
                 raise PastLimit(f"{limits.CI_DEPTH} levels of nesting")
         try:
-            return json.loads(text, parse_float=str)
+            return json.loads(_LOOSE_JSON.sub(_as_json, text), parse_float=Decimal, strict=False)
         except (ValueError, RecursionError):
             return UNKNOWN
+
+
+def _as_json(found: re.Match[str]) -> str:
+    quoted, word, colon, bracket = found.groups()
+    if quoted is not None:
+        return json.dumps(quoted)
+    if colon:
+        return f'"{word}":'
+    return bracket or found[0]
 
 
 def _logical(sign: str, left: Any, right: Any) -> Any:
@@ -307,7 +335,6 @@ def _number(value: object) -> float:
     if isinstance(value, list | dict):
         return math.nan
     text = str(int(value) if isinstance(value, bool) else value or 0).strip() or "0"
-    try:
-        return float(int(text, 16) if text.startswith("0x") else text)
-    except (ValueError, OverflowError):
-        return math.nan
+    if re.fullmatch(r"0x[0-9a-fA-F]{1,16}|0o[0-7]{1,20}", text):
+        return float(int(text, 0))
+    return float(text) if _DECIMAL.fullmatch(text) else math.nan

@@ -27,6 +27,12 @@ class PastLimit(Exception):
     """Following the CI would take too long, or nest too deeply."""
 
 
+class Decimal(str):
+    """A number with a point. It stays text, since it is mostly a version, and compares as a number."""
+
+    __slots__ = ()
+
+
 class Budget:
     def __init__(self) -> None:
         self._steps = limits.CI_STEPS
@@ -148,7 +154,7 @@ class Files:
         self.notes[f"{name} {reason}, so it is passed over."] = None
 
     def _plain(self, node: Node) -> Any:
-        """Turn a node into data. A decimal number stays text, since it is mostly a version."""
+        """Turn a node into data."""
         self.budget.spend()
         if isinstance(node, MapNode):
             return {str(key): self._plain(value) for key, value in node.items()}
@@ -160,6 +166,8 @@ class Files:
             return node.lower() == "true"
         if node.bare and re.fullmatch(r"0|[1-9][0-9]{0,14}", node):
             return int(node)
+        if node.bare and re.fullmatch(r"[0-9]{1,9}\.[0-9]{1,9}", node):
+            return Decimal(node)
         return str(node)
 
 

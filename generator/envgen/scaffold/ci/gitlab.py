@@ -13,7 +13,7 @@ from envgen.scaffold.ci.shell import Shell
 
 _FILE = ".gitlab-ci.yml"
 _DEFAULTS = ("image", "before_script", "tags")
-_NOT_JOBS = ("default", "include", "stages", "variables", "workflow")
+_NOT_JOBS = ("include", "stages", "variables", "workflow")
 _VARIABLE = re.compile(r"\$\$|\$(\w++)|\$\{(\w++)\}")
 _INPUT = re.compile(r"\$\[\[ *+inputs\.([\w-]++)[^][]{0,100}+\]\]")
 _RUNNER_VARIABLES = {"CI": "true", "GITLAB_CI": "true", "CI_PROJECT_DIR": WORKSPACE}
@@ -48,12 +48,15 @@ class _Pipeline:
         else:  # whose variables win over the child's own
             self._passed = {k: _value(v) for k, v in as_mapping(trigger["variables"]).items()}
             self._top = self._with_includes(_FILE, trigger, ())
+        default = as_mapping(self._top.get("default"))
+        self._defaults = {} if "script" in default else default  # a script makes it a job
 
     def names(self) -> list[str]:
-        return [name for name in self._top if not name.startswith(".") and name not in _NOT_JOBS]
+        names = [name for name in self._top if not name.startswith(".") and name not in _NOT_JOBS]
+        return [name for name in names if name != "default" or not self._defaults]
 
     def jobs(self, name: str) -> Iterator[Job]:
-        defaults = self._top | as_mapping(self._top.get("default"))
+        defaults = self._top | self._defaults
         self._budget.spend(len(defaults) // 10)
         written = {key: defaults.get(key) for key in _DEFAULTS} | self._extended(name)
         written = self._resolved(written)

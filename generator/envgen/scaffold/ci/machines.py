@@ -94,11 +94,16 @@ def machine_of(runner: str, image: str) -> Machine:
     if re.search(r"nvidia/(cuda|pytorch|tensorflow|jax|tensorrt|tritonserver)", text):
         versions.setdefault("cuda", "")
     names_compiler = "gcc" in versions or "clang" in versions
+    if image and re.search(r"(?<![a-z])cuda(?![a-z])", text):
+        versions.setdefault("cuda", "")
+    is_custom = bool(re.search(r"/(?!cuda:|ubuntu:|debian:)[^/]*$|self-hosted", text))
     base = own = base_in(text)
     for pattern, (nearest, gcc) in _OTHER_SYSTEMS.items():
         if not base and re.search(pattern, text):
             base = nearest
-            if "manylinux" not in text or "cuda" not in versions:  # such images change their gcc
+            # Such images change their gcc.
+            is_changed = "cuda" in versions if "manylinux" in text else is_custom and int(gcc) < 7
+            if not is_changed:
                 versions.setdefault("gcc", gcc)
     if found := re.search(r"fedora:(\d\d)\b", text):  # two releases have each gcc
         versions.setdefault("gcc", str((int(found[1]) - 12) // 2))
@@ -107,14 +112,23 @@ def machine_of(runner: str, image: str) -> Machine:
         base=base,
         is_base=bool(own),
         is_hosted=not image and text.startswith("ubuntu-"),
-        is_custom=bool(re.search(r"/(?!cuda:|ubuntu:|debian:)[^/]*$|self-hosted", text)),
+        is_custom=is_custom,
         is_arm=is_arm(runner) or is_arm(image),
         target=target,
         vendor=vendor[0] if (vendor := _VENDOR.search(text)) else "",
         names_compiler=names_compiler,
-        family="clang" if image and "clang" in text and "gcc" not in text else "gcc",
+        family=_family_in(text) if image else "gcc",
         versions=versions,
     )
+
+
+def _family_in(image: str) -> str:
+    """Give the compiler that an image is named for. Its owner's name does not count."""
+    if "gcc" in image:
+        return "gcc"
+    if "clang" in image:
+        return "clang"
+    return "icx" if re.search(r"(?<![a-z])(intel|oneapi|icp?x)[^/]*$", image) else "gcc"
 
 
 def versions_in(label: str) -> dict[str, str]:

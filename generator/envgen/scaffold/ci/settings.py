@@ -85,7 +85,9 @@ def variables_that_count(build: Build, files: Files) -> dict[str, str]:
     for name, value in {**build.command.env, **build.env}.items():
         is_switch = (is_scripted or build.is_hidden) and python.is_switch(name)
         is_own = is_switch or name in build.command.inline or any(name in each for each in read)
-        if _FOR_EVERY_BUILD.fullmatch(name) or (
+        if name == "FC" and re.fullmatch(r"(/usr/bin/)?gfortran-\d\d?", value):
+            kept[name] = posixpath.basename(value)
+        elif _FOR_EVERY_BUILD.fullmatch(name) or (
             is_own and not _FOR_THE_RUNNER.fullmatch(name[:100])
         ):
             kept[name] = value

@@ -35,7 +35,11 @@ _HINTS = {
 _COMPILER_HINT = re.compile(
     r"(?i)(c(xx|pp)?[_-])?compiler([_-]name)?|cxx|cc|toolchain|toolset|comp"
 )
-_FAMILIES = {"gcc": "gcc", "g++": "gcc", "gnu": "gcc", "clang": "clang", "clang++": "clang"}
+_FAMILIES = {
+    **dict.fromkeys(("gcc", "g++", "gnu"), "gcc"),
+    **dict.fromkeys(("clang", "clang++", "llvm"), "clang"),
+    **dict.fromkeys(("oneapi", "icx", "icpx"), "icx"),
+}
 
 
 def versions_of(
@@ -123,7 +127,8 @@ def compiler_in_labels(job: Job, *, is_vague: bool) -> tuple[str, str]:
     """
     for name, value in job.hints.items():
         found = re.fullmatch(
-            r"(?:\w+[_-])?(g\+\+|gcc|gnu|clang(?:\+\+)?)[-@:_]?(\d\d?)?[\d.]*", value[:40].lower()
+            r"(?:\w+[_-])?(g\+\+|gcc|gnu|clang(?:\+\+)?|llvm|oneapi|icp?x)[-@:_]?(\d\d?(?!\d))?[\d.]*",
+            value[:40].lower(),
         )
         if found and _COMPILER_HINT.fullmatch(name[:40]):
             versions = [

@@ -106,6 +106,7 @@ class Image:
     directory: str = ""
     mounts: tuple[tuple[str, str], ...] = ()
     command: str = ""
+    triggers: tuple[str, ...] = ()  # its ONBUILD instructions
 
 
 class Docker:
@@ -167,7 +168,10 @@ class Docker:
                 base, *names = self._words_in(first, rest) or [UNKNOWN]
                 stage = "".join(names[1:2])
                 fresh = Image(base=f"{base} {request.platform}".strip(), env={}, directory="/")
-                image = self._images.get(base, fresh)
+                parent = self._images.get(base, fresh)
+                image = replace(parent, triggers=())
+                for inner, text in self._files.parsed("\n".join(parent.triggers), instructions):
+                    image = self._instruction(image, inner, text, given, request)
             self._images[stage] = image
         for tag in request.tags if image.base else ():
             self._images[tag.removesuffix(":latest")] = image
@@ -183,6 +187,8 @@ class Docker:
         if keyword == "RUN":
             self._inside(image, rest)
             return image
+        if keyword == "ONBUILD":
+            return replace(image, triggers=(*image.triggers[:100], rest))
         match keyword, self._words_in(image, rest):
             case "ENV", [name, *values] if "=" not in name:
                 return replace(image, env={**image.env, name: " ".join(values)})

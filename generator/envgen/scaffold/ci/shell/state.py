@@ -39,6 +39,10 @@ class State:
             return (self.directory,)
         if name == "HOME":
             return self.variables.get(name, (HOME,))
+        if name not in self.variables and (python := re.fullmatch(r"PYTHON_?3_?(\d\d?)", name)):
+            return (
+                f"/opt/python/cp3{python[1]}-cp3{python[1]}",
+            )  # an image's, named as manylinux does
         is_special = name in ("?", "$", "!") or _SET_ELSEWHERE.fullmatch(name[:100])
         return self.variables.get(name, (UNKNOWN,) if is_special else ())
 
