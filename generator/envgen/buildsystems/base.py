@@ -119,7 +119,7 @@ class BuildSystem(ABC):
         """Give the path in the container of this system's `scripts/NAME.sh`."""
         return f"{SYSTEM_SCRIPTS}/{self.name}/{name}"
 
-    def install_command(self, directory: str) -> str:
+    def install_command(self, directory: str, options: Sequence[str] = ()) -> str:
         """Give a command that installs a directory's project for later steps, if it can."""
         return ""
 

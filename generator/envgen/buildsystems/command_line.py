@@ -25,6 +25,7 @@ class Invocation:
     """What a command that configures a project asks for."""
 
     source: str  # as the command names it
+    tree: str = ""  # likewise, the build directory, if it remembers what it was told
     options: tuple[str, ...] = ()
     preset: str = ""
     workflow: str = ""  # a workflow preset of CMake's

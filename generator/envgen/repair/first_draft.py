@@ -21,8 +21,12 @@ def write_draft(
 ) -> scaffold.Draft:
     """Write the matrix file of the project in the same directory."""
     index = indexed_system(DEFAULT_BASE, own_platform(), settings)
-    made = scaffold.draft(path.parent, system, index)
-    configured = _configured(path, made.text, settings, progress)
+    made = scaffold.draft(path.parent, system, index, from_ci=from_ci)
+    if made.system == "none":  # there is nothing to ask
+        project_files.write(path, made.text)
+        configured = Configured(text=made.text, notes=())
+    else:
+        configured = _configured(path, made.text, settings, progress)
     if configured.unsolved and made.has_conda:  # such files often pin a developer's own tools
         made = scaffold.draft(path.parent, system, index, unsolved=configured.unsolved)
         configured = _configured(path, made.text, settings, progress)

@@ -30,6 +30,14 @@ _USUAL_VERSIONS = {"python": ("3.11",), "cmake": ("3.25", "3.31")}
 _PYBIND11_FOR_NUMPY_2 = "2.13"
 _PACKAGE_LISTS = ("apt", "conda", "pip", "pip_indexes")
 _MOST_NOTES = 100  # of each kind
+_WITHOUT_SYSTEM = """\
+# envgen knows no build system of this project, so each entry has its CI job's own commands.
+version: 1
+matrix:
+  provider: any
+project:
+  system: none
+"""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,19 +62,27 @@ class _Choices:
 
 
 def draft(
-    directory: Path, system: str | None = None, index: System | None = None, *, unsolved: str = ""
+    directory: Path,
+    system: str | None = None,
+    index: System | None = None,
+    *,
+    unsolved: str = "",
+    from_ci: bool = False,
 ) -> Draft:
     """Draft a matrix file. `system` replaces the detected one; `index` knows the packages.
 
     With `unsolved`, a solver's reason for refusing an earlier draft, conda's packages are left out.
+    With `from_ci`, a project with no build file gets a draft if its CI builds it.
     """
     below = build_directory(directory, system)
     found = buildsystems.detect(Project(source=directory, directory=below, system=system))
+    if not found and from_ci and read_ci(directory.resolve(), None, "").configurations:
+        return Draft(system="none", text=_WITHOUT_SYSTEM, notes=())
     if not found:
         raise InputError(
             f"{directory.resolve()} has none of {buildsystems.BUILD_FILES}.",
             "Run `envgen init` at the project's root, or write an envgen.yaml with `matrix`, "
-            "`project.build` and `project.test`.",
+            "`project.build` and `project.test`. If its CI builds it, try `envgen init --from-ci`.",
         )
     scan = scan_project(directory, found, below)
     if unsolved:

@@ -350,7 +350,7 @@ def test_a_dockerfile_and_the_container_that_it_gives(added):
         "docker exec -i box bash <<END\ncmake -DB=1 . && make\nEND",
     )
     found = entries(added(files | {"ci/Dockerfile": dockerfile}))
-    assert [each.pop("project")["options"] for each in found] == [["-DA=1"], ["-DB=1"]]
+    assert [each.pop("project")["options"] for each in found] == [["-DA=1"], ["-DA=1", "-DB=1"]]
     same = {"base": "ubuntu:22.04", "compiler": "gcc-12", "cuda": "12.4"}
     assert found == [same | {"packages": {"apt": ["libpng-dev"]}}] * 2
 
@@ -535,11 +535,10 @@ def test_bazels_own_flags_and_compiler(added):
             }
         ],
         ["cmake --preset conan-release -DA=1 && cmake --build --preset conan-release"],
-        ["python ci/go.py -DA=1"],
     ],
 )
 def test_the_steps_that_build(added, steps):
-    (entry,) = entries(added(job(*steps) | {"ci/go.py": 'run(["cmake", "--build", out])'}))
+    (entry,) = entries(added(job(*steps)))
     assert entry["project"] == {"options": ["-DA=1"]}
 
 

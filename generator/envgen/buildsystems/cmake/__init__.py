@@ -84,12 +84,13 @@ class CMake(BuildSystem):
             documentation=as_options(dict.fromkeys(documents, "OFF")),
         )
 
-    def install_command(self, directory: str) -> str:
+    def install_command(self, directory: str, options: Sequence[str] = ()) -> str:
         build = '"$ENVGEN_STATE/installed"'
+        given = "".join(f" {shlex.quote(option)}" for option in options)
         return (
             f"cmake -S {shlex.quote(directory)} -B {build} -GNinja -DCMAKE_BUILD_TYPE=Release"
             ' -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DCMAKE_INSTALL_PREFIX="$ENVGEN_PREFIX"'
-            f" && cmake --build {build} && cmake --install {build}"
+            f"{given} && cmake --build {build} && cmake --install {build}"
         )
 
     def ways_to_cuda(self, tree: BuiltTree) -> Iterator[Suggestion]:

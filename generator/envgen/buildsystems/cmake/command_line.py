@@ -60,8 +60,10 @@ def read(words: Sequence[str]) -> Invocation | None:
     source = given.get("-S") or given.get("-H") or given.get("", ".")
     if not {"-S", "-H", "-B", "", "--preset"} & given.keys() and ("", UNKNOWN) in pairs:
         source = UNKNOWN
+    tree = given.get("-B") or ("" if "--preset" in given else ".")
     build = Invocation(
         source=source,
+        tree=tree if "--fresh" not in given else "",
         options=tuple(options),
         toolchain=given.get("--toolchain", ""),
         caches=tuple(value for option, value in pairs if option == "-C"),
@@ -90,6 +92,12 @@ def script_run_by(words: Sequence[str]) -> str:
 
 def options_for_script(words: Sequence[str]) -> tuple[str, ...]:
     return tuple(word for word in words if re.match(r"-D(?!CTEST_)\w[\w:]*=", word))
+
+
+def switches_in(text: str) -> list[str]:
+    """Name the options and the cache variables that a file declares."""
+    declared = re.findall(r"(?i)option ?\(\s{0,20}+(\w{1,80})", text)
+    return declared + re.findall(r"(?i)set ?\( ?(\w{1,80}+) [^()]{0,80}?CACHE ", text)
 
 
 def is_envgens_own(variable: str) -> bool:

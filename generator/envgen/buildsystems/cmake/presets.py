@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +15,8 @@ from envgen.buildsystems.names import is_unusual, offers_tests, switches_tests
 from envgen.buildsystems.reading import own_file, text_of
 from envgen.buildsystems.scan import ProjectScan
 from envgen.util.patterns import version_key
+
+FILES = ("CMakePresets.json", "CMakeUserPresets.json")
 
 _MOST_FILES = 50
 _MOST_PRESETS = 500
@@ -55,8 +57,9 @@ class Preset:
 
 
 class Presets:
-    def __init__(self, root: Path, below: str = "") -> None:
-        self._root, self._top = root, root / below
+    def __init__(self, root: Path, below: str = "", placed: Sequence[tuple[str, str]] = ()) -> None:
+        """`placed` has the name and the text of each of FILES that a step will put there."""
+        self._root, self._top, self._placed = root, root / below, dict(placed)
         self._named: dict[str, Preset] = {}
 
     def names(self) -> list[str]:
@@ -81,12 +84,16 @@ class Presets:
     @cached_property
     def _files(self) -> dict[Path, dict[str, Any]]:
         files: dict[Path, dict[str, Any]] = {}
-        pending = [self._top / "CMakePresets.json"]
+        placed = {self._top / name: text for name, text in self._placed.items()}
+        pending = [self._top / FILES[0], *placed]
         while pending and len(files) < _MOST_FILES:
             path = pending.pop(0)
-            if (real := own_file(path, self._root)) is None or real in files:
+            real = path if path in placed else own_file(path, self._root)
+            if real is None or real in files:
                 continue
-            files[real] = _parsed(text_of(path, self._root, limits.PACKAGE_FILE))
+            files[real] = _parsed(
+                placed.get(path) or text_of(path, self._root, limits.PACKAGE_FILE)
+            )
             macros = self._macros() | {"fileDir": str(path.parent)}
             for name in _listed(files[real].get("include"))[:_MOST_FILES]:
                 if isinstance(name, str):

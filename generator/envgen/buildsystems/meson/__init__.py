@@ -51,10 +51,10 @@ class Meson(BuildSystem):
             "test": (f"{test} {subset.tests}".rstrip(),),
         }
 
-    def install_command(self, directory: str) -> str:
+    def install_command(self, directory: str, options: Sequence[str] = ()) -> str:
         build = '"$ENVGEN_STATE/installed"'
-        options = '--prefix="$ENVGEN_PREFIX" --libdir=lib'
-        return f"meson setup {options} {build} {shlex.quote(directory)} && ninja -C {build} install"
+        given = " ".join(['--prefix="$ENVGEN_PREFIX" --libdir=lib', *map(shlex.quote, options)])
+        return f"meson setup {given} {build} {shlex.quote(directory)} && ninja -C {build} install"
 
     def survey(self, tree: BuiltTree) -> Survey:
         return introspection.survey(tree)

@@ -18,7 +18,7 @@ _KEPT = (
     "--auto-features",
 )
 _COMPILING_VERBS = ("compile", "test", "install", "dist")
-_OTHER_VERBS = (*_COMPILING_VERBS, "configure", "subprojects", "wrap", "introspect")
+_OTHER_VERBS = (*_COMPILING_VERBS, "subprojects", "wrap", "introspect")
 
 
 def read(words: Sequence[str]) -> Invocation | None:
@@ -29,7 +29,7 @@ def read(words: Sequence[str]) -> Invocation | None:
     paths = [value for option, value in pairs if not option and is_known(value)]
     if program_of(words) != "meson" or not paths or paths[0] in _OTHER_VERBS:
         return None
-    paths = [path for path in paths if path != "setup"]
+    verb = paths.pop(0) if paths[0] in ("setup", "configure") else ""
     options = []
     for option, value in pairs:
         if option == "-D":
@@ -42,7 +42,10 @@ def read(words: Sequence[str]) -> Invocation | None:
         (path for path in paths if path.strip("./") == ""), paths[1] if paths[1:] else "."
     )
     toolchain = given.get("--cross-file") or given.get("--native-file", "")
-    return Invocation(source=source, options=tuple(options), toolchain=toolchain)
+    tree = next((path for path in paths if path != source), ".")
+    if verb == "configure":
+        return Invocation(source=tree, tree=tree, options=tuple(options)) if options else None
+    return Invocation(source=source, tree=tree, options=tuple(options), toolchain=toolchain)
 
 
 def compiles(words: Sequence[str]) -> bool:

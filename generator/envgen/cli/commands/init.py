@@ -33,7 +33,8 @@ def command(directory: Path, force: bool, from_ci: bool, system: str | None, off
     settings = Query(file=path).settings(offline=offline)
     with showing_progress(summarised=False) as progress:
         made = write_draft(path, system, settings, progress, from_ci=from_ci)
-    click.echo(f"Wrote {path} for the {made.system} build.")
+    build = "builds of its CI" if made.system == "none" else f"{made.system} build"
+    click.echo(f"Wrote {path} for the {build}.")
     for note in made.notes:
         click.echo(f"note: {note}", err=True)
     click.echo("Next: envgen test" if directory == Path() else f"Next: envgen test -f {path}")

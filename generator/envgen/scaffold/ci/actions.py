@@ -44,6 +44,10 @@ def effect_of(action: str, inputs: Mapping[str, str], job: Job, files: Files) ->
     match name.partition("/")[2].partition("/")[0]:
         case "checkout" if files.is_own_repository(inputs.get("repository") or UNKNOWN):
             job.add_checkout(posixpath.join(WORKSPACE, inputs.get("path", "")))
+        case "checkout":
+            url = f"host/{inputs['repository']}"
+            words = ["git", "clone", f"--branch={inputs.get('ref', '')}", url]
+            return Effect(script=shlex.join(words) if "ref" in inputs else "")
         case "get-cmake" if re.fullmatch(r"v\d\.\d+\.\d+", ref) and "cmakeVersion" not in inputs:
             _set_up(job, "cmake", ref[1:])  # its tags are CMake's versions
         case "setup-python" if "python-version-file" in inputs:
@@ -80,6 +84,12 @@ def effect_of(action: str, inputs: Mapping[str, str], job: Job, files: Files) ->
             options = [f"--{key}={inputs[key]}" for key in ("only", "config-file") if key in inputs]
             words = ["cibuildwheel", inputs.get("package-dir", "."), *options]
             return Effect(script=shlex.join(words))
+        case "metadata-action":
+            images = re.split(r"[\s,]+", inputs.get("images", UNKNOWN).strip())[:10]
+            values = re.findall(r"value=([^\s,]++)", inputs.get("tags", "")[:2000]) or [UNKNOWN]
+            return Effect(
+                outputs={"tags": "\n".join(f"{i}:{v}" for i in images for v in values[:10])}
+            )
         case "build-push-action":
             return _docker_build(inputs)
         case "setup-pixi" if len(names := inputs.get("environments", "").split()) == 1:
@@ -160,9 +170,13 @@ def _docker_run(options: Sequence[str], image: str, script: str) -> Effect:
 def _docker_build(inputs: Mapping[str, str]) -> Effect:
     words = ["docker", "build", inputs.get("context", ".")]
     for key in ("file", "target", "platforms", "tags", "build-args"):
-        for line in filter(None, inputs.get(key, "").splitlines()):
+        for line in filter(None, _items(key, inputs.get(key, ""))):
             words.append(f"--{key.removesuffix('s')}={line.strip()}")
     return Effect(script=shlex.join(words))
+
+
+def _items(key: str, written: str) -> list[str]:
+    return re.split("[\n,]", written) if key == "tags" else written.splitlines()
 
 
 def _cmake(inputs: Mapping[str, str]) -> Effect:

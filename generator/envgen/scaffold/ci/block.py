@@ -4,12 +4,15 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from envgen import buildsystems, limits
 from envgen.config.editing import commented
 from envgen.diagnosis import System
 from envgen.scaffold import checking
+from envgen.scaffold.ci.configurations import Configuration
 from envgen.scaffold.ci.entries import Entry, EntryMaker
 from envgen.scaffold.ci.model import Inexpressible, Job, shown
 from envgen.scaffold.ci.reading import ProjectCi, read_ci
@@ -17,6 +20,7 @@ from envgen.scaffold.ci.reading import ProjectCi, read_ci
 _MOST_REASONS = 50
 _MOST_NOTES = 20
 _MOST_JOBS_NAMED = 3
+_MOST_LEFT_OUT = 10
 _MOST_REFUSALS = 100  # each costs a search for the nearest combination that works
 # What moves from the draft to an entry of its own, if more builds then get an entry.
 _MOVABLE = {"project": "preset|options", "packages": "conda"}
@@ -35,7 +39,7 @@ def with_ci_entries(
     if loaded.problem:
         return text, (f"The CI was not read, since the draft does not load: {loaded.problem}",)
     top = loaded.environments[0]
-    ci = read_ci(directory.resolve(), buildsystems.SYSTEMS[system], top.project.directory)
+    ci = read_ci(directory.resolve(), buildsystems.SYSTEMS.get(system), top.project.directory)
     notes = ci.notes[:_MOST_NOTES]
     text = text.rstrip("\n") + "\n"
     own: list[str] = []
@@ -55,6 +59,8 @@ def with_ci_entries(
     if own:
         own.insert(0, "  - name: default")
         lines.append(commented("select: include", "the first entry has the draft's own settings"))
+    elif entries and system == "none":
+        lines.append(commented("select: include", "the settings above build nothing"))
     if entries or own:
         block = ["include:", *own, *_entry_lines(entries, taken=top.name)]
         lines.append("# The CI's Linux builds. Each entry inherits the settings above.")
@@ -83,27 +89,43 @@ def _without(text: str, section: str, keys: str) -> tuple[str, str]:
 def _sorted_out(
     ci: ProjectCi, maker: EntryMaker, notes: list[str]
 ) -> tuple[_Entries, dict[str, list[Job]], int]:
-    """Give the distinct entries, the reasons for the other builds, and how many envgen refused."""
+    """Give the distinct entries, the reasons for the other builds, and how many are misfits."""
     entries: _Entries = {}
     refused: list[tuple[Job, str]] = []
+    later: dict[tuple[str, ...], dict[str, list[Configuration]]] = {}  # by what they follow
     size = 0
-    for configuration in ci.configurations:
+
+    def add(configuration: Configuration) -> None:
+        nonlocal size
         is_full = len(entries) >= limits.CI_ENTRIES or size > limits.YAML_FILE // 2
         if is_full or len(refused) >= _MOST_REFUSALS:
             notes.append(f"The CI has too many builds, so only {len(entries)} got entries.")
-            break
+            return
         try:
             entry = maker.entry(configuration)
         except Inexpressible as reason:
             refused.append((configuration.job, str(reason)))
-            continue
+            return
         key = entry.key()
         size += 0 if key in entries else sum(map(len, (*key, *entry.remarks)))
-        entries.setdefault(key, (entry, []))[1].append(configuration.job)
+        first, jobs = entries.get(key, (entry, []))
+        left_out = list(dict.fromkeys([*first.left_out, *entry.left_out]))[:_MOST_NOTES]
+        entries[key] = (replace(first, left_out=left_out), [*jobs, configuration.job])
+        if configuration.later:
+            settings = [(each.directory, each.options, each.env) for each in configuration.later]
+            later.setdefault(key, {})[repr(settings)] = configuration.later
+
+    for configuration in ci.configurations:
+        add(configuration)
+    # A later build of another directory gets an entry only if it is what tells some jobs apart.
+    for kinds in [each for each in later.values() if len(each) > 1]:
+        for configuration in chain.from_iterable(kinds.values()):
+            add(configuration)
     reasons: dict[str, list[Job]] = {}
     for job, why in (*ci.inexpressible, *refused):
         reasons.setdefault(why, []).append(job)
-    return entries, reasons, len(refused)
+    inheriting = sum(maker.inherits_preset(entry) for entry, _ in entries.values())
+    return entries, reasons, len(refused) + inheriting
 
 
 def _entry_lines(entries: _Entries, taken: str) -> Iterator[str]:
@@ -112,7 +134,11 @@ def _entry_lines(entries: _Entries, taken: str) -> Iterator[str]:
         name = _name(jobs[0], entry.axes)
         used[name] += 1
         first, *rest = entry.lines(name if used[name] == 1 else f"{name}.{used[name]}")
-        yield commented(first, "; ".join([_named(jobs), *entry.remarks]))
+        remarks = [_named(jobs), *entry.remarks]
+        if entry.left_out:
+            more = ", ..." * (len(entry.left_out) > _MOST_LEFT_OUT)
+            remarks.append(f"left out: {', '.join(entry.left_out[:_MOST_LEFT_OUT])}{more}")
+        yield commented(first, "; ".join(remarks))
         yield from rest
 
 

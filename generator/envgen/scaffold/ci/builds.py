@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from envgen.buildsystems import SYSTEMS, BuildSystem
@@ -10,8 +10,10 @@ from envgen.buildsystems.make.command_line import cleans
 from envgen.scaffold.ci import hidden
 from envgen.scaffold.ci.files import Files
 from envgen.scaffold.ci.model import UNKNOWN, Build, Command, Job, is_known, shown
+from envgen.scaffold.ci.settings import name_and_value
 
 _MOST_BUILDS = 32  # of one job
+_CACHED = re.compile(r"CC|CXX|CUDA(HOST)?CXX|(C|CXX|CUDA|LD)FLAGS")  # at the first configuring
 _NOT_THE_PROJECT = re.compile(
     r"(?i)(^|/)(docs?|(third|3rd)[_-]?party|extern(al)?|vendor|deps)(/|$)"
 )
@@ -20,59 +22,154 @@ _COMPILING_MAKEFILE = re.compile(
 )
 
 
-def builds_of(job: Job, files: Files, own: BuildSystem, below: str) -> list[Build]:
+def builds_of(job: Job, files: Files, own: BuildSystem | None, below: str) -> list[Build]:
     """List a job's builds of the draft's directory, or else the next best that it has."""
-    every = list(_all_builds(job, files))
+    every = _all_builds(job, files)
     found = [build for build in every if not build.obstacle]
     main = [build for build in found if build.directory == below]
     others = [build for build in found if build.directory != below and _is_part(build, files)]
     lost = [build for build in every if build.obstacle]
-    chosen = main or _placed(lost, job, files, below) or others
+    unseen = hidden.builds_of(job, own, below, files)
+    seen_through = [build for build in unseen if not build.obstacle]
+    if seen_through and all(build.is_implied for build in main):
+        main = []
+    chosen = _likeliest(main or _placed(lost, job, files, below), job)
+    chosen = chosen or seen_through or _likeliest(others, job)
     if not chosen:
-        unseen = [*hidden.builds_of(job, own, files), *(b for b in lost if b.directory != UNKNOWN)]
-        unseen.sort(key=lambda build: bool(build.obstacle))
-        return [replace(each, system=own.name, directory=below) for each in unseen[:1]]
+        return [*unseen, *(build for build in lost if build.directory != UNKNOWN)][:1]
+    left_out = ("its later builds",) * (len(chosen) > _MOST_BUILDS)
+    chosen, others = chosen[:_MOST_BUILDS], others[:_MOST_BUILDS]
+    files.budget.spend(len(job.commands) * len(chosen) * (1 + len(others)) // 50)
+    starts = [job.position_of(build.command) for build in chosen]
+    results = []
+    for build, start in zip(chosen, starts, strict=True):
+        # What is built between two builds of one directory belongs to the first.
+        first = min(
+            at for at, each in zip(starts, chosen, strict=True) if each.directory == build.directory
+        )
+        end = min((each for each in starts if each > start), default=len(job.commands))
+        earlier = _installed_before(first, build, others, job)
+        later = []
+        for other in others if build.directory == below else ():
+            position = job.position_of(other.command)
+            if start < position < end:
+                before = _installed_before(position, other, [*earlier, build], job)
+                later.append(replace(other, earlier=before))
+        results.append(
+            replace(build, earlier=earlier, later=tuple(later), left_out=build.left_out + left_out)
+        )
+    return results
+
+
+def _likeliest(builds: list[Build], job: Job) -> list[Build]:
     # Beside another system's build, Make runs the files which that one generated.
-    chosen = [build for build in chosen if not SYSTEMS[build.system].runs_generated_files] or chosen
-    chosen = [build for build in chosen if not build.is_implied] or chosen[:1]
-    chosen = [build for build in chosen if build.command.is_certain] or chosen
-    chosen = _joined(chosen, job)
-    rest = dict.fromkeys(f"its build of {build.directory or '.'}" for build in others if main)
-    left_out = (*rest, *["its later builds"] * (len(chosen) > _MOST_BUILDS))
-    return [replace(each, left_out=each.left_out + left_out) for each in chosen[:_MOST_BUILDS]]
+    builds = [build for build in builds if not SYSTEMS[build.system].runs_generated_files] or builds
+    builds = [build for build in builds if not build.is_implied] or builds[:1]
+    builds = [build for build in builds if build.command.is_certain] or builds
+    return _joined(builds, job)
 
 
-def _all_builds(job: Job, files: Files) -> Iterator[Build]:
+def _installed_before(
+    end: int, build: Build, others: Sequence[Build], job: Job
+) -> tuple[Build, ...]:
+    """Give the last build of each other directory that the job installs before some command."""
+    earlier = {}
+    for other in others:
+        between = job.commands[job.position_of(other.command) : end]
+        is_installed = False
+        for command in between[:1] if other.compiles else between[:8]:
+            is_installed |= bool({"install", "--install", "develop"} & {*command.words[:8]})
+        is_apart = other.directory != build.directory and not other.is_hidden
+        if is_installed and is_apart and other.command.image == build.command.image:
+            earlier[other.directory, other.system] = other
+    return tuple(earlier.values())
+
+
+def _all_builds(job: Job, files: Files) -> list[Build]:
     """Give every build. One whose source is outside the checkout has UNKNOWN for its directory."""
-    last = max((n for n, command in enumerate(job.commands) if _compiles(command)), default=-1)
+    builds = []
     for system in SYSTEMS.values():
-        for number, command in enumerate(job.commands):
-            asked = system.read_command(command.words)
-            if asked is None or not (asked.compiles or last > number):
-                continue
+        builds += [_located(build, job, files) for build in _asked_of(system, job)]
+    return builds
+
+
+def _asked_of(system: BuildSystem, job: Job) -> list[Build]:
+    """Read a system's commands. A build directory that is configured again keeps its settings."""
+    builds: list[Build] = []
+    pending: list[Build] = []  # that are configured, and not yet compiled
+    trees: dict[str, Build] = {}
+    for command in job.commands:
+        asked = None if command.is_of_image else system.read_command(command.words)
+        if command.program == "rm" or command.words[:2] == ("git", "clean"):
+            trees = {tree: each for tree, each in trees.items() if not _removes(command, tree)}
+        if asked is not None:
             build = Build(command=command, system=system.name, **vars(asked))
-            source = _source_of(build)
-            directory = job.name_of(source)
-            if not is_known(source) and not system.runs_generated_files:
-                yield replace(build, obstacle="the directory it builds is known only when it runs")
-            elif directory is None:
-                yield replace(build, directory=UNKNOWN, obstacle="it builds another project")
-            elif _has_files(build, directory, files):
-                yield replace(build, directory=directory)
-            # A directory that is wholly missing is most often a dependency's clone.
-            elif directory and files.has_directory(directory.partition("/")[0]):
-                missing = shown(f"{directory}/{system.files[0]}")
-                obstacle = f"it builds {missing}, which the checkout lacks"
-                yield replace(build, directory=directory, obstacle=obstacle)
-            else:
-                yield replace(build, directory=UNKNOWN, obstacle="it builds another project")
+            tree = _absolute(command, build.tree) if build.tree else ""
+            build = replace(build, tree=tree if is_known(tree) else "")
+            before = trees.get(_source_of(build)) or trees.get(build.tree)
+            if before and before.command.image == command.image:
+                build = _configured_again(before, build)
+            if before and build.tree == before.tree:
+                pending = [each for each in pending if each is not before]
+            (builds if build.compiles else pending).append(build)
+            if build.tree and command.is_certain:
+                trees[build.tree] = build
+        if _compiles(command):
+            builds, pending = builds + pending, []
+    return builds
+
+
+def _configured_again(before: Build, build: Build) -> Build:
+    if _source_of(build) not in (before.tree, _source_of(before)):
+        return build
+    names = {name_and_value(option)[0] for option in build.options}
+    kept = [option for option in before.options if name_and_value(option)[0] not in names]
+    cached = {k: v for k, v in before.command.env.items() if _CACHED.fullmatch(k[:20])}
+    return replace(
+        before,
+        command=build.command,
+        source=_source_of(before),
+        options=(*kept, *build.options)[:200],
+        env=cached | dict(before.env),
+        toolchain=build.toolchain or before.toolchain,
+    )
+
+
+def _removes(command: Command, tree: str) -> bool:
+    """Tell whether `rm` or `git clean` empties a build directory, or may."""
+    if command.program == "git":
+        return True
+    for word in command.words[1:20]:
+        path = _absolute(command, word.removesuffix("CMakeCache.txt").removesuffix("*"))
+        if not word.startswith("-") and (f"{tree}/".startswith(f"{path}/") or not is_known(path)):
+            return True
+    return False
+
+
+def _located(build: Build, job: Job, files: Files) -> Build:
+    system, source = SYSTEMS[build.system], _source_of(build)
+    directory = job.name_of(source)
+    if not is_known(source) and not system.runs_generated_files:
+        return replace(build, obstacle="the directory it builds is known only when it runs")
+    if directory is not None and _has_files(build, directory, files):
+        return replace(build, directory=directory)
+    # A directory that is wholly missing is most often a dependency's clone.
+    if directory and files.has_directory(directory.partition("/")[0]):
+        missing = shown(f"{directory}/{system.files[0]}")
+        obstacle = f"it builds {missing}, which the checkout lacks"
+        return replace(build, directory=directory, obstacle=obstacle)
+    return replace(build, directory=UNKNOWN, obstacle="it builds another project")
 
 
 def _source_of(build: Build) -> str:
-    source = posixpath.join(build.command.directory, build.source)
-    if build.source.startswith(UNKNOWN) or source.startswith(UNKNOWN) or f"/{UNKNOWN}" in source:
+    return _absolute(build.command, build.source)
+
+
+def _absolute(command: Command, written: str) -> str:
+    path = posixpath.join(command.directory, written)
+    if written.startswith(UNKNOWN) or path.startswith(UNKNOWN) or f"/{UNKNOWN}" in path:
         return UNKNOWN
-    return posixpath.normpath(source)  # `..` leaves a name that is partly unknown
+    return posixpath.normpath(path)  # `..` leaves a name that is partly unknown
 
 
 def _has_files(build: Build, directory: str, files: Files) -> bool:
@@ -106,6 +203,7 @@ def _placed(lost: Sequence[Build], job: Job, files: Files, below: str) -> list[B
     has_others = any(
         command.program in ("tar", "unzip") or "clone" in command.words[:2]
         for command in job.commands
+        if not command.is_of_image
     )
     placed = []
     for build in lost:

@@ -57,6 +57,14 @@ def axes_of(command: str, default: str, versions: Mapping[str, str]) -> dict[str
     return {"compiler": compiler}
 
 
+def variable_for(program: str) -> str:
+    """Give CC or CXX for a program that is such a compiler."""
+    found = _COMPILER.fullmatch(program[:100])
+    if not found:
+        return ""
+    return "CXX" if re.search(r"\+\+|icpx|dpcpp|nvcc", found["name"]) else "CC"
+
+
 def program_in(command: str) -> str:
     return posixpath.basename(_path_in(command))
 

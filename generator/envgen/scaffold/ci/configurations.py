@@ -1,14 +1,25 @@
 """Describes each build of a job as an environment: axes, packages, options and variables."""
 
+import posixpath
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from envgen.buildsystems import SYSTEMS
 from envgen.buildsystems.cmake import command_line as cmake
-from envgen.buildsystems.cmake.presets import Preset, Presets
+from envgen.buildsystems.cmake import presets
+from envgen.buildsystems.cmake.presets import Preset
 from envgen.buildsystems.cmake.trace import is_true
-from envgen.scaffold.ci import compilers, libraries, settings, toolchains
+from envgen.scaffold.ci import (
+    carrying,
+    compilers,
+    hidden,
+    libraries,
+    packagers,
+    preparation,
+    settings,
+    toolchains,
+)
 from envgen.scaffold.ci.files import Files
 from envgen.scaffold.ci.installs import Installed, installed_by
 from envgen.scaffold.ci.machines import Machine, machine_of
@@ -21,13 +32,10 @@ from envgen.scaffold.ci.model import (
     shown,
 )
 from envgen.scaffold.ci.settings import name_and_value
+from envgen.scaffold.ci.shell.changes import text_at
 from envgen.scaffold.ci.versions import compiler_in_labels, versions_of
-from envgen.secrets import redact
 
 _MOST_SETTINGS = 100  # options, or variables, of one build
-_LONGEST_SETTING = 1000
-_SECRET_NAME = re.compile(r"(?i)token|secret|passw|credential|api_?key")
-_HOST_PATH = re.compile(r"(^|[=;:,\s]|-[IL])(/\w|~)|/ci/(work|home|temp)")
 _ACCELERATORS = "hip|hipblas|rocm|musa|cann|ascend|metal|sycl|dpcpp|xpu"
 _ANOTHER_ACCELERATOR = re.compile(rf"(?i)(.*[_-])?({_ACCELERATORS})")
 
@@ -41,17 +49,21 @@ class Configuration:
     directory: str | None = None  # likewise
     axes: dict[str, str] = field(default_factory=dict)
     libraries: dict[str, str] = field(default_factory=dict)  # the axes that it could do without
+    pinned: dict[str, str] = field(
+        default_factory=dict
+    )  # such axes, with a version that it fetches
     options: list[str] = field(default_factory=list)
     targets: Sequence[str] = ()
     preset: str = ""
+    presets_cmake: str = ""  # the oldest that reads its preset
+    steps: dict[str, list[str]] = field(default_factory=dict)  # the commands that it has for each
+    later: list["Configuration"] = field(default_factory=list)  # its builds of other directories
     env: dict[str, str] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
 
 
-def configuration_of(
-    job: Job, build: Build, files: Files, presets: Callable[[str], Presets]
-) -> Configuration:
+def configuration_of(job: Job, build: Build, files: Files) -> Configuration:
     """Raises Inexpressible if no environment can stand for the build."""
     if job.obstacle:
         raise Inexpressible(job.obstacle)
@@ -65,9 +77,13 @@ def configuration_of(
     env = {**build.command.env, **build.env}
     files.budget.spend(sum(1 + len(each[:5000]) // 20 for each in (*env.values(), *build.options)))
     variables = settings.by_name(build, env)
+    packaged = _packagers_options(found, build, variables, files)
+    variables = dict(map(name_and_value, packaged)) | variables
     options = [*build.options, *settings.options_in_hints(build, job.hints, variables)]
-    if preset := _preset(found, build, presets):
-        env, variables = env | dict(preset.environment), dict(preset.variables) | variables
+    options = [*_system_takes(build, packaged), *options]
+    if preset := _preset(found, build, files):
+        env |= {name: _filled(value, env) for name, value in preset.environment.items()}
+        variables = {k: _filled(v, env) for k, v in preset.variables.items()} | variables
         build = replace(build, toolchain=build.toolchain or preset.toolchain_file)
     loaded = toolchains.loaded_by(job, build, variables, files)
     found.left_out += loaded.left_out
@@ -80,38 +96,84 @@ def configuration_of(
     is_described = job.checkouts or machine.base or options or any(versions.values())
     if build.is_hidden and not is_described:
         raise Inexpressible("its machine and its settings are defined outside the checkout")
-    if "target" in found.axes and not SYSTEMS[build.system].loads_into_python:
+    if "target" in found.axes and not (build.system and SYSTEMS[build.system].loads_into_python):
         versions.pop("python", None)  # it only runs the job's scripts
     _choose_tools(found, cmake.tools_in(variables, env), versions)
     for tool, source in sources.items():
         if tool in found.axes or found.axes["compiler"] == f"{tool}-{versions[tool]}":
             found.remarks.append(f"its {tool} version is taken from {source}")
     found.libraries = libraries.axes_of(installed, variables)
+    found.pinned = libraries.pinned_axes(installed, found.libraries, found.left_out)
     libraries.add_pins(installed, job, env, found.remarks)
     for option in options[:_MOST_SETTINGS]:
         name, value = name_and_value(option)
         if _is_envgens_own(name) or ("=" in option and not value):
             continue
-        if kept := _portable(found, name, option):
+        if kept := _portable(found, name, option, files):
             found.options.append(kept)
     _keep_variables(found, build, files)
+    _keep_commands(found, build, files)
     return found
+
+
+def _packagers_options(
+    found: Configuration, build: Build, variables: Mapping[str, str], files: Files
+) -> list[str]:
+    options = packagers.options_of(found.job, build, files)
+    options = [option for option in options if name_and_value(option)[0] not in variables]
+    if options:
+        found.remarks.append("its options follow what it tells Spack or Conan")
+    return options
+
+
+def _system_takes(build: Build, options: Sequence[str]) -> Sequence[str]:
+    return SYSTEMS[build.system].options_for_script(options) if build.system else ()
+
+
+def _keep_commands(found: Configuration, build: Build, files: Files) -> None:
+    job, place = found.job, carrying.Place(job=found.job, directory=build.directory)
+    found.steps = {
+        "setup": preparation.commands_for(build, job, files, found.left_out)
+        + preparation.install_commands(build, job, files, found.left_out),
+        "build": [place.line(command, found.left_out) for command in build.own_build],
+        "test": [place.line(command, found.left_out) for command in build.own_test],
+    }
+    found.left_out += [f"its build of {each.directory or '.'}" for each in build.later]
+    for command in (*build.own_build, *build.own_test):
+        tool = hidden.tool_of(command)
+        if hidden.TOOLS.get(tool):
+            found.installed.require(hidden.TOOLS[tool], tool)
+        if hidden.runs_tests(command) == "pytest":
+            found.installed.require("pip", "pytest")
+        if tool == "waf" or re.search(r"^python|\.py$", command.program):
+            found.libraries.setdefault("python", "any")
 
 
 def _is_envgens_own(name: str) -> bool:
     return name in ("PREFIX", "DESTDIR") or cmake.is_envgens_own(name)
 
 
-def _preset(found: Configuration, build: Build, presets: Callable[[str], Presets]) -> Preset | None:
+def _filled(text: str, env: Mapping[str, str]) -> str:
+    """Put the job's variables into a value of a preset."""
+    return re.sub(r"\$p?env\{(\w++)\}", lambda found: env.get(found[1], "")[:200], text, count=20)
+
+
+def _preset(found: Configuration, build: Build, files: Files) -> Preset | None:
     name = build.preset or build.workflow
     if not name:
         return None
-    known = presets(build.directory)
+    job, placed = found.job, []
+    changes = preparation.changes_before(build, job)
+    for file in presets.FILES:
+        path = posixpath.join(job.checkout, build.directory, file)
+        if (text := text_at(path, job, files, changes)) and is_known(text):
+            placed.append((file, text))
+    known = files.presets(build.directory, tuple(placed))
     preset = known.named(build.preset or known.configure_preset_of(name))
     if preset is None:  # Conan or a step writes it, or its name is computed
         found.left_out.append(f"the preset {shown(name)}")
     else:
-        found.preset = preset.name
+        found.preset, found.presets_cmake = preset.name, known.first_cmake() or ""
     return preset
 
 
@@ -120,10 +182,12 @@ def _keep_variables(found: Configuration, build: Build, files: Files) -> None:
         if name.endswith(("ARGS", "FLAGS")):  # one word that cannot be kept spares the others
             words = re.findall(r"""(?:[^\s"']|"[^"]*+"|'[^']*+')++""", value[:5000])
             words = [word for word in words if not _is_envgens_own(name_and_value(word)[0])]
-            value = " ".join(filter(None, (_portable(found, _label(name, w), w) for w in words)))
-        if "$(" in value:  # which the job passes to a shell
+            value = " ".join(
+                filter(None, (_portable(found, _label(name, w), w, files) for w in words))
+            )
+        if re.search(r"\$(\(|(?!ORIGIN)[A-Z]{2})", value):  # which the job passes to a shell
             found.left_out.append(name)
-        elif len(found.env) < _MOST_SETTINGS and (kept := _portable(found, name, value)):
+        elif len(found.env) < _MOST_SETTINGS and (kept := _portable(found, name, value, files)):
             found.env[name] = kept
 
 
@@ -213,15 +277,15 @@ def _choose_tools(found: Configuration, tools: cmake.Tools, versions: Mapping[st
         found.axes["cuda_arch"] = ";".join(dict.fromkeys(listed))
 
 
-def _portable(found: Configuration, name: str, text: str) -> str | None:
+def _portable(found: Configuration, name: str, text: str, files: Files) -> str | None:
     """Give an option or a value without the flags that an axis sets, if it means the same here."""
     for flag, axis, value in (("-stdlib=libc++", "stdlib", "libc++"), ("-m32", "target", "i686")):
         if flag in re.split(r"\s|(?<=FLAGS)=", text):
             found.axes[axis] = value
             text = text.replace(flag, "")
     text = re.sub(r"(^|(?<==))s?ccache ", "", text.strip())
-    has_secret = _SECRET_NAME.search(name) or redact(text[:_LONGEST_SETTING]) != text
-    if has_secret or not is_known(text) or _HOST_PATH.search(text):
+    kept = carrying.portable(name, text, found.job, files)
+    if kept is None:
         found.left_out.append(name if is_known(name) else "options that it computes")
         return None
-    return None if text.endswith("=") else text
+    return None if kept.endswith("=") else kept

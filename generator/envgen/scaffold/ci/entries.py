@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -37,7 +38,9 @@ class Entry:
     preset: str = ""
     targets: Sequence[str] = ()
     options: Sequence[str] = ()
+    steps: Mapping[str, Sequence[str]] = field(default_factory=dict)
     remarks: Sequence[str] = ()  # on how it differs from its job
+    left_out: Sequence[str] = ()
 
     def key(self) -> tuple[str, ...]:
         """Give what two entries share if they build alike."""
@@ -56,6 +59,9 @@ class Entry:
         lists = {"options": self.options, "build_targets": self.targets}
         project = [f"      {key}: {scalar(value)}" for key, value in settings.items() if value]
         project += [f"      {key}: {_listed(items)}" for key, items in lists.items() if items]
+        for step, commands in self.steps.items():
+            project += [f"      {step}:"] * bool(commands)
+            project += [f"        - {scalar(command)}" for command in commands]
         lines += ["    project:", *project] if project else []
         return lines
 
@@ -81,11 +87,19 @@ class EntryMaker:
             raise Inexpressible(
                 f"it builds {shown(configuration.directory)}, and the preset above is not for that"
             )
+        if configuration.system == "none" and not self._suits_own_commands():
+            raise Inexpressible("it builds with its own commands, which the settings above miss")
         if configuration.system and not self._suits_other_system():
             raise Inexpressible(
                 f"it builds with {configuration.system}, and the settings above are for another "
                 f"system; `envgen init --force --system {configuration.system}` takes it"
             )
+        if configuration.pinned:
+            with suppress(Inexpressible):
+                libraries = configuration.libraries | configuration.pinned
+                return self._on_some_base(replace(configuration, libraries=libraries))
+            pins = [f"{axis} {value}" for axis, value in configuration.pinned.items()]
+            configuration = replace(configuration, left_out=[*pins, *configuration.left_out])
         try:
             return self._on_some_base(configuration)
         except Inexpressible:
@@ -118,12 +132,18 @@ class EntryMaker:
             raise Inexpressible(reasons[0])
         return accepted[0]
 
+    def _suits_own_commands(self) -> bool:
+        return not (self._top.project.options or self._top.project.preset)
+
+    def inherits_preset(self, entry: Entry) -> bool:
+        return bool(self._top.project.preset) and not entry.preset
+
     def _suits_other_system(self) -> bool:
         """Tell whether an entry with another build system can inherit the draft's settings."""
         project = self._top.project
         own = buildsystems.detect(project)
         is_wrapper = own is not None and own.wraps_others(project.top)
-        return is_wrapper or not (project.options or project.preset)
+        return is_wrapper or self._suits_own_commands()
 
     def _system_below(self, configuration: Configuration) -> str:
         """Name the draft's system for another directory, where another might be detected."""
@@ -161,9 +181,6 @@ class EntryMaker:
         urls = {each.partition(" @ ")[2] for each in self._top.recipe.packages.pip_urls}
         left_out = [each for each in configuration.left_out if each not in urls]
         packages = self._packages(configuration, axes, left_out)
-        if left_out:
-            names = [shown(redact(name[:400])) for name in dict.fromkeys(left_out)]
-            remarks.append(f"left out: {', '.join(names[:8])}{', ...' * (len(names) > 8)}")
         inherited = self._top.project.options
         return Entry(
             axes=axes,
@@ -174,8 +191,17 @@ class EntryMaker:
             targets=[each for each in configuration.targets if redact(each) == each],
             preset=configuration.preset,
             options=list(_without_inherited(options, inherited)),
+            steps=self._steps(configuration),
             remarks=remarks,
+            left_out=[shown(redact(name[:400])) for name in left_out[:_MOST_PACKAGES]],
         )
+
+    def _steps(self, configuration: Configuration) -> dict[str, list[str]]:
+        """An entry's `setup` replaces the draft's, and so repeats it."""
+        steps = dict(configuration.steps)
+        if steps.get("setup") and not configuration.system and not configuration.directory:
+            steps["setup"] = [*steps["setup"], *(self._top.project.commands_of("setup") or ())]
+        return steps
 
     def _choose_cuda(self, axes: dict[str, str], remarks: list[str]) -> list[str]:
         """Settle the axis. If the job has no CUDA, give the options that turn off the draft's."""
@@ -205,8 +231,9 @@ class EntryMaker:
             axes["cmake"] = named
             return
         needed = _cmake_of(DEFAULT_BASE)
-        if (configuration.preset or self._top.project.preset) and self._presets.first_cmake():
-            needed = max(needed, self._presets.first_cmake() or "", key=version_key)
+        first = self._presets.first_cmake() if self._top.project.preset else ""
+        if first := configuration.presets_cmake or first:
+            needed = max(needed, first, key=version_key)
         elif (
             named is None and configuration.machine.is_base and not configuration.machine.is_hosted
         ):
@@ -223,7 +250,9 @@ class EntryMaker:
         """List what the job installs and the draft lacks. Some of apt's become axes."""
         installed, asked = configuration.installed, self._top.recipe.packages
         packages: dict[str, list[str]] = {"apt": [], "conda": [], "pip": [], "pip_indexes": []}
-        axes |= configuration.libraries
+        for axis, value in configuration.libraries.items():
+            if value != "any" or self._top.toolchain.get(axis, "none") == "none":
+                axes.setdefault(axis, value)
         for name in list(dict.fromkeys(installed.apt))[:_MOST_PACKAGES]:
             hint = provider("debian", name)
             if hint and hint.axis:
@@ -231,7 +260,7 @@ class EntryMaker:
                     axes.setdefault(hint.axis, hint.value)
             elif (hint and not hint.apt) or name in asked.apt:
                 continue
-            elif self._has_package(name) is not False:
+            elif self._has_package(name) is not False or name == configuration.env.get("FC"):
                 packages["apt"].append(name)
             else:
                 left_out.append(name)

@@ -5,14 +5,17 @@ import re
 import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from envgen import limits
+from envgen.buildsystems.cmake.presets import Presets
 from envgen.buildsystems.reading import own_directory, own_file, text_of
 from envgen.config.document import ListNode, MapNode, Node, is_null, parse
 from envgen.config.errors import ErrorCollector
 from envgen.errors import InputError
+from envgen.scaffold.ci.images import Images
 
 REFERENCE = "!reference"
 """The first item of a list that had this tag of GitLab's."""
@@ -28,7 +31,7 @@ class PastLimit(Exception):
 
 
 class Decimal(str):
-    """A number with a point. It stays text, since it is mostly a version, and compares as a number."""
+    """A number with a point. It compares as one, and stays text, since it is mostly a version."""
 
     __slots__ = ()
 
@@ -73,6 +76,8 @@ class Files:
         self.root = root
         self.budget = Budget()
         self.notes: dict[str, None] = {}
+        self.presets = cache(partial(Presets, root))
+        self.images = Images(self)
         self._texts: dict[str, str] = {}
         self._listings: dict[str, list[str]] = {}
         self._documents: dict[str, list[Any]] = {}
@@ -135,9 +140,9 @@ class Files:
     def mapping(self, name: str) -> dict[str, Any]:
         return as_mapping(next(iter(self.documents(name)), None))
 
-    def table(self, name: str, *keys: str) -> dict[str, Any]:
-        """Give a table of a TOML file, or an empty one."""
-        table = self.parsed(self.text(name), _toml)
+    def table(self, text: str, *keys: str) -> dict[str, Any]:
+        """Give a table of a TOML text, or an empty one."""
+        table = self.parsed(text, _toml)
         for key in keys:
             table = as_mapping(table.get(key))
         return table

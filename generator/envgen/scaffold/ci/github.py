@@ -234,8 +234,9 @@ class _Steps:
     """The steps of one job, which share what they write to $GITHUB_ENV."""
 
     def __init__(self, files: Files, job: Job, env: Mapping[str, str], *, is_arm: bool) -> None:
-        self._files, self._job, self._env = files, job, dict(env)
+        self._files, self._job = files, job
         self._shell = Shell(files, job, "aarch64" if is_arm else "x86_64")
+        self._env = {**self._shell.enter_image(), **env}
 
     def follow(
         self,

@@ -88,7 +88,8 @@ class _Pipeline:
                 own = as_mapping(as_mapping(self._top.get(name)).get("variables")) | row
                 job.hints = {key: env[key] for key in own if key in env}
                 machine = "aarch64" if machines.is_arm(tags) else "x86_64"
-                Shell(self._files, job, machine).run(script, env)
+                shell = Shell(self._files, job, machine)
+                shell.run(script, {**shell.enter_image(), **env})
                 yield job
 
     def _read(self, file: str, given: Mapping[str, Any], chain: tuple[str, ...]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from envgen.buildsystems.command_line import split_known
 from envgen.buildsystems.pip_command import pip_arguments
 from envgen.formats.requirements import is_developers_tool
 from envgen.matrix import conda_file
+from envgen.scaffold.ci import downloads
 from envgen.scaffold.ci.files import Files, as_list
 from envgen.scaffold.ci.model import Command, Job, is_known
 
@@ -63,20 +64,33 @@ class Installed:
     family: str = ""  # of the compiler that it makes the default
     has_conda_compiler: bool = False
     vendor: str = ""  # whose GPU toolkit or compiler it installs
+    pinned: dict[str, str] = field(default_factory=dict)  # what it fetches by itself, by name
     left_out: list[str] = field(default_factory=list)
+
+    def require(self, kind: str, name: str) -> None:
+        """Add a package to `pip` or `conda`, unless either has it."""
+        if name not in map(name_of, (*self.pip, *self.conda)):
+            getattr(self, kind).append(name)
 
 
 def installed_by(job: Job, build: Command, files: Files) -> Installed:
     """Read the commands that surely run in a build's container, or outside all containers.
 
-    Packages count wherever they are installed, and versions only up to the build.
+    Packages count wherever they are installed for the build's Python, and versions only up to the
+    build.
     """
     found = Installed(versions={} if build.image else dict(job.tools))
     at_build = None
     files.budget.spend(sum(1 + len(command.words) // 20 for command in job.commands))
     for command in job.commands:
         if command.image == build.image and (command.is_certain or command is build):
-            _read(found, command, job, files)
+            python = found.versions.get("python")
+            _python(found, command)
+            is_own = at_build is None or at_build.get("python") == found.versions.get("python")
+            if at_build is None and python not in (None, found.versions.get("python")):
+                found.pip.clear()
+            if is_own or "python" not in (at_build or {}):
+                _read(found, command, job, files)
         if "install" in command.words[:5]:
             found.named.update(map(name_of, command.words[:100]))
         if command is build:
@@ -86,7 +100,8 @@ def installed_by(job: Job, build: Command, files: Files) -> Installed:
 
 
 def _read(found: Installed, command: Command, job: Job, files: Files) -> None:
-    _python(found, command)
+    if not command.is_of_image:  # which has what any of its jobs may need
+        found.pinned |= downloads.pins_of(command, files)
     if (arguments := pip_arguments(command.words, ("install",))) is not None:
         _pip(found, arguments, command, job)
     elif command.program in (
@@ -105,7 +120,8 @@ def _read(found: Installed, command: Command, job: Job, files: Files) -> None:
     elif command.program in ("update-alternatives", "alternatives", "ln"):
         _alternative(found, command.words[1:])
     elif command.program in ("module", "ml", "spack") and not {"unload", "rm"} & {*command.words}:
-        for word in command.words[1:]:
+        for word in command.words[1:] if "compiler" not in command.words[:4] else ():
+            word = word.removeprefix("packages:mpi:require:").lstrip("^")
             if vendor := re.search("nvhpc|rocm", word):
                 found.vendor = vendor[0]
             found.system.append(word[:100].lower())
@@ -200,7 +216,7 @@ def _conda(found: Installed, command: Command, job: Job, files: Files) -> None:
         if spec == "cmake" or spec.startswith("cmake>"):
             found.versions.setdefault("cmake", "")
         if not _TOOLCHAIN.fullmatch(name_of(spec)) and not is_developers_tool(name_of(spec)):
-            specs.append(spec)
+            specs.append(spec + ">=0" * spec.endswith(".yaml"))  # ruamel.yaml is no file
     # A package of a channel with other packages than conda-forge's may be missing, or another.
     is_usual = all(map(conda_file.is_like_conda_forge, channels))
     (found.conda if is_usual else found.left_out).extend(specs if words[0] != "update" else ())

@@ -17,6 +17,8 @@ _VALUES = {
     },
     "mpi": {"mpich": "mpich", "openmpi": "openmpi"},
 }
+_AXES = ("fftw", "googletest", "onednn", "opencv", "protobuf", "pybind11", "pytorch", "bazel")
+_COMPONENTS = {"ompi": "openmpi", "libtorch": "pytorch", "py-torch": "pytorch", "fftw3": "fftw"}
 # By the name that a matrix or a variable has for one, each framework's names in pip and conda.
 _FRAMEWORKS = {
     r"(py|lib)?torch": ("torch", "pytorch"),
@@ -39,6 +41,26 @@ def axes_of(installed: Installed, variables: Mapping[str, str]) -> dict[str, str
     if axes.get("blas") in others:  # which gives that library itself
         del axes["blas"]
     return axes
+
+
+def pinned_axes(
+    installed: Installed, axes: Mapping[str, str], left_out: list[str]
+) -> dict[str, str]:
+    """Give a version of an axis for each release that the job fetches. Any other is left out."""
+    pinned = {}
+    for written, version in installed.pinned.items():
+        name = _COMPONENTS.get(written, written)
+        release = ".".join(version.split(".")[:2])
+        axis = next((axis for axis, values in _VALUES.items() if name in values), "")
+        if axis and axes.get(axis, name) == name and name != "mkl":
+            pinned[axis] = f"{name}-{release}"
+        elif name == "protobuf" and int(version.partition(".")[0]) > 20:  # as its tags have it
+            pinned[name] = version.partition(".")[0]
+        elif name in _AXES:
+            pinned[name] = release
+        elif name != "python":
+            left_out.append(f"{written} {version}")
+    return pinned
 
 
 def _chosen_blas(variables: Mapping[str, str]) -> str:

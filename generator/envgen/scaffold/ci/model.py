@@ -12,6 +12,7 @@ __all__ = [
     "UNKNOWN",
     "WORKSPACE",
     "Build",
+    "Change",
     "Command",
     "Inexpressible",
     "Job",
@@ -46,10 +47,25 @@ class Command:
     inline: tuple[str, ...] = ()  # the variables that are set for it alone
     image: str = ""  # of the `docker run` that it is in
     is_certain: bool = True  # no unknown condition guards it
+    caller: "Command | None" = None  # the step's own command, if this is in a script that it runs
+    is_of_image: bool = False  # it ran when the job's image was made
 
     @property
     def program(self) -> str:
         return program_of(self.words)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    """A job copies, writes or edits a file."""
+
+    path: str
+    position: int = 0  # how many of the job's commands come before it
+    source: str = ""  # of a copy or a link
+    text: str = ""  # that is written
+    appends: bool = False
+    editor: tuple[str, ...] = ()  # a command that takes the path as its last word
+    is_certain: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +77,11 @@ class Build(Invocation):
     system: str = ""
     directory: str = ""  # of the source, from the checkout's top
     remarks: tuple[str, ...] = ()
+    own_build: tuple[Command, ...] = ()  # the commands that build, if no system of envgen's does
+    scripts: tuple[str, ...] = ()  # the checkout's files that those commands run
+    own_test: tuple[Command, ...] = ()
+    earlier: tuple["Build", ...] = ()  # of other directories, which the job installs first
+    later: tuple["Build", ...] = ()  # of other directories
 
 
 @dataclass(kw_only=True)
@@ -74,6 +95,7 @@ class Job:
     checkouts: list[str] = field(default_factory=list)  # where an action puts the project
     is_linux: bool = True  # its steps do not move to another system's virtual machine
     commands: list[Command] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
     tools: dict[str, str] = field(default_factory=dict)  # the versions that actions set up, by axis
     hints: dict[str, str] = field(default_factory=dict)  # its matrix's values, and its inputs
     obstacle: str = ""  # why no environment can stand for it
@@ -85,6 +107,12 @@ class Job:
 
     def add_checkout(self, path: str) -> None:
         self.checkouts = [*self.checkouts[:_MOST_CHECKOUTS], posixpath.normpath(path)]
+
+    def position_of(self, command: Command) -> int:
+        for position, each in enumerate(self.commands):
+            if each is command:
+                return position
+        return len(self.commands)
 
     def name_of(self, path: str) -> str | None:
         """Give a path from the top of the innermost checkout that holds it, if any does."""

@@ -25,7 +25,8 @@ def script_of(arguments: Sequence[str], env: Mapping[str, str], files: Files, ma
 class _Manifest:
     def __init__(self, files: Files, platform: str) -> None:
         self._files, self._platform = files, platform
-        self._top = files.table("pixi.toml") or files.table("pyproject.toml", "tool", "pixi")
+        self._top = files.table(files.text("pixi.toml"))
+        self._top = self._top or files.table(files.text("pyproject.toml"), "tool", "pixi")
         self._environments = as_mapping(self._top.get("environments"))
 
     def lines(self, words: Sequence[str], environment: str) -> Iterator[str]:

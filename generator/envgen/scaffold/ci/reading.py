@@ -1,17 +1,16 @@
 """Reads all of a project's CI, and keeps the jobs that build it."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
 from pathlib import Path
 
 from envgen.buildsystems import BuildSystem
-from envgen.buildsystems.cmake.presets import Presets
 from envgen.scaffold.ci import github, gitlab, wheels
 from envgen.scaffold.ci.builds import builds_of
 from envgen.scaffold.ci.configurations import Configuration, configuration_of
 from envgen.scaffold.ci.files import Budget, Files, PastLimit
-from envgen.scaffold.ci.model import Inexpressible, Job
+from envgen.scaffold.ci.model import Build, Inexpressible, Job
 
 _MOST_BUILDS = 2000
 
@@ -32,14 +31,20 @@ class ProjectCi:
         return {name: own[0].job.file for name in lists[0] if name in common}
 
 
-def read_ci(root: Path, system: BuildSystem, below: str) -> ProjectCi:
+def read_ci(root: Path, system: BuildSystem | None, below: str) -> ProjectCi:
     files, found = Files(root), ProjectCi()
-    presets = cache(partial(Presets, root))
     jobs = (*github.jobs(files), *gitlab.jobs(files))
     files.budget = Budget()  # the jobs that were followed within the limit still count
     try:
+        if files.images.learn():
+            jobs = (*github.jobs(files), *gitlab.jobs(files))
+            files.budget = Budget()
         for job in jobs:
-            _add_builds(found, job, files, system, below, presets)
+            for inside, build in _builds(job, files, system, below):
+                try:
+                    found.configurations.append(_described(inside, build, files, system, below))
+                except Inexpressible as reason:
+                    found.inexpressible.append((job, str(reason)))
             if len(found.configurations) + len(found.inexpressible) > _MOST_BUILDS:
                 raise PastLimit(f"{_MOST_BUILDS:,} builds")
     except PastLimit as limit:
@@ -48,30 +53,31 @@ def read_ci(root: Path, system: BuildSystem, below: str) -> ProjectCi:
     return found
 
 
-def _add_builds(
-    found: ProjectCi,
-    job: Job,
-    files: Files,
-    system: BuildSystem,
-    below: str,
-    presets: Callable[[str], Presets],
-) -> None:
+def _builds(
+    job: Job, files: Files, system: BuildSystem | None, below: str
+) -> Iterator[tuple[Job, Build]]:
+    """Give a job's builds. That of a wheel is in a job of its own."""
     for whole in builds_of(job, files, system, below):
-        parts = [(job, whole)]
-        if wheels.is_cibuildwheel(whole) and not whole.obstacle:
-            parts = list(wheels.builds_of(job, whole, files))
-            for inside in {build.command.image: inside for inside, build in parts}.values():
-                hooks = replace(inside, commands=inside.commands[:-1])
-                if inside is not job:  # a hook may build the library that the wheels wrap
-                    parts += [(hooks, each) for each in builds_of(hooks, files, system, below)]
-        for inside, build in parts:
-            try:
-                configuration = configuration_of(inside, build, files, presets)
-            except Inexpressible as reason:
-                found.inexpressible.append((job, str(reason)))
-                continue
-            if build.directory != below:
-                configuration.directory = build.directory or "."
-            if build.system != system.name:
-                configuration.system = build.system
-            found.configurations.append(configuration)
+        if not wheels.is_cibuildwheel(whole) or whole.obstacle:
+            yield job, whole
+            continue
+        parts = list(wheels.builds_of(job, whole, files))
+        yield from parts
+        for inside in {build.command.image: inside for inside, build in parts}.values():
+            hooks = replace(inside, commands=inside.commands[:-1])
+            if inside is not job:  # a hook may build the library that the wheels wrap
+                yield from ((hooks, each) for each in builds_of(hooks, files, system, below))
+
+
+def _described(
+    job: Job, build: Build, files: Files, system: BuildSystem | None, below: str
+) -> Configuration:
+    configuration = configuration_of(job, build, files)
+    if build.directory != below:
+        configuration.directory = build.directory or "."
+    if build.system != (system.name if system else ""):
+        configuration.system = build.system or "none"
+    for later in build.later:
+        with suppress(Inexpressible):
+            configuration.later.append(_described(job, later, files, system, below))
+    return configuration

@@ -15,7 +15,7 @@ _FOR_EVERY_BUILD = re.compile(
     r"(C|CXX|CPP|LD|CUDA|NVCC)FLAGS|NVCC_(PRE|AP)PEND_FLAGS|CMAKE_BUILD_TYPE|(A|UB|T|L)SAN_OPTIONS"
 )
 _FOR_THE_RUNNER = re.compile(
-    r"(?i)(CI|GITHUB|ACTIONS|PIP|UV|CIBW|HOMEBREW|S?CCACHE)_.*|.*COLOR|.*NODE.*|.*CCACHE.*"
+    r"(?i)(CI|GIT|GITHUB|ACTIONS|PIP|UV|CIBW|HOMEBREW|S?CCACHE)_.*|.*COLOR|.*NODE.*|.*CCACHE.*"
     r"|(RUNNER|CONDA|PIXI|ENVGEN|LD|GITLAB)_.*|CI|CC|CXX|FC|CUDA(CXX|HOSTCXX|ARCHS)|OSTYPE|SHELL|USER"
     r"|.*(PATH|HOME|ROOT|DIR|PREFIX|JOBS|PARALLEL_LEVEL|COMPILER|LAUNCHER|TOOLCHAIN_FILE)"
     r"|V|J|VERBOSE|MAKEFLAGS|DEBIAN_FRONTEND|TZ|LANG|LC_ALL"
@@ -59,6 +59,8 @@ def options_in_hints(
     build: Build, hints: Mapping[str, str], variables: Mapping[str, str]
 ) -> list[str]:
     """Give the options that a job's matrix spells out, for a build whose own are not all seen."""
+    if build.own_build:
+        return []
     if not build.is_hidden and all(is_known(name) for name in variables):
         return []
     words = []
@@ -80,7 +82,7 @@ def options_in_hints(
 def variables_that_count(build: Build, files: Files) -> dict[str, str]:
     """Give the variables that every build obeys, that are set for this one, or that it reads."""
     is_scripted = build.compiles and not build.workflow  # it has no configure step to take options
-    read = [files.parsed(files.text(name), _names_read) for name in _build_files(build, files)]
+    read = [files.parsed(files.text(name), _names_read) for name in build_files(build, files)]
     kept = {}
     for name, value in {**build.command.env, **build.env}.items():
         is_switch = (is_scripted or build.is_hidden) and python.is_switch(name)
@@ -94,12 +96,17 @@ def variables_that_count(build: Build, files: Files) -> dict[str, str]:
     return kept
 
 
-def _build_files(build: Build, files: Files) -> Iterator[str]:
+def build_files(build: Build, files: Files) -> Iterator[str]:
+    """Name the files of a build that may declare its options, or read its variables."""
+    yield from build.scripts
+    if build.system not in SYSTEMS:
+        return
     own = SYSTEMS[build.system].files_that_read_env
+    presets = SYSTEMS[build.system].preset_files if build.preset or build.workflow else ()
     helpers = []
     for directory in _HELPER_DIRECTORIES if own else ():
         helpers += files.listed(posixpath.join(build.directory, directory), _HELPER_SUFFIXES)
-    for name in dict.fromkeys((*own, *SYSTEMS[build.system].files)):
+    for name in dict.fromkeys((*own, *SYSTEMS[build.system].files, *presets)):
         yield posixpath.join(build.directory, name)
     for name in helpers[:_MOST_HELPERS]:
         if not name.endswith(".py") or "setup.py" in own:
@@ -108,6 +115,8 @@ def _build_files(build: Build, files: Files) -> Iterator[str]:
 
 def _names_read(text: str, _: Budget) -> frozenset[str]:
     """Find the variables that CMake, Python, TOML or Make may take from the environment."""
-    before = r"""ENV\{|(?i:env)\w{0,20}(?:\.get)?[(\[]\s{0,40}["']|env ?= ?"|\$\(|ifn?def """
+    before = (
+        r"""(?:ENV|\$p?env)\{|(?i:env)\w{0,20}(?:\.get)?[(\[]\s{0,40}["']|env ?= ?"|\$\(|ifn?def """
+    )
     names = re.findall(rf"(?:{before})([A-Z]\w{{1,80}})", text)
     return frozenset(names + re.findall(r"""["']([A-Z]\w{1,80})["'] in os\.environ""", text))

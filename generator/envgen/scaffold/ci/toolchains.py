@@ -9,6 +9,8 @@ from envgen.buildsystems.cmake import command_line as cmake
 from envgen.scaffold.ci import compilers
 from envgen.scaffold.ci.files import Budget, Files
 from envgen.scaffold.ci.model import UNKNOWN, Build, Inexpressible, Job, shown
+from envgen.scaffold.ci.preparation import changes_before
+from envgen.scaffold.ci.shell.changes import text_at
 
 _MOST_CACHES = 20
 
@@ -26,15 +28,15 @@ def loaded_by(job: Job, build: Build, variables: Mapping[str, str], files: Files
     for written in build.caches[:_MOST_CACHES]:
         _cache(loaded, written, job, build, files)
     if toolchain := build.toolchain or cmake.tools_in(variables, {}).file:
-        _toolchain(loaded, toolchain, job, files)
+        _toolchain(loaded, toolchain, job, build, files)
     return loaded
 
 
 def _cache(loaded: Loaded, written: str, job: Job, build: Build, files: Files) -> None:
-    name = job.name_of(posixpath.join(build.command.directory, written))
-    text = files.text(name) if name else ""
+    path = posixpath.normpath(posixpath.join(build.command.directory, written))
+    name, text = job.name_of(path), text_at(path, job, files, changes_before(build, job))
     # A compiler would replace envgen's, and a path is that of another machine.
-    if name and text and not re.search(r'_COMPILER |[ "]/\w', text):
+    if name and text and files.has(name) and not re.search(r'_COMPILER |[ "]/\w', text):
         loaded.options.append("-C" + posixpath.relpath(name, build.directory or "."))
         return
     tools = files.parsed(text, _tools)
@@ -43,13 +45,14 @@ def _cache(loaded: Loaded, written: str, job: Job, build: Build, files: Files) -
     loaded.left_out.append(f"{'a part of ' * bool(text)}-C {posixpath.basename(written)}")
 
 
-def _toolchain(loaded: Loaded, toolchain: str, job: Job, files: Files) -> None:
+def _toolchain(loaded: Loaded, toolchain: str, job: Job, build: Build, files: Files) -> None:
     if re.search(r"(?i)vcpkg|conan", toolchain) or not toolchain.strip(UNKNOWN):
         loaded.left_out.append("its toolchain file")
         return
     name = shown(toolchain.rpartition("/")[2])
     path = re.sub(r"^(\.\./|\$\{sourceDir\}/)+", "", toolchain.rpartition(f"{job.checkout}/")[2])
-    text = files.text(path)
+    whole = posixpath.normpath(posixpath.join(build.command.directory, toolchain))
+    text = text_at(whole, job, files, changes_before(build, job)) or files.text(path)
     tools = files.parsed(text, _tools)
     if tools is None:
         tools = compilers.named_in(name)

@@ -18,7 +18,9 @@ from envgen.buildsystems.survey import words_of
 from envgen.scaffold.ci import machines
 from envgen.scaffold.ci.files import Files, as_list, as_mapping, as_text
 from envgen.scaffold.ci.model import UNKNOWN, Build, Job, is_known, shown
+from envgen.scaffold.ci.preparation import changes_before
 from envgen.scaffold.ci.shell import Shell
+from envgen.scaffold.ci.shell.changes import text_at
 from envgen.scaffold.ci.shell.words import matches
 
 _LONGEST = 2000
@@ -49,7 +51,7 @@ _ARCHITECTURES = ("x86_64", "aarch64", "i686", "ppc64le", "s390x", "armv7l", "ri
 
 
 def is_cibuildwheel(build: Build) -> bool:
-    return any(
+    return not build.is_hidden and any(
         posixpath.basename(word).startswith("cibuildwheel") for word in build.command.words[:3]
     )
 
@@ -84,7 +86,8 @@ def builds_of(job: Job, build: Build, files: Files) -> Iterator[tuple[Job, Build
         script = script.replace("{project}", "/project")
         script = script.replace("{package}", posixpath.join("/project", build.directory))
         # The image decides the processor, which may be an emulated one.
-        inside = replace(job, commands=[], runner="", hints={}, obstacle="")
+        changes = [replace(change, position=0) for change in changes_before(build, job)]
+        inside = replace(job, commands=[], changes=changes, runner="", hints={}, obstacle="")
         variables = [f"--env={name}={value}" for name, value in env.items()]
         run = [
             "docker",
@@ -113,22 +116,24 @@ class _Settings:
         self._env = build.command.env
         self._given = dict(split(build.command.words, _OPTIONS))
         self.platform = self._given.get("--platform") or self._env.get("CIBW_PLATFORM", "")
-        self._pyproject = posixpath.join(build.directory, "pyproject.toml")
+        self._pyproject = self._text_of(posixpath.join(build.directory, "pyproject.toml"))
         major = job.tools.get("cibuildwheel", "")[:1]
         for command in job.commands:
             files.budget.spend()
             if pinned := re.search(r"cibuildwheel[=~]=(\d)", " ".join(command.words[:20])):
                 major = pinned[1]
-            if command.program in ("cp", "mv") and command.words[-1] == self._pyproject:
-                self._pyproject = command.words[-2]  # one for each flavour of the package
         self._pythons, self.default_image = _DEFAULTS.get(major, _DEFAULTS[""])
         file = self._given.get("--config-file", "").replace("{package}", build.directory or ".")
-        top = files.table(file or self._pyproject, "tool", "cibuildwheel")
+        top = files.table(self._text_of(file) if file else self._pyproject, "tool", "cibuildwheel")
         self._table = top | as_mapping(top.get("linux"))
         for override in map(as_mapping, as_list(top.get("overrides"))):
             files.budget.spend(len(override) + 1)
             if identifier and self._fits(identifier, _joined(override.get("select"), " ")):
                 self._table |= override
+
+    def _text_of(self, name: str) -> str:
+        path = posixpath.normpath(posixpath.join(self._job.checkout, name))
+        return text_at(path, self._job, self._files, changes_before(self._build, self._job))
 
     def of(self, identifier: str) -> "_Settings":
         return _Settings(self._job, self._build, self._files, identifier)

@@ -118,9 +118,12 @@ class Docker:
         inside: Callable[[Image, str], None],
         path: Callable[[str], str],
         name_in_checkout: Callable[[str], str],
+        pull: Callable[[str], Image | None],
+        publish: Callable[[str, Sequence[str]], None],
     ) -> None:
         self._files, self._budget, self._inside = files, files.budget, inside
         self._path, self._name_in_checkout = path, name_in_checkout
+        self._pull, self._publish = pull, publish
         self._images: dict[str, Image] = {}
 
     def follow(self, words: Sequence[str], outer: Mapping[str, str]) -> None:
@@ -137,11 +140,26 @@ class Docker:
             case ["build", *arguments]:
                 request = request_of(arguments)
                 for platform in request.platform.split(",")[:4]:
-                    self._build_image(replace(request, platform=platform), outer)
+                    self.build(replace(request, platform=platform), outer)
+                for tag in request.tags[:20]:
+                    self._publish(tag, self._arguments_of(request, outer))
+
+    def _arguments_of(self, request: Request, outer: Mapping[str, str]) -> list[str]:
+        given = _passed(request.arguments, outer)
+        return [
+            f"--file={self._name_in_checkout(request.file)}",
+            f"--target={request.target}",
+            *(f"--build-arg={name}={value}" for name, value in given.items()),
+            self._name_in_checkout(f"{request.context}/_")[:-1] or ".",
+        ]
+
+    def _image(self, name: str, platform: str) -> Image:
+        """Give an image that the job has built, or that the project publishes, or another's."""
+        image = self._images.get(name.removesuffix(":latest")) or self._pull(name)
+        return image or Image(base=f"{name} {platform}".strip(), env={})
 
     def _container(self, container: launchers.Container, outer: Mapping[str, str]) -> None:
-        base = f"{container.image} {container.platform}".strip()
-        image = self._images.get(container.image.removesuffix(":latest"), Image(base=base, env={}))
+        image = self._image(container.image, container.platform)
         mounts = [(target, self._path(source)) for target, source in container.mounts.items()]
         image = replace(
             image,
@@ -153,7 +171,7 @@ class Docker:
         self._images[container.name or UNKNOWN] = replace(image, command="")
         self._inside(image, shlex.join(container.words) or image.command)
 
-    def _build_image(self, request: Request, outer: Mapping[str, str]) -> None:
+    def build(self, request: Request, outer: Mapping[str, str]) -> Image:
         """Follow the stages of a Dockerfile that are asked for."""
         text = self._files.text(self._name_in_checkout(request.file))
         given, stage = _passed(request.arguments, outer), ""
@@ -167,14 +185,14 @@ class Docker:
             else:
                 base, *names = self._words_in(first, rest) or [UNKNOWN]
                 stage = "".join(names[1:2])
-                fresh = Image(base=f"{base} {request.platform}".strip(), env={}, directory="/")
-                parent = self._images.get(base, fresh)
-                image = replace(parent, triggers=())
+                parent = self._image(base, request.platform)
+                image = replace(parent, triggers=(), directory=parent.directory or "/")
                 for inner, text in self._files.parsed("\n".join(parent.triggers), instructions):
                     image = self._instruction(image, inner, text, given, request)
             self._images[stage] = image
         for tag in request.tags if image.base else ():
             self._images[tag.removesuffix(":latest")] = image
+        return image
 
     def _instruction(
         self,
@@ -202,7 +220,9 @@ class Docker:
             case "COPY" | "ADD", [*sources, target] if sources:
                 target = posixpath.normpath(posixpath.join(image.directory, target))
                 source = self._path(posixpath.join(request.context, sources[0]))
-                if self._files.has(self._name_in_checkout(source)):
+                if "*" in posixpath.basename(source):
+                    source = posixpath.dirname(source)
+                elif self._files.has(self._name_in_checkout(source)):
                     target += posixpath.basename(source) * (target == "/")
                     is_renamed = posixpath.splitext(target)[1] and not sources[1:]
                     source = source if is_renamed else posixpath.dirname(source)

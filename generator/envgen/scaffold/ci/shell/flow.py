@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from envgen.scaffold.ci.files import Files
-from envgen.scaffold.ci.model import UNKNOWN, WORKSPACE
+from envgen.scaffold.ci.model import UNKNOWN, WORKSPACE, Command
 from envgen.scaffold.ci.shell import syntax
 from envgen.scaffold.ci.shell.conditions import all_of, any_of, negated
 from envgen.scaffold.ci.shell.state import State, merged
@@ -38,6 +38,8 @@ class _Context:
     mounts: tuple[tuple[str, str], ...] = ()  # each target with its source
     output: list[str]
     stdin: str = UNKNOWN
+    caller: Command | None = None
+    is_of_image: bool = False
 
 
 class ControlFlow(ABC):
@@ -48,7 +50,6 @@ class ControlFlow(ABC):
         self._state = State(directory=WORKSPACE)
         self._context = _Context(output=[])
         self._functions: dict[str, syntax.Node] = {}
-        self._written: dict[str, list[str]] = {}
 
     @abstractmethod
     def _simple(self, words: Sequence[str]) -> Status:
@@ -57,6 +58,10 @@ class ControlFlow(ABC):
     @abstractmethod
     def _test(self, words: Sequence[str]) -> Status:
         """Decide the expanded words of `[[ ... ]]`."""
+
+    @abstractmethod
+    def _write(self, file: str, text: str, *, appends: bool) -> None:
+        """Note what a command wrote to a file."""
 
     def _source(self, text: str) -> Status:
         return self._block(self._files.parsed(text, syntax.parse))
@@ -109,11 +114,16 @@ class ControlFlow(ABC):
     def _redirected(self, node: syntax.Redirected) -> Status:
         output, stdin = self._context.output, self._context.stdin
         if node.file:
-            output = self._written.setdefault(self._expander.text(node.file), [])
+            output = []
         if node.text:
             stdin = self._expander.text(node.text) + "\n"
-        with self._within(output=output, stdin=stdin):
-            return self._node(node.command)
+        file = self._expander.text(node.file)
+        try:
+            with self._within(output=output, stdin=stdin):
+                return self._node(node.command)
+        finally:
+            if node.file:
+                self._write(file, "".join(output), appends=node.appends)
 
     def _copy(self) -> State:
         self._budget.spend(len(self._state.variables) // 10)

@@ -8,18 +8,21 @@ import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from envgen.scaffold.ci import compose, pixi
 from envgen.scaffold.ci.files import Files, PastLimit
 from envgen.scaffold.ci.machines import base_in, has_program
-from envgen.scaffold.ci.model import HOME, UNKNOWN, WORKSPACE, Command, Job, is_known
-from envgen.scaffold.ci.shell import docker, filters, launchers, syntax
+from envgen.scaffold.ci.model import HOME, UNKNOWN, WORKSPACE, Change, Command, Job, is_known
+from envgen.scaffold.ci.shell import changes, docker, filters, launchers, syntax
 from envgen.scaffold.ci.shell.conditions import compares, holds
 from envgen.scaffold.ci.shell.flow import LONGEST_PRINTED, MOST_ROUNDS, ControlFlow, Jump, Status
 from envgen.scaffold.ci.shell.launchers import ASSIGNMENT
 from envgen.scaffold.ci.shell.state import started_in
 
+_MOST_CHANGES = 200  # of one job
+_NOT_FILES = ("/dev/", "/ci/env", "/ci/output", "/ci/path")
 _SHELLS = ("bash", "sh", "dash", "zsh")
 _QUESTIONS = ("command", "which", "type", "hash", "grep", "getopts", "diff", "cmp")
 _MANAGERS = ("apt", "apt-get", "dnf", "yum")
@@ -37,7 +40,21 @@ class Shell(ControlFlow):
         """`machine` is what `uname -m` prints."""
         super().__init__(files)
         self._job, self._machine = job, machine
-        self._docker = docker.Docker(files, self._inside, self._path, self._name_in_checkout)
+        self._written: dict[str, list[str]] = {}
+        self._images, self._pulling = files.images, list[str]()
+        self._docker = docker.Docker(
+            files, self._inside, self._path, self._name_in_checkout, self._pull, self._publish
+        )
+
+    def enter_image(self) -> Mapping[str, str]:
+        """Follow the Dockerfile of the job's own container, and give the variables that it sets."""
+        job = self._job
+        image = self._pull(job.image)
+        if image is None:
+            return {}
+        job.commands = [replace(c, image="") for c in job.commands if c.image == image.base]
+        job.image = job.image if base_in(job.image) else f"{job.image} from {image.base}"
+        return image.env
 
     def run(self, script: str, env: Mapping[str, str], directory: str = "") -> dict[str, str]:
         """Follow one step. Give what it wrote to each file."""
@@ -76,6 +93,28 @@ class Shell(ControlFlow):
 
     def _name_in_checkout(self, path: str) -> str:
         return self._job.name_of(self._path(path)) or UNKNOWN
+
+    def _is_directory(self, path: str) -> bool:
+        """Tell whether the checkout has a directory, or a command has made it."""
+        self._budget.spend(len(self._job.commands) // 20)
+        for command in self._job.commands:
+            for word in command.words[1:20] if command.program == "mkdir" else ():
+                if posixpath.normpath(posixpath.join(command.directory, word)) == path:
+                    return True
+        name = self._job.name_of(path)
+        return name is not None and self._files.has_directory(name)
+
+    def _write(self, file: str, text: str, *, appends: bool) -> None:
+        self._written.setdefault(file, []).append(text)
+        if text.strip(f"{UNKNOWN}\n") and not file.startswith(_NOT_FILES):
+            self._change(Change(path=self._path(file), text=text, appends=appends))
+
+    def _change(self, change: Change) -> None:
+        job = self._job
+        is_own = is_known(change.path) and not self._context.is_of_image
+        if is_own and len(job.changes) < _MOST_CHANGES:
+            is_certain = self._context.is_certain
+            job.changes.append(replace(change, position=len(job.commands), is_certain=is_certain))
 
     def _test(self, words: Sequence[str]) -> Status:
         if len(words) == 2 and words[0] == "-v":
@@ -157,8 +196,8 @@ class Shell(ControlFlow):
                 return "".join(text + value for text, value in pieces)
             case ["cat", path] if 0 < len(self._script(path)) < LONGEST_PRINTED:
                 return self._script(path)
-            case ["tee", *_, path]:
-                self._written.setdefault(path, []).append(self._context.stdin)
+            case ["tee", *options, path]:
+                self._write(path, self._context.stdin, appends="-a" in options)
                 return self._context.stdin
             case ["jq" | "yq", *arguments]:
                 self._budget.spend(len(self._context.stdin) // 100)
@@ -182,7 +221,7 @@ class Shell(ControlFlow):
             case ["uname", "-m" | "-p"] | ["arch"]:
                 return f"{self._machine}\n"
             case ["which", program] | ["command", "-v", program] if re.search(
-                "cc|clang|[+]|cxx|icp|icx|make|ninja", program
+                "cc|clang|[+]|cxx|icp|icx|make|ninja|scons|python", program
             ):
                 return None if self._context.is_condition else f"{program}\n"
         return filters.filtered(words, self._context.stdin)
@@ -300,7 +339,7 @@ class Shell(ControlFlow):
         return True
 
     def _script(self, path: str) -> str:
-        return self._files.text(self._name_in_checkout(path))
+        return changes.text_at(self._path(path), self._job, self._files)
 
     def _program(self, words: Sequence[str], inline: Mapping[str, str]) -> Status:
         env = self._state.environment() | dict(inline)
@@ -311,8 +350,12 @@ class Shell(ControlFlow):
             inline=tuple(inline),
             image=self._context.image,
             is_certain=self._context.is_certain,
+            caller=self._context.caller,
+            is_of_image=self._context.is_of_image,
         )
         self._job.commands.append(command)
+        for change in changes.changes_by(words, self._path, self._is_directory):
+            self._change(change)
         if command.program in _SHELLS:
             self._shell(words[1:], env)
         elif command.program in ("docker", "podman", "nvidia-docker"):
@@ -347,7 +390,8 @@ class Shell(ControlFlow):
         return _is_shell_script(path, self._script(path))
 
     def _cloned(self, url: str, directory: str) -> None:
-        if self._files.is_own_repository(url) and is_known(path := self._path(directory)):
+        is_own = self._files.is_own_repository(url) and not self._context.is_of_image
+        if is_own and is_known(path := self._path(directory)):
             self._job.checkouts = self._job.checkouts or [WORKSPACE]
             self._job.add_checkout(path)
 
@@ -362,15 +406,37 @@ class Shell(ControlFlow):
                 return
             elif not word.startswith("-"):
                 state.script, state.arguments = self._path(word), tuple(rest)
-                with self._within(is_condition=False):
+                caller = self._context.caller or self._job.commands[-1]
+                with self._within(is_condition=False, caller=caller):
                     self._in_process(state, partial(self._source, self._script(word)))
                 return
         with self._within(stdin=UNKNOWN):
             self._in_process(state, partial(self._source, piped))
 
+    def _publish(self, image: str, arguments: Sequence[str]) -> None:
+        if not self._context.is_of_image:
+            self._images.publish(image, arguments)
+
+    def _pull(self, name: str) -> docker.Image | None:
+        arguments = () if name in self._pulling else self._images.arguments_for(name)
+        if not arguments:
+            return None
+        outer, self._state = self._state, started_in(self._job.checkout, {})
+        self._pulling.append(name)
+        try:
+            with self._within(is_of_image=True, mounts=()), self._budget.deeper():
+                image = self._docker.build(docker.request_of(arguments), {})
+        finally:
+            self._state = outer
+            self._pulling.pop()
+        return image if image.base else None
+
     def _inside(self, image: docker.Image, script: str) -> None:
         self._budget.spend(len(image.env) // 10)
-        with self._within(image=image.base, mounts=image.mounts), self._budget.deeper():
+        with (
+            self._within(image=image.base, mounts=image.mounts, caller=None),
+            self._budget.deeper(),
+        ):
             # An image's own working directory is not known, and is most often the mounted checkout.
             state = started_in(self._path(image.directory), image.env)
             self._in_process(state, partial(self._source, script))

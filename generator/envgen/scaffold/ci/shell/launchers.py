@@ -87,6 +87,13 @@ def started_by(words: Sequence[str]) -> Sequence[str]:
             return rest
         case ["scl", "enable", _, *rest]:
             return ["sh", "-c", " ".join(rest)]
+        case ["buildah", "bud" | "build", *rest]:
+            return ["docker", "build", *rest]
+        case ["executor", *rest] if "kaniko" in words[0]:
+            names = {"--dockerfile": "--file", "--destination": "--tag", "--context": ""}
+            pairs = split(rest, (*names, "--build-arg", "--target"))
+            kept = [f"{names.get(option, option)}={value}" for option, value in pairs if option]
+            return ["docker", "build", *(word.removeprefix("=") for word in kept)]
         case ["apptainer" | "singularity", "exec", *rest]:
             return ["docker", "run", *rest[_after_options(rest, 0, ("-B", "--bind", "--env")) :]]
     return ()

@@ -36,6 +36,7 @@ class Redirected:
     command: "Node"
     file: str  # that gets its standard output
     text: str  # the word that is its standard input
+    appends: bool = False
 
 
 @dataclass(frozen=True)
@@ -221,27 +222,29 @@ class _Parser:
     def _command(self) -> Node:
         with self._budget.deeper():
             node = self._compound()
-            words, file, text = self._words()
+            words, file, text, appends = self._words()
             if node is None and self._accept("("):
                 self._accept(")")
                 return self._function(words[0] if words else "")
         node = node or Simple(words)
-        return Redirected(node, file, text) if file or text else node
+        return Redirected(node, file, text, appends) if file or text else node
 
-    def _words(self) -> tuple[tuple[str, ...], str, str]:
-        """Take the words up to an operator, the file for their output, and their here-string."""
-        words, file, text = [], "", ""
+    def _words(self) -> tuple[tuple[str, ...], str, str, bool]:
+        """Take the words up to an operator, and their redirections as `Redirected` has them."""
+        words, file, text, appends = list[str](), "", "", False
         while self._peek() not in _AFTER_WORDS and self._peek() != "(":
             word = self._take()
             if not _REDIRECTION.fullmatch(word):
                 words.append(word)
             elif word in (">", ">>", "1>", "1>>", "&>", ">&"):
-                file = self._take()
+                file, appends = self._take(), word.endswith(">>")
             elif word == "<<<":
                 text = self._take()
+            elif word == "<" and words[:1] == ["patch"]:
+                words += ["-i", self._take()]
             else:
                 self._take()
-        return tuple(words), file, text
+        return tuple(words), file, text, appends
 
     def _compound(self) -> Node | None:
         match self._accept("if", "case", "for", "while", "until", "{", "(", "[[", "function"):

@@ -1,0 +1,115 @@
+"""Rewrites a job's words and commands for a step of envgen's, where the paths are others."""
+
+import posixpath
+import re
+import shlex
+from dataclasses import dataclass
+
+from envgen.layout import SOURCE
+from envgen.scaffold.ci import compilers
+from envgen.scaffold.ci.files import Files
+from envgen.scaffold.ci.model import UNKNOWN, Command, Job, is_known
+from envgen.secrets import redact
+
+BUILD_DIR = '"$ENVGEN_BUILD_DIR"'
+
+_LONGEST = 5000  # characters of a text that is carried
+_MOST_WORDS = 200
+_SECRET_NAME = re.compile(r"(?i)token|secret|passw|credential|api_?key")
+_HOST_PATH = re.compile(r"(^|[=;:,\s]|-[IL])(/\w|~)")
+_JOBS_PATH = re.compile(r"/ci/(work|home|temp)")
+_JOBS = re.compile(r"(-j|--jobs=|--parallel=|jobs=)(\0|\d+)")
+_GLOB = re.compile(r"\w[\w./*-]*\*[\w./*-]*|\*\.\w+")
+
+
+def is_plain(text: str) -> bool:
+    """Tell whether a text is known, and has neither a secret nor a path of the runner's."""
+    if len(text) > _LONGEST or not is_known(text) or _JOBS_PATH.search(text):
+        return False
+    return redact(text) == text
+
+
+def names_secret(text: str) -> bool:
+    return _SECRET_NAME.search(text) is not None
+
+
+def portable(name: str, text: str, job: Job, files: Files | None = None) -> str | None:
+    """Give an option or a value with envgen's path for the checkout, if it means the same here.
+
+    With `files`, what it names in the checkout must be there before any step.
+    """
+    rest = text[: _LONGEST + 1]
+    for top in sorted(job.checkouts or [job.checkout], key=len, reverse=True):
+        pattern = re.compile(re.escape(top) + r"(?![\w.-])")
+        text, rest = pattern.sub(SOURCE, text), pattern.sub("source", rest)
+    if names_secret(name) or not is_plain(text) or _HOST_PATH.search(rest):
+        return None
+    for path in re.findall(rf"{SOURCE}/([^\s;:,]++)", text)[:10]:
+        if files and not files.has(path) and not files.has_directory(path):
+            return None
+    return text
+
+
+@dataclass(frozen=True, kw_only=True)
+class Place:
+    """Where an entry's steps start."""
+
+    job: Job
+    directory: str  # from the checkout's top
+    tree: str = ""  # the job's build directory, for which envgen's stands
+
+    def path(self, path: str) -> str | None:
+        """Give the shell's word for one of the job's paths, if a step has that place too."""
+        if self.tree and f"{path}/".startswith(f"{self.tree}/") and is_known(path):
+            rest = path.removeprefix(self.tree)
+            return BUILD_DIR + (shlex.quote(rest) if rest else "")
+        name = self.job.name_of(path)
+        if name is None:
+            return None
+        relative = posixpath.relpath(f"/{name}", f"/{self.directory}")
+        return shlex.quote(f"./{relative}" if relative.startswith("-") else relative)
+
+    def line(self, command: Command, left_out: list[str]) -> str:
+        """Write a command that runs in the checkout. A word that cannot be kept is left out."""
+        words = []
+        for name in command.inline:
+            value = portable(name, command.env[name], self.job)
+            if value is not None and name not in ("CC", "CXX"):
+                words.append(f"{name}={shlex.quote(value)}")
+        program, *arguments = command.words[:_MOST_WORDS]
+        if arguments[:1] == ["scons"]:  # `python $(which scons)`
+            program, *arguments = arguments
+        words.append(self._program(program))
+        option = ""  # the word before, if this one may be its value
+        for word in arguments:
+            name = word.partition("=")[0] if "=" in word or word.startswith("-") else option
+            if (kept := self._argument(name, word)) is not None:
+                words.append(kept)
+            else:
+                left_out.append(name if name and is_known(name) else "words that it computes")
+                if option and name == option:
+                    words.pop()
+            option = word if kept and word.startswith("-") and "=" not in word else ""
+        directory = self.path(command.directory)
+        return " ".join(words) if directory == "." else f"cd {directory} && {' '.join(words)}"
+
+    def _program(self, word: str) -> str:
+        name = posixpath.basename(word)
+        if re.fullmatch(r"python[\d.\0]*t?|\0", name):
+            return "python"
+        if variable := compilers.variable_for(name):
+            return f'"${variable}"'
+        return shlex.quote(portable("", word, self.job) or name)
+
+    def _argument(self, name: str, word: str) -> str | None:
+        if jobs := _JOBS.fullmatch(word):
+            return f'{jobs[1]}"$ENVGEN_JOBS"'
+        if name in ("-j", "--jobs", "--parallel") and word == UNKNOWN:
+            return '"$ENVGEN_JOBS"'
+        start = f"{name}=" if "=" in word else ""
+        if compiler := re.fullmatch(r"(CC|CXX)|-DCMAKE_(C|CXX)_COMPILER", name if start else ""):
+            return f'{start}"${"CXX" if "CXX" in compiler[0] else "CC"}"'
+        kept = portable(name if word != name else "", word, self.job)
+        if kept is None:
+            return start + BUILD_DIR if re.fullmatch(r"--build[-_]?dir", name) else None
+        return kept if _GLOB.fullmatch(kept) else shlex.quote(kept)
