@@ -41,10 +41,14 @@ def effect_of(action: str, inputs: Mapping[str, str], job: Job, files: Files) ->
             _set_up(job, tool, next((inputs[key] for key in keys if key in inputs), ""))
     if found := _ANOTHER_TOOLCHAIN.search(name):
         job.obstacle = f"it uses {found[0]}, which envgen does not have"
+    path = posixpath.normpath(posixpath.join(WORKSPACE, inputs.get("path", "")))
     match name.partition("/")[2].partition("/")[0]:
         case "checkout" if files.is_own_repository(inputs.get("repository") or UNKNOWN):
-            job.add_checkout(posixpath.join(WORKSPACE, inputs.get("path", "")))
+            if path in job.borrowed:
+                job.commands = [replace(each, is_before_checkout=True) for each in job.commands]
+            job.add_checkout(path)
         case "checkout":
+            job.borrowed.add(path)
             url = f"host/{inputs['repository']}"
             words = ["git", "clone", f"--branch={inputs.get('ref', '')}", url]
             return Effect(script=shlex.join(words) if "ref" in inputs else "")

@@ -99,7 +99,7 @@ def _asked_of(system: BuildSystem, job: Job) -> list[Build]:
     pending: list[Build] = []  # that are configured, and not yet compiled
     trees: dict[str, Build] = {}
     for command in job.commands:
-        asked = None if command.is_of_image else system.read_command(command.words)
+        asked = None if command.is_before_checkout else system.read_command(command.words)
         if command.program == "rm" or command.words[:2] == ("git", "clean"):
             trees = {tree: each for tree, each in trees.items() if not _removes(command, tree)}
         if asked is not None:
@@ -203,7 +203,7 @@ def _placed(lost: Sequence[Build], job: Job, files: Files, below: str) -> list[B
     has_others = any(
         command.program in ("tar", "unzip") or "clone" in command.words[:2]
         for command in job.commands
-        if not command.is_of_image
+        if not command.is_before_checkout
     )
     placed = []
     for build in lost:

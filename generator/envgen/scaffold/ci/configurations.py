@@ -37,6 +37,7 @@ from envgen.scaffold.ci.versions import compiler_in_labels, versions_of
 
 _MOST_SETTINGS = 100  # options, or variables, of one build
 _ACCELERATORS = "hip|hipblas|rocm|musa|cann|ascend|metal|sycl|dpcpp|xpu"
+_ANOTHER_SYSTEM = re.compile(r"--(?:build_)?(android|ios|wasm|emscripten)|(pyodide)[\w-]*")
 _ANOTHER_ACCELERATOR = re.compile(rf"(?i)(.*[_-])?({_ACCELERATORS})")
 
 
@@ -100,7 +101,7 @@ def configuration_of(job: Job, build: Build, files: Files) -> Configuration:
         versions.pop("python", None)  # it only runs the job's scripts
     _choose_tools(found, cmake.tools_in(variables, env), versions)
     for tool, source in sources.items():
-        if tool in found.axes or found.axes["compiler"] == f"{tool}-{versions[tool]}":
+        if tool in found.axes or found.axes["compiler"] == f"{tool}-{versions.get(tool)}":
             found.remarks.append(f"its {tool} version is taken from {source}")
     found.libraries = libraries.axes_of(installed, variables)
     found.pinned = libraries.pinned_axes(installed, found.libraries, found.left_out)
@@ -200,6 +201,9 @@ def _refuse_other_toolkits(found: Configuration, variables: Mapping[str, str]) -
     """Give the name of a switch for SYCL, which only icx can serve."""
     if (target := cmake.tools_in(variables, {}).system) not in ("", "Linux"):
         raise Inexpressible(f"it builds for {shown(target)}")
+    for name in variables:
+        if system := _ANOTHER_SYSTEM.fullmatch(name[:100]):
+            raise Inexpressible(f"it builds for {system[1] or system[2]}")
     is_turned_off, for_sycl = False, ""
     for name, value in variables.items():
         switch = None
@@ -228,6 +232,8 @@ def _choose_compiler(
 ) -> None:
     machine, installed = found.machine, found.installed
     named = compilers.asked_for(variables, env)
+    if compilers.program_in(named) == "nvcc":  # which runs the usual one
+        named = ""
     if named.endswith(f"-{UNKNOWN}"):
         named = named.removesuffix(f"-{UNKNOWN}")
         found.left_out.append("its compiler's version, which it computes")

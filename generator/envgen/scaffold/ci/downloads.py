@@ -1,11 +1,12 @@
 """Names the releases that a job fetches without a package manager of envgen's."""
 
+import posixpath
 import re
 
 from envgen.buildsystems.command_line import split
 from envgen.scaffold.ci import packagers
 from envgen.scaffold.ci.files import Files
-from envgen.scaffold.ci.model import Command
+from envgen.scaffold.ci.model import Command, Job, is_known
 
 _VERSION = r"(\d{1,4}(?:[._]\d{1,4}){1,3})"
 _IN_URLS = (
@@ -19,9 +20,9 @@ _TOOLS = re.compile(
 )
 
 
-def pins_of(command: Command, files: Files) -> dict[str, str]:
+def pins_of(command: Command, job: Job, files: Files) -> dict[str, str]:
     """Give the version of each archive, tagged clone and Spack package, by its name."""
-    pins = {}
+    pins, directory = {}, job.name_of(command.directory)
     if command.program in ("wget", "curl", "aria2c"):
         for url in (word[:300] for word in command.words[1:30] if "://" in word):
             if found := next(filter(None, (re.search(each, url) for each in _IN_URLS)), None):
@@ -32,10 +33,16 @@ def pins_of(command: Command, files: Files) -> dict[str, str]:
         version = re.search(_VERSION, (given.get("-b") or given.get("--branch", ""))[:100])
         if urls and version and not files.is_own_repository(urls[0]):
             pins[urls[0].rstrip("/").rpartition("/")[2].removesuffix(".git")] = version[1]
+    elif command.words[:2] == ("git", "checkout") and (
+        directory is None or not files.has_directory(directory)
+    ):
+        for word in command.words[2:5]:
+            if version := re.fullmatch(rf"[\w-]{{0,20}}?{_VERSION}", word):
+                pins[posixpath.basename(command.directory)] = version[1]
     for spec in packagers.specs_in(command):
         pins |= {name: version for name, version in packagers.pins_in(spec) if version}
     return {
         name.lower(): version.replace("_", ".")
         for name, version in pins.items()
-        if not _TOOLS.match(name.lower())
+        if is_known(name) and not _TOOLS.match(name.lower())
     }

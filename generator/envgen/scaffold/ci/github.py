@@ -152,6 +152,9 @@ class _Workflow:
             follow = self._call if "uses" in written else self._follow_job
             outputs = PartlyKnown(follow(name, written, evaluator))
             self._results[key] = PartlyKnown(outputs=outputs, result="success")
+            title = evaluator.text(written.get("name"))
+            for job in self._found[first:]:
+                job.title = f"{title} {job.title}"[:200]
             for job in self._found[first:] if isinstance(row, PartlyKnown) else ():
                 job.left_out += ("the computed part of its matrix",)
                 if not row:

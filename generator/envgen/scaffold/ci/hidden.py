@@ -40,7 +40,7 @@ _OTHER_BUILDER = re.compile(
 
 def builds_of(job: Job, own: BuildSystem | None, below: str, files: Files) -> list[Build]:
     """Give the job's own commands, or else a build that is known in part, or else the obstacles."""
-    commands = [command for command in job.commands if not command.is_of_image]
+    commands = [command for command in job.commands if not command.is_before_checkout]
     runnable, partly_known, obstacles = [], [], []
     for command in commands:
         words = [posixpath.basename(word[-100:]) for word in command.words[:20]]

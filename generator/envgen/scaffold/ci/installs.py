@@ -100,8 +100,8 @@ def installed_by(job: Job, build: Command, files: Files) -> Installed:
 
 
 def _read(found: Installed, command: Command, job: Job, files: Files) -> None:
-    if not command.is_of_image:  # which has what any of its jobs may need
-        found.pinned |= downloads.pins_of(command, files)
+    if not command.is_before_checkout:  # which has what any of its jobs may need
+        found.pinned |= downloads.pins_of(command, job, files)
     if (arguments := pip_arguments(command.words, ("install",))) is not None:
         _pip(found, arguments, command, job)
     elif command.program in (

@@ -24,6 +24,7 @@ _MOVING_NAMES = {
     r"ubuntu([-:_](latest|slim)|$)": f"ubuntu:{_LATEST_UBUNTU}",
     r"debian(:(latest|stable)|$)": "debian:13",
 }
+_RED_HAT = r"(centos(\W?stream)?|alma|rocky|oracle|ubi|rhel)(linux)?\W?"
 # Systems that are no base: the base that is nearest in age, and their own gcc.
 _OTHER_SYSTEMS = {
     r"ubuntu\W?1[246]|trusty|xenial": ("ubuntu:18.04", "5"),
@@ -33,12 +34,15 @@ _OTHER_SYSTEMS = {
     r"ubuntu\W?(24\.10|25(?!\.10))": ("ubuntu:24.04", "14"),
     r"ubuntu\W?(25\.10|rolling|devel)": ("ubuntu:26.04", "15"),
     r"debian\W?(sid|testing|unstable)|forky": ("debian:13", "15"),
+    r"arch(linux|:)|tumbleweed|gentoo|fedora(?!\W?[23]\d\b|\W?4[01]\b)": ("ubuntu:26.04", "15"),
+    r"fedora\W?(3[89]|4[01])": ("ubuntu:24.04", "14"),
+    r"fedora|amazonlinux\W?2023": ("ubuntu:22.04", "11"),
     r"manylinux_?2014": ("ubuntu:18.04", "10"),
     r"manylinux_?2_(28|3\d)": ("ubuntu:22.04", "14"),
     r"(centos|ubi)\W?7": ("ubuntu:18.04", "4"),
-    r"(centos|centos:stream|alma|rocky|oracle|ubi)(linux)?\W?8": ("ubuntu:20.04", "8"),
-    r"(centos|centos:stream|alma|rocky|oracle|ubi)(linux)?\W?9": ("ubuntu:22.04", "11"),
-    r"(centos|centos:stream|alma|rocky|oracle|ubi)(linux)?\W?10": ("ubuntu:24.04", "14"),
+    _RED_HAT + "8": ("ubuntu:20.04", "8"),
+    _RED_HAT + "9": ("ubuntu:22.04", "11"),
+    _RED_HAT + "10": ("ubuntu:24.04", "14"),
 }
 _VERSIONS = {
     "gcc": r"(?<![a-z])(?:gcc|g\+\+|gnu|toolset)[-:_@ ]?(\d\d?)(?!\d)",
@@ -97,6 +101,8 @@ def machine_of(runner: str, image: str) -> Machine:
     if image and re.search(r"(?<![a-z])cuda(?![a-z])", text):
         versions.setdefault("cuda", "")
     is_custom = bool(re.search(r"/(?!cuda:|ubuntu:|debian:)[^/]*$|self-hosted", text))
+    if found := re.search(r"fedora\W?(\d\d)\b", text):  # two releases have each gcc
+        versions.setdefault("gcc", str((int(found[1]) - 12) // 2))
     base = own = base_in(text)
     for pattern, (nearest, gcc) in _OTHER_SYSTEMS.items():
         if not base and re.search(pattern, text):
@@ -105,8 +111,6 @@ def machine_of(runner: str, image: str) -> Machine:
             is_changed = "cuda" in versions if "manylinux" in text else is_custom and int(gcc) < 7
             if not is_changed:
                 versions.setdefault("gcc", gcc)
-    if found := re.search(r"fedora:(\d\d)\b", text):  # two releases have each gcc
-        versions.setdefault("gcc", str((int(found[1]) - 12) // 2))
     return Machine(
         name=name,
         base=base,

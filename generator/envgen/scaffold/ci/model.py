@@ -48,7 +48,7 @@ class Command:
     image: str = ""  # of the `docker run` that it is in
     is_certain: bool = True  # no unknown condition guards it
     caller: "Command | None" = None  # the step's own command, if this is in a script that it runs
-    is_of_image: bool = False  # it ran when the job's image was made
+    is_before_checkout: bool = False  # as in its image's Dockerfile: it cannot build the project
 
     @property
     def program(self) -> str:
@@ -90,9 +90,11 @@ class Job:
 
     name: str
     file: str
+    title: str = ""  # the name that the CI shows
     runner: str = ""  # its labels
     image: str = ""
     checkouts: list[str] = field(default_factory=list)  # where an action puts the project
+    borrowed: set[str] = field(default_factory=set)  # where one puts another repository
     is_linux: bool = True  # its steps do not move to another system's virtual machine
     commands: list[Command] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)

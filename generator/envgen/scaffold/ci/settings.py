@@ -21,9 +21,22 @@ _FOR_THE_RUNNER = re.compile(
     r"|V|J|VERBOSE|MAKEFLAGS|DEBIAN_FRONTEND|TZ|LANG|LC_ALL"
 )
 # Where projects keep the files that their build file includes.
-_HELPER_DIRECTORIES = ("", "cmake", "config", "make", "mk", "build_tools", "tools/setup_helpers")
+_HELPER_DIRECTORIES = (
+    "",
+    "cmake",
+    "CMake",
+    "src/cmake",
+    "cmake/modules",
+    "cmake/Modules",
+    "config",
+    "make",
+    "mk",
+    "build_tools",
+    "tools/setup_helpers",
+)
 _HELPER_SUFFIXES = (".cmake", ".mk", ".inc", ".system", ".common", ".config", ".py")
 _MOST_HELPERS = 60
+_ANY_NAME = "*"
 _BUILD_TYPES = {each.lower(): each for each in ("Debug", "Release", "RelWithDebInfo", "MinSizeRel")}
 _STANDARD = re.compile(r"(?i)-*((cxx|cpp|c\+\+)[_-]?)?(std|standard)")
 
@@ -83,6 +96,10 @@ def variables_that_count(build: Build, files: Files) -> dict[str, str]:
     """Give the variables that every build obeys, that are set for this one, or that it reads."""
     is_scripted = build.compiles and not build.workflow  # it has no configure step to take options
     read = [files.parsed(files.text(name), _names_read) for name in build_files(build, files)]
+    if any(_ANY_NAME in each for each in read):  # a macro reads the variable of each option
+        read += [
+            files.parsed(files.text(name), _names_declared) for name in build_files(build, files)
+        ]
     kept = {}
     for name, value in {**build.command.env, **build.env}.items():
         is_switch = (is_scripted or build.is_hidden) and python.is_switch(name)
@@ -113,10 +130,16 @@ def build_files(build: Build, files: Files) -> Iterator[str]:
             yield name
 
 
+def _names_declared(text: str, _: Budget) -> frozenset[str]:
+    """Find the first argument of each of CMake's commands that may declare an option."""
+    return frozenset(re.findall(r"(?i)(?:option|cache|env)\w{0,20} ?\( ?(\w{1,80})", text))
+
+
 def _names_read(text: str, _: Budget) -> frozenset[str]:
     """Find the variables that CMake, Python, TOML or Make may take from the environment."""
     before = (
         r"""(?:ENV|\$p?env)\{|(?i:env)\w{0,20}(?:\.get)?[(\[]\s{0,40}["']|env ?= ?"|\$\(|ifn?def """
     )
     names = re.findall(rf"(?:{before})([A-Z]\w{{1,80}})", text)
+    names += [_ANY_NAME] * ("$ENV{${" in text)
     return frozenset(names + re.findall(r"""["']([A-Z]\w{1,80})["'] in os\.environ""", text))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from envgen.buildsystems.cmake import command_line as cmake
 from envgen.buildsystems.names import switches_cuda
-from envgen.scaffold.ci import machines
+from envgen.scaffold.ci import compilers, machines
 from envgen.scaffold.ci.installs import DISTRIBUTIONS, Installed
 from envgen.scaffold.ci.machines import Machine
 from envgen.scaffold.ci.model import Job, is_known
@@ -71,6 +71,7 @@ def versions_of(
     versions |= in_paths
     is_named = any("cuda" in re.split("[;,]", value.lower()) for value in variables.values())
     is_named |= any(re.search(r"\+cuda\b", label) for _, label in _labels(job))  # Spack's variant
+    is_named |= compilers.program_in(compilers.asked_for(variables, env)).startswith("nvcc")
     if True in switches or is_named or cmake.tools_in(variables, {}).cuda:
         versions.setdefault("cuda", "")
     sources = {}
@@ -118,6 +119,7 @@ def _labels(job: Job) -> Iterator[tuple[str, str]]:
         if len(value) < 300 and "://" not in value:
             yield f"`{name[:40]}`", value
     yield "its name", job.name
+    yield "its name", job.title
 
 
 def compiler_in_labels(job: Job, *, is_vague: bool) -> tuple[str, str]:

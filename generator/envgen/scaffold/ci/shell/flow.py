@@ -39,7 +39,7 @@ class _Context:
     output: list[str]
     stdin: str = UNKNOWN
     caller: Command | None = None
-    is_of_image: bool = False
+    is_before_checkout: bool = False
 
 
 class ControlFlow(ABC):

@@ -111,7 +111,7 @@ class Shell(ControlFlow):
 
     def _change(self, change: Change) -> None:
         job = self._job
-        is_own = is_known(change.path) and not self._context.is_of_image
+        is_own = is_known(change.path) and not self._context.is_before_checkout
         if is_own and len(job.changes) < _MOST_CHANGES:
             is_certain = self._context.is_certain
             job.changes.append(replace(change, position=len(job.commands), is_certain=is_certain))
@@ -351,7 +351,7 @@ class Shell(ControlFlow):
             image=self._context.image,
             is_certain=self._context.is_certain,
             caller=self._context.caller,
-            is_of_image=self._context.is_of_image,
+            is_before_checkout=self._context.is_before_checkout,
         )
         self._job.commands.append(command)
         for change in changes.changes_by(words, self._path, self._is_directory):
@@ -390,7 +390,7 @@ class Shell(ControlFlow):
         return _is_shell_script(path, self._script(path))
 
     def _cloned(self, url: str, directory: str) -> None:
-        is_own = self._files.is_own_repository(url) and not self._context.is_of_image
+        is_own = self._files.is_own_repository(url) and not self._context.is_before_checkout
         if is_own and is_known(path := self._path(directory)):
             self._job.checkouts = self._job.checkouts or [WORKSPACE]
             self._job.add_checkout(path)
@@ -414,7 +414,7 @@ class Shell(ControlFlow):
             self._in_process(state, partial(self._source, piped))
 
     def _publish(self, image: str, arguments: Sequence[str]) -> None:
-        if not self._context.is_of_image:
+        if not self._context.is_before_checkout:
             self._images.publish(image, arguments)
 
     def _pull(self, name: str) -> docker.Image | None:
@@ -424,7 +424,7 @@ class Shell(ControlFlow):
         outer, self._state = self._state, started_in(self._job.checkout, {})
         self._pulling.append(name)
         try:
-            with self._within(is_of_image=True, mounts=()), self._budget.deeper():
+            with self._within(is_before_checkout=True, mounts=()), self._budget.deeper():
                 image = self._docker.build(docker.request_of(arguments), {})
         finally:
             self._state = outer

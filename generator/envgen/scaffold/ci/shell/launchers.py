@@ -27,6 +27,13 @@ _WRAPPERS = {
     "setarch": (),
     **dict.fromkeys(("exec", "nohup", "retry", "eatmydata", "stdbuf", "linux32", "bear"), ()),
 }
+_BUILDERS_OPTIONS = {
+    **dict.fromkeys(("--destination", "--repository", "--tag"), "--tag="),
+    "--dockerfile": "--file=",
+    "--context": "",
+    "--build-arg": "--build-arg=",
+    "--target": "--target=",
+}
 _WITH_OPERAND = ("timeout", "taskset", "gosu", "setarch")  # which comes before the command
 _UV_VALUES = ("-p", "--python", "--with", "--extra", "--group", "--from", "--spec", "--project")
 _DOCKER_SWITCHES = re.compile(
@@ -89,11 +96,12 @@ def started_by(words: Sequence[str]) -> Sequence[str]:
             return ["sh", "-c", " ".join(rest)]
         case ["buildah", "bud" | "build", *rest]:
             return ["docker", "build", *rest]
-        case ["executor", *rest] if "kaniko" in words[0]:
-            names = {"--dockerfile": "--file", "--destination": "--tag", "--context": ""}
-            pairs = split(rest, (*names, "--build-arg", "--target"))
-            kept = [f"{names.get(option, option)}={value}" for option, value in pairs if option]
-            return ["docker", "build", *(word.removeprefix("=") for word in kept)]
+        case [_, *rest] if any(word.startswith("--dockerfile") for word in rest[:50]):
+            pairs = split(rest, tuple(_BUILDERS_OPTIONS))  # kaniko, or a script of the project's
+            kept = [
+                _BUILDERS_OPTIONS[key] + value for key, value in pairs if key in _BUILDERS_OPTIONS
+            ]
+            return ["docker", "build", *kept]
         case ["apptainer" | "singularity", "exec", *rest]:
             return ["docker", "run", *rest[_after_options(rest, 0, ("-B", "--bind", "--env")) :]]
     return ()
