@@ -165,7 +165,10 @@ def test_a_job_that_does_not_build_it_on_linux_adds_nothing(added, files):
         (job("docker compose run tests"), "Docker Compose"),
         (job("cmake --toolchain arm.cmake . && make"), "comes from arm.cmake"),
         (job(BUILD, strategy={"matrix": "${{ fromJSON(vars.ALL) }}"}), "matrix is computed"),
-        (job(BUILD, container="cuda:11.8.0-ubuntu22.04", env={"CXX": "g++-14"}), "[nvcc-gcc]"),
+        (
+            job("CXX=g++-14 cmake -DUSE_CUDA=1 .; make", container="cuda:11.8.0-ubuntu22.04"),
+            "[nvcc-gcc]",
+        ),
     ],
 )
 def test_a_job_that_cannot_be_expressed_is_listed(added, files, reason):

@@ -48,7 +48,7 @@ class Tools:
 
 def read(words: Sequence[str]) -> Invocation | None:
     program = program_of(words)
-    if program in ("emcmake", "scan-build") and "cmake" in words:
+    if program == "emcmake" and "cmake" in words:
         inner = read(words[words.index("cmake") :])
         return inner and replace(inner, toolchain=program)
     if program not in ("cmake", "cmake3") or any(mode in words for mode in _MODES):

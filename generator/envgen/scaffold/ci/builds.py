@@ -33,7 +33,12 @@ def builds_of(job: Job, files: Files, own: BuildSystem | None, below: str) -> li
     seen_through = [build for build in unseen if not build.obstacle]
     if seen_through and all(build.is_implied for build in main):
         main = []
-    chosen = _likeliest(main or _placed(lost, job, files, below), job)
+    placed = _placed(lost, job, files, below, is_needed=not main)
+    chosen = _likeliest([*main, *placed], job)
+    first = min((job.position_of(build.command) for build in chosen), default=0)
+    scripts = [
+        each for each in seen_through if each.own_build and job.position_of(each.command) < first
+    ]
     chosen = chosen or seen_through or _likeliest(others, job)
     if not chosen:
         return [*unseen, *(build for build in lost if build.directory != UNKNOWN)][:1]
@@ -55,6 +60,7 @@ def builds_of(job: Job, files: Files, own: BuildSystem | None, below: str) -> li
             if start < position < end:
                 before = _installed_before(position, other, [*earlier, build], job)
                 later.append(replace(other, earlier=before))
+        earlier = (*earlier, *scripts[-1:])
         results.append(
             replace(build, earlier=earlier, later=tuple(later), left_out=build.left_out + left_out)
         )
@@ -194,11 +200,13 @@ def _is_compiling_makefile(text: str, _: object) -> bool:
     return not text or _COMPILING_MAKEFILE.search(text) is not None
 
 
-def _placed(lost: Sequence[Build], job: Job, files: Files, below: str) -> list[Build]:
+def _placed(
+    lost: Sequence[Build], job: Job, files: Files, below: str, *, is_needed: bool
+) -> list[Build]:
     """Pick the builds that seem to be the project's, though their source was not traced to it.
 
     Such a build sets options of the project's own. Or its source is unknown, and the job has
-    fetched no other.
+    fetched no other. Unless one `is_needed`, an option must bear the project's name.
     """
     has_others = any(
         command.program in ("tar", "unzip") or "clone" in command.words[:2]
@@ -213,7 +221,10 @@ def _placed(lost: Sequence[Build], job: Job, files: Files, below: str) -> list[B
         names = re.findall(r"(?:^| )-D(?!CMAKE_|BUILD_)(\w+)", " ".join(build.options)[:5000])
         known = [name for name in names if name in words]
         is_unknown = not is_known(_source_of(build))
-        if len(known) * 2 > len(names) or (is_unknown and (known or not has_others)):
+        is_named = any(name.lower().startswith(f"{files.root.name.lower()}_") for name in known)
+        is_likely = len(known) * 2 > len(names) or (is_unknown and (known or not has_others))
+        is_elsewhere = build.directory not in (UNKNOWN, "")  # in a part of the checkout
+        if (is_named and not is_elsewhere) or (is_likely and is_needed):
             remark = "its source directory is taken to be the project's"
             placed.append(replace(build, directory=below, obstacle="", remarks=(remark,)))
     return placed

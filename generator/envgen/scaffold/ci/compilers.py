@@ -40,6 +40,8 @@ def axes_of(command: str, default: str, versions: Mapping[str, str]) -> dict[str
     `default` is the family that `c++` is, and `versions` has those of `gcc` and `clang`.
     """
     path, name = _path_in(command), program_in(command)
+    if package := re.fullmatch(r"(gcc|g\+\+)(-\d\d?)?-(\w+-linux-gnu\w*)", name):  # Debian's name
+        name = f"{package[3]}-{package[1]}{package[2] or ''}"
     found = _COMPILER.fullmatch(name)
     if not found or "rocm" in path:
         raise Inexpressible(f"envgen has no compiler like {shown(path)}")

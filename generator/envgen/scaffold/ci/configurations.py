@@ -33,7 +33,7 @@ from envgen.scaffold.ci.model import (
 )
 from envgen.scaffold.ci.settings import name_and_value
 from envgen.scaffold.ci.shell.changes import text_at
-from envgen.scaffold.ci.versions import compiler_in_labels, versions_of
+from envgen.scaffold.ci.versions import asks_for_cuda, compiler_in_labels, versions_of
 
 _MOST_SETTINGS = 100  # options, or variables, of one build
 _ACCELERATORS = "hip|hipblas|rocm|musa|cann|ascend|metal|sycl|dpcpp|xpu"
@@ -53,6 +53,7 @@ class Configuration:
     pinned: dict[str, str] = field(
         default_factory=dict
     )  # such axes, with a version that it fetches
+    is_cuda_idle: bool = False  # its image has CUDA, and it was not seen to ask for that
     options: list[str] = field(default_factory=list)
     targets: Sequence[str] = ()
     preset: str = ""
@@ -103,6 +104,7 @@ def configuration_of(job: Job, build: Build, files: Files) -> Configuration:
     for tool, source in sources.items():
         if tool in found.axes or found.axes["compiler"] == f"{tool}-{versions.get(tool)}":
             found.remarks.append(f"its {tool} version is taken from {source}")
+    found.is_cuda_idle = "cuda" in machine.versions and not asks_for_cuda(job, variables, env)
     found.libraries = libraries.axes_of(installed, variables)
     found.pinned = libraries.pinned_axes(installed, found.libraries, found.left_out)
     libraries.add_pins(installed, job, env, found.remarks)

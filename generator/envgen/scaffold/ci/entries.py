@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -94,21 +93,12 @@ class EntryMaker:
                 f"it builds with {configuration.system}, and the settings above are for another "
                 f"system; `envgen init --force --system {configuration.system}` takes it"
             )
-        if configuration.pinned:
-            with suppress(Inexpressible):
-                libraries = configuration.libraries | configuration.pinned
-                return self._on_some_base(replace(configuration, libraries=libraries))
-            pins = [f"{axis} {value}" for axis, value in configuration.pinned.items()]
-            configuration = replace(configuration, left_out=[*pins, *configuration.left_out])
-        try:
-            return self._on_some_base(configuration)
-        except Inexpressible:
-            installed = configuration.installed
-            if not (configuration.libraries or installed.apt or installed.conda or installed.pip):
-                raise
-        left_out = [*configuration.left_out, "its packages, with which envgen rejects it"]
-        bare = replace(configuration, installed=Installed(), libraries={}, left_out=left_out)
-        return self._on_some_base(bare)
+        for attempt in _plainer(configuration):
+            try:
+                return self._on_some_base(attempt)
+            except Inexpressible as error:
+                reason = error
+        raise reason
 
     def _on_some_base(self, configuration: Configuration) -> Entry:
         machine = configuration.machine
@@ -272,6 +262,21 @@ class EntryMaker:
                 is_usable = (has_indexes or kind == "conda") and self._is_usable(kind, item)
                 (packages[kind] if is_usable else left_out).append(item)
         return packages
+
+
+def _plainer(configuration: Configuration) -> Iterator[Configuration]:
+    """Give a configuration, and then with less and less of what it could do without."""
+    left_out, installed = configuration.left_out, configuration.installed
+    if configuration.pinned:
+        yield replace(configuration, libraries=configuration.libraries | configuration.pinned)
+        left_out = [*(f"{axis} {value}" for axis, value in configuration.pinned.items()), *left_out]
+    yield replace(configuration, left_out=left_out)
+    if configuration.is_cuda_idle:
+        axes = {k: v for k, v in configuration.axes.items() if not k.startswith(("cuda", "cudnn"))}
+        yield replace(configuration, axes=axes, left_out=[*left_out, "its image's CUDA"])
+    if configuration.libraries or installed.apt or installed.conda or installed.pip:
+        left_out = [*left_out, "its packages, with which envgen rejects it"]
+        yield replace(configuration, installed=Installed(), libraries={}, left_out=left_out)
 
 
 def _last_pins(items: Sequence[str]) -> list[str]:

@@ -101,7 +101,8 @@ class Evaluator:
     def _chosen(self, expression: str) -> Any:
         """Evaluate. Make an open choice as a run on the project's own main branch would."""
         value = self.evaluate(expression)
-        if value != UNKNOWN or not self.event or "||" not in expression:
+        is_choice = "||" in expression or expression.strip() == "github.event_name"
+        if value != UNKNOWN or not self.event or not is_choice:
             return value
         names = dict.fromkeys(
             ("repository", "repository_owner", "ref", "ref_name"), _Expected(UNKNOWN)

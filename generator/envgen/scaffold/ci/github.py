@@ -273,7 +273,7 @@ class _Steps:
             script = re.sub(r"\$env:", "$", script.replace("`\n", "\\\n"))
         written = self._shell.run(
             re.sub(r"::set-output name=([\w-]++)::(.*)", rf"\1=\2 >>{_OUTPUT_FILE}", script),
-            _RUNNER_VARIABLES | evaluator.contexts["env"],
+            _RUNNER_VARIABLES | {"GITHUB_EVENT_NAME": evaluator.event} | evaluator.contexts["env"],
             evaluator.text(step.get("working-directory")),
         )
         assigned = dict(_assignments(written.get(_ENV_FILE, "")))

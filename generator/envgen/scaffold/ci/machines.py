@@ -130,7 +130,7 @@ def _family_in(image: str) -> str:
     """Give the compiler that an image is named for. Its owner's name does not count."""
     if "gcc" in image:
         return "gcc"
-    if "clang" in image:
+    if "clang" in image or re.search(r"llvm\W?\d", image):
         return "clang"
     return "icx" if re.search(r"(?<![a-z])(intel|oneapi|icp?x)[^/]*$", image) else "gcc"
 

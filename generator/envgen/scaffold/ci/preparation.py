@@ -106,9 +106,13 @@ def _line(change: Change, place: Place, files: Files) -> str | None:
 
 
 def install_commands(build: Build, job: Job, files: Files, left_out: list[str]) -> list[str]:
-    """Give the commands that install the other directories which the job builds first."""
+    """Give the commands for what the job builds first: by a script, or in other directories."""
     commands = []
     for earlier in build.earlier:
+        if earlier.own_build:
+            place = Place(job=job, directory=build.directory)
+            commands += [place.line(command, left_out) for command in earlier.own_build]
+            continue
         system = SYSTEMS[earlier.system]
         directory = posixpath.relpath(f"/{earlier.directory}", f"/{build.directory}")
         options = []

@@ -115,7 +115,8 @@ def variables_that_count(build: Build, files: Files) -> dict[str, str]:
 
 def build_files(build: Build, files: Files) -> Iterator[str]:
     """Name the files of a build that may declare its options, or read its variables."""
-    yield from build.scripts
+    for each in (build, *build.earlier):
+        yield from each.scripts
     if build.system not in SYSTEMS:
         return
     own = SYSTEMS[build.system].files_that_read_env

@@ -58,21 +58,13 @@ def versions_of(
         versions[tool] = version or versions.get(tool, "")
     if versions.get("cuda") == DISTRIBUTIONS:
         versions["cuda"] = _DISTRIBUTIONS_CUDA.get(machine.base, "")
-    # A switch named GPU may as well be for OpenCL.
-    switches = {
-        turns_cuda_on(name, value)
-        for name, value in variables.items()
-        if "cuda" in name.lower() and switches_cuda(name) and is_known(value)
-    }
+    switches = _cuda_switches(variables)
     in_paths = _in_paths({**env, **variables})
     # A path may be left over from another job, which installs another CUDA or turns it on.
     if installed.versions.get("cuda") or (switches == {False} and "cuda" not in versions):
         in_paths.pop("cuda", None)
     versions |= in_paths
-    is_named = any("cuda" in re.split("[;,]", value.lower()) for value in variables.values())
-    is_named |= any(re.search(r"\+cuda\b", label) for _, label in _labels(job))  # Spack's variant
-    is_named |= compilers.program_in(compilers.asked_for(variables, env)).startswith("nvcc")
-    if True in switches or is_named or cmake.tools_in(variables, {}).cuda:
+    if asks_for_cuda(job, variables, env):
         versions.setdefault("cuda", "")
     sources = {}
     for tool in _HINTS:
@@ -85,6 +77,25 @@ def versions_of(
     if versions.get("cuda") == "":
         versions["cuda"] = installed.wheels_cuda
     return versions, sources
+
+
+def asks_for_cuda(job: Job, variables: Mapping[str, str], env: Mapping[str, str]) -> bool:
+    if True in _cuda_switches(variables) or cmake.tools_in(variables, {}).cuda:
+        return True
+    if any("cuda" in re.split("[;,]", value.lower()) for value in variables.values()):
+        return True
+    if any(re.search(r"\+cuda\b", label) for _, label in _labels(job)):  # Spack's variant
+        return True
+    return compilers.program_in(compilers.asked_for(variables, env)).startswith("nvcc")
+
+
+def _cuda_switches(variables: Mapping[str, str]) -> set[bool]:
+    """Tell how each switch for CUDA stands. One named GPU may as well be for OpenCL."""
+    return {
+        turns_cuda_on(name, value)
+        for name, value in variables.items()
+        if "cuda" in name.lower() and switches_cuda(name) and is_known(value)
+    }
 
 
 def _in_paths(variables: Mapping[str, str]) -> dict[str, str]:

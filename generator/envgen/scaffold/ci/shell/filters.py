@@ -1,11 +1,8 @@
 """Gives the output of the programs with which scripts take a version or a matrix apart."""
 
-import json
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
 
-from envgen.scaffold.ci.files import as_text
 from envgen.scaffold.ci.model import UNKNOWN, is_known
 
 _LONGEST = 200  # characters of an argument, and of a line that a pattern is matched with
@@ -13,7 +10,6 @@ _CLASSES = {"[:lower:]": "a-z", "[:upper:]": "A-Z", "[:space:]": " \t\n", "\\n":
 # Characters, and at most one star: no such pattern takes long.
 _ATOMS = r"(?:[\w .,:=@/-]|\\[./-]|\[\^?[\w .-]++\])*+"
 _SIMPLE_PATTERN = re.compile(rf"\^?{_ATOMS}\*?{_ATOMS}\$?")
-_KEY = re.compile(r'\.([\w-]++)|\.?\["([^"]*+)"\]|\."([^"]*+)"')
 
 
 def filtered(words: Sequence[str], text: str) -> str | None:
@@ -28,12 +24,23 @@ def filtered(words: Sequence[str], text: str) -> str | None:
         case ["tr", old, new] if new and not re.fullmatch("-[a-z]+", old):
             old, new = _set(old), _set(new)
             return text.translate(dict(zip(map(ord, old), new + new[-1:] * len(old), strict=False)))
+        case ["sort"]:
+            return "".join(sorted(text.splitlines(keepends=True)))
         case ["head" | "tail" as end, "-1" | "-n1"] | ["head" | "tail" as end, "-n", "1"] if text:
             return text.splitlines()[0 if end == "head" else -1] + "\n"
     change = _line_filter(words)
     if change is None or len(text) > _LONGEST:
         return None
     return "".join(f"{change(line)}\n" for line in text.splitlines())
+
+
+def grepped(words: Sequence[str], text: str) -> list[str] | None:
+    """Give the lines that grep selects, if its pattern is plain text."""
+    *options, pattern = words[1:] or [UNKNOWN]
+    is_plain = words[0] == "fgrep" or "-F" in options or re.fullmatch(r"[\w =-]+", pattern)
+    if not is_plain or not is_known(text + pattern) or {*options} - {"-q", "-v", "-F", "-e", "--"}:
+        return None
+    return [line for line in text.splitlines() if (pattern in line) != ("-v" in options)]
 
 
 def _set(written: str) -> str:
@@ -91,21 +98,3 @@ def _awk(separator: str, program: str) -> Callable[[str], str] | None:
         return re.sub(r"\$(\d)", lambda field: fields[int(field[1]) - 1], template)
 
     return printed
-
-
-def queried(arguments: Sequence[str], text: str, read: Callable[[str], Any]) -> str | None:
-    """Answer jq or yq, if it only picks a part of its input by keys. `read` loads a file."""
-    words = [word for word in arguments if word[:1] != "-" and word not in ("e", "eval", "json")]
-    query, *files = words or ["."]
-    query = re.sub(r"\| ?(tojson|@json)$", "", query[:_LONGEST]).strip()
-    if _KEY.sub("", query) not in ("", "."):
-        return None
-    try:
-        value = read(files[0]) if files else json.loads(text, parse_float=str)
-        for keys in _KEY.findall(query):
-            value = value["".join(keys)]
-        if value is None:
-            return None
-        return (json.dumps(value) if isinstance(value, list | dict) else as_text(value)) + "\n"
-    except (ValueError, LookupError, TypeError, RecursionError):
-        return None

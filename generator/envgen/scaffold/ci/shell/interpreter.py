@@ -15,12 +15,13 @@ from envgen.scaffold.ci import compose, pixi
 from envgen.scaffold.ci.files import Files, PastLimit
 from envgen.scaffold.ci.machines import base_in, has_program
 from envgen.scaffold.ci.model import HOME, UNKNOWN, WORKSPACE, Change, Command, Job, is_known
-from envgen.scaffold.ci.shell import changes, docker, filters, launchers, syntax
+from envgen.scaffold.ci.shell import changes, docker, filters, jq, launchers, syntax
 from envgen.scaffold.ci.shell.conditions import compares, holds
 from envgen.scaffold.ci.shell.flow import LONGEST_PRINTED, MOST_ROUNDS, ControlFlow, Jump, Status
 from envgen.scaffold.ci.shell.launchers import ASSIGNMENT
 from envgen.scaffold.ci.shell.state import started_in
 
+_LONGEST_WRAPPER = 30_000  # characters of a `configure` that may only run another system
 _MOST_CHANGES = 200  # of one job
 _NOT_FILES = ("/dev/", "/ci/env", "/ci/output", "/ci/path")
 _SHELLS = ("bash", "sh", "dash", "zsh")
@@ -94,6 +95,15 @@ class Shell(ControlFlow):
     def _name_in_checkout(self, path: str) -> str:
         return self._job.name_of(self._path(path)) or UNKNOWN
 
+    def _entered(self, path: str) -> str:
+        """Take a directory with the project's name, if it is no part of it, for a copy of it."""
+        name = self._job.name_of(path)
+        own = re.escape(self._files.root.name)
+        is_named = re.fullmatch(rf"(?i){own}(-[\d.*\0]+)?", posixpath.basename(path)[:100])
+        if is_named and (name is None or not self._is_directory(path)):
+            return self._job.checkout
+        return path
+
     def _is_directory(self, path: str) -> bool:
         """Tell whether the checkout has a directory, or a command has made it."""
         self._budget.spend(len(self._job.commands) // 20)
@@ -160,7 +170,7 @@ class Shell(ControlFlow):
         return self._start([*map(self._expander.text, words[:count]), *self._fields(words[count:])])
 
     def _start(self, fields: Sequence[str]) -> Status:
-        words, env = launchers.unwrapped(fields)
+        words, env = launchers.unwrapped(["printenv"] if fields == ["env"] else fields)
         if not words:
             return True
         if words[0] in self._functions:
@@ -201,11 +211,14 @@ class Shell(ControlFlow):
                 return self._context.stdin
             case ["jq" | "yq", *arguments]:
                 self._budget.spend(len(self._context.stdin) // 100)
-                return filters.queried(arguments, self._context.stdin, self._data)
+                return jq.output_of(arguments, self._context.stdin, self._data, self._budget)
             case ["getopt", *options] if "--" in options:  # which only tidies the arguments
                 given = options[options.index("--") + 1 :]
                 parts = [part for each in given for part in each.split("=", each.startswith("--"))]
                 return shlex.join([*parts, "--"]) + "\n"
+            case ["printenv"]:
+                lines = (f"{name}={value}" for name, value in self._state.environment().items())
+                return "".join(f"{each}\n" for each in lines if is_known(each) and "\n" not in each)
             case ["basename", path]:
                 return f"{posixpath.basename(path.rstrip('/'))}\n"
             case ["pwd", *_]:
@@ -248,19 +261,17 @@ class Shell(ControlFlow):
             case ["cd" | "pushd" as name, *_, path]:
                 if name == "pushd" or not state.pushed:
                     state.pushed = (*state.pushed[-MOST_ROUNDS:], state.directory)
-                state.directory = self._path(path)
+                state.directory = self._entered(self._path(path))
             case ["shift", count] if not is_known(count):
                 pass
             case ["shift", *count]:
                 state.arguments = state.arguments[int(count[0]) if count in (["2"], ["3"]) else 1 :]
             case ["set", "-a" | "+a" as option] | ["set", "-o" | "+o" as option, "allexport"]:
                 state.exports_all = option.startswith("-")
-            case ["grep", *options, pattern] if is_known(self._context.stdin + pattern) and (
-                set(options) <= {"-q", "-F", "-e", "--"} and re.fullmatch(r"[\w =-]+", pattern)
-            ):
-                self._budget.spend_on(self._context.stdin)
-                lines = [line for line in self._context.stdin.splitlines() if pattern in line]
-                self._context.output.extend(f"{line}\n" for line in lines if "-q" not in options)
+            case ["grep" | "fgrep", *_] if (
+                lines := filters.grepped(words, self._budget.spend_on(self._context.stdin))
+            ) is not None:
+                self._context.output.extend(f"{line}\n" for line in lines if "-q" not in words)
                 return bool(lines)
             case ["command", "-v", manager] | ["which", manager] if manager in _MANAGERS:
                 return has_program(self._system(), manager)
@@ -443,7 +454,8 @@ class Shell(ControlFlow):
 
 
 def _is_shell_script(path: str, text: str) -> bool:
-    if "Generated by GNU Autoconf" in text[:1000]:  # which is long, and starts no build
+    is_long = path.endswith("/configure") and len(text) > _LONGEST_WRAPPER
+    if is_long or "Generated by GNU Autoconf" in text[:1000]:  # which starts no other build
         return False
     if text.startswith("#!"):
         return re.search(r"\b(ba|da|z)?sh\b", text[:100].partition("\n")[0]) is not None

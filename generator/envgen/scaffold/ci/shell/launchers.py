@@ -18,6 +18,8 @@ _WRAPPERS = {
     "xvfb-run": ("-s", "-n"),
     **dict.fromkeys(("conda run", "mamba run", "micromamba run"), ("-n", "-p", "--name")),
     "cov-build": ("--dir",),
+    "scan-build": ("-o", "-enable-checker", "-disable-checker", "--exclude", "-maxloop"),
+    **dict.fromkeys(("build-wrapper-linux-x86-64", "build-wrapper-linux-aarch64"), ("--out-dir",)),
     "poetry run": (),
     "pdm run": (),
     "srun": _SLURM_VALUES,
@@ -65,7 +67,7 @@ def unwrapped(words: Sequence[str]) -> tuple[Sequence[str], dict[str, str]]:
     env = {}
     start = 0
     while start < len(words):
-        name = words[start].rpartition("/")[2]
+        name = re.sub(r"(?<=^scan-build)-\d+", "", words[start].rpartition("/")[2])
         if name not in _WRAPPERS:
             name = " ".join(words[start : start + 2])
         if assignment := ASSIGNMENT.fullmatch(words[start]):
