@@ -5,9 +5,10 @@ import re
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from envgen.buildsystems.survey import words_of
-from envgen.scaffold.ci.files import Files
+from envgen.scaffold.ci.files import Files, as_list, as_mapping, as_text
 from envgen.scaffold.ci.model import BUILDING_ACTION, UNKNOWN, WORKSPACE, Job
 
 _OPTIONS = re.compile(r"(config(ure)?|cmake|setup)[-_](options|opts|args|arguments|flags)")
@@ -115,6 +116,24 @@ def effect_of(action: str, inputs: Mapping[str, str], job: Job, files: Files) ->
         case _ if re.search("build(?!x)|compile|cmake|meson", name.partition("/")[2]):
             return Effect(script=elsewhere(name, inputs) if _settings_in(inputs) else "")
     return Effect()
+
+
+def in_container(directory: str, runs: Mapping[str, Any], inputs: Mapping[str, str]) -> str:
+    """Give the commands with which the runner starts a Docker action of the checkout."""
+    image, lines = as_text(runs.get("image")), []
+    if not image.startswith("docker://"):
+        lines.append(
+            shlex.join(
+                ["docker", "build", f"--file={directory}/{image}", "--tag=action", directory]
+            )
+        )
+        image = "action"
+    words = ["docker", "run", f"-v={WORKSPACE}:/github/workspace", "-w=/github/workspace"]
+    words += [f"--env=GITHUB_{name}" for name in ("ENV", "OUTPUT", "WORKSPACE")]
+    words += [f"--env=INPUT_{name.upper()}={value}" for name, value in inputs.items()]
+    words += [f"--env={k}={as_text(v)}" for k, v in as_mapping(runs.get("env")).items()]
+    words += [f"--entrypoint={as_text(runs.get('entrypoint'))}", image.removeprefix("docker://")]
+    return "\n".join([*lines, shlex.join([*words, *map(as_text, as_list(runs.get("args")))])])
 
 
 def elsewhere(name: str, inputs: Mapping[str, str]) -> str:

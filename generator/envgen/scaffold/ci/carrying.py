@@ -42,7 +42,8 @@ def portable(name: str, text: str, job: Job, files: Files | None = None) -> str 
     for top in sorted(job.checkouts or [job.checkout], key=len, reverse=True):
         pattern = re.compile(re.escape(top) + r"(?![\w.-])")
         text, rest = pattern.sub(SOURCE, text), pattern.sub("source", rest)
-    if names_secret(name) or not is_plain(text) or _HOST_PATH.search(rest):
+    is_switch = text.rpartition("=")[2].upper() in ("ON", "OFF", "TRUE", "FALSE")
+    if (names_secret(name) and not is_switch) or not is_plain(text) or _HOST_PATH.search(rest):
         return None
     for path in re.findall(rf"{SOURCE}/([^\s;:,]++)", text)[:10]:
         if files and not files.has(path) and not files.has_directory(path):

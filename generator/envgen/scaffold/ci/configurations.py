@@ -54,6 +54,8 @@ class Configuration:
         default_factory=dict
     )  # such axes, with a version that it fetches
     is_cuda_idle: bool = False  # its image has CUDA, and it was not seen to ask for that
+    is_compiler_open: bool = False  # it is only taken to use its system's own
+    overrides_nvcc: bool = False  # it lets nvcc use any compiler
     options: list[str] = field(default_factory=list)
     targets: Sequence[str] = ()
     preset: str = ""
@@ -106,6 +108,12 @@ def configuration_of(job: Job, build: Build, files: Files) -> Configuration:
             found.remarks.append(f"its {tool} version is taken from {source}")
     found.is_cuda_idle = "cuda" in machine.versions and not asks_for_cuda(job, variables, env)
     found.libraries = libraries.axes_of(installed, variables)
+    found.is_compiler_open = not compilers.asked_for(variables, env) and not machine.names_compiler
+    found.overrides_nvcc = any(
+        "allow-unsupported-compiler" in v for v in (*variables.values(), *env.values())
+    )
+    if bazel := re.match(r"\d\.\d", env.get("USE_BAZEL_VERSION", "")):
+        installed.pinned["bazel"] = bazel[0]
     found.pinned = libraries.pinned_axes(installed, found.libraries, found.left_out)
     libraries.add_pins(installed, job, env, found.remarks)
     for option in options[:_MOST_SETTINGS]:
@@ -204,6 +212,8 @@ def _refuse_other_toolkits(found: Configuration, variables: Mapping[str, str]) -
     if (target := cmake.tools_in(variables, {}).system) not in ("", "Linux"):
         raise Inexpressible(f"it builds for {shown(target)}")
     for name in variables:
+        if name.endswith("AMDGPU_TARGETS") or re.match(r"gfx\d{3}", variables[name]):
+            raise Inexpressible(f"{shown(name)} needs a toolkit that envgen does not have")
         if system := _ANOTHER_SYSTEM.fullmatch(name[:100]):
             raise Inexpressible(f"it builds for {system[1] or system[2]}")
     is_turned_off, for_sycl = False, ""

@@ -39,7 +39,7 @@ def pins_of(command: Command, job: Job, files: Files) -> dict[str, str]:
         for word in command.words[2:5]:
             if version := re.fullmatch(rf"[\w-]{{0,20}}?{_VERSION}", word):
                 pins[posixpath.basename(command.directory)] = version[1]
-    for spec in packagers.specs_in(command):
+    for spec in packagers.specs_in(command, job, files):
         pins |= {name: version for name, version in packagers.pins_in(spec) if version}
     return {
         name.lower(): version.replace("_", ".")

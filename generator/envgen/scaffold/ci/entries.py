@@ -32,6 +32,7 @@ class Entry:
     axes: Mapping[str, str]
     packages: Mapping[str, Sequence[str]] = field(default_factory=dict)
     env: Mapping[str, str] = field(default_factory=dict)
+    overrides_nvcc: bool = False
     system: str = ""
     directory: str = ""
     preset: str = ""
@@ -48,6 +49,7 @@ class Entry:
     def lines(self, name: str) -> list[str]:
         lines = [f"  - name: {scalar(name)}"]
         lines += [f"    {axis}: {scalar(value)}" for axis, value in self.axes.items()]
+        lines += ["    ignore_rules: [nvcc-gcc, nvcc-clang]"] * self.overrides_nvcc
         if packages := {kind: names for kind, names in self.packages.items() if names}:
             lines.append("    packages:")
             lines += [f"      {kind}: {_listed(names)}" for kind, names in packages.items()]
@@ -176,6 +178,7 @@ class EntryMaker:
             axes=axes,
             packages=packages,
             env=configuration.env,
+            overrides_nvcc=configuration.overrides_nvcc and "cuda" in configuration.axes,
             system=configuration.system or self._system_below(configuration),
             directory=configuration.directory or "",
             targets=[each for each in configuration.targets if redact(each) == each],
@@ -274,6 +277,11 @@ def _plainer(configuration: Configuration) -> Iterator[Configuration]:
     if configuration.is_cuda_idle:
         axes = {k: v for k, v in configuration.axes.items() if not k.startswith(("cuda", "cudnn"))}
         yield replace(configuration, axes=axes, left_out=[*left_out, "its image's CUDA"])
+    if configuration.is_compiler_open and "cuda" in configuration.axes:
+        axes = configuration.axes | {"compiler": "gcc"}
+        yield replace(
+            configuration, axes=axes, left_out=[*left_out, configuration.axes["compiler"]]
+        )
     if configuration.libraries or installed.apt or installed.conda or installed.pip:
         left_out = [*left_out, "its packages, with which envgen rejects it"]
         yield replace(configuration, installed=Installed(), libraries={}, left_out=left_out)

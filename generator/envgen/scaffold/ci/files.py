@@ -137,6 +137,17 @@ class Files:
             self._documents[name] = [self._plain(node) for node in nodes if node is not None]
         return self._documents[name]
 
+    def data(self, text: str) -> Any:
+        """Give what a YAML text holds, or None if it is not valid."""
+        self.budget.spend(len(text) // 10)
+        try:
+            node = parse(
+                self.root, ErrorCollector(), kind="CI", contents=text.encode(errors="replace")
+            )
+        except InputError:
+            return None
+        return None if node is None else self._plain(node)
+
     def mapping(self, name: str) -> dict[str, Any]:
         return as_mapping(next(iter(self.documents(name)), None))
 

@@ -303,6 +303,10 @@ class _Steps:
         action = action or self._files.mapping(f"{directory}/action.yaml")
         github = PartlyKnown(evaluator.contexts["github"], action_path=path)
         inputs = _variables(_inputs(action, {}), evaluator) | given
+        if as_mapping(action.get("runs")).get("using") == "docker":
+            here = evaluator.with_contexts(inputs=inputs)
+            script = actions.in_container(path, here.value(action["runs"]), inputs)
+            return self._run({"run": script}, here)
         with self._files.budget.deeper():
             inner = self.follow(
                 as_mapping(action.get("runs")).get("steps"),

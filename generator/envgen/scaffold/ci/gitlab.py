@@ -82,7 +82,7 @@ class _Pipeline:
             env = {key: self._expanded(value, env, (key,)) for key, value in env.items()}
             image = as_text(as_mapping(written["image"]).get("name", written["image"]))
             tags = self._expanded(" ".join(self._flat(written["tags"])), env)
-            if machines.may_be_linux(tags):
+            if machines.may_be_linux(tags if tags or image else name):
                 image = self._expanded(image, env)
                 job = Job(name=name, file=self._origins[name], runner=tags, image=image)
                 own = as_mapping(as_mapping(self._top.get(name)).get("variables")) | row

@@ -10,10 +10,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from envgen.buildsystems import SYSTEMS, BuildSystem
-from envgen.buildsystems.command_line import is_chore
+from envgen.buildsystems.cmake import command_line as cmake
+from envgen.buildsystems.command_line import is_chore, split
 from envgen.scaffold.ci import compilers, packagers
 from envgen.scaffold.ci.files import Files
 from envgen.scaffold.ci.model import BUILDING_ACTION, UNKNOWN, Build, Command, Job, shown
+from envgen.scaffold.ci.shell.changes import text_at
 
 TOOLS = {"scons": "pip", "xmake": "conda", "waf": ""}
 """The build systems that envgen only runs, each with the list that has a package of its name."""
@@ -45,18 +47,20 @@ def builds_of(job: Job, own: BuildSystem | None, below: str, files: Files) -> li
     for command in commands:
         words = [posixpath.basename(word[-100:]) for word in command.words[:20]]
         script = _script(command, job, files)
-        name = script or _builder(command, words, files)
+        name = script or _builder(command, words, job, files)
         if script and job.name_of(command.directory) is not None and _can_run(command, job, files):
             runnable.append(command)
         elif name and own:
             system = _native(own, below, files) if command.program in ("spack", "conan") else own
+            told, env = _in_cmake_script(command, job, files)
             build = Build(
                 command=command,
                 source=".",
                 system=system.name,
                 directory=below,
-                options=system.options_for_script(command.words),
-                switches=command.words[1:100],
+                options=system.options_for_script([*told, *command.words]),
+                env=env,
+                switches=(*told, *command.words[1:100]),
                 is_hidden=True,
                 left_out=(f"what {name} sets",),
             )
@@ -66,6 +70,17 @@ def builds_of(job: Job, own: BuildSystem | None, below: str, files: Files) -> li
     runnable = [each for each in runnable if each.is_certain] or runnable
     builds = list(_own_builds(runnable, job)) or partly_known[:1]
     return builds or obstacles or _plain_compilations(commands, job, files)
+
+
+def _in_cmake_script(command: Command, job: Job, files: Files) -> tuple[list[str], dict[str, str]]:
+    """Give the options and the variables that the script of `ctest -S` spells out."""
+    script = dict(split(command.words[1:100], ("-S",))).get("-S", "").partition(",")[0]
+    path = posixpath.normpath(posixpath.join(command.directory, script))
+    return files.parsed(text_at(path, job, files) if script else "", _dashboard)
+
+
+def _dashboard(text: str, _: object) -> tuple[list[str], dict[str, str]]:
+    return cmake.dashboard_settings(text)
 
 
 def _native(own: BuildSystem, below: str, files: Files) -> BuildSystem:
@@ -123,13 +138,13 @@ def _can_run(command: Command, job: Job, files: Files) -> bool:
     return files.has(script_of(command, job))
 
 
-def _builder(command: Command, words: list[str], files: Files) -> str:
+def _builder(command: Command, words: list[str], job: Job, files: Files) -> str:
     """Name the action or the packager with which a command builds the project."""
     if command.words[0] == BUILDING_ACTION:
         return words[1]
     if packager := _PACKAGER.match(" ".join(words[:2])):
         return packager[0]
-    if packagers.spec_of_project(command, files):
+    if packagers.spec_of_project(command, job, files):
         return "its Spack package"
     return next(filter(None, (each.script_run_by(command.words) for each in SYSTEMS.values())), "")
 
@@ -215,7 +230,7 @@ def _obstacle(command: Command, words: list[str], job: Job, files: Files) -> str
     """Say why a command that seems to build gives no entry."""
     if "compose" in " ".join(words[:2]) and words[0].startswith("docker") and "run" in words:
         return "its Docker Compose service is not in the checkout"
-    if other := _OTHER_BUILDER.match(" ".join(words[:2])):
+    if other := _OTHER_BUILDER.match(re.sub(r" -e \S+", "", " ".join(words[:4]))):
         return f"it builds with {other[0]}, which is not followed"
     position = int(words[0] in ("bash", "sh", "source", ".") and len(words) > 1)
     if _SHELL_SCRIPT.fullmatch(words[position]) and not is_chore(words[position]):

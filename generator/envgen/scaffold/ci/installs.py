@@ -9,7 +9,7 @@ from envgen.buildsystems.command_line import split_known
 from envgen.buildsystems.pip_command import pip_arguments
 from envgen.formats.requirements import is_developers_tool
 from envgen.matrix import conda_file
-from envgen.scaffold.ci import downloads
+from envgen.scaffold.ci import downloads, packagers
 from envgen.scaffold.ci.files import Files, as_list
 from envgen.scaffold.ci.model import Command, Job, is_known
 
@@ -120,7 +120,8 @@ def _read(found: Installed, command: Command, job: Job, files: Files) -> None:
     elif command.program in ("update-alternatives", "alternatives", "ln"):
         _alternative(found, command.words[1:])
     elif command.program in ("module", "ml", "spack") and not {"unload", "rm"} & {*command.words}:
-        for word in command.words[1:] if "compiler" not in command.words[:4] else ():
+        specs = " ".join(packagers.specs_in(command, job, files)).replace("^", " ").split()
+        for word in [*command.words[1:], *specs] if "compiler" not in command.words[:4] else ():
             word = word.removeprefix("packages:mpi:require:").lstrip("^")
             if vendor := re.search("nvhpc|rocm", word):
                 found.vendor = vendor[0]

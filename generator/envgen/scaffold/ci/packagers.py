@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from envgen.buildsystems.cmake import command_line as cmake
 from envgen.buildsystems.command_line import split
 from envgen.scaffold.ci import settings
-from envgen.scaffold.ci.files import Files
-from envgen.scaffold.ci.model import HOME, Build, Command, Job
+from envgen.scaffold.ci.files import Files, as_list, as_mapping
+from envgen.scaffold.ci.model import HOME, UNKNOWN, Build, Command, Job
 from envgen.scaffold.ci.preparation import changes_before
 from envgen.scaffold.ci.shell.changes import text_at
 
@@ -32,6 +32,8 @@ _COMPILERS = {
     "llvm": "clang++",
     "oneapi": "icpx",
     "intel-cc": "icpx",
+    "intel-oneapi": "icpx",
+    "intel-oneapi-compilers": "icpx",
 }
 _STANDARD_NAMES = {
     "build_type": "CMAKE_BUILD_TYPE",
@@ -47,23 +49,46 @@ _CONAN_VALUES = tuple(
 )
 
 
-def specs_in(command: Command) -> list[str]:
+def specs_in(command: Command, job: Job, files: Files) -> list[str]:
     """Give the specs that a command of Spack's adds or installs. Each starts with its name."""
     if command.program != "spack":
         return []
     words = [value for option, value in split(command.words[1:100], _SPACK_VALUES) if not option]
     if words[:1] not in (["install"], ["add"], ["dev-build"]):
         return []
-    return re.split(r" (?=[a-z][\w-]*+(?![=\w-]))", " ".join(words[1:])[:_LONGEST])
+    if words[1:]:
+        return re.split(r" (?=[a-z][\w.-]*+(?!=))", " ".join(words[1:])[:_LONGEST])
+    return _specs_of_environment(command, job, files)
 
 
-def spec_of_project(command: Command, files: Files) -> str:
+def _specs_of_environment(command: Command, job: Job, files: Files) -> list[str]:
+    """Read spack.yaml. Each spec gets what the file requires of compilers, MPI and BLAS."""
+    given = dict(split(command.words[1:100], _SPACK_VALUES))
+    path = posixpath.join(
+        command.directory, given.get("-e") or given.get("--env", "."), "spack.yaml"
+    )
+    changes = [change for change in job.changes if change.position <= job.position_of(command)]
+    text = text_at(posixpath.normpath(path), job, files, changes)
+    environment = as_mapping(as_mapping(files.data(text.replace(UNKNOWN, "_"))).get("spack"))
+    required = ""
+    for name, sign in (("cxx", "%"), ("all", ""), ("mpi", "^"), ("blas", "^")):
+        written = as_mapping(as_mapping(environment.get("packages")).get(name)).get("require")
+        for each in as_list(written)[: 1 if sign else 10]:
+            required += f" {sign}{each}" if isinstance(each, str) else ""
+    specs = [each for each in as_list(environment.get("specs"))[:50] if isinstance(each, str)]
+    return [
+        f"{spec.partition('^')[0]}{required}{''.join(spec.partition('^')[1:])}"[:_LONGEST]
+        for spec in specs
+    ]
+
+
+def spec_of_project(command: Command, job: Job, files: Files) -> str:
     """Give the spec with which a command of Spack's builds the checkout."""
     if "dependencies" in command.words or "--only=dependencies" in command.words:
         return ""
     own = files.root.name.lower().replace("_", "-")
-    for spec in specs_in(command):
-        name = re.split(r"[^\w-]", spec)[0]
+    for spec in specs_in(command, job, files):
+        name = re.split(r"[^\w.-]", spec)[0].rpartition(".")[2]  # after its repository's
         if "dev-build" in command.words or f"-{name}".endswith(f"-{own}"):
             return spec
     return ""
@@ -80,7 +105,7 @@ def specs_of(job: Job, build: Build, files: Files) -> list[str]:
     """Give the spec for a hidden build, from its command or from the job's variables."""
     if not build.is_hidden or build.own_build:
         return []
-    specs = [spec_of_project(build.command, files)]
+    specs = [spec_of_project(build.command, job, files)]
     for name, value in job.hints.items():
         if re.search("(?i)spec$|variants$|^spack", name[:100]) and re.search("[%+~^]", value):
             specs.append(f"own {value}")
@@ -122,8 +147,8 @@ def _variable_for(name: str, declared: Sequence[str]) -> str:
 
 
 def _compiler(name: str, version: str) -> dict[str, str]:
-    major = re.match(r"\d*", version)
-    suffix = f"-{major[0]}" if major and major[0] else ""
+    major = re.match(r"\d+", version)
+    suffix = f"-{major[0]}" if major and name in _COMPILERS else ""
     return {"CMAKE_CXX_COMPILER": _COMPILERS.get(name, name) + suffix}
 
 
@@ -136,7 +161,7 @@ def _variants(spec: str) -> dict[str, str]:
         if is_own and switch:
             asked[variant] = "ON" if switch == "+" else "OFF"
         elif is_own and value and not sign:
-            asked[name] = value.strip("'\"")
+            asked[name] = UNKNOWN if value == "_" else value.strip("'\"")
     return asked
 
 

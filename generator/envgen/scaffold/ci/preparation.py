@@ -38,7 +38,8 @@ def commands_for(build: Build, job: Job, files: Files, left_out: list[str]) -> l
         if not _counts(change, place, placed, files):
             continue
         lines = change.text.splitlines(keepends=True)
-        if (known := "".join(filter(is_known, lines))) and known != change.text:
+        lines = [line for line in lines if is_known(line) and "=~/" not in line]
+        if (known := "".join(lines)) and known != change.text:
             left_out.append(f"a part of {posixpath.basename(change.path)}")
             change = replace(change, text=known)
         line = _line(change, place, files) if change.is_certain else None

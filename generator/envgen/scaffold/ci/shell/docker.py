@@ -105,6 +105,7 @@ class Image:
     env: Mapping[str, str]
     directory: str = ""
     mounts: tuple[tuple[str, str], ...] = ()
+    entrypoint: str = ""
     command: str = ""
     triggers: tuple[str, ...] = ()  # its ONBUILD instructions
 
@@ -168,8 +169,11 @@ class Docker:
             mounts=(*mounts, *image.mounts)[:20],
         )
         # A container with no name is addressed by the id that `docker run -d` prints.
-        self._images[container.name or UNKNOWN] = replace(image, command="")
-        self._inside(image, shlex.join(container.words) or image.command)
+        self._images[container.name or UNKNOWN] = replace(image, entrypoint="", command="")
+        # An entry point that is given a command most often only prepares for it.
+        command = shlex.join(container.words) or image.command
+        is_argument = command.startswith("-") or not re.search(r"/|sh\b|make|python", command[:200])
+        self._inside(image, f"{image.entrypoint} {command}" if is_argument else command)
 
     def build(self, request: Request, outer: Mapping[str, str]) -> Image:
         """Follow the stages of a Dockerfile that are asked for."""
@@ -227,7 +231,9 @@ class Docker:
                     is_renamed = posixpath.splitext(target)[1] and not sources[1:]
                     source = source if is_renamed else posixpath.dirname(source)
                 return replace(image, mounts=((target, source), *image.mounts)[:20])
-            case "CMD" | "ENTRYPOINT", _:
+            case "ENTRYPOINT", _:
+                return replace(image, entrypoint=rest)
+            case "CMD", _:
                 return replace(image, command=rest)
         return image
 
