@@ -126,7 +126,7 @@ def test_cache_and_toolchain_files(entries):
         "mkdir b; cd b; cmake -C ../a.cmake --toolchain ../t.cmake ..; make", files=files
     )
     assert entry["target"] == "i686"
-    assert entry["project"] == {"options": ["-Ca.cmake", "-DCMAKE_CXX_FLAGS= -O1"]}
+    assert entry["project"] == {"options": ["-Ca.cmake", "-DCMAKE_CXX_FLAGS=-O1"]}
 
 
 @pytest.mark.parametrize(("option", "count"), [("OWN_FAST", 1), ("OTHERS_FAST", 0)])

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from envgen.buildsystems import SYSTEMS, BuildSystem
 from envgen.buildsystems.make.command_line import cleans
-from envgen.scaffold.ci import hidden
+from envgen.scaffold.ci import hidden, own_commands
 from envgen.scaffold.ci.files import Files
 from envgen.scaffold.ci.model import UNKNOWN, Build, Command, Job, is_known, shown
 from envgen.scaffold.ci.settings import name_and_value
@@ -40,6 +40,7 @@ def builds_of(job: Job, files: Files, own: BuildSystem | None, below: str) -> li
         each for each in seen_through if each.own_build and job.position_of(each.command) < first
     ]
     chosen = chosen or seen_through or _likeliest(others, job)
+    chosen = chosen or own_commands.last_resort(job, files)
     if not chosen:
         return [*unseen, *(build for build in lost if build.directory != UNKNOWN)][:1]
     left_out = ("its later builds",) * (len(chosen) > _MOST_BUILDS)
@@ -61,6 +62,7 @@ def builds_of(job: Job, files: Files, own: BuildSystem | None, below: str) -> li
                 before = _installed_before(position, other, [*earlier, build], job)
                 later.append(replace(other, earlier=before))
         earlier = (*earlier, *scripts[-1:])
+        build = own_commands.by_its_script(build, job)
         results.append(
             replace(build, earlier=earlier, later=tuple(later), left_out=build.left_out + left_out)
         )

@@ -92,7 +92,9 @@ class Place:
                     words.pop()
             option = word if kept and word.startswith("-") and "=" not in word else ""
         directory = self.path(command.directory)
-        return " ".join(words) if directory == "." else f"cd {directory} && {' '.join(words)}"
+        if directory == ".":
+            return " ".join(words)
+        return f"mkdir -p {directory} && cd {directory} && {' '.join(words)}"
 
     def _program(self, word: str) -> str:
         name = posixpath.basename(word)

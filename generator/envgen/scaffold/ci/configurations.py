@@ -13,8 +13,8 @@ from envgen.buildsystems.cmake.trace import is_true
 from envgen.scaffold.ci import (
     carrying,
     compilers,
-    hidden,
     libraries,
+    own_commands,
     packagers,
     preparation,
     settings,
@@ -36,6 +36,7 @@ from envgen.scaffold.ci.shell.changes import text_at
 from envgen.scaffold.ci.versions import asks_for_cuda, compiler_in_labels, versions_of
 
 _MOST_SETTINGS = 100  # options, or variables, of one build
+_LISTS = ("ARGS", "FLAGS", "OPTIONS", "OPTS")  # the ends of the names of such variables
 _ACCELERATORS = "hip|hipblas|rocm|musa|cann|ascend|metal|sycl|dpcpp|xpu"
 _ANOTHER_SYSTEM = re.compile(r"--(?:build_)?(android|ios|wasm|emscripten)|(pyodide)[\w-]*")
 _ANOTHER_ACCELERATOR = re.compile(rf"(?i)(.*[_-])?({_ACCELERATORS})")
@@ -85,6 +86,9 @@ def configuration_of(job: Job, build: Build, files: Files) -> Configuration:
     variables = dict(map(name_and_value, packaged)) | variables
     options = [*build.options, *settings.options_in_hints(build, job.hints, variables)]
     options = [*_system_takes(build, packaged), *options]
+    options += _system_takes(
+        build, settings.options_in_variables(build, job.hints | env, variables, files)
+    )
     if preset := _preset(found, build, files):
         env |= {name: _filled(value, env) for name, value in preset.environment.items()}
         variables = {k: _filled(v, env) for k, v in preset.variables.items()} | variables
@@ -120,8 +124,12 @@ def configuration_of(job: Job, build: Build, files: Files) -> Configuration:
         name, value = name_and_value(option)
         if _is_envgens_own(name) or ("=" in option and not value):
             continue
+        if name.endswith(_LISTS) and value:
+            option = option.removesuffix(value) + _portable_words(found, name, value, files)
         if kept := _portable(found, name, option, files):
             found.options.append(kept)
+        elif name.startswith("--with-") and is_known(name) and "/" in value:
+            found.options.append(name)  # the library may be found in its usual place
     _keep_variables(found, build, files)
     _keep_commands(found, build, files)
     return found
@@ -151,12 +159,9 @@ def _keep_commands(found: Configuration, build: Build, files: Files) -> None:
     }
     found.left_out += [f"its build of {each.directory or '.'}" for each in build.later]
     for command in (*build.own_build, *build.own_test):
-        tool = hidden.tool_of(command)
-        if hidden.TOOLS.get(tool):
-            found.installed.require(hidden.TOOLS[tool], tool)
-        if hidden.runs_tests(command) == "pytest":
-            found.installed.require("pip", "pytest")
-        if tool == "waf" or re.search(r"^python|\.py$", command.program):
+        for kind, package in own_commands.packages_for(command):
+            found.installed.require(kind, package)
+        if own_commands.needs_python(command):
             found.libraries.setdefault("python", "any")
 
 
@@ -190,16 +195,25 @@ def _preset(found: Configuration, build: Build, files: Files) -> Preset | None:
 
 def _keep_variables(found: Configuration, build: Build, files: Files) -> None:
     for name, value in settings.variables_that_count(build, files).items():
-        if name.endswith(("ARGS", "FLAGS")):  # one word that cannot be kept spares the others
-            words = re.findall(r"""(?:[^\s"']|"[^"]*+"|'[^']*+')++""", value[:5000])
-            words = [word for word in words if not _is_envgens_own(name_and_value(word)[0])]
-            value = " ".join(
-                filter(None, (_portable(found, _label(name, w), w, files) for w in words))
-            )
+        if name.endswith(_LISTS):
+            value = _portable_words(found, name, value, files)
         if re.search(r"\$(\(|(?!ORIGIN)[A-Z]{2})", value):  # which the job passes to a shell
             found.left_out.append(name)
         elif len(found.env) < _MOST_SETTINGS and (kept := _portable(found, name, value, files)):
             found.env[name] = kept
+
+
+def _portable_words(found: Configuration, name: str, value: str, files: Files) -> str:
+    """Keep what can be kept of some flags or arguments."""
+    kept = []
+    for word in re.findall(r"""(?:[^\s"']|"[^"]*+"|'[^']*+')++""", value[:5000]):
+        if _is_envgens_own(name_and_value(word)[0]):
+            continue
+        if portable := _portable(found, _label(name, word), word, files):
+            kept.append(portable)
+        elif kept and kept[-1] in ("-I", "-L", "-isystem", "-include", "-ccbin", "-D"):
+            kept.pop()
+    return " ".join(kept)
 
 
 def _label(variable: str, word: str) -> str:

@@ -68,7 +68,7 @@ class Installed:
     left_out: list[str] = field(default_factory=list)
 
     def require(self, kind: str, name: str) -> None:
-        """Add a package to `pip` or `conda`, unless either has it."""
+        """Add a package to one of the lists, unless pip or conda gives it."""
         if name not in map(name_of, (*self.pip, *self.conda)):
             getattr(self, kind).append(name)
 

@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from envgen.buildsystems.cmake import command_line as cmake
 from envgen.buildsystems.command_line import split
 from envgen.scaffold.ci import settings
 from envgen.scaffold.ci.files import Files, as_list, as_mapping
@@ -122,19 +121,13 @@ def options_of(job: Job, build: Build, files: Files) -> list[str]:
             asked = _conan(command, job, build, files, has_options=command is build.command)
     if not asked:
         return []
-    declared = []
-    for name in settings.build_files(build, files):
-        declared += files.parsed(files.text(name), _switches)
+    declared = settings.declared_options(build, files)
     options = []
     for name, value in list(asked.items())[:100]:
         files.budget.spend(len(declared) // 10)
         if variable := _variable_for(name, declared):
             options.append(f"-D{variable}={value}")
     return options
-
-
-def _switches(text: str, _: object) -> list[str]:
-    return cmake.switches_in(text)
 
 
 def _variable_for(name: str, declared: Sequence[str]) -> str:

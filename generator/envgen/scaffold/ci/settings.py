@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from envgen.buildsystems import SYSTEMS
+from envgen.buildsystems.cmake import command_line as cmake
 from envgen.buildsystems.names import switches_cuda
 from envgen.buildsystems.python import command_line as python
 from envgen.buildsystems.survey import words_of
@@ -77,7 +78,8 @@ def options_in_hints(
     if not build.is_hidden and all(is_known(name) for name in variables):
         return []
     words = []
-    for name, value in {**variables, **hints}.items():
+    typed = {name: value for name, value in build.command.env.items() if name.endswith("_TYPE")}
+    for name, value in {**typed, **variables, **hints}.items():
         if value.lower() in _BUILD_TYPES:
             words.append(f"-DCMAKE_BUILD_TYPE={_BUILD_TYPES[value.lower()]}")
         elif _STANDARD.fullmatch(name) and re.fullmatch(r"(c\+\+)?\d\d", value):
@@ -90,6 +92,29 @@ def options_in_hints(
             words += words_of(value[:5000])
     options = SYSTEMS[build.system].options_for_script(words)
     return [each for each in dict.fromkeys(options) if name_and_value(each)[0] not in variables]
+
+
+def declared_options(build: Build, files: Files) -> list[str]:
+    """Name the options that a build's CMake files declare."""
+    declared = []
+    for name in build_files(build, files):
+        declared += files.parsed(files.text(name), _switches)
+    files.budget.spend(len(declared) // 10)
+    return declared
+
+
+def _switches(text: str, _: Budget) -> list[str]:
+    return cmake.switches_in(text)
+
+
+def options_in_variables(
+    build: Build, env: Mapping[str, str], variables: Mapping[str, str], files: Files
+) -> list[str]:
+    """Take a hidden build to pass on each variable that has the name of a project's option."""
+    if not build.is_hidden or build.own_build:
+        return []
+    declared = set(declared_options(build, files)).difference(variables)
+    return [f"-D{name}={value}" for name, value in env.items() if name in declared]
 
 
 def variables_that_count(build: Build, files: Files) -> dict[str, str]:

@@ -78,8 +78,11 @@ def builds_of(job: Job, build: Build, files: Files) -> Iterator[tuple[Job, Build
         options = shlex.join(f"--config-settings={each}" for each in pairs)
         script = "\n".join(
             [
-                f"export {own.text('environment')}",
-                *(f"(\n{own.text(hook, ' && ')}\n)" for hook in ("before-all", "before-build")),
+                shlex.join(["eval", f"export {own.text('environment')}"]),
+                *(
+                    shlex.join(["sh", "-c", own.text(hook, " && ")])
+                    for hook in ("before-all", "before-build")
+                ),
                 f"python3.{python[1:]} -m pip wheel {options}",
             ]
         )

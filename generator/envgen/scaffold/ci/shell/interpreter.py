@@ -27,6 +27,7 @@ _NOT_FILES = ("/dev/", "/ci/env", "/ci/output", "/ci/path")
 _SHELLS = ("bash", "sh", "dash", "zsh")
 _QUESTIONS = ("command", "which", "type", "hash", "grep", "getopts", "diff", "cmp")
 _MANAGERS = ("apt", "apt-get", "dnf", "yum")
+_ITEM = re.compile(r"([A-Za-z_]\w*+)\[([^]]++)\]=(.*)", re.DOTALL)
 _FLAG = re.compile(r"(?i)([\w-]++=)(true|false|yes|no|0|1)")
 # Where GitHub's runners keep the workspace, for the scripts that spell it out.
 _RUNNERS_WORKSPACE = re.compile(
@@ -136,6 +137,10 @@ class Shell(ControlFlow):
 
     def _assign(self, word: str) -> str:
         """Carry out NAME=VALUE as it is written, and give the name."""
+        if item := _ITEM.fullmatch(word):
+            key, text = self._expander.text(item[2]), self._expander.text(item[3])
+            self._state.variables[f"{item[1]}[{key[:200]}]"] = (text,)
+            return item[1]
         found = ASSIGNMENT.fullmatch(word) or ASSIGNMENT.fullmatch(self._expander.text(word))
         if not found:
             return word
@@ -144,7 +149,11 @@ class Shell(ControlFlow):
         if value.startswith("("):
             items = [each for each in syntax.tokens(value[1:-1], self._budget) if each != "\n"]
             self._budget.spend(len(old))
-            self._state.variables[name] = (*old, *self._fields(items))
+            if items and all(each.startswith("[") for each in items):
+                for each in items:
+                    self._assign(name + each)
+            else:
+                self._state.variables[name] = (*old, *self._fields(items))
         else:
             text = self._expander.text(value) if found.string is word else value
             self._state.variables[name] = (self._budget.spend_on("".join(old[:1]) + text),)
@@ -162,7 +171,7 @@ class Shell(ControlFlow):
             return True
         if words and words[0].startswith("(("):
             return compares(self._expander.text(words[0][2:-2]), self._state.values)
-        if all(map(ASSIGNMENT.fullmatch, words)):
+        if all(ASSIGNMENT.fullmatch(word) or _ITEM.fullmatch(word) for word in words):
             for word in words:
                 self._assign(word)
             return True
@@ -287,6 +296,12 @@ class Shell(ControlFlow):
             case ["unset", *names]:
                 for variable in names:
                     state.variables.pop(variable, None)
+            case ["read", *options, name] if any(re.fullmatch("-r?ar?", each) for each in options):
+                line, signs = self._context.stdin.partition("\n")[0], env.get("IFS", " \t")[:10]
+                items = re.split(f"[{re.escape(signs)}\\n]", line)
+                state.variables[name] = tuple(filter(None, items))
+            case ["mapfile" | "readarray", *_, name]:
+                state.variables[name] = tuple(self._context.stdin.splitlines())
             case ["read", *names]:
                 return self._read([name for name in names if name.isidentifier()], env)
             case ["getopts", letters, name]:

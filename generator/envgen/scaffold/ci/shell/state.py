@@ -46,6 +46,14 @@ class State:
         is_special = name in ("?", "$", "!") or _SET_ELSEWHERE.fullmatch(name[:100])
         return self.variables.get(name, (UNKNOWN,) if is_special else ())
 
+    def entries(self, name: str) -> dict[str, str]:
+        """Give an array's items by their keys. One that was set so is the variable NAME[KEY]."""
+        entries = {str(number): item for number, item in enumerate(self.values(name))}
+        for variable, value in self.variables.items():
+            if variable.startswith(f"{name}["):
+                entries[variable[len(name) + 1 : -1]] = "".join(value)
+        return entries
+
     def environment(self) -> dict[str, str]:
         variables = self.variables.items()
         return {name: value[0] for name, value in variables if value and name in self.exported}

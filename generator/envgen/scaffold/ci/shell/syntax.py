@@ -242,6 +242,9 @@ class _Parser:
                 text = self._take()
             elif word == "<" and words[:1] == ["patch"]:
                 words += ["-i", self._take()]
+            elif word == "<":
+                source = self._take()
+                text = f'"${source[1:]}"' if source.startswith("<(") else f'"$(cat {source})"'
             else:
                 self._take()
         return tuple(words), file, text, appends

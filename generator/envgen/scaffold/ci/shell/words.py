@@ -68,6 +68,8 @@ class Expander:
             return (UNKNOWN if is_arithmetic else self._output_of(inside),)
         if inside.startswith("!") and inside[1:].isidentifier():
             inside = "".join(self._state.values(inside[1:])[:1])
+        if keys := re.fullmatch(r"!(\w++)\[[@*]\]", inside):
+            return tuple(self._entries(keys[1]))
         found = _PARAMETER.fullmatch(inside if opener == "${" else opener[1:])
         if not found:
             return (UNKNOWN,)
@@ -75,13 +77,28 @@ class Expander:
         values = self._state.values(name)
         self._budget.spend(len(values))
         is_list = name in ("@", "*") or index in ("@", "*")
-        if not is_list:
-            values = values[int(index) :][:1] if re.fullmatch("[0-9]{1,4}", index) else (UNKNOWN,)
+        if found["index"] and is_list:
+            values = tuple(self._entries(name).values())
+        elif found["index"]:
+            values = self._item(name, self.text(index))
+        elif not is_list:
+            values = values[:1]
         if found["length"]:
             size = len(values) if is_list else len("".join(values))
             return (str(size) if all(map(is_known, values)) else UNKNOWN,)
         values = self._modified(name, values, found["sign"], found["rest"])
         return values if "@" in (name, index) else (" ".join(values),)
+
+    def _entries(self, name: str) -> dict[str, str]:
+        self._budget.spend(len(self._state.variables) // 10)
+        return self._state.entries(name)
+
+    def _item(self, name: str, key: str) -> tuple[str, ...]:
+        entries = self._entries(name)
+        if key in entries:
+            return (entries[key],)
+        is_open = not is_known("".join([key, *entries, entries.get("0", "")]))
+        return (UNKNOWN,) if is_open or ("0" in entries and not key.isdigit()) else ()
 
     def _modified(
         self, name: str, values: tuple[str, ...], sign: str, rest: str
