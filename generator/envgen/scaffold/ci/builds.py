@@ -122,7 +122,7 @@ def _asked_of(system: BuildSystem, job: Job) -> list[Build]:
             (builds if build.compiles else pending).append(build)
             if build.tree and command.is_certain:
                 trees[build.tree] = build
-        if _compiles(command):
+        if command.compiles:
             builds, pending = builds + pending, []
     return builds
 
@@ -269,7 +269,3 @@ def _has_settings(build: Build) -> bool:
 
 def _settings(build: Build) -> object:
     return build.directory, build.options, build.env, build.command.env, build.command.image
-
-
-def _compiles(command: Command) -> bool:
-    return any(system.compiles(command.words) for system in SYSTEMS.values())

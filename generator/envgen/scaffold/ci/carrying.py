@@ -112,6 +112,9 @@ class Place:
         start = f"{name}=" if "=" in word else ""
         if compiler := re.fullmatch(r"(CC|CXX)|-DCMAKE_(C|CXX)_COMPILER", name if start else ""):
             return f'{start}"${"CXX" if "CXX" in compiler[0] else "CC"}"'
+        value = posixpath.basename(word.removeprefix(start))  # a bare gcc may name only a family
+        if re.search(r"\+\+|-\d", value) and (variable := compilers.variable_for(value)):
+            return f'{start}"${variable}"'
         kept = portable(name if word != name else "", word, self.job)
         if kept is None:
             return start + BUILD_DIR if re.fullmatch(r"--build[-_]?dir", name) else None

@@ -22,6 +22,7 @@ REFERENCE = "!reference"
 
 Parsed = TypeVar("Parsed")
 
+_TAG = re.compile(r"!reference +\[")
 _MOST_DOCUMENTS = 3
 _CHARACTERS_PER_STEP = 40
 
@@ -124,7 +125,7 @@ class Files:
     def documents(self, name: str) -> list[Any]:
         """Give the documents of a YAML file, as plain data."""
         if name not in self._documents:
-            text = re.sub(r"!reference +\[", f"['{REFERENCE}', ", self.text(name))
+            text = _TAG.sub(f"['{REFERENCE}', ", self.text(name))
             parts = re.split(r"(?m)^---(?: +#.*| *)$", text, maxsplit=_MOST_DOCUMENTS)
             try:
                 nodes = [
@@ -140,6 +141,7 @@ class Files:
     def data(self, text: str) -> Any:
         """Give what a YAML text holds, or None if it is not valid."""
         self.budget.spend(len(text) // 10)
+        text = _TAG.sub(f"['{REFERENCE}', ", text)
         try:
             node = parse(
                 self.root, ErrorCollector(), kind="CI", contents=text.encode(errors="replace")

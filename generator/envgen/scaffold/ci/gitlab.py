@@ -10,6 +10,7 @@ from envgen.scaffold.ci import actions, machines, strategy
 from envgen.scaffold.ci.files import REFERENCE, Files, PastLimit, as_list, as_mapping, as_text
 from envgen.scaffold.ci.model import UNKNOWN, WORKSPACE, Job
 from envgen.scaffold.ci.shell import Shell
+from envgen.scaffold.ci.shell.changes import text_at
 
 _FILE = ".gitlab-ci.yml"
 _DEFAULTS = ("image", "before_script", "tags")
@@ -38,16 +39,17 @@ def jobs(files: Files) -> list[Job]:
 
 
 class _Pipeline:
-    def __init__(self, files: Files, trigger: Mapping[str, Any] | None = None) -> None:
-        """`trigger` has the `include` and the `variables` with which a job starts a child."""
+    def __init__(
+        self, files: Files, child: Mapping[str, Any] | None = None, variables: object = None
+    ) -> None:
+        """A job may start a `child` pipeline, and its `variables` win over the child's own."""
         self._files, self._budget = files, files.budget
         self._origins: dict[str, str] = {}
-        self._passed: dict[str, str] = {}
-        if trigger is None:
+        self._passed = {name: _value(each) for name, each in as_mapping(variables).items()}
+        if child is None:
             self._top = self._read(_FILE, {}, ())
-        else:  # whose variables win over the child's own
-            self._passed = {k: _value(v) for k, v in as_mapping(trigger["variables"]).items()}
-            self._top = self._with_includes(_FILE, trigger, ())
+        else:
+            self._top = self._with_includes(_FILE, {**child, "variables": variables}, ())
         default = as_mapping(self._top.get("default"))
         self._defaults = {} if "script" in default else default  # a script makes it a job
 
@@ -67,7 +69,8 @@ class _Pipeline:
             for row in self._rows(written):
                 variables = shared | as_mapping(written.get("variables")) | row
                 with self._budget.deeper():
-                    child = _Pipeline(self._files, {"include": include, "variables": variables})
+                    trigger = self._generated(include, variables) | {"include": include}
+                    child = _Pipeline(self._files, trigger, variables)
                     yield from [job for each in child.names() for job in child.jobs(each)]
         if "script" in written:
             lines = [*self._flat(written["before_script"]), *self._flat(written["script"])]
@@ -91,6 +94,16 @@ class _Pipeline:
                 shell = Shell(self._files, job, machine)
                 shell.run(script, {**shell.enter_image(), **env})
                 yield job
+
+    def _generated(self, include: object, variables: Mapping[str, Any]) -> dict[str, Any]:
+        """Give the part of a child pipeline that an earlier job writes with its shell."""
+        env, result = {name: _value(each) for name, each in variables.items()}, dict[str, Any]()
+        for entry in map(as_mapping, as_list(include)):
+            path = posixpath.join(WORKSPACE, self._expanded(as_text(entry.get("artifact")), env))
+            for job in self.jobs(as_text(entry["job"])) if "job" in entry else ():
+                text = text_at(posixpath.normpath(path), job, self._files)
+                result |= as_mapping(self._files.data(text))
+        return result
 
     def _read(self, file: str, given: Mapping[str, Any], chain: tuple[str, ...]) -> dict[str, Any]:
         """Merge a file over those that it includes."""
@@ -116,6 +129,8 @@ class _Pipeline:
 
     def _included(self, entry: object) -> list[str]:
         path = as_text(entry.get("local") if isinstance(entry, dict) else entry)
+        if "artifact" in as_mapping(entry):
+            return []
         if not path or "://" in path:
             self._files.pass_over(f"An include of {_FILE}", "is not in the checkout")
             return []

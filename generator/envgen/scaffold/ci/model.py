@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from envgen.buildsystems import SYSTEMS
 from envgen.buildsystems.command_line import UNKNOWN, Invocation, is_known, program_of
 
 __all__ = [
@@ -53,6 +54,11 @@ class Command:
     @property
     def program(self) -> str:
         return program_of(self.words)
+
+    @property
+    def compiles(self) -> bool:
+        """Tell whether it builds a configured tree."""
+        return any(system.compiles(self.words) for system in SYSTEMS.values())
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from envgen.buildsystems import SYSTEMS
 from envgen.buildsystems.command_line import is_chore
+from envgen.buildsystems.names import is_test_script
 from envgen.scaffold.ci import compilers
 from envgen.scaffold.ci.files import Files
 from envgen.scaffold.ci.model import UNKNOWN, Build, Command, Job, is_known
@@ -95,7 +96,7 @@ def _generated(job: Job, files: Files) -> list[Build]:
     groups: list[list[Command]] = []
     for command in _in_checkout(job):
         directory, script = job.name_of(command.directory) or "", script_of(command, job)
-        if any(system.compiles(command.words) for system in SYSTEMS.values()):
+        if command.compiles:
             if groups and "install" not in command.words and command.is_certain:
                 groups[-1].append(command)
         elif any(system.read_command(command.words) for system in SYSTEMS.values()):
@@ -107,7 +108,7 @@ def _generated(job: Job, files: Files) -> list[Build]:
                 groups.append([command])
     builds = []
     for group in groups:
-        if group[1:] and not any(system.compiles(group[0].words) for system in SYSTEMS.values()):
+        if group[1:] and not group[0].compiles:
             tests = [command for command in group[2:] if {"test", "check"} & {*command.words}]
             build = _own_build([each for each in group if each not in tests], tests)
             builds.append(replace(build, scripts=(script_of(group[0], job),)))
@@ -182,10 +183,13 @@ def _own_builds(runs: Sequence[Command], job: Job) -> Iterator[Build]:
     for group, end in zip(groups, ends, strict=False):
         tests = [each for each in group[1:] if _is_test(each)]
         builds = [e for e in group[1:] if not _is_test(e) and _verbs(e) != ["install"]]
-        for command in job.commands[job.position_of(group[0]) : end]:
-            is_inside = job.name_of(command.directory) is not None
-            if runs_tests(command) and command.is_certain and is_inside:
+        for command in job.commands[job.position_of(group[0]) + 1 : end]:
+            if not command.is_certain or job.name_of(command.directory) is None:
+                continue
+            if runs_tests(command):
                 tests.append(command)
+            elif "config" in posixpath.basename(script_of(group[0], job)) and command.compiles:
+                builds.append(command)
         scripts = (*_TOOLS_FILES, *(script_of(each, job) for each in group[:_MOST_COMMANDS]))
         yield replace(_own_build([group[0], *builds], tests), scripts=scripts)
 
@@ -213,6 +217,8 @@ def _verbs(command: Command) -> list[str]:
 
 def _is_test(command: Command) -> bool:
     verbs = _verbs(command)
+    if any(map(is_test_script, (word.removeprefix("./") for word in command.words[:2]))):
+        return True
     return bool(verbs) and all(verb.startswith(("test", "check", "run")) for verb in verbs)
 
 

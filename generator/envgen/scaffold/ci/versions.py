@@ -82,7 +82,10 @@ def versions_of(
 def asks_for_cuda(job: Job, variables: Mapping[str, str], env: Mapping[str, str]) -> bool:
     if True in _cuda_switches(variables) or cmake.tools_in(variables, {}).cuda:
         return True
-    if any("cuda" in re.split("[;,]", value.lower()) for value in variables.values()):
+    if any(
+        "cuda" in re.split("[;,_-]", value.lower()) and "no" not in value.lower()
+        for value in variables.values()
+    ):
         return True
     if any(re.search(r"\+cuda\b", label) for _, label in _labels(job)):  # Spack's variant
         return True

@@ -213,8 +213,8 @@ class Shell(ControlFlow):
             ):
                 pieces = zip(template.replace("\\n", "\n").split("%s"), [*rest, ""], strict=True)
                 return "".join(text + value for text, value in pieces)
-            case ["cat", path] if 0 < len(self._script(path)) < LONGEST_PRINTED:
-                return self._script(path)
+            case ["cat", *paths] if text := "".join(map(self._script, paths[:10])):
+                return text if len(text) < LONGEST_PRINTED else UNKNOWN
             case ["tee", *options, path]:
                 self._write(path, self._context.stdin, appends="-a" in options)
                 return self._context.stdin

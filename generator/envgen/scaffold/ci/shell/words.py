@@ -111,6 +111,8 @@ class Expander:
                 return values[max(int(part[1]) - 1, 0) :][: int(part[2] or len(values))]
             return tuple(value[int(part[1]) :][: int(part[2] or len(value))] for value in values)
         is_set = any(values) if sign.startswith(":") else bool(values)
+        if sign == ":-" and rest and values == (UNKNOWN,) and name not in self._state.variables:
+            is_set = not name.isidentifier()  # the runner may set it, and a container does not
         match sign.removeprefix(":"):
             case "" | "?":
                 return values
