@@ -100,6 +100,8 @@ class Place:
         name = posixpath.basename(word)
         if re.fullmatch(r"python[\d.\0]*t?|\0", name):
             return "python"
+        if word == name and name.endswith(".py"):  # as `uv run` takes it
+            return f"python {shlex.quote(name)}"
         if variable := compilers.variable_for(name):
             return f'"${variable}"'
         return shlex.quote(portable("", word, self.job) or name)

@@ -55,7 +55,7 @@ class Configuration:
         default_factory=dict
     )  # such axes, with a version that it fetches
     is_cuda_idle: bool = False  # its image has CUDA, and it was not seen to ask for that
-    is_compiler_open: bool = False  # it is only taken to use its system's own
+    is_compiler_open: bool = False  # no option or variable names it
     overrides_nvcc: bool = False  # it lets nvcc use any compiler
     options: list[str] = field(default_factory=list)
     targets: Sequence[str] = ()
@@ -112,7 +112,7 @@ def configuration_of(job: Job, build: Build, files: Files) -> Configuration:
             found.remarks.append(f"its {tool} version is taken from {source}")
     found.is_cuda_idle = "cuda" in machine.versions and not asks_for_cuda(job, variables, env)
     found.libraries = libraries.axes_of(installed, variables)
-    found.is_compiler_open = not compilers.asked_for(variables, env) and not machine.names_compiler
+    found.is_compiler_open = not compilers.asked_for(variables, env)
     found.overrides_nvcc = any(
         "allow-unsupported-compiler" in v for v in (*variables.values(), *env.values())
     )

@@ -277,7 +277,7 @@ def _plainer(configuration: Configuration) -> Iterator[Configuration]:
     if configuration.is_cuda_idle:
         axes = {k: v for k, v in configuration.axes.items() if not k.startswith(("cuda", "cudnn"))}
         yield replace(configuration, axes=axes, left_out=[*left_out, "its image's CUDA"])
-    if configuration.is_compiler_open and configuration.axes["compiler"].startswith("gcc-"):
+    if configuration.is_compiler_open and configuration.axes["compiler"] != "gcc":
         axes = configuration.axes | {"compiler": "gcc"}
         yield replace(
             configuration, axes=axes, left_out=[*left_out, configuration.axes["compiler"]]

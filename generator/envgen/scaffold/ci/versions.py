@@ -87,6 +87,8 @@ def asks_for_cuda(job: Job, variables: Mapping[str, str], env: Mapping[str, str]
         for value in variables.values()
     ):
         return True
+    if any(re.fullmatch(r"--cuda[-_](path|home)", name) for name in variables):
+        return True
     if any(re.search(r"\+cuda\b", label) for _, label in _labels(job)):  # Spack's variant
         return True
     return compilers.program_in(compilers.asked_for(variables, env)).startswith("nvcc")

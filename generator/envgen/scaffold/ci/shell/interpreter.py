@@ -14,35 +14,29 @@ from functools import partial
 from envgen.scaffold.ci import compose, pixi
 from envgen.scaffold.ci.files import Files, PastLimit
 from envgen.scaffold.ci.machines import base_in, has_program
-from envgen.scaffold.ci.model import HOME, UNKNOWN, WORKSPACE, Change, Command, Job, is_known
-from envgen.scaffold.ci.shell import changes, docker, filters, jq, launchers, syntax
-from envgen.scaffold.ci.shell.conditions import compares, holds
-from envgen.scaffold.ci.shell.flow import LONGEST_PRINTED, MOST_ROUNDS, ControlFlow, Jump, Status
+from envgen.scaffold.ci.model import UNKNOWN, WORKSPACE, Command, Job, is_known
+from envgen.scaffold.ci.shell import changes, docker, filters, jq, launchers
+from envgen.scaffold.ci.shell.assignments import Assignments, is_assignment
+from envgen.scaffold.ci.shell.conditions import compares
+from envgen.scaffold.ci.shell.flow import LONGEST_PRINTED, MOST_ROUNDS, Jump, Status
 from envgen.scaffold.ci.shell.launchers import ASSIGNMENT
 from envgen.scaffold.ci.shell.state import started_in
+from envgen.scaffold.ci.shell.workspace import Workspace
 
 _LONGEST_WRAPPER = 30_000  # characters of a `configure` that may only run another system
-_MOST_CHANGES = 200  # of one job
-_NOT_FILES = ("/dev/", "/ci/env", "/ci/output", "/ci/path")
 _SHELLS = ("bash", "sh", "dash", "zsh")
 _QUESTIONS = ("command", "which", "type", "hash", "grep", "getopts", "diff", "cmp")
 _MANAGERS = ("apt", "apt-get", "dnf", "yum")
-_ITEM = re.compile(r"([A-Za-z_]\w*+)\[([^]]++)\]=(.*)", re.DOTALL)
 _FLAG = re.compile(r"(?i)([\w-]++=)(true|false|yes|no|0|1)")
-# Where GitHub's runners keep the workspace, for the scripts that spell it out.
-_RUNNERS_WORKSPACE = re.compile(
-    r"^(?:(?:/__w|/home/runner/work)/([^/]++)/\1|/github/workspace)(?=/|$)"
-)
 
 
-class Shell(ControlFlow):
+class Shell(Workspace, Assignments):
     """Adds the commands of one job's scripts to that job."""
 
     def __init__(self, files: Files, job: Job, machine: str) -> None:
         """`machine` is what `uname -m` prints."""
-        super().__init__(files)
-        self._job, self._machine = job, machine
-        self._written: dict[str, list[str]] = {}
+        super().__init__(files, job)
+        self._machine = machine
         self._images, self._pulling = files.images, list[str]()
         self._docker = docker.Docker(
             files, self._inside, self._path, self._name_in_checkout, self._pull, self._publish
@@ -75,94 +69,6 @@ class Shell(ControlFlow):
             self._job.left_out += ("a step that is past a limit",)
         return {file: "".join(pieces) for file, pieces in self._written.items()}
 
-    # Paths, tests and assignments
-
-    def _path(self, path: str) -> str:
-        if path.startswith(UNKNOWN):
-            return UNKNOWN
-        whole = posixpath.join(self._state.directory, re.sub("^~", HOME, path))
-        if f"/{UNKNOWN}" in whole or whole.startswith(UNKNOWN) or len(whole) > 1000:
-            return UNKNOWN
-        return self._unmounted(posixpath.normpath(whole))
-
-    def _unmounted(self, path: str) -> str:
-        if path.startswith(WORKSPACE):
-            return path
-        for target, source in self._context.mounts:
-            if target and f"{path}/".startswith(f"{target}/"):
-                return source + path.removeprefix(target)
-        return _RUNNERS_WORKSPACE.sub(WORKSPACE, path)
-
-    def _name_in_checkout(self, path: str) -> str:
-        return self._job.name_of(self._path(path)) or UNKNOWN
-
-    def _entered(self, path: str) -> str:
-        """Take a directory with the project's name, if it is no part of it, for a copy of it."""
-        name = self._job.name_of(path)
-        own = re.escape(self._files.root.name)
-        is_named = re.fullmatch(rf"(?i){own}(-[\d.*\0]+)?", posixpath.basename(path)[:100])
-        if is_named and (name is None or not self._is_directory(path)):
-            return self._job.checkout
-        return path
-
-    def _is_directory(self, path: str) -> bool:
-        """Tell whether the checkout has a directory, or a command has made it."""
-        self._budget.spend(len(self._job.commands) // 20)
-        for command in self._job.commands:
-            for word in command.words[1:20] if command.program == "mkdir" else ():
-                if posixpath.normpath(posixpath.join(command.directory, word)) == path:
-                    return True
-        name = self._job.name_of(path)
-        return name is not None and self._files.has_directory(name)
-
-    def _write(self, file: str, text: str, *, appends: bool) -> None:
-        self._written.setdefault(file, []).append(text)
-        if text.strip(f"{UNKNOWN}\n") and not file.startswith(_NOT_FILES):
-            self._change(Change(path=self._path(file), text=text, appends=appends))
-
-    def _change(self, change: Change) -> None:
-        job = self._job
-        is_own = is_known(change.path) and not self._context.is_before_checkout
-        if is_own and len(job.changes) < _MOST_CHANGES:
-            is_certain = self._context.is_certain
-            job.changes.append(replace(change, position=len(job.commands), is_certain=is_certain))
-
-    def _test(self, words: Sequence[str]) -> Status:
-        if len(words) == 2 and words[0] == "-v":
-            values = self._state.values(words[1])
-            return None if values == (UNKNOWN,) else bool(values)
-        return holds(
-            words, lambda path: self._files.has(self._name_in_checkout(path)), self._budget
-        )
-
-    def _assign(self, word: str) -> str:
-        """Carry out NAME=VALUE as it is written, and give the name."""
-        if item := _ITEM.fullmatch(word):
-            key, text = self._expander.text(item[2]), self._expander.text(item[3])
-            self._state.variables[f"{item[1]}[{key[:200]}]"] = (text,)
-            return item[1]
-        found = ASSIGNMENT.fullmatch(word) or ASSIGNMENT.fullmatch(self._expander.text(word))
-        if not found:
-            return word
-        name, appends, value = found.groups()
-        old = self._state.variables.get(name, ()) if appends else ()
-        if value.startswith("("):
-            items = [each for each in syntax.tokens(value[1:-1], self._budget) if each != "\n"]
-            self._budget.spend(len(old))
-            if items and all(each.startswith("[") for each in items):
-                for each in items:
-                    self._assign(name + each)
-            else:
-                self._state.variables[name] = (*old, *self._fields(items))
-        else:
-            text = self._expander.text(value) if found.string is word else value
-            self._state.variables[name] = (self._budget.spend_on("".join(old[:1]) + text),)
-        if self._state.exports_all:
-            self._state.exported.add(name)
-        return name
-
-    # Commands
-
     def _simple(self, words: Sequence[str]) -> Status:
         if words and words[0] in ("export", "local", "declare", "readonly", "typeset"):
             names = [self._assign(word) for word in words[1:]]
@@ -171,7 +77,7 @@ class Shell(ControlFlow):
             return True
         if words and words[0].startswith("(("):
             return compares(self._expander.text(words[0][2:-2]), self._state.values)
-        if all(ASSIGNMENT.fullmatch(word) or _ITEM.fullmatch(word) for word in words):
+        if all(map(is_assignment, words)):
             for word in words:
                 self._assign(word)
             return True
@@ -216,7 +122,9 @@ class Shell(ControlFlow):
             case ["cat", *paths] if text := "".join(map(self._script, paths[:10])):
                 return text if len(text) < LONGEST_PRINTED else UNKNOWN
             case ["tee", *options, path]:
-                self._write(path, self._context.stdin, appends="-a" in options)
+                self._write(
+                    path, self._context.stdin, appends="-a" in options or "--append" in options
+                )
                 return self._context.stdin
             case ["jq" | "yq", *arguments]:
                 self._budget.spend(len(self._context.stdin) // 100)
@@ -247,11 +155,6 @@ class Shell(ControlFlow):
             ):
                 return None if self._context.is_condition else f"{program}\n"
         return filters.filtered(words, self._context.stdin)
-
-    def _data(self, path: str) -> object:
-        name = self._name_in_checkout(path)
-        self._budget.spend(len(self._files.text(name)) // 100)
-        return next(iter(self._files.documents(name)), None)
 
     def _builtin(self, words: Sequence[str], env: Mapping[str, str]) -> Status:
         state = self._state
@@ -339,33 +242,6 @@ class Shell(ControlFlow):
         """Give the name of the image or the runner that the script is in."""
         self._budget.spend(10)
         return self._context.image or self._job.image or self._job.runner
-
-    def _read(self, names: Sequence[str], env: Mapping[str, str]) -> Status:
-        """Split one known line, as in `IFS=. read major minor`. In a loop, nothing is known."""
-        line = self._context.stdin.partition("\n")[0]
-        values = line.split(env.get("IFS", "")[:1] or None, len(names) - 1) + [""] * len(names)
-        if self._context.is_condition or not is_known(line):
-            values = [UNKNOWN] * len(names)
-        self._state.variables.update({n: (v,) for n, v in zip(names, values, strict=False)})
-        return None
-
-    def _getopts(self, letters: str, name: str) -> Status:
-        """Take the next option off the arguments, so that `shift $((OPTIND - 1))` has no work."""
-        state = self._state
-        first, *rest = state.arguments or ("",)
-        if not re.match(r"-\w", first):
-            return False
-        value = first[2:]
-        if f"{first[1]}:" in letters:
-            value = value or (rest.pop(0) if rest else "")
-        elif value:
-            rest.insert(0, f"-{value}")
-        state.variables |= {name: (first[1],), "OPTARG": (value,)}
-        state.arguments = tuple(rest)
-        return True
-
-    def _script(self, path: str) -> str:
-        return changes.text_at(self._path(path), self._job, self._files)
 
     def _program(self, words: Sequence[str], inline: Mapping[str, str]) -> Status:
         env = self._state.environment() | dict(inline)

@@ -7,6 +7,7 @@ import json
 import operator
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
 from itertools import product
 from typing import Any
 
@@ -26,6 +27,7 @@ _PRECEDENCE = (
     ("+", "-"),
 )
 _ITEM = 2  # the level of an object's value, which ends at a comma
+_MOST_ADDED = 300
 _LITERALS = {"true": True, "false": False, "null": None}
 _OPERATORS: Mapping[str, Callable[[Any, Any], Any]] = {
     "==": operator.eq,
@@ -44,6 +46,7 @@ _OPERATORS: Mapping[str, Callable[[Any, Any], Any]] = {
 _FUNCTIONS: Mapping[str, Callable[..., Any]] = {
     "not": lambda value: not _holds(value),
     "length": lambda value: len(value or ""),
+    "add": lambda value: reduce(_sum, value[:_MOST_ADDED], None),
     "keys": sorted,
     "keys_unsorted": list,
     "sort": sorted,
@@ -86,7 +89,9 @@ def output_of(
             flags += word[1:] if word[1:].isalpha() else ""
         elif word not in ("e", "eval", "json"):
             operands.append(word)
-    query, *files = operands or ["."]
+    if not operands or operands[0].endswith((".yml", ".yaml", ".json")):
+        operands.insert(0, ".")
+    query, *files = operands
     if not is_known("".join([*arguments, "" if files or "n" in flags else stdin])):
         return None
     try:
@@ -145,6 +150,13 @@ def _sum(left: Any, right: Any) -> Any:
     if left is None or right is None:
         return right if left is None else left
     return left | right if isinstance(left, dict) else left + right
+
+
+def _groups(items: Sequence[Any], keys: Sequence[Any]) -> list[list[Any]]:
+    groups: dict[str, list[Any]] = {}
+    for item, key in zip(items, keys, strict=True):
+        groups.setdefault(json.dumps(key), []).append(item)
+    return [groups[key] for key in sorted(groups)]
 
 
 def _part(value: Any, key: Any) -> Any:
@@ -286,13 +298,19 @@ class _Parser:
     def _object(self) -> Filter:
         keys, values = [], []
         while not self._accept("}"):
-            keys.append(self._pending.pop().strip('"'))
-            own = self._applied(_part, _same, _constant(keys[-1]))
+            if self._accept("("):
+                keys.append(self._until(")"))
+            else:
+                keys.append(_constant(self._pending.pop().strip('"')))
+            own = self._applied(_part, _same, keys[-1])
             values.append(self._binary(_ITEM) if self._accept(":") else own)
             while self._accept("|"):
                 values[-1] = self._piped(values[-1], self._binary(_ITEM))
             self._accept(",")
-        return self._applied(lambda *row: dict(zip(keys, row, strict=True)), *values)
+        count = len(keys)
+        return self._applied(
+            lambda *row: dict(zip(row[:count], row[count:], strict=True)), *keys, *values
+        )
 
     def _if(self) -> Filter:
         condition, chosen = self._until("then"), self._binary(0)
@@ -314,6 +332,9 @@ class _Parser:
             return lambda value, variables: [value] * any(map(_holds, argument(value, variables)))
         if name == "map":
             return self._collected(self._piped(_items, argument))
+        if name == "group_by":
+            keys = self._collected(self._piped(_items, self._collected(argument)))
+            return self._applied(_groups, _same, keys)
         if name == "del":  # an object whose values are its keys shows which ones are meant
 
             def without(value: Any, variables: Mapping[str, Any]) -> list[Any]:

@@ -43,9 +43,11 @@ _DOCKER_SWITCHES = re.compile(
 )
 _PROGRAM = re.compile(
     r"apt(-get)?|yum|dnf|cmake|make|ninja|meson|bazel|docker|update-alternatives|bash|sh"
-    r"|conda|mamba|python[\d.]*|\./configure"
+    r"|conda|mamba|python[\d.]*|\./configure|pip3?|rattler-build|.*-retry"
 )
-_WRAPPERS_NAME = re.compile(r"retry|wrap|launch|(?<![a-z])(run|exec|wait|time|env|with)(?![a-z])")
+_WRAPPERS_NAME = re.compile(
+    r"retry|wrap|launch|record|(?<![a-z])(run|exec|wait|time|env|with)(?![a-z])"
+)
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*+)(\+?)=(.*)", re.DOTALL | re.ASCII)
 
 
@@ -115,6 +117,8 @@ def handed_over(words: Sequence[str], is_script: Callable[[str], bool]) -> Seque
         inner = words[words.index("--") + 1 :]
         if inner and (_PROGRAM.fullmatch(inner[0]) or is_script(inner[0])):
             return inner
+    if tool := re.search(r"(pip|conda|mamba|apt-get)[-_]retry$", program_of(words)[-100:]):
+        return [tool[1], *words[1:]]
     if _WRAPPERS_NAME.search(program_of(words)[:100]):
         for position, word in enumerate(words[1:6], 1):
             if _PROGRAM.fullmatch(word):
