@@ -1,6 +1,7 @@
 """Writing a project's first matrix file: what it declares, what its build system asks, its CI."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from envgen import limits, project_files, scaffold
@@ -9,6 +10,7 @@ from envgen.engine.connection import connect
 from envgen.errors import EngineError
 from envgen.matrix import own_platform
 from envgen.progress import Progress
+from envgen.repair import ci_steps
 from envgen.repair.drafting import Configured, ask_build_system, not_asked
 from envgen.repair.stamp import stamped
 from envgen.runner.failed_system import indexed_system
@@ -31,7 +33,15 @@ def write_draft(
         made = scaffold.draft(path.parent, system, index, unsolved=configured.unsolved)
         configured = _configured(path, made.text, settings, progress)
     text, notes = configured.text, configured.notes
-    text, of_ci = scaffold.with_ci_entries(text, path.parent, made.system, index, live=from_ci)
+    run_step = partial(_step_output, path.parent, settings, progress)
+    text, of_ci = scaffold.with_ci_entries(
+        text,
+        path.parent,
+        made.system,
+        index,
+        live=from_ci,
+        run_step=run_step if from_ci and not settings.offline else None,
+    )
     if not from_ci:  # whose entries are the user's choices
         text = stamped(text)
     if project_files.read(path, limits.YAML_FILE) == made.text.encode():
@@ -39,6 +49,14 @@ def write_draft(
     else:
         notes = (f"You edited {path.name} meanwhile, so it lacks what follows:\n{text}",)
     return replace(made, text=text, notes=(*made.notes, *notes, *of_ci))
+
+
+def _step_output(source: Path, settings: Settings, progress: Progress, script: str) -> str:
+    try:
+        engine = connect(settings, progress, may_install=False)
+    except EngineError:
+        return ""
+    return ci_steps.output_of(script, source, engine, progress)
 
 
 def _configured(path: Path, text: str, settings: Settings, progress: Progress) -> Configured:

@@ -14,6 +14,7 @@ from envgen.diagnosis import System
 from envgen.scaffold import checking
 from envgen.scaffold.ci.configurations import Configuration
 from envgen.scaffold.ci.entries import Entry, EntryMaker
+from envgen.scaffold.ci.files import StepRunner
 from envgen.scaffold.ci.model import Inexpressible, Job, shown
 from envgen.scaffold.ci.reading import ProjectCi, read_ci
 
@@ -29,7 +30,13 @@ _Entries = dict[tuple[str, ...], tuple[Entry, list[Job]]]  # by their keys
 
 
 def with_ci_entries(
-    text: str, directory: Path, system: str, index: System, *, live: bool
+    text: str,
+    directory: Path,
+    system: str,
+    index: System,
+    *,
+    live: bool,
+    run_step: StepRunner | None = None,
 ) -> tuple[str, tuple[str, ...]]:
     """Give a draft's text with an entry for each Linux build of its CI, and notes for the user.
 
@@ -39,7 +46,9 @@ def with_ci_entries(
     if loaded.problem:
         return text, (f"The CI was not read, since the draft does not load: {loaded.problem}",)
     top = loaded.environments[0]
-    ci = read_ci(directory.resolve(), buildsystems.SYSTEMS.get(system), top.project.directory)
+    ci = read_ci(
+        directory.resolve(), buildsystems.SYSTEMS.get(system), top.project.directory, run_step
+    )
     notes = ci.notes[:_MOST_NOTES]
     text = text.rstrip("\n") + "\n"
     own: list[str] = []

@@ -20,9 +20,13 @@ from envgen.scaffold.ci.images import Images
 REFERENCE = "!reference"
 """The first item of a list that had this tag of GitLab's."""
 
+StepRunner = Callable[[str], str]
+"""Runs a shell script in a sealed copy of the checkout, and gives its $GITHUB_OUTPUT."""
+
 Parsed = TypeVar("Parsed")
 
 _TAG = re.compile(r"!reference +\[")
+_MOST_RUNS = 20
 _MOST_DOCUMENTS = 3
 _CHARACTERS_PER_STEP = 40
 
@@ -73,8 +77,10 @@ class Budget:
 class Files:
     """The files below a project's root. Any other reads as absent."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, run_step: StepRunner | None = None) -> None:
         self.root = root
+        self._run_step = run_step
+        self._outputs: dict[str, str] = {}
         self.budget = Budget()
         self.notes: dict[str, None] = {}
         self.presets = cache(partial(Presets, root))
@@ -167,6 +173,12 @@ class Files:
             self._parsed[parser, text] = parser(text, self.budget)
         result: Parsed = self._parsed[parser, text]
         return result
+
+    def output_of(self, script: str) -> str:
+        """Run a script for its outputs, if that is allowed."""
+        if self._run_step and script not in self._outputs and len(self._outputs) < _MOST_RUNS:
+            self._outputs[script] = self._run_step(script)
+        return self._outputs.get(script, "")
 
     def pass_over(self, name: str, reason: str) -> None:
         self.notes[f"{name} {reason}, so it is passed over."] = None

@@ -2,9 +2,11 @@
 
 import posixpath
 import re
+import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from envgen.layout import SOURCE
 from envgen.scaffold.ci import actions, machines, strategy
 from envgen.scaffold.ci.expressions import Evaluator, PartlyKnown
 from envgen.scaffold.ci.files import Files, PastLimit, as_list, as_mapping, as_text
@@ -195,6 +197,19 @@ class _Workflow:
             shell.run(script, _RUNNER_VARIABLES)
             self._found.append(job)
 
+    def _gives_matrix(self, written: Mapping[str, Any]) -> bool:
+        """Tell whether a matrix takes a job's outputs. A caller's may take any."""
+        if not written.get("outputs"):
+            return False
+        jobs = as_mapping(self._workflow.get("jobs"))
+        name = next(name for name, job in jobs.items() if job is written)
+        for job in jobs.values():
+            matrix = str(as_mapping(job).get("strategy"))
+            self._files.budget.spend(1 + len(matrix) // 100)
+            if f"needs.{name}.outputs" in matrix:
+                return True
+        return "outputs" in as_mapping(_events(self._workflow).get("workflow_call"))
+
     def _follow_job(
         self, name: str, written: Mapping[str, Any], evaluator: Evaluator
     ) -> dict[str, str]:
@@ -226,6 +241,7 @@ class _Workflow:
         for context in ("inputs", "matrix"):
             job.hints.update(_hints(evaluator.contexts[context]))
         self._files.budget.spend(len(job.hints))
+        job.gives_matrix = self._gives_matrix(written)
         steps = _Steps(self._files, job, env | {"RUNNER_ARCH": about["arch"]}, is_arm=is_arm)
         evaluator = steps.follow(written.get("steps"), evaluator, defaults, {})
         if job.is_linux:
@@ -262,6 +278,9 @@ class _Steps:
                 outputs = self._use(step, here, {**outer_env, **own})
             else:
                 outputs = self._run({**defaults, **step}, here)
+                is_open = not outputs or not is_known("".join(outputs.values()))
+                if is_open and self._job.gives_matrix and "id" in step:
+                    outputs.update(self._really_run({**defaults, **step}, here))
             results[as_text(step.get("id"))] = PartlyKnown(outputs=outputs)
         return evaluator.with_contexts(env=self._env)
 
@@ -283,6 +302,18 @@ class _Steps:
         for directory in written.get(_PATH_FILE, "").splitlines()[:20]:
             self._env["PATH"] = f"{directory}:{self._env.get('PATH', UNKNOWN)}"[:2000]
         return PartlyKnown(_assignments(written.get(_OUTPUT_FILE, "")))
+
+    def _really_run(self, step: Mapping[str, Any], evaluator: Evaluator) -> dict[str, str]:
+        """Have a step run for its outputs. What is not known, such as a secret, is empty there."""
+        env = {"GITHUB_EVENT_NAME": evaluator.event, **evaluator.contexts["env"]}
+        directory = posixpath.join(WORKSPACE, evaluator.text(step.get("working-directory")))
+        is_python = evaluator.text(step.get("shell")).startswith("python")
+        words = ["env", *(f"{name}={value}" for name, value in env.items() if name != "PATH")]
+        words += ["python3"] if is_python else ["bash", "-e"]
+        command = shlex.join([*words, "-c", evaluator.text(step.get("run"))])
+        script = f"cd {shlex.quote(self._job.name_of(directory) or '.')} && {command}"
+        script = script.replace(UNKNOWN, "").replace(self._job.checkout, SOURCE)
+        return dict(_assignments(self._files.output_of(script)))
 
     def _use(
         self, step: Mapping[str, Any], evaluator: Evaluator, env: Mapping[str, str]

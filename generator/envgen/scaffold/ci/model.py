@@ -101,6 +101,7 @@ class Job:
     image: str = ""
     checkouts: list[str] = field(default_factory=list)  # where an action puts the project
     borrowed: set[str] = field(default_factory=set)  # where one puts another repository
+    gives_matrix: bool = False  # another job's matrix takes its outputs
     is_linux: bool = True  # its steps do not move to another system's virtual machine
     commands: list[Command] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)

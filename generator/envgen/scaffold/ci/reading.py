@@ -9,7 +9,7 @@ from envgen.buildsystems import BuildSystem
 from envgen.scaffold.ci import github, gitlab, wheels
 from envgen.scaffold.ci.builds import builds_of
 from envgen.scaffold.ci.configurations import Configuration, configuration_of
-from envgen.scaffold.ci.files import Budget, Files, PastLimit
+from envgen.scaffold.ci.files import Budget, Files, PastLimit, StepRunner
 from envgen.scaffold.ci.model import Build, Inexpressible, Job
 
 _MOST_BUILDS = 2000
@@ -31,8 +31,10 @@ class ProjectCi:
         return {name: own[0].job.file for name in lists[0] if name in common}
 
 
-def read_ci(root: Path, system: BuildSystem | None, below: str) -> ProjectCi:
-    files, found = Files(root), ProjectCi()
+def read_ci(
+    root: Path, system: BuildSystem | None, below: str, run_step: StepRunner | None = None
+) -> ProjectCi:
+    files, found = Files(root, run_step), ProjectCi()
     jobs = (*github.jobs(files), *gitlab.jobs(files))
     files.budget = Budget()  # the jobs that were followed within the limit still count
     try:
