@@ -1,33 +1,9 @@
 """The settings that tell one job's entry from another's, and what stands in for unseen ones."""
 
-import json
-
 import pytest
-import yaml
-
-from envgen import matrix
-from envgen.diagnosis import System
-from envgen.scaffold import with_ci_entries
-from support import write_files
 
 DRAFT = "version: 1\nmatrix:\n  provider: any\n"
 BUILD = "cmake -B build && cmake --build build"
-FILES = {"cmake": "CMakeLists.txt", "make": "Makefile", "python": "setup.py"}
-
-
-@pytest.fixture
-def entries(tmp_path):
-    def of(*steps, files=None, system="cmake", draft=DRAFT, **keys):
-        steps = [step if isinstance(step, dict) else {"run": step} for step in steps]
-        jobs = {"test": {"runs-on": "ubuntu-24.04", "steps": steps, **keys}}
-        workflow = {".github/workflows/ci.yml": json.dumps({"on": "push", "jobs": jobs})}
-        write_files(tmp_path, {FILES[system]: "", **workflow, **(files or {})})
-        text, _ = with_ci_entries(draft, tmp_path, system, System(), live=True)
-        (tmp_path / "envgen.yaml").write_text(text)
-        assert not matrix.load(tmp_path / "envgen.yaml").rejected
-        return yaml.load(text, Loader=yaml.BaseLoader).get("include", [])
-
-    return of
 
 
 def row(**values):

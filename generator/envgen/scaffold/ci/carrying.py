@@ -115,7 +115,9 @@ class Place:
         if compiler := re.fullmatch(r"(CC|CXX)|-DCMAKE_(C|CXX)_COMPILER", name if start else ""):
             return f'{start}"${"CXX" if "CXX" in compiler[0] else "CC"}"'
         value = posixpath.basename(word.removeprefix(start))  # a bare gcc may name only a family
-        if re.search(r"\+\+|-\d", value) and (variable := compilers.variable_for(value)):
+        if re.search(r"g\+\+|(gcc|clang)-\d|^icp?x", value) and (
+            variable := compilers.variable_for(value)
+        ):
             return f'{start}"${variable}"'
         kept = portable(name if word != name else "", word, self.job)
         if kept is None:

@@ -102,7 +102,7 @@ def configuration_of(job: Job, build: Build, files: Files) -> Configuration:
     if needs_icx and not found.axes["compiler"].startswith("icx"):
         raise Inexpressible(f"{shown(needs_icx)} needs a toolkit that envgen does not have")
     is_described = job.checkouts or machine.base or options or any(versions.values())
-    if build.is_hidden and not is_described:
+    if build.is_hidden and not (is_described or build.own_build):
         raise Inexpressible("its machine and its settings are defined outside the checkout")
     if "target" in found.axes and not (build.system and SYSTEMS[build.system].loads_into_python):
         versions.pop("python", None)  # it only runs the job's scripts

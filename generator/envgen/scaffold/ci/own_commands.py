@@ -16,6 +16,7 @@ TOOLS = {"scons": "pip", "xmake": "conda", "waf": ""}
 """The build systems that envgen only runs, each with the list that has a package of its name."""
 
 _TOOLS_FILES = ("SConstruct", "wscript", "xmake.lua", "CMakeLists.txt")
+_FEW_OPTIONS = 4  # with more, what is known of a build is likely most of it
 _MOST_COMMANDS = 20  # of one step
 _BUILD_SCRIPT = re.compile(r"(\w*[_-])?(build|compile)([_-]\w*)?\.(py|pl|rb|cmake)")
 _RUNS_CMAKE = re.compile(
@@ -54,7 +55,8 @@ def last_resort(job: Job, files: Files) -> list[Build]:
 def by_its_script(build: Build, job: Job) -> Build:
     """Run a build's shell script itself, if what it makes of its arguments was not followed."""
     script = build.command.caller
-    if script is None or UNKNOWN not in build.options or job.name_of(script.directory) is None:
+    is_blind = UNKNOWN in build.options and len(build.options) <= _FEW_OPTIONS
+    if script is None or not is_blind or job.name_of(script.directory) is None:
         return build
     arguments = script.words[2 if script.program in ("bash", "sh") else 1 :]
     inside = [command for command in job.commands if command.caller is script]

@@ -114,7 +114,7 @@ def options_in_variables(
     if not build.is_hidden or build.own_build:
         return []
     declared = set(declared_options(build, files)).difference(variables)
-    return [f"-D{name}={value}" for name, value in env.items() if name in declared]
+    return [f"-D{name}={value}" for name, value in env.items() if name in declared and name != "CI"]
 
 
 def variables_that_count(build: Build, files: Files) -> dict[str, str]:
