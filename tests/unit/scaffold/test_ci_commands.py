@@ -123,6 +123,7 @@ def test_a_later_directory_gets_entries_only_if_it_tells_jobs_apart(entries):
         ),
         ("./Configure fast; make; make test", ["./Configure fast", "make"], ["make test"]),
         ("g++ -std=c++20 src/*.cpp", ['"$CXX" -std=c++20 src/*.cpp'], []),
+        ("scons 'a;b=g++-13'", ["scons 'a;b='\"$CXX\""], []),
         ("./make.sh --fast", ["./make.sh --fast"], []),
     ],
 )

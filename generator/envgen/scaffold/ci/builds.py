@@ -35,7 +35,7 @@ def builds_of(job: Job, files: Files, own: BuildSystem | None, below: str) -> li
         main = []
     placed = _placed(lost, job, files, below, is_needed=not main)
     chosen = _likeliest([*main, *placed], job)
-    first = min((job.position_of(build.command) for build in chosen), default=0)
+    first = min((job.position_of(build.command) for build in chosen[:_MOST_BUILDS]), default=0)
     scripts = [
         each for each in seen_through if each.own_build and job.position_of(each.command) < first
     ]
@@ -120,7 +120,8 @@ def _asked_of(system: BuildSystem, job: Job) -> list[Build]:
             if before and build.tree == before.tree:
                 pending = [each for each in pending if each is not before]
             (builds if build.compiles else pending).append(build)
-            if build.tree and command.is_certain:
+            pending = pending[: _MOST_BUILDS + 1]
+            if build.tree and command.is_certain and len(trees) < _MOST_BUILDS:
                 trees[build.tree] = build
         if command.compiles:
             builds, pending = builds + pending, []

@@ -118,7 +118,7 @@ class Place:
         if re.search(r"g\+\+|(gcc|clang)-\d|^icp?x", value) and (
             variable := compilers.variable_for(value)
         ):
-            return f'{start}"${variable}"'
+            return f'{start and shlex.quote(start)}"${variable}"'
         kept = portable(name if word != name else "", word, self.job)
         if kept is None:
             return start + BUILD_DIR if re.fullmatch(r"--build[-_]?dir", name) else None

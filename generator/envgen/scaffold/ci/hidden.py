@@ -19,7 +19,7 @@ _SHELL_SCRIPT = re.compile(r"[\w-]*(build|compile)[\w-]*\.sh")
 # Each runs the project's own build.
 _PACKAGER = re.compile(
     r"(conda|colcon|rattler-build|conan|catkin|pixi) (build|mambabuild)|conan create"
-    r"|dpkg-buildpackage|debuild|rpmbuild"
+    r"|dpkg-buildpackage|debuild|rpmbuild|build_wheel(?= )"  # the last is multibuild's
 )
 # Each builds in a way of its own, or for another language.
 _OTHER_BUILDER = re.compile(

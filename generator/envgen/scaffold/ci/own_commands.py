@@ -109,7 +109,7 @@ def _generated(job: Job, files: Files) -> list[Build]:
             if is_configuring and (files.has_directory(directory) or "build" in directory):
                 groups.append([command])
     builds = []
-    for group in groups:
+    for group in (each[:_MOST_COMMANDS] for each in groups):
         if group[1:] and not group[0].compiles:
             tests = [command for command in group[2:] if {"test", "check"} & {*command.words}]
             build = _own_build([each for each in group if each not in tests], tests)

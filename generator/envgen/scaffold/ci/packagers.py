@@ -66,7 +66,9 @@ def _specs_of_environment(command: Command, job: Job, files: Files) -> list[str]
     path = posixpath.join(
         command.directory, given.get("-e") or given.get("--env", "."), "spack.yaml"
     )
-    changes = [change for change in job.changes if change.position <= job.position_of(command)]
+    files.budget.spend(len(job.commands) // 20)
+    position = job.position_of(command)
+    changes = [change for change in job.changes if change.position <= position]
     text = text_at(posixpath.normpath(path), job, files, changes)
     environment = as_mapping(as_mapping(files.data(text.replace(UNKNOWN, "_"))).get("spack"))
     required = ""
@@ -146,7 +148,8 @@ def _compiler(name: str, version: str) -> dict[str, str]:
 
 
 def _variants(spec: str) -> dict[str, str]:
-    asked, is_own = {}, True
+    asked: dict[str, str] = {}
+    is_own = True
     for sign, name, version, value, switch, variant in _SPEC_PART.findall(spec):
         if sign == "%" and is_own:
             asked |= _compiler(value or name, version or value.partition("@")[2])
@@ -187,7 +190,7 @@ def _conan_pairs(words: Sequence[str]) -> Iterator[tuple[str, str]]:
 
 
 def _conan_settings(given: Mapping[str, str]) -> dict[str, str]:
-    asked = {}
+    asked: dict[str, str] = {}
     if given.get("compiler", "").replace("-", "").isalpha():
         asked |= _compiler(given["compiler"], given.get("compiler.version", ""))
     if given.get("build_type", "").isalpha():
