@@ -68,3 +68,18 @@ def test_they_are_locked_installed_and_bundled(engine, tmp_path):
     assert result["status"] == "passed"
     components = json.loads(envgen("sbom", "--locked", cwd=project).stdout)["components"]
     assert any(first in each.get("purl", "") for each in components)
+
+
+def test_a_build_may_have_pip_install_its_own_cmake(engine, tmp_path):
+    files = {
+        "envgen.yaml": "matrix: {compiler: gcc-12}\npackages: {pip: [cmake==3.30.*]}",
+        "pyproject.toml": pyproject("app"),
+        "app.py": "",
+        "tests/test_it.py": """
+            import app, subprocess
+            def test_cmake():
+                assert b"3.30" in subprocess.check_output(["cmake", "--version"])
+        """,
+    }
+    (result,) = envgen_json("test", cwd=write_files(tmp_path, files))["results"]
+    assert result["status"] == "passed"
