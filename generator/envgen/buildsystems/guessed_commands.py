@@ -1,12 +1,16 @@
 """Commands for tests that no build system runs."""
 
 import posixpath
+import re
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 
+from envgen.buildsystems import names
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion
 from envgen.layout import SOURCE
 from envgen.util.text import listing
+
+_USAGE = re.compile(r"(?im)^\W*usage\b|--help\b")
 
 
 def programs(
@@ -18,7 +22,7 @@ def programs(
     # A build may remove what it linked.
     script = f'for each in {shlex.join(linked)}; do test ! -x "$each" || echo "$each"; done'
     present = set(tree.run(f"cd {SOURCE}; {script}").splitlines())
-    tests = [path for path in linked if path in present]
+    tests = [path for path in linked if path in present and not _is_a_tool(tree, path)]
     if not tests:
         return
     of_source = _directory(next(iter(test_sources), ""))
@@ -34,6 +38,15 @@ def programs(
             cause=f"The build makes {listing(tests, 3)}, which nothing runs.",
             remedy={"project": {"test": list(commands)}},
         )
+
+
+def _is_a_tool(tree: BuiltTree, path: str) -> bool:
+    """Tell whether a program that only lies among the tests asks for arguments, as no test does."""
+    if names.mentions_tests(posixpath.basename(path)):
+        return False
+    program = shlex.quote(f"{SOURCE}/{path}")
+    refusal = tree.run(f'! said=$(timeout 2 {program} 2>&1 </dev/null) && echo "${{said:0:2000}}"')
+    return _USAGE.search(refusal) is not None
 
 
 def scripts(

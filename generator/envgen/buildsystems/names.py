@@ -53,6 +53,10 @@ def is_example(path: str) -> bool:
     return any(map(_EXAMPLES.fullmatch, path.split("/")[:-1]))
 
 
+def is_benchmark(program: str) -> bool:
+    return re.search(r"(^|_)bench(marks?)?(_|\d|$)", _words(program)) is not None
+
+
 def is_googletest(name: str) -> bool:
     return _GOOGLETEST.fullmatch(name) is not None
 

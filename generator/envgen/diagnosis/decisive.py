@@ -121,6 +121,7 @@ class Log:
             if ended_well and LineKind.CONFIGURE not in kinds[start:]:
                 return len(kinds), None
         end = last if failure is None else failure
+        end = min(end, self._first_error_of_cmake(start))
         start = max(
             (n + 1 for n in range(start, end) if kinds[n] is LineKind.SUCCESS), default=start
         )
@@ -128,6 +129,21 @@ class Log:
             wrappers = [n for n in range(start, len(kinds)) if kinds[n] is LineKind.WRAPPER]
             failure = wrappers[-1] if wrappers else None
         return start, failure
+
+    def _first_error_of_cmake(self, start: int) -> int:
+        """Find where its last failed run went wrong. It goes on, and may build other projects."""
+        first = len(self.lines)
+        has_ended = False
+        for number in range(len(self.lines) - 1, start - 1, -1):
+            if "Configuring incomplete" in self.lines[number]:
+                if has_ended:
+                    break
+                has_ended = True
+            elif has_ended and self.lines[number].lstrip().startswith("CMake Error"):
+                first = number
+            elif not has_ended and self.kinds[number] is LineKind.SUCCESS:
+                break
+        return first
 
     def _first_fatal(self) -> int | None:
         fatal = self.fatal_lines()

@@ -59,15 +59,6 @@ def missing_thing(
             evidence=finding.evidence,
             fix="Point `project.source` at a directory that holds both, or add `project.mounts`.",
         )
-    if kind == "header" and (directory := system.directory_with(name)):
-        return replace(
-            finding,
-            id="include-path",
-            kind="other",
-            cause=f"The header {name} is installed in {directory}, which is not on the include "
-            "path.",
-            fix=f"Have the project ask for its package's flags, or add -I{directory} to them.",
-        )
     if kind == "module" and name.partition(".")[0] in sys.stdlib_module_names:
         return replace(finding, fix=f"This Python lacks {name}: change the `python` axis.")
     hint = provider(_HINT_KINDS.get(kind, kind), name)
@@ -75,6 +66,10 @@ def missing_thing(
         hint = hint.for_compiler(kind, system.library_list)
     elif kind == "cmake":
         hint = provider("program", name)
+    # A wheel may hold a private copy of a part of CUDA.
+    is_toolkits = hint is not None and hint.cuda_lib and not system.has(hint.remedy() or {})
+    if kind == "header" and not is_toolkits and (directory := system.directory_with(name)):
+        return _off_the_include_path(finding, name, directory, system)
     # Tests would then pass against a package of the project itself. But many have a png.h.
     wraps = hint is not None and kind == "header" and "/" not in name
     if not wraps and (own := system.own_file(kind, name)):
@@ -177,6 +172,19 @@ def _part_of_gcc(finding: Finding, hint: PackageHint, system: System) -> Finding
     if system.compiler_list == "conda":
         return _with_remedy(finding, PackageHint(conda=hint.conda.format(gcc=major)))
     return _with_remedy(finding, PackageHint(apt=hint.of_gcc.format(gcc=major)))
+
+
+def _off_the_include_path(finding: Finding, name: str, directory: str, system: System) -> Finding:
+    is_compilers = any(part in directory for part in ("/c++/", "/gcc/", "/clang/"))
+    remedy = {"env": {"CPATH": ":".join([*system.include_path(), directory])}}
+    return replace(
+        finding,
+        id="include-path",
+        kind="other",
+        cause=f"The header {name} is installed in {directory}, which is not on the include path.",
+        fix=f"Have the project ask for its package's flags, or add -I{directory} to them.",
+        remedy=None if is_compilers else remedy,
+    )
 
 
 def _off_the_loaders_path(finding: Finding, name: str, own: str) -> Finding:

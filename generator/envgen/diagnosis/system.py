@@ -51,6 +51,10 @@ class System:
         """Give the directory in which a header is installed, off the include path."""
         return None
 
+    def include_path(self) -> list[str]:
+        """List the directories that the image and the matrix put in CPATH."""
+        return []
+
     def definitions(self, symbol: str) -> list[tuple[str, str]] | None:
         """List each installed library that defines a name, with the symbol as it has it."""
         return None

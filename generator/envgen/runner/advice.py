@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from envgen.buildsystems import BuildSystem
 from envgen.buildsystems.suggestions import BuiltTree
+from envgen.buildsystems.survey import Survey
 from envgen.model import Finding, Reach, Result
 from envgen.record.reach import cuda_sources
 from envgen.runner import survey
@@ -39,9 +39,10 @@ def added_to(result: Result, runner: StepRunner, tree: BuiltTree) -> Result:
                 last.append(cause.finding())
         if result.step == "configure" and sandbox.options.keep_going:
             known = [each.remedy for each in result.findings]
-            lacks = survey.required(system.survey(tree), system_of(runner))
+            found = system.survey(tree)
+            lacks = survey.required(found, system_of(runner))
             last += [each for each in lacks if each.remedy not in known]
-            last += _past_refusal(system, tree, [*first, *result.findings, *last])
+            last += _last_resorts(runner, tree, found, [*first, *result.findings, *last])
     return replace(result, findings=(*first, *result.findings, *last))
 
 
@@ -56,19 +57,24 @@ def for_a_draft(
     reach = Reach(compiled=tuple(sorted(own.intersection(found.sources))), cuda=cuda_sources(own))
     findings = survey.for_a_draft(found, tree, system, system_of(runner), has_failed=has_failed)
     if has_failed:
-        findings += _past_refusal(system, tree, [*result.findings, *findings])
+        findings += _last_resorts(runner, tree, found, [*result.findings, *findings])
     is_left_out = reach.cuda and set(reach.cuda).isdisjoint(reach.compiled)
     if is_left_out and runner.sandbox.lacks_gpu and not has_failed:
         findings += _ways_to_cuda(runner, tree)
     return replace(result, findings=(*result.findings, *findings), reach=reach)
 
 
-def _past_refusal(system: BuildSystem, tree: BuiltTree, known: Sequence[Finding]) -> list[Finding]:
-    """Look for an option only as a last resort, since it may switch a part of the project off."""
-    if any(each.remedy and each.kind != "optional" for each in known):
+def _last_resorts(
+    runner: StepRunner, tree: BuiltTree, found: Survey, known: Sequence[Finding]
+) -> list[Finding]:
+    """Look for an option, which may switch a part of the project off, or an optional package."""
+    system = runner.sandbox.steps.system
+    if system is None or any(each.remedy and each.kind != "optional" for each in known):
         return []
-    way = system.way_past_refusal(tree, "\n".join(each.evidence for each in known[:1]))
-    return [way.finding()] if way else []
+    evidence = "\n".join(each.evidence for each in known[:1])
+    if way := system.way_past_refusal(tree, evidence):
+        return [way.finding()]
+    return survey.needed_after_all(found, system_of(runner), evidence)
 
 
 def _ways_to_cuda(runner: StepRunner, tree: BuiltTree) -> list[Finding]:

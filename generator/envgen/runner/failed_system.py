@@ -18,6 +18,7 @@ from envgen.engine.containers import Container
 from envgen.engine.owners import Owner
 from envgen.errors import EnvgenError
 from envgen.fetch.store import Store
+from envgen.layout import PREFIX
 from envgen.model import CONDA_PREFIX, SYSROOT, Base
 from envgen.progress import NullProgress
 from envgen.record import reading
@@ -185,6 +186,10 @@ class ContainerSystem(IndexedSystem):
             each for each in directories if "/" in header or header[:3].lower() in each.lower()
         ]
         return min(likely, key=len, default=None)
+
+    def include_path(self) -> list[str]:
+        value = self._box.run(["/envgen/with-env", "printenv", "CPATH"], user=self._user)[1]
+        return [each for each in value.strip().split(":") if each and not each.startswith(PREFIX)]
 
     def own_file(self, kind: str, name: str) -> str | None:
         return self._box.run(["/envgen/own-file", kind, name], user=self._user)[1].strip() or None

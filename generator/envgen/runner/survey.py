@@ -22,6 +22,17 @@ def required(survey: Survey, system: System) -> list[Finding]:
     return findings
 
 
+def needed_after_all(survey: Survey, system: System, evidence: str) -> list[Finding]:
+    """Name what the build went on without in the file that then failed, or that its error names."""
+    suspects = [
+        each
+        for each in survey.missing
+        if not each.required
+        if (each.origin and each.origin in evidence) or each.name.lower() in evidence.lower()
+    ]
+    return [replace(each, id="sought") for each in _with_remedies(suspects, system)]
+
+
 def for_a_draft(
     survey: Survey, tree: BuiltTree, build_system: BuildSystem, system: System, *, has_failed: bool
 ) -> list[Finding]:

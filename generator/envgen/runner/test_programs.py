@@ -27,7 +27,8 @@ def linked_tests(record: BuildRecord, source: SourceVersion) -> list[str]:
         is_product = any(posixpath.basename(n).startswith("main.") for n in link.sources - tests)
         is_placed = bool(tests) or names.mentions_tests(posixpath.basename(directory))
         is_tool = link.output.fingerprint in tools
-        if names.mentions_tests(name) or (is_placed and not is_product and not is_tool):
+        is_other = is_product or is_tool or names.is_benchmark(name)
+        if names.mentions_tests(name) or (is_placed and not is_other):
             found.add(path)
     return sorted(found)
 

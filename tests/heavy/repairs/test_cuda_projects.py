@@ -56,6 +56,23 @@ def test_the_switch_for_cuda_is_tried_and_stays_though_that_code_is_broken(folde
     assert result["step"] == "build" and "a.cu" in result["findings"][0]["evidence"]
 
 
+def test_a_choice_that_the_cache_offers_is_tried(folder):
+    script = """
+        set(DEVICE OFF CACHE STRING "")
+        set_property(CACHE DEVICE PROPERTY STRINGS OFF ROCM CUDA)
+        add_executable(host host.cpp)
+        add_test(host host)
+        if(DEVICE)
+          if(DEVICE STREQUAL "CUDA")
+            enable_language(CUDA)
+            add_library(kernels a.cu)
+          endif()
+        endif()
+    """
+    lay_out(folder, {"CMakeLists.txt": HEAD + script, "host.cpp": HOST, "a.cu": KERNEL})
+    assert fixed(folder)[1]["project"] == {"options": ["-DDEVICE=CUDA"]}
+
+
 def test_a_makefiles_switch_and_its_authors_toolkit(folder):
     makefile = """
         TOOLKIT = /home/someone/cuda-10.1

@@ -56,6 +56,20 @@ PROJECTS = {
         {"Makefile": "all:\n", "tests/Makefile": "one: one.c\n", "tests/one.c": MAIN},
         {"project": {"build": ["make", "make -C tests"], "test": "tests/one"}},
     ),
+    "a benchmark and a tool among the test programs": (
+        {
+            "CMakeLists.txt": CMAKE + "foreach(name one benchmark convert)\n"
+            "add_executable(${name} tests/${name}.c)\nendforeach()",
+            "tests/one.c": MAIN,
+            "tests/benchmark.c": "int main(void) { return 1; }",
+            "tests/convert.c": '#include <stdio.h>\nint main(void) { return puts("Usage: FILE"); }',
+        },
+        {"project": {"test": "build/one"}},
+    ),
+    "a header that its author has on the include path": (
+        {"Makefile": "all: a\ncheck: a\n\t./a\n", "a.cpp": "#include <Eigen/Core>\n" + MAIN},
+        {"env": {"CPATH": "/usr/include/eigen3"}},
+    ),
     "a target of another name": (
         {"Makefile": "all:\nrun-tests: test_a\n\t./test_a\n", "test_a.c": MAIN},
         {"project": {"test": "make run-tests"}},

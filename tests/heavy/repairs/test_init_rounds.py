@@ -181,6 +181,16 @@ REFUSALS = {
 }
 
 
+def test_an_optional_package_that_the_build_needs_after_all(folder):
+    script = """
+        find_package(Python COMPONENTS Interpreter)
+        execute_process(COMMAND ${Python_EXECUTABLE} -c "open('/tmp/list', 'w')")
+        file(READ /tmp/list sources)
+    """
+    data, said = drafted(folder, {"CMakeLists.txt": f"{HEAD}{script}\n{TEST}"})
+    assert data["matrix"]["python"] == "any" and "Configuring fails" not in said
+
+
 @pytest.mark.parametrize("name", REFUSALS)
 def test_the_option_without_which_configuring_stops(folder, name):
     script, options = REFUSALS[name]

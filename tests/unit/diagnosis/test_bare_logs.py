@@ -93,3 +93,15 @@ def test_isolation_is_not_blamed_for_a_module_that_is_gone(findings, module, nam
         f"ModuleNotFoundError: No module named '{module}'"
     )
     assert findings(log)[0].id == name
+
+
+def test_an_error_of_cmakes_outlasts_a_project_that_it_then_builds(findings):
+    lines = [
+        "CMake Error at src/CMakeLists.txt:9 (file):",
+        "  file failed to open for reading",
+        "",
+        "-- Build files have been written to: /build/inner",
+        "[100%] Built target inner",
+        "-- Configuring incomplete, errors occurred!",
+    ]
+    assert "src/CMakeLists.txt:9" in findings("\n".join(lines))[0].evidence

@@ -79,16 +79,16 @@ class Experiments:
             wanted = names.switches_cuda(name, usual.project)
             if wanted is not None and wanted != usual.is_on(name):
                 likely.append({name: _switch(wanted)})
-        for words in usual.conditions():
-            for name, operator, value in zip(words, words[1:], words[2:], strict=False):
-                is_choice = operator == "STREQUAL" and name in usual.cache
-                if is_choice and names.switches_cuda(value) and {name: value} not in likely:
-                    likely.append({name: value})
+        for name, value in dict.fromkeys(usual.choices()):
+            if names.switches_cuda(value) and usual.cache[name] != value:
+                likely.append({name: value})
         likely = sorted(likely, key=lambda each: len(next(iter(each))))[:_MOST_LIKELY]
         if len(likely) > 1:
             likely.append({name: value for each in likely for name, value in each.items()})
         found = 0
-        for settings in self.in_time(self._other_options(), first=likely):
+        others = self._other_options()
+        others.sort(key=lambda each: "cuda" not in usual.options[next(iter(each))].lower())
+        for settings in self.in_time(others, first=likely):
             if _cuda_signs(self.run_with(settings)) - before:
                 yield settings
                 found += 1

@@ -72,6 +72,16 @@ class Trace:
                 declared[name] = " ".join(rest)
         return declared
 
+    def choices(self) -> Iterator[tuple[str, str]]:
+        """List the values that a cached variable offers, or is compared with."""
+        for name in self.cache:
+            for value in filter(None, self.cache.get(f"{name}-STRINGS", "").split(";")):
+                yield name, value
+        for words in self.conditions():
+            for name, operator, value in zip(words, words[1:], words[2:], strict=False):
+                if operator in ("STREQUAL", "MATCHES") and name in self.cache:
+                    yield name, value
+
     def conditions(self) -> Iterator[Sequence[str]]:
         return (call.arguments for call in self.own if call.command in ("if", "elseif"))
 

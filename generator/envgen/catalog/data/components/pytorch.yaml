@@ -49,6 +49,14 @@ providers:
       Torch_DIR: "@venv@/lib/python3.@python.minor@/site-packages/torch/share/cmake/Torch"
     cases:
       - {when: {version: "<2.3"}, packages: [numpy<2]}
+      # ATen's CUDA headers include these, which its wheels bring. The toolkit's own come first.
+      - when: {cuda: any}
+        paths:
+          CPLUS_INCLUDE_PATH:
+            - "@venv@/lib/python3.@python.minor@/site-packages/nvidia/cublas/include"
+            - "@venv@/lib/python3.@python.minor@/site-packages/nvidia/cusparse/include"
+            - "@venv@/lib/python3.@python.minor@/site-packages/nvidia/cusolver/include"
+            - "@venv@/lib/python3.@python.minor@/site-packages/nvidia/cu13/include"
 check: |
   test -f "$Torch_DIR/TorchConfig.cmake"
   read -r version abi < <(python -c 'import torch
