@@ -66,8 +66,8 @@ class Expander:
         if opener in ("$(", "`"):
             is_arithmetic = opener == "$(" and inside.startswith("(")
             return (UNKNOWN if is_arithmetic else self._output_of(inside),)
-        if inside.startswith("!") and inside[1:].isidentifier():
-            inside = "".join(self._state.values(inside[1:])[:1])
+        if indirect := re.fullmatch(r"!([A-Za-z_]\w*+)((?::?[-=+].*)?)", inside, re.DOTALL):
+            inside = "".join(self._state.values(indirect[1])[:1]) + indirect[2]
         if keys := re.fullmatch(r"!(\w++)\[[@*]\]", inside):
             return tuple(self._entries(keys[1]))
         found = _PARAMETER.fullmatch(inside if opener == "${" else opener[1:])

@@ -46,10 +46,9 @@ class Workspace(ControlFlow):
 
     def _entered(self, path: str) -> str:
         """Take a directory with the project's name, if it is no part of it, for a copy of it."""
-        name = self._job.name_of(path)
         own = re.escape(self._files.root.name)
         is_named = re.fullmatch(rf"(?i){own}(-[\d.*\0]+)?", posixpath.basename(path)[:100])
-        if is_named and (name is None or not self._is_directory(path)):
+        if is_named and not self._is_directory(path):
             return self._job.checkout
         return path
 
