@@ -1,7 +1,8 @@
 """GoogleTest's names for its cases, and its filter. Pure."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 _NAME = re.compile(r"[\w/*]+\.[\w/*]+|[\w/]+/\*")  # SUITE.CASE, or all of an instantiation
 
@@ -30,3 +31,24 @@ def listed_cases(listing: str) -> Iterator[str]:
             suite = name if name.endswith(".") else ""
         elif suite and may_name_cases(suite + name) and "DISABLED_" not in suite + name:
             yield suite + name
+
+
+def failed_alike(report: Any, cases: Sequence[str]) -> list[list[str]]:
+    """Group the cases that did not pass in a JSON report: a test's parameters, by message.
+
+    A program that crashes writes no report, and then each case stands alone.
+    """
+    messages: dict[str, str | None] = {}
+    try:
+        for suite in report["testsuites"]:
+            for case in suite["testsuite"]:
+                failures = case.get("failures")
+                messages[f"{suite['name']}.{case['name']}"] = str(failures) if failures else None
+    except (LookupError, TypeError, AttributeError):
+        messages = {}
+    groups: dict[tuple[str, str, str], list[str]] = {}
+    for name in cases:
+        if message := messages.get(name, name):
+            suite, _, test = name.partition(".")
+            groups.setdefault((suite, test.partition("/")[0], message), []).append(name)
+    return list(groups.values())

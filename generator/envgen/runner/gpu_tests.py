@@ -26,6 +26,7 @@ _MOST_FILES = 300  # whose functions are looked up
 _MOST_NAMES = 20  # that are listed one by one, where a pattern would do
 _CASES_AT_ONCE = 40
 _SECONDS_FOR_CASES = 300
+_REPORT = f"{STATE}/cases.json"
 
 
 @dataclass
@@ -128,21 +129,29 @@ class GpuTests:
         return _to_list([name for name in names if name not in others], {*names, *others})
 
     def _needy_cases(self, ask: Ask, cases: Sequence[str], deadline: float) -> list[str]:
-        """Run each case by itself, since a process asks the driver only once."""
+        """Run cases by themselves, since a process asks the driver only once.
+
+        Of a test's parameters that fail with the very same message, one stands for all.
+        """
         words = [ask.program, *"".join(ask.processes[:1]).split()[1:]]
         command = f"cd {shlex.quote(ask.directory)} && exec {shlex.join(words)}"
+        report = self._tree.ask_json(
+            f"rm -f {_REPORT}; (export GTEST_OUTPUT=json:{_REPORT}; {command}) &>/dev/null "
+            f"</dev/null; cat {_REPORT}"
+        )
+        alike = googletest.failed_alike(report, cases)
         trial = shlex.join(["/envgen/try-command", command])
-        needy = []
-        for start in range(0, len(cases), _CASES_AT_ONCE):
-            batch = cases[start : start + _CASES_AT_ONCE]
-            lines = [f"GTEST_FILTER={shlex.quote(name)} {trial}; printf '\\1'" for name in batch]
+        needy = set()
+        for start in range(0, len(alike), _CASES_AT_ONCE):
+            batch = alike[start : start + _CASES_AT_ONCE]
+            lines = [f"GTEST_FILTER='{group[0]}' {trial}; printf '\\1'" for group in batch]
             reports = self._tree.run("\n".join(lines)).split("\1")[:-1]
             if len(reports) != len(batch) or time.monotonic() > deadline:
                 return []
-            for name, report in zip(batch, reports, strict=True):
-                if self._failed_for_gpu(report):
-                    needy.append(name)
-        return needy
+            for group, printed in zip(batch, reports, strict=True):
+                if self._failed_for_gpu(printed):
+                    needy.update(group)
+        return [name for name in cases if name in needy]
 
     def _explains(
         self, case: Case, named: Mapping[str, str], commands: Mapping[str, Sequence[str]]
@@ -230,7 +239,7 @@ def _shortened(names: Mapping[str, None], everyone: set[str]) -> Iterator[str]:
 
 
 def _prefixes(name: str) -> Iterator[str]:
-    return (name[: found.end()] for found in re.finditer(r"[./[]", name))
+    return (name[: found.end()] for found in re.finditer(r"[./[]|[A-Za-z_](?=\d)", name))
 
 
 def _to_list(names: Sequence[str], everyone: set[str]) -> Finding | None:

@@ -7,6 +7,7 @@ import pytest
 
 from envgen.buildsystems import SYSTEMS
 from envgen.buildsystems.suggestions import BuiltTree
+from envgen.formats import googletest
 from envgen.model import Case
 from envgen.project import Project
 from envgen.runner.gpu_tests import GpuTests, matches_any
@@ -53,3 +54,17 @@ def test_many_names_become_patterns_that_take_in_no_other_test():
     listed = set_aside("".join(ask(f"/b/{name}", "cudaMalloc") for name in needing), cases)
     assert listed == ["Gpu.*", "Mixed.one", "Mixed.two/*"]
     assert [case.name for case in cases if matches_any(listed, case.name)] == needing
+
+
+def test_googletest_cases_that_fail_with_one_message_are_tried_once():
+    def case(name, message=""):
+        return {"name": name} | ({"failures": [{"failure": message}]} if message else {})
+
+    messages = {"a/0": "", "a/1": "none", "a/2": "1 != 2", "a/3": "none", "b": "none"}
+    report = {
+        "testsuites": [{"name": "S", "testsuite": [case(*each) for each in messages.items()]}]
+    }
+    names = [*(f"S.{name}" for name in messages), "S.unreported"]
+    expected = [["S.a/1", "S.a/3"], ["S.a/2"], ["S.b"], ["S.unreported"]]
+    assert googletest.failed_alike(report, names) == expected
+    assert googletest.failed_alike(None, names) == [[name] for name in names]
