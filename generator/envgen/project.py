@@ -52,6 +52,7 @@ class Project:
     optional_artifacts: tuple[str, ...] = ()
     tests_only_compile: bool = False  # or lint, so they need start nothing that was built
     needs_gpu: tuple[str, ...] = ()  # tests that run only under --gpus; * stands for any text
+    force_cuda_arch: bool = False  # nvcc gets the environment's architectures, not the build's
     build_dir: str = "build"  # from the source, like the globs above
     network: tuple[str, ...] = DEFAULT_NETWORK
     timeout: float | None = None  # seconds, for each step

@@ -95,6 +95,10 @@ PROJECT = Record(
             ListOf(_TEXT),
             "The tests that run only under test --gpus, by name. * stands for any text.",
         ),
+        "force_cuda_arch": (
+            _FLAG,
+            "Give nvcc the environment's GPU architectures in place of those that the build names.",
+        ),
         "junit": (_PATHS, "Globs of the JUnit reports that the test commands write."),
         "artifacts": (_PATHS, "Globs of the files to copy to .envgen/artifacts/NAME/."),
         "optional_artifacts": (_PATHS, "Globs of more such files, which a run may lack."),

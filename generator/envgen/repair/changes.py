@@ -134,7 +134,7 @@ class Constraints:
             return "`env` sets it" if keys[1] in self.variables else None
         if keys == ("packages", "pip_before"):
             return "`packages` has its own pip_before" if self.pip_before else None
-        if keys in _LISTS or keys == ("project", "shm_size"):
+        if keys in _LISTS or keys in (("project", "shm_size"), ("project", "force_cuda_arch")):
             return None
         return f"--fix leaves `{'.'.join(keys)}` alone"
 

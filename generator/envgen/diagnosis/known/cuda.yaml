@@ -33,13 +33,14 @@ nvcc-float32:
     Set `compiler` to gcc-12, or `cuda` to 12.4 or later. With an older gcc, it is glibc that is too
     new, so choose a newer `cuda` or an older `base`.
 cuda-arch-too-old:
+  remedy: {project: {force_cuda_arch: "true"}}
   messages:
     - Unsupported gpu architecture '{_:compute|sm}_{arch:[12]\d|3[02]}'
     - Value '{_:compute|sm}_{arch:[12]\d|3[02]}' is not defined for option 'gpu-
   cause: This CUDA no longer supports GPU architecture {arch}, which is too old for it.
   fix: >-
-    Drop {arch} from `cuda_arch` or from the project's own list, or choose an older `cuda`:
-    9 removed 20, and 11 removed 30 and 32.
+    Drop {arch} from `cuda_arch` or from the project's own list, or set
+    `project.force_cuda_arch`. CUDA 9 removed 20, and 11 removed 30 and 32.
 cuda-arch-kepler:
   remedy: {matrix: {cuda: "11.8"}}
   messages:

@@ -58,7 +58,11 @@ def _axis_flags(job: Job) -> Iterator[Setting]:
         yield from (("stdlib", "--config"), ("stdlib", "/etc/clang.cfg"))
     for flag in variables.get("CUDAFLAGS", "").split():
         yield "nvcc-std", flag
-    yield from _architecture_flags(variables.get("CUDAARCHS", ""))
+    architectures = variables.get("CUDAARCHS", "")
+    if job.project.force_cuda_arch:
+        architectures = architectures or ";".join(_native_architectures(job))
+        yield "forces-arch", "yes"
+    yield from _architecture_flags(architectures)
 
 
 def native_variables(job: Job) -> dict[str, str]:

@@ -50,7 +50,7 @@ static void expand_variable(Command *command, const char *name) {
 }
 
 /* `patterns` are globs, with spaces between them. */
-static int matches(const char *text, const char *patterns) {
+int matches(const char *text, const char *patterns) {
   while (*patterns) {
     char pattern[64];
     int length = strcspn(patterns, " ");

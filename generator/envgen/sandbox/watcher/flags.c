@@ -80,10 +80,25 @@ static void replace_native(Command *command, const char *architecture) {
   read_command(command);
 }
 
+static void drop_architectures(Command *command) {
+  List argv = {0};
+  for (size_t at = 0; at < command->argv.count; at++) {
+    const char *word = command->argv.items[at];
+    if (matches(word, "-arch --gpu-architecture -code --gpu-code -gencode --generate-code"))
+      at++; /* past its value */
+    else if (!matches(word, "-arch=* --gpu-architecture=* -code=* --gpu-code=* -gencode=* "
+                            "--generate-code=*"))
+      add(&argv, word);
+  }
+  command->argv = argv;
+  read_command(command);
+}
+
 /* The flags go first, so that the build's own have the last word, and the record shows that. */
 void apply_axes(Command *command, List settings, int is_host_compiler) {
   if (!command->has_work || !is_own_compiler(command, settings)) return;
   replace_native(command, first_of(settings, "native"));
+  if (command->is_nvcc && *first_of(settings, "forces-arch")) drop_architectures(command);
   List flags = command->is_nvcc ? flags_for_nvcc(command, settings)
                                 : flags_for_driver(command, settings, is_host_compiler);
   if (!flags.count) return;

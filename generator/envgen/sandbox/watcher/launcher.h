@@ -49,6 +49,7 @@ typedef struct {
   int has_work;                 /* it names a file, unlike `gcc --version` */
 } Command;
 void read_command(Command *command);
+int matches(const char *text, const char *patterns);
 int has_option(const Command *command, const char *patterns);
 int hides_directory(void);
 int is_probe(const Command *command, List settings, const char *directory);
