@@ -94,6 +94,8 @@ ENV LANG="C.UTF-8" \
     NVIDIA_DRIVER_CAPABILITIES="compute,utility" \
     CUDA_HOME="/usr/local/cuda" \
     CUDA_PATH="/usr/local/cuda" \
+    CUDA_ROOT="/usr/local/cuda" \
+    CUDA_TOOLKIT_ROOT_DIR="/usr/local/cuda" \
     PATH="/usr/local/cuda/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin" \
     LIBRARY_PATH="/usr/local/cuda/lib64:/usr/local/cuda/lib64/stubs"
 

@@ -89,6 +89,8 @@ ENV LANG="C.UTF-8" \
     CXX="g++" \
     CUDA_HOME="/usr" \
     CUDA_PATH="/usr" \
+    CUDA_ROOT="/usr" \
+    CUDA_TOOLKIT_ROOT_DIR="/usr" \
     CUDAARCHS="61" \
     CUDAHOSTCXX="/usr/local/bin/c++" \
     TORCH_CUDA_ARCH_LIST="6.1" \
@@ -102,7 +104,8 @@ ENV LANG="C.UTF-8" \
     VIRTUAL_ENV="/opt/venv" \
     Torch_DIR="/opt/venv/lib/python3.10/site-packages/torch/share/cmake/Torch" \
     PATH="/opt/venv/bin:/usr/local/bin:/opt/python/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin" \
-    LIBRARY_PATH="/usr/lib/x86_64-linux-gnu/stubs"
+    LIBRARY_PATH="/usr/lib/x86_64-linux-gnu/stubs" \
+    CPLUS_INCLUDE_PATH="/opt/venv/lib/python3.10/site-packages/nvidia/cublas/include:/opt/venv/lib/python3.10/site-packages/nvidia/cusparse/include:/opt/venv/lib/python3.10/site-packages/nvidia/cusolver/include:/opt/venv/lib/python3.10/site-packages/nvidia/cu13/include"
 
 # tools: Many test suites assume the locale en_US.UTF-8.
 RUN eval 'test -d /usr/lib/locale/en_US.utf8 || localedef --no-archive --inputfile=en_US --charmap=UTF-8 en_US.UTF-8'

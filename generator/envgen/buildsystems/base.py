@@ -51,6 +51,7 @@ class Subset:
     tests: str = ""  # a pattern
     targets: str = ""
     left_out: tuple[str, ...] = ()  # the names of tests not to run, unquoted; * is any text
+    only: str = ""  # the one test to run, unquoted, where all would share a process
 
 
 class BuildSystem(ABC):

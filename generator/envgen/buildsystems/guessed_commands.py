@@ -53,7 +53,9 @@ def scripts(
     tree: BuiltTree, files: Sequence[str], is_wanted: Callable[[str], bool]
 ) -> Iterator[Suggestion]:
     """Suggest running a script: from the top, beside it, or from the build directory."""
-    script = min(filter(is_wanted, files), key=len, default=None)
+    from_top = tree.project.from_directory
+    wanted = [path for path in files if is_wanted(path) or is_wanted(from_top(path))]
+    script = min(wanted, key=len, default=None)
     if script is None:
         return
     interpreter = "python3" if script.endswith(".py") else "bash"
@@ -62,11 +64,14 @@ def scripts(
     if tree.run('test -d "$ENVGEN_BUILD_DIR" && echo yes'):
         directories.append(tree.project.build_dir)
     for directory in dict.fromkeys(directories):
+        start = [interpreter]
+        if needs and directory == tree.project.build_dir:  # where a module that was built lies
+            start = ["env", "PYTHONPATH=.", interpreter]
         yield Suggestion(
             id="tests-in-script",
             kind="test-script",
             cause=f"{script} may run the tests.",
-            remedy={"project": {"test": [_command(tree, directory, script, interpreter)]}, **needs},
+            remedy={"project": {"test": [_command(tree, directory, script, *start)]}, **needs},
         )
 
 

@@ -28,7 +28,7 @@ _TEST_FILE = re.compile(  # test_io.c, io-tests.cc and IoTest.cpp, not latest.c
 _RUNNER_SCRIPT = re.compile(
     r"(?i)(.*/)?(run[_-]?(all[_-]?)?(unit[_-]?)?tests?|tests?/run)\.(sh|py)"
 )
-_TEST_SCRIPT = re.compile(r"(?i)(tests?/)?(unit_?)?tests?\.(sh|py)")
+_TEST_SCRIPT = re.compile(r"(?i)(tests?/)?(unit_?)?tests?\.(sh|py)|tests?/test[^/]*\.sh")
 _SERVES_TESTS = re.compile(r"(?i).*(test|mock|unit|catch|criterion|python).*|(lib)?check|boost.*")
 _EXAMPLES = re.compile(
     r"(?i)(.*[_-])?(examples?|samples?|demos?|tutorials?|docs?|documentation|bench(marks?)?)"

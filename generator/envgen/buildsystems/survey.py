@@ -20,6 +20,7 @@ class Dependency:
     name: str
     required: bool
     origin: str  # the file that asks for it
+    is_included: bool = False  # by a source, and not sought by the build system
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def missing_headers(tree: BuiltTree, commands: Sequence[PlannedCommand]) -> list
         header, _, source = line.partition("\t")
         origins.setdefault(header, tree.name_of(source) or source)
     return [
-        Dependency(kind="header", name=header, required=True, origin=origin)
+        Dependency(kind="header", name=header, required=True, origin=origin, is_included=True)
         for header, origin in sorted(origins.items())
     ]
 

@@ -96,7 +96,9 @@ class Guesses:
         for finding in findings_of(outcome):
             if finding.kind in _TO_BEAR_OUT and finding.remedy:
                 yield "suggestion", finding.kind, finding.remedy, finding.cause
-        if not has_failed(outcome) and (move := cuda.proposal(state, index)):
+        # A build that stops for no known lack may stop for want of nvcc.
+        has_remedy = has_failed(outcome) and any(f.remedy for f in findings_of(outcome)[:1])
+        if not has_remedy and (move := cuda.proposal(state, index)):
             yield "cuda", None, *move
         if has(outcome, "cuda-not-compiled"):
             return

@@ -22,6 +22,9 @@ from envgen.util.text import counted, listing
 
 _ONLY_LOOKS = re.compile(r"GetDeviceCount|DeviceGetCount|GetVersion|cuda(Get|PeekAt)LastError")
 _USES = re.compile(r"_*cu(da|blas|dnn|fft|rand|solver|sparse)?[A-Z]\w+")
+_RAISED = re.compile(r"(?m)^E +\S.*|^\S+:\d+: \w+$")  # in pytest's traceback
+_HINTS_AT_GPU = re.compile(r"(?im)^E .*(cuda|cublas|cudnn|gpu|device|driver)")
+_MOST_TRIALS = 20
 _MOST_FILES = 300  # whose functions are looked up
 _MOST_NAMES = 20  # that are listed one by one, where a pattern would do
 _CASES_AT_ONCE = 40
@@ -93,19 +96,47 @@ class GpuTests:
             return None
         usual = system.commands(project, Subset())["test"]
         if usual != system.commands(project, Subset(left_out=("any",)))["test"]:
-            return self._of_cases(system, cases)
+            return self._of_cases(system, cases, tries=tries)
         # This runner leaves no test out, so all of it goes, unless that would hide another test.
         others = [
             c for c in cases if c.status != "skipped" and not speaks_of_missing_gpu(c.message)
         ]
         return None if others else self._of_commands(usual, output, tries=tries)
 
-    def _of_cases(self, system: BuildSystem, cases: Sequence[Case]) -> Finding | None:
+    def _of_cases(
+        self, system: BuildSystem, cases: Sequence[Case], *, tries: bool
+    ) -> Finding | None:
         commands = system.test_commands(self._tree)
         named = {case.name: _name_among(commands, case.name) for case in cases}
-        failed = (case for case in cases if case.status == "failed")
-        names = [named[case.name] for case in failed if self._explains(case, named, commands)]
-        return _to_list(names, set(named.values()))
+        failed = [case for case in cases if case.status == "failed"]
+        if commands:
+            needy = [
+                case for case in failed if self._explains(case, commands.get(named[case.name]))
+            ]
+        else:
+            needy = self._in_one_process(system, failed, tries=tries)
+        return _to_list([named[case.name] for case in needy], set(named.values()))
+
+    def _in_one_process(
+        self, system: BuildSystem, failed: Sequence[Case], *, tries: bool
+    ) -> list[Case]:
+        """Go by the messages, since a process asks only once. If they only hint, try a test alone.
+
+        It stands for all that raised the same exception at the same line.
+        """
+        needy, tried = [], dict[str, bool]()
+        for case in failed:
+            raised = "\n".join(_RAISED.findall(case.message))
+            may_try = tries and len(tried) < _MOST_TRIALS and _HINTS_AT_GPU.search(raised)
+            if speaks_of_missing_gpu(case.message):
+                needy.append(case)
+                continue
+            if may_try and raised not in tried:
+                (command,) = system.commands(self._tree.project, Subset(only=case.name))["test"]
+                tried[raised] = self._fails_for_gpu(command)
+            if tried.get(raised):
+                needy.append(case)
+        return needy
 
     def _of_googletest_cases(self) -> Finding | None:
         """Find the cases that need a GPU in programs that also have some that do not."""
@@ -153,12 +184,8 @@ class GpuTests:
                     needy.update(group)
         return [name for name in cases if name in needy]
 
-    def _explains(
-        self, case: Case, named: Mapping[str, str], commands: Mapping[str, Sequence[str]]
-    ) -> bool:
-        if not commands:  # the tests share a process, which asks only once
-            return speaks_of_missing_gpu(case.message)
-        command = " ".join(commands.get(named[case.name], ()))
+    def _explains(self, case: Case, words: Sequence[str] | None) -> bool:
+        command = " ".join(words or ())
         asks = [ask for ask in self._asks if command and _is_below(ask, command)]
         return self._lacked_gpu(asks, case.message)
 

@@ -74,7 +74,7 @@ def _hint(dependency: Dependency) -> PackageHint | None:
 def _with_remedies(dependencies: Sequence[Dependency], system: System) -> Iterator[Finding]:
     remedies: list[object] = [None]
     for each in dependencies[:_MOST_LOOKUPS]:
-        verb = "includes" if each.kind == "header" else "requires" if each.required else "looks for"
+        verb = "includes" if each.is_included else "requires" if each.required else "looks for"
         cause = f"{each.origin or 'The build'} {verb} {each.name}."
         found = lookups.missing_thing(_lack(cause), each.kind, each.name, system)
         if found.remedy not in remedies:

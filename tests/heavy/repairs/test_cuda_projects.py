@@ -92,6 +92,13 @@ def test_a_makefiles_switch_and_its_authors_toolkit(folder):
     assert result["status"] == "passed"
 
 
+def test_architectures_that_no_toolkit_has_give_way_to_the_environments(folder):
+    flags = "-gencode arch=compute_30,code=sm_30 --generate-code=arch=compute_20,code=sm_20"
+    makefile = f"a: a.cu\n\tnvcc {flags} a.cu -o a\ncheck: a\n\t./a"
+    result, data = fixed(lay_out(folder, {"Makefile": makefile, "a.cu": KERNEL}, matrix=CUDA))
+    assert data["project"] == {"force_cuda_arch": "true"} and "sm_61" in result["tested"]
+
+
 def test_only_tests_that_failed_for_want_of_a_device_are_set_aside(folder):
     script = """
         enable_language(CUDA)
@@ -157,11 +164,16 @@ def test_pytest_and_meson_leave_their_gpu_tests_out(wide_folder):
             status = ctypes.CDLL("libcuda.so.1").cuInit(0)
             assert not status, "CUDA driver is a stub library"
         def test_wrong():
-            assert False
+            assert False, "cuda"
+        def test_own_words():
+            if ctypes.CDLL("libcudart.so").cudaFree(None):
+                raise RuntimeError("The device did not start.")
     """
     files = {
         "setup.py": "import setuptools\nsetuptools.setup(name='p', py_modules=[])\n",
         "tests/test_p.py": tests,
+        "tests/test_q.py": "from ctypes import CDLL\n"
+        "assert not CDLL('libcudart.so').cudaFree(0), 'gpu'",
         "meson.build": "project('p', 'cpp', 'cuda')\nforeach name : ['a', 'b']\n"
         "test(name, executable(name, name + '.cu'), suite: 'unit')\nendforeach\n",
         "a.cu": HOST,
@@ -173,8 +185,9 @@ def test_pytest_and_meson_leave_their_gpu_tests_out(wide_folder):
     for name in ("a.cu", "b.cu"):
         (wide_folder / name).unlink()
     result, data = fixed(lay_out(wide_folder, **WIDE, system="python"), status=1)
-    assert data["project"]["needs_gpu"] == ["tests.test_p.test_device"]
-    assert [result["tests"][each] for each in ("passed", "skipped", "failed")] == [1, 1, 1]
+    names = ["tests.test_q", "tests.test_p.test_device", "tests.test_p.test_own_words"]
+    assert data["project"]["needs_gpu"] == names
+    assert [result["tests"][each] for each in ("passed", "skipped", "failed")] == [1, 3, 1]
 
 
 def test_watching_the_driver_leaves_a_librarys_own_search_path_alone(folder):

@@ -181,6 +181,11 @@ REFUSALS = {
 }
 
 
+def test_a_project_that_declares_tests_gets_no_other_part_switched_on(folder):
+    script = 'option(TOOLS "" OFF)\nif(TOOLS)\nadd_test(NAME two COMMAND true)\nendif()'
+    assert drafted(folder, {"CMakeLists.txt": f"{HEAD}{TEST}{script}"})[0] == {}
+
+
 def test_an_optional_package_that_the_build_needs_after_all(folder):
     script = """
         find_package(Python COMPONENTS Interpreter)

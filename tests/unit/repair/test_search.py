@@ -46,6 +46,16 @@ def test_cuda_is_added_only_if_that_compiles_the_projects_cuda_sources(fix, comp
     assert ("No CUDA source was compiled" in done.said) == ("k.cu" not in compiled)
 
 
+def test_cuda_is_tried_when_a_build_with_cuda_sources_stops_for_no_known_cause(fix):
+    def outcome(environment):
+        if environment.toolchain.get("cuda", "none") == "none":
+            return failed("build", "It stopped.", None) | {"reach": Reach(cuda=("k.cu",))}
+        return PASSED | {"reach": Reach(compiled=("k.cu",), cuda=("k.cu",))}
+
+    done = fix("matrix: {base: debian:12}", outcome)
+    assert (done.statuses, done.rounds) == (["passed"], 2)
+
+
 def test_what_some_need_is_an_override_and_the_others_run_once(fix):
     def outcome(environment):
         clang = environment.toolchain["compiler"].startswith("clang")

@@ -43,7 +43,10 @@ def ways_to_tests(tree: BuiltTree) -> Iterator[Suggestion]:
         yield suggest_options(as_options(plain), is_test_switch=True)
     if tree.has_run_tests:
         return
-    if not plain:
+    has_tests = experiments.usual.tests and tree.read(
+        f"{tree.project.build_dir}/CTestTestfile.cmake"
+    )
+    if not plain and not has_tests:
         for settings in experiments.other_tests():
             yield suggest_options(as_options(settings), is_test_switch=False)
     yield from _ways_by_target(tree, experiments.usual)

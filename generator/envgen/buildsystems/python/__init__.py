@@ -72,8 +72,9 @@ class Python(BuildSystem):
         # `append` lets the installed package win over the directory of the same name.
         pytest += ' --import-mode=append --junitxml="$ENVGEN_STATE/pytest.xml"'
         pytest += f" $({self.script('ignore-submodules')})"
-        if subset.left_out:
-            pytest = f"{self.script('run-pytest')} {shlex.join(subset.left_out)} -- {pytest}"
+        if subset.only or subset.left_out:
+            names = ["only", subset.only] if subset.only else ["skip", *subset.left_out]
+            pytest = f"{self.script('run-pytest')} {shlex.join(names)} -- {pytest}"
         if subset.tests:
             pytest += f" -k {subset.tests}"
         if package.tests_in_parallel(project):

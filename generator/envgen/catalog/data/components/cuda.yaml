@@ -78,7 +78,7 @@ providers:
     platforms: linux/amd64
     non_free: true
     packages: [nvidia-cuda-toolkit]
-    env: {CUDA_HOME: /usr, CUDA_PATH: /usr}
+    env: {CUDA_HOME: /usr, CUDA_PATH: /usr, CUDA_ROOT: /usr, CUDA_TOOLKIT_ROOT_DIR: /usr}
     comment: >-
       Debian's toolkit pulls in a real driver library, which would hide the stub or the host's
       driver, so its links are removed. nvcc is pointed at this image's compiler.
@@ -192,7 +192,11 @@ cases:
         ./library
       }
   - when: {cuda.provider: [conda, nvidia]}
-    env: {CUDA_HOME: /usr/local/cuda, CUDA_PATH: /usr/local/cuda}
+    env:
+      CUDA_HOME: /usr/local/cuda
+      CUDA_PATH: /usr/local/cuda
+      CUDA_ROOT: /usr/local/cuda
+      CUDA_TOOLKIT_ROOT_DIR: /usr/local/cuda
     paths: {PATH: /usr/local/cuda/bin, LIBRARY_PATH: /usr/local/cuda/lib64}
   # nvcc runs `gcc` and `g++` unless told otherwise, and before 11.5 it reads no such variable.
   - when: {cuda.provider: [conda, nvidia], clang: any, version: ">=11.5"}
