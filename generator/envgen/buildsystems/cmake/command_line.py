@@ -25,7 +25,7 @@ _ENVGENS_OWN = re.compile(
     r"CMAKE_((?!Fortran)\w+_COMPILER|\w+_LAUNCHER|INSTALL_PREFIX|MAKE_PROGRAM|TOOLCHAIN_FILE)"
     r"|CMAKE_CUDA_ARCHITECTURES"
     r"|CMAKE_\w+_(CLANG_TIDY|CPPCHECK|INCLUDE_WHAT_YOU_USE)"
-    r"|(?i:python3?_(executable|root_dir))|VCPKG_\w+"
+    r"|(?i:python3?_(executable|root_dir))"
 )
 _BUILD_SETTING = re.compile(r"CMAKE_((C|CXX)_FLAGS(_INIT)?|CXX_STANDARD|BUILD_TYPE)")
 _CACHE_LINE = re.compile(  # in an initial cache, or among options

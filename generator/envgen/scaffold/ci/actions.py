@@ -50,9 +50,7 @@ def effect_of(action: str, inputs: Mapping[str, str], job: Job, files: Files) ->
             job.add_checkout(path)
         case "checkout":
             job.borrowed.add(path)
-            url = f"host/{inputs['repository']}"
-            words = ["git", "clone", f"--branch={inputs.get('ref', '')}", url]
-            return Effect(script=shlex.join(words) if "ref" in inputs else "")
+            return _clone(inputs, path)
         case "get-cmake" if re.fullmatch(r"v\d\.\d+\.\d+", ref) and "cmakeVersion" not in inputs:
             _set_up(job, "cmake", ref[1:])  # its tags are CMake's versions
         case "setup-python" if "python-version-file" in inputs:
@@ -149,6 +147,22 @@ def _settings_in(inputs: Mapping[str, str]) -> list[str]:
         elif re.fullmatch("(?i)build[-_]?type|compiler|cxx", key):
             words.append(f"--{key.lower()}={value}")
     return words
+
+
+def _clone(inputs: Mapping[str, str], path: str) -> Effect:
+    """Give the commands for a checkout of another repository."""
+    login = f"{UNKNOWN}@" if inputs.get("token") or inputs.get("ssh-key") else ""
+    words = ["git", "clone", f"https://{login}github.com/{inputs['repository']}", path]
+    if inputs.get("submodules") in ("true", "recursive"):
+        words.append("--recursive")
+    ref = re.sub("^refs/(heads|tags)/", "", inputs.get("ref", ""))
+    if re.fullmatch(r"[0-9a-f]{7,40}", ref):
+        return Effect(script=f"{shlex.join(words)}\ngit -C {shlex.quote(path)} checkout {ref}")
+    if ref:
+        words.append(f"--branch={ref}")
+    if inputs.get("fetch-depth") != "0":
+        words.append("--depth=1")
+    return Effect(script=shlex.join(words))
 
 
 def _set_up(job: Job, tool: str, written: str) -> None:

@@ -21,7 +21,8 @@ from envgen.scaffold.ci.reading import ProjectCi, read_ci
 _MOST_REASONS = 50
 _MOST_NOTES = 20
 _MOST_JOBS_NAMED = 3
-_MOST_LEFT_OUT = 10
+_MOST_REMARKS = 10
+_MOST_LEFT_OUT = 20
 _MOST_REFUSALS = 100  # each costs a search for the nearest combination that works
 # What moves from the draft to an entry of its own, if more builds then get an entry.
 _MOVABLE = {"project": "preset|options", "packages": "conda"}
@@ -118,8 +119,8 @@ def _sorted_out(
         key = entry.key()
         size += 0 if key in entries else sum(map(len, (*key, *entry.remarks)))
         first, jobs = entries.get(key, (entry, []))
-        left_out = list(dict.fromkeys([*first.left_out, *entry.left_out]))[:_MOST_NOTES]
-        entries[key] = (replace(first, left_out=left_out), [*jobs, configuration.job])
+        remarks = list(dict.fromkeys([*first.remarks, *entry.remarks]))[:_MOST_REMARKS]
+        entries[key] = (replace(first, remarks=remarks), [*jobs, configuration.job])
         if configuration.later:
             settings = [(each.directory, each.options, each.env) for each in configuration.later]
             later.setdefault(key, {})[repr(settings)] = configuration.later

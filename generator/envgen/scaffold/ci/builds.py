@@ -50,11 +50,12 @@ def builds_of(job: Job, files: Files, own: BuildSystem | None, below: str) -> li
     results = []
     for build, start in zip(chosen, starts, strict=True):
         # What is built between two builds of one directory belongs to the first.
-        first = min(
-            at for at, each in zip(starts, chosen, strict=True) if each.directory == build.directory
-        )
+        first = start
+        for at, each in zip(starts, chosen, strict=True):
+            if (each.directory, each.system) == (build.directory, build.system):
+                first = min(first, at)
         end = min((each for each in starts if each > start), default=len(job.commands))
-        earlier = _installed_before(first, build, others, job)
+        earlier = _installed_before(first, build, [*others, *main[:_MOST_BUILDS]], job)
         later = []
         for other in others if build.directory == below else ():
             position = job.position_of(other.command)
@@ -69,6 +70,20 @@ def builds_of(job: Job, files: Files, own: BuildSystem | None, below: str) -> li
     return results
 
 
+def builds_before(
+    wheel: Build, job: Job, files: Files, own: BuildSystem | None, below: str
+) -> tuple[Build, ...]:
+    """List what a wheel's hooks build of the checkout, such as the library that it wraps."""
+    hooks = replace(job, commands=job.commands[: job.position_of(wheel.command)])
+    parts = {}
+    for build in builds_of(hooks, files, own, below):
+        for part in (*build.earlier, build):
+            is_wheels = (part.directory, part.system) == (wheel.directory, wheel.system)
+            if not part.obstacle and not is_wheels and (part.own_build or not part.is_hidden):
+                parts[part.directory, part.system] = part
+    return tuple(parts.values())
+
+
 def _likeliest(builds: list[Build], job: Job) -> list[Build]:
     # Beside another system's build, Make runs the files which that one generated.
     builds = [build for build in builds if not SYSTEMS[build.system].runs_generated_files] or builds
@@ -80,17 +95,25 @@ def _likeliest(builds: list[Build], job: Job) -> list[Build]:
 def _installed_before(
     end: int, build: Build, others: Sequence[Build], job: Job
 ) -> tuple[Build, ...]:
-    """Give the last build of each other directory that the job installs before some command."""
+    """Give the last build of each other part that the job installs before some command."""
     earlier = {}
     for other in others:
         between = job.commands[job.position_of(other.command) : end]
         is_installed = False
         for command in between[:1] if other.compiles else between[:8]:
             is_installed |= bool({"install", "--install", "develop"} & {*command.words[:8]})
-        is_apart = other.directory != build.directory and not other.is_hidden
-        if is_installed and is_apart and other.command.image == build.command.image:
+        is_apart = other.directory != build.directory or _wraps(build, other)
+        is_seen = not other.is_hidden and other.command.image == build.command.image
+        if is_installed and is_apart and is_seen:
             earlier[other.directory, other.system] = other
     return tuple(earlier.values())
+
+
+def _wraps(build: Build, other: Build) -> bool:
+    """Tell whether a build is of a Python package, and another of a library that it may need."""
+    if not build.system or not SYSTEMS[build.system].loads_into_python:
+        return False
+    return other.system != build.system
 
 
 def _all_builds(job: Job, files: Files) -> list[Build]:
@@ -112,7 +135,7 @@ def _asked_of(system: BuildSystem, job: Job) -> list[Build]:
             trees = {tree: each for tree, each in trees.items() if not _removes(command, tree)}
         if asked is not None:
             build = Build(command=command, system=system.name, **vars(asked))
-            tree = _absolute(command, build.tree) if build.tree else ""
+            tree = command.path(build.tree) if build.tree else ""
             build = replace(build, tree=tree if is_known(tree) else "")
             before = trees.get(_source_of(build)) or trees.get(build.tree)
             if before and before.command.image == command.image:
@@ -149,7 +172,7 @@ def _removes(command: Command, tree: str) -> bool:
     if command.program == "git":
         return True
     for word in command.words[1:20]:
-        path = _absolute(command, word.removesuffix("CMakeCache.txt").removesuffix("*"))
+        path = command.path(word.removesuffix("CMakeCache.txt").removesuffix("*"))
         if not word.startswith("-") and (f"{tree}/".startswith(f"{path}/") or not is_known(path)):
             return True
     return False
@@ -171,14 +194,7 @@ def _located(build: Build, job: Job, files: Files) -> Build:
 
 
 def _source_of(build: Build) -> str:
-    return _absolute(build.command, build.source)
-
-
-def _absolute(command: Command, written: str) -> str:
-    path = posixpath.join(command.directory, written)
-    if written.startswith(UNKNOWN) or path.startswith(UNKNOWN) or f"/{UNKNOWN}" in path:
-        return UNKNOWN
-    return posixpath.normpath(path)  # `..` leaves a name that is partly unknown
+    return build.command.path(build.source)
 
 
 def _has_files(build: Build, directory: str, files: Files) -> bool:

@@ -20,8 +20,10 @@ from envgen.scaffold.ci import (
     settings,
     toolchains,
 )
+from envgen.scaffold.ci.dependencies import Dependencies, dependencies_of
 from envgen.scaffold.ci.files import Files
 from envgen.scaffold.ci.installs import Installed, installed_by
+from envgen.scaffold.ci.keeping import Kept
 from envgen.scaffold.ci.machines import Machine, machine_of
 from envgen.scaffold.ci.model import (
     UNKNOWN,
@@ -35,8 +37,6 @@ from envgen.scaffold.ci.settings import name_and_value
 from envgen.scaffold.ci.shell.changes import text_at
 from envgen.scaffold.ci.versions import asks_for_cuda, compiler_in_labels, versions_of
 
-_MOST_SETTINGS = 100  # options, or variables, of one build
-_LISTS = ("ARGS", "FLAGS", "OPTIONS", "OPTS")  # the ends of the names of such variables
 _ACCELERATORS = "hip|hipblas|rocm|musa|cann|ascend|metal|sycl|dpcpp|xpu"
 _ANOTHER_SYSTEM = re.compile(r"--(?:build_)?(android|ios|wasm|emscripten)|(pyodide)[\w-]*")
 _ANOTHER_ACCELERATOR = re.compile(rf"(?i)(.*[_-])?({_ACCELERATORS})")
@@ -51,12 +51,12 @@ class Configuration:
     directory: str | None = None  # likewise
     axes: dict[str, str] = field(default_factory=dict)
     libraries: dict[str, str] = field(default_factory=dict)  # the axes that it could do without
-    pinned: dict[str, str] = field(
-        default_factory=dict
-    )  # such axes, with a version that it fetches
+    pinned: dict[str, str] = field(default_factory=dict)  # such axes, at versions that it fetches
+    required_apt: list[str] = field(default_factory=list)  # that its commands run
     is_cuda_idle: bool = False  # its image has CUDA, and it was not seen to ask for that
     is_compiler_open: bool = False  # no option or variable names it
-    overrides_nvcc: bool = False  # it lets nvcc use any compiler
+    names_nvcc: bool = False
+    ignored_rules: list[str] = field(default_factory=list)
     options: list[str] = field(default_factory=list)
     targets: Sequence[str] = ()
     preset: str = ""
@@ -65,21 +65,40 @@ class Configuration:
     later: list["Configuration"] = field(default_factory=list)  # its builds of other directories
     env: dict[str, str] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
+    unkept: list[str] = field(default_factory=list)  # the texts of its left-out settings
     remarks: list[str] = field(default_factory=list)
 
 
 def configuration_of(job: Job, build: Build, files: Files) -> Configuration:
     """Raises Inexpressible if no environment can stand for the build."""
-    if job.obstacle:
-        raise Inexpressible(job.obstacle)
-    if build.obstacle:
-        raise Inexpressible(build.obstacle)
+    if obstacle := job.obstacle or build.obstacle:
+        raise Inexpressible(obstacle)
     machine = machine_of(job.runner, build.command.image or job.image)
     installed = installed_by(job, build.command, files)
+    dependencies = dependencies_of(job, build, files)
     found = Configuration(job=job, machine=machine, installed=installed, targets=build.targets)
     found.remarks += build.remarks
     found.left_out += [*job.left_out, *build.left_out, *installed.left_out]
-    env = {**build.command.env, **build.env}
+    options, variables, env = _told(found, build, dependencies.moved, files)
+    _choose_toolchain(found, build, options, variables, env)
+    _choose_libraries(found, dependencies, variables, env)
+    kept = Kept(job=job, build=build, moved=dependencies.moved, files=files)
+    kept.add_options(options)
+    kept.add_variables()
+    found.options, found.unkept = kept.options, kept.unkept
+    found.env = kept.env
+    found.axes |= kept.axes
+    found.left_out += kept.left_out
+    _keep_drivers(found, variables, env)
+    _keep_commands(found, build, dependencies, files)
+    return found
+
+
+def _told(
+    found: Configuration, build: Build, moved: Mapping[str, str], files: Files
+) -> tuple[list[str], dict[str, str], dict[str, str]]:
+    """Give a build's options, all that it is told by name, and its environment."""
+    job, env = found.job, {**build.command.env, **build.env}
     files.budget.spend(sum(1 + len(each[:5000]) // 20 for each in (*env.values(), *build.options)))
     variables = settings.by_name(build, env)
     packaged = _packagers_options(found, build, variables, files)
@@ -93,10 +112,23 @@ def configuration_of(job: Job, build: Build, files: Files) -> Configuration:
         env |= {name: _filled(value, env) for name, value in preset.environment.items()}
         variables = {k: _filled(v, env) for k, v in preset.variables.items()} | variables
         build = replace(build, toolchain=build.toolchain or preset.toolchain_file)
-    loaded = toolchains.loaded_by(job, build, variables, files)
+    loaded = toolchains.loaded_by(job, build, variables, moved, files)
     found.left_out += loaded.left_out
-    variables, options = loaded.variables | variables, loaded.options + options
-    versions, sources = versions_of(job, machine, installed, variables, env)
+    variables = loaded.variables | variables
+    for earlier in build.earlier:  # the entry's toolchain builds those too
+        variables = settings.by_name(earlier, {}) | variables
+    return loaded.options + options, variables, env
+
+
+def _choose_toolchain(
+    found: Configuration,
+    build: Build,
+    options: Sequence[str],
+    variables: Mapping[str, str],
+    env: Mapping[str, str],
+) -> None:
+    job, machine = found.job, found.machine
+    versions, sources = versions_of(job, machine, found.installed, variables, env)
     needs_icx = _refuse_other_toolkits(found, variables)
     _choose_compiler(found, variables, env, versions)
     if needs_icx and not found.axes["compiler"].startswith("icx"):
@@ -111,28 +143,47 @@ def configuration_of(job: Job, build: Build, files: Files) -> Configuration:
         if tool in found.axes or found.axes["compiler"] == f"{tool}-{versions.get(tool)}":
             found.remarks.append(f"its {tool} version is taken from {source}")
     found.is_cuda_idle = "cuda" in machine.versions and not asks_for_cuda(job, variables, env)
-    found.libraries = libraries.axes_of(installed, variables)
     found.is_compiler_open = not compilers.asked_for(variables, env)
-    found.overrides_nvcc = any(
-        "allow-unsupported-compiler" in v for v in (*variables.values(), *env.values())
-    )
+    texts = (*variables.values(), *env.values())
+    found.names_nvcc = any(text.endswith(("nvcc", "nvcc_wrapper")) for text in texts)
+    if "cuda" in found.axes and any("allow-unsupported-compiler" in text for text in texts):
+        found.ignored_rules = ["nvcc-gcc", "nvcc-clang"]
+
+
+def _choose_libraries(
+    found: Configuration,
+    dependencies: Dependencies,
+    variables: Mapping[str, str],
+    env: Mapping[str, str],
+) -> None:
+    installed = found.installed
+    found.libraries = libraries.axes_of(installed, variables)
+    pinned = installed.pinned | dependencies.pinned
     if bazel := re.match(r"\d\.\d", env.get("USE_BAZEL_VERSION", "")):
-        installed.pinned["bazel"] = bazel[0]
-    found.pinned = libraries.pinned_axes(installed, found.libraries, found.left_out)
-    libraries.add_pins(installed, job, env, found.remarks)
-    for option in options[:_MOST_SETTINGS]:
-        name, value = name_and_value(option)
-        if _is_envgens_own(name) or ("=" in option and not value):
-            continue
-        if name.endswith(_LISTS) and value:
-            option = option.removesuffix(value) + _portable_words(found, name, value, files)
-        if kept := _portable(found, name, option, files):
-            found.options.append(kept)
-        elif name.startswith("--with-") and is_known(name) and "/" in value:
-            found.options.append(name)  # the library may be found in its usual place
-    _keep_variables(found, build, files)
-    _keep_commands(found, build, files)
-    return found
+        pinned["bazel"] = bazel[0]
+    found.pinned = libraries.pinned_axes(pinned, found.libraries, found.left_out)
+    found.left_out += dependencies.left_out
+    libraries.add_pins(installed, found.job, env, found.remarks)
+
+
+def _keep_drivers(
+    found: Configuration, variables: Mapping[str, str], env: Mapping[str, str]
+) -> None:
+    """Keep what a job's compiler drivers add to the compiler that the axis gives."""
+    if compilers.program_in(compilers.asked_for(variables, env)) == "dpcpp":
+        found.env["CXXFLAGS"] = f"-fsycl {found.env.get('CXXFLAGS', '')}".strip()
+        found.remarks.append("icpx -fsycl stands for dpcpp")
+    for name in ("CC", "CXX"):
+        if re.fullmatch(r"h5p?(cc|c\+\+)", env.get(name, "")):  # which runs the usual compiler
+            found.env[name] = env[name]
+    for name in ("CMAKE_Fortran_COMPILER", "FC"):
+        fortran = posixpath.basename(variables.get(name) or env.get(name, ""))
+        if re.fullmatch(r"gfortran-\d\d?", fortran):
+            found.required_apt.append(fortran)
+        elif re.fullmatch(r"ifx|ifort|nvfortran|lfortran", fortran):
+            found.options = [each for each in found.options if name_and_value(each)[0] != name]
+            found.required_apt.append("gfortran")
+            found.left_out.append(f"{fortran}, for which gfortran stands in")
 
 
 def _packagers_options(
@@ -149,24 +200,28 @@ def _system_takes(build: Build, options: Sequence[str]) -> Sequence[str]:
     return SYSTEMS[build.system].options_for_script(options) if build.system else ()
 
 
-def _keep_commands(found: Configuration, build: Build, files: Files) -> None:
+def _keep_commands(
+    found: Configuration, build: Build, dependencies: Dependencies, files: Files
+) -> None:
     job, place = found.job, carrying.Place(job=found.job, directory=build.directory)
     found.steps = {
-        "setup": preparation.commands_for(build, job, files, found.left_out)
-        + preparation.install_commands(build, job, files, found.left_out),
+        "setup": [
+            *dependencies.commands,
+            *preparation.commands_for(build, job, files, found.left_out),
+            *preparation.install_commands(build, job, files, dependencies.moved, found.left_out),
+        ],
         "build": [place.line(command, found.left_out) for command in build.own_build],
         "test": [place.line(command, found.left_out) for command in build.own_test],
     }
+    found.required_apt += dependencies.apt
+    if dependencies.needs_python:
+        found.libraries.setdefault("python", "any")
     found.left_out += [f"its build of {each.directory or '.'}" for each in build.later]
     for command in (*build.own_build, *build.own_test):
         for kind, package in own_commands.packages_for(command):
             found.installed.require(kind, package)
         if own_commands.needs_python(command):
             found.libraries.setdefault("python", "any")
-
-
-def _is_envgens_own(name: str) -> bool:
-    return name in ("PREFIX", "DESTDIR") or cmake.is_envgens_own(name)
 
 
 def _filled(text: str, env: Mapping[str, str]) -> str:
@@ -191,34 +246,6 @@ def _preset(found: Configuration, build: Build, files: Files) -> Preset | None:
     else:
         found.preset, found.presets_cmake = preset.name, known.first_cmake() or ""
     return preset
-
-
-def _keep_variables(found: Configuration, build: Build, files: Files) -> None:
-    for name, value in settings.variables_that_count(build, files).items():
-        if name.endswith(_LISTS):
-            value = _portable_words(found, name, value, files)
-        if re.search(r"\$(\(|(?!ORIGIN)[A-Z]{2})", value):  # which the job passes to a shell
-            found.left_out.append(name)
-        elif len(found.env) < _MOST_SETTINGS and (kept := _portable(found, name, value, files)):
-            found.env[name] = kept
-
-
-def _portable_words(found: Configuration, name: str, value: str, files: Files) -> str:
-    """Keep what can be kept of some flags or arguments."""
-    kept = []
-    for word in re.findall(r"""(?:[^\s"']|"[^"]*+"|'[^']*+')++""", value[:5000]):
-        if _is_envgens_own(name_and_value(word)[0]):
-            continue
-        if portable := _portable(found, _label(name, word), word, files):
-            kept.append(portable)
-        elif kept and kept[-1] in ("-I", "-L", "-isystem", "-include", "-ccbin", "-D"):
-            kept.pop()
-    return " ".join(kept)
-
-
-def _label(variable: str, word: str) -> str:
-    is_definition = word.startswith("-D") and "=" in word
-    return name_and_value(word)[0] if is_definition else f"a part of {variable}"
 
 
 def _refuse_other_toolkits(found: Configuration, variables: Mapping[str, str]) -> str:
@@ -307,17 +334,3 @@ def _choose_tools(found: Configuration, tools: cmake.Tools, versions: Mapping[st
     elif tools.cuda_architectures:
         listed = re.findall(r"[^;, ]+", tools.cuda_architectures)
         found.axes["cuda_arch"] = ";".join(dict.fromkeys(listed))
-
-
-def _portable(found: Configuration, name: str, text: str, files: Files) -> str | None:
-    """Give an option or a value without the flags that an axis sets, if it means the same here."""
-    for flag, axis, value in (("-stdlib=libc++", "stdlib", "libc++"), ("-m32", "target", "i686")):
-        if flag in re.split(r"\s|(?<=FLAGS)=", text):
-            found.axes[axis] = value
-            text = text.replace(flag, "")
-    text = re.sub(r"(^|(?<==))s?ccache ", "", text.strip())
-    kept = carrying.portable(name, text, found.job, files)
-    if kept is None:
-        found.left_out.append(name if is_known(name) else "options that it computes")
-        return None
-    return None if kept.endswith("=") else kept

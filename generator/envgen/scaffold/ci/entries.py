@@ -17,6 +17,7 @@ from envgen.scaffold import checking
 from envgen.scaffold.ci.configurations import Configuration
 from envgen.scaffold.ci.installs import Installed, name_of
 from envgen.scaffold.ci.model import Inexpressible, shown
+from envgen.scaffold.ci.preparation import SCRATCH_BUILD
 from envgen.scaffold.ci.settings import name_and_value, turns_cuda_on
 from envgen.secrets import redact
 from envgen.util.patterns import version_key
@@ -32,7 +33,7 @@ class Entry:
     axes: Mapping[str, str]
     packages: Mapping[str, Sequence[str]] = field(default_factory=dict)
     env: Mapping[str, str] = field(default_factory=dict)
-    overrides_nvcc: bool = False
+    ignored_rules: Sequence[str] = ()
     system: str = ""
     directory: str = ""
     preset: str = ""
@@ -41,15 +42,18 @@ class Entry:
     steps: Mapping[str, Sequence[str]] = field(default_factory=dict)
     remarks: Sequence[str] = ()  # on how it differs from its job
     left_out: Sequence[str] = ()
+    unkept: Sequence[str] = ()  # the texts of its left-out settings, which are never written
 
     def key(self) -> tuple[str, ...]:
-        """Give what two entries share if they build alike."""
-        return tuple(sorted(replace(self, options=sorted(set(self.options))).lines("")))
+        """Give what two entries share if their jobs build alike."""
+        lines = replace(self, options=sorted(set(self.options))).lines("")
+        return (*sorted(lines), *sorted({*self.left_out, *self.unkept}))
 
     def lines(self, name: str) -> list[str]:
         lines = [f"  - name: {scalar(name)}"]
         lines += [f"    {axis}: {scalar(value)}" for axis, value in self.axes.items()]
-        lines += ["    ignore_rules: [nvcc-gcc, nvcc-clang]"] * self.overrides_nvcc
+        if self.ignored_rules:
+            lines.append(f"    ignore_rules: {_listed(self.ignored_rules)}")
         if packages := {kind: names for kind, names in self.packages.items() if names}:
             lines.append("    packages:")
             lines += [f"      {kind}: {_listed(names)}" for kind, names in packages.items()]
@@ -161,6 +165,8 @@ class EntryMaker:
             remarks.append(f"{machine.name} {verb}, so {base} stands in")
         elif base != machine.base:
             remarks.append(f"envgen rejects this on {machine.base}, so {base} stands in")
+        elif machine.is_custom:
+            remarks.append(f"{base} stands in for {machine.name}")
         if axes["compiler"] in ("gcc", "clang"):
             if not machine.is_base:
                 remarks.append("its compiler's version is not known")
@@ -178,7 +184,7 @@ class EntryMaker:
             axes=axes,
             packages=packages,
             env=configuration.env,
-            overrides_nvcc=configuration.overrides_nvcc and "cuda" in configuration.axes,
+            ignored_rules=configuration.ignored_rules if "cuda" in configuration.axes else (),
             system=configuration.system or self._system_below(configuration),
             directory=configuration.directory or "",
             targets=[each for each in configuration.targets if redact(each) == each],
@@ -186,15 +192,19 @@ class EntryMaker:
             options=list(_without_inherited(options, inherited)),
             steps=self._steps(configuration),
             remarks=remarks,
-            left_out=[shown(redact(name[:400])) for name in left_out[:_MOST_PACKAGES]],
+            left_out=list(dict.fromkeys(shown(redact(each[:400])) for each in left_out[:200])),
+            unkept=configuration.unkept,
         )
 
     def _steps(self, configuration: Configuration) -> dict[str, list[str]]:
-        """An entry's `setup` replaces the draft's, and so repeats it."""
-        steps = dict(configuration.steps)
-        if steps.get("setup") and not configuration.system and not configuration.directory:
-            steps["setup"] = [*steps["setup"], *(self._top.project.commands_of("setup") or ())]
-        return steps
+        """An entry's `setup` replaces the draft's, and so repeats it, but for the same library."""
+        setup = list(configuration.steps["setup"])
+        if setup and not configuration.system and not configuration.directory:
+            installs = any(SCRATCH_BUILD in command for command in setup)
+            for command in self._top.project.commands_of("setup") or ():
+                if not (installs and SCRATCH_BUILD in command):
+                    setup.append(command)
+        return configuration.steps | {"setup": setup}
 
     def _choose_cuda(self, axes: dict[str, str], remarks: list[str]) -> list[str]:
         """Settle the axis. If the job has no CUDA, give the options that turn off the draft's."""
@@ -253,10 +263,13 @@ class EntryMaker:
                     axes.setdefault(hint.axis, hint.value)
             elif (hint and not hint.apt) or name in asked.apt:
                 continue
-            elif self._has_package(name) is not False or name == configuration.env.get("FC"):
+            elif self._has_package(name) is not False or name in configuration.required_apt:
                 packages["apt"].append(name)
             else:
                 left_out.append(name)
+        for name in configuration.required_apt:
+            if name not in packages["apt"] and name not in asked.apt:
+                packages["apt"].append(name)
         has_indexes = all(self._is_usable("pip_indexes", url) for url in installed.pip_indexes[:20])
         for kind in ("conda", "pip", "pip_indexes"):
             for item in _last_pins(getattr(installed, kind))[:_MOST_PACKAGES]:
@@ -277,6 +290,11 @@ def _plainer(configuration: Configuration) -> Iterator[Configuration]:
     if configuration.is_cuda_idle:
         axes = {k: v for k, v in configuration.axes.items() if not k.startswith(("cuda", "cudnn"))}
         yield replace(configuration, axes=axes, left_out=[*left_out, "its image's CUDA"])
+    is_clang = configuration.axes["compiler"].startswith("clang")
+    if is_clang and "cuda" in configuration.axes and not configuration.names_nvcc:
+        remarks = [*configuration.remarks, "it names no nvcc, so clang compiles its CUDA"]
+        axes = configuration.axes | {"cuda_compiler": "clang"}
+        yield replace(configuration, axes=axes, left_out=left_out, remarks=remarks)
     if configuration.is_compiler_open and configuration.axes["compiler"] != "gcc":
         axes = configuration.axes | {"compiler": "gcc"}
         yield replace(

@@ -9,7 +9,8 @@ from envgen.buildsystems.command_line import split_known
 from envgen.buildsystems.pip_command import pip_arguments
 from envgen.formats.requirements import is_developers_tool
 from envgen.matrix import conda_file
-from envgen.scaffold.ci import downloads, packagers
+from envgen.scaffold.ci import packagers
+from envgen.scaffold.ci.fetches import is_tool
 from envgen.scaffold.ci.files import Files, as_list
 from envgen.scaffold.ci.model import Command, Job, is_known
 
@@ -64,7 +65,7 @@ class Installed:
     family: str = ""  # of the compiler that it makes the default
     has_conda_compiler: bool = False
     vendor: str = ""  # whose GPU toolkit or compiler it installs
-    pinned: dict[str, str] = field(default_factory=dict)  # what it fetches by itself, by name
+    pinned: dict[str, str] = field(default_factory=dict)  # the versions of its Spack packages
     left_out: list[str] = field(default_factory=list)
 
     def require(self, kind: str, name: str) -> None:
@@ -101,7 +102,10 @@ def installed_by(job: Job, build: Command, files: Files) -> Installed:
 
 def _read(found: Installed, command: Command, job: Job, files: Files) -> None:
     if not command.is_before_checkout:  # which has what any of its jobs may need
-        found.pinned |= downloads.pins_of(command, job, files)
+        for spec in packagers.specs_in(command, job, files):
+            for name, version in packagers.pins_in(spec):
+                if version and not is_tool(name):
+                    found.pinned[name.lower()] = version
     if (arguments := pip_arguments(command.words, ("install",))) is not None:
         _pip(found, arguments, command, job)
     elif command.program in (

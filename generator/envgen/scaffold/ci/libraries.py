@@ -3,9 +3,11 @@
 import re
 from collections.abc import Mapping
 
+from envgen import catalog
 from envgen.buildsystems.cmake.trace import is_true
 from envgen.scaffold.ci.installs import Installed, name_of
 from envgen.scaffold.ci.model import Job
+from envgen.util.patterns import matches
 
 # For each axis, the pattern of each value in a package's name. A rarer value comes first, since a
 # job that installs it beside the usual one does so for a reason.
@@ -16,6 +18,7 @@ _VALUES = {
         "openblas": "openblas",
     },
     "mpi": {"mpich": "mpich", "openmpi": "openmpi"},
+    "onednn": {"any": "oneapi-dnnl"},
 }
 _AXES = ("fftw", "googletest", "onednn", "opencv", "protobuf", "pybind11", "pytorch", "bazel")
 _COMPONENTS = {"ompi": "openmpi", "libtorch": "pytorch", "py-torch": "pytorch", "fftw3": "fftw"}
@@ -44,23 +47,38 @@ def axes_of(installed: Installed, variables: Mapping[str, str]) -> dict[str, str
 
 
 def pinned_axes(
-    installed: Installed, axes: Mapping[str, str], left_out: list[str]
+    releases: Mapping[str, str], axes: Mapping[str, str], left_out: list[str]
 ) -> dict[str, str]:
     """Give a version of an axis for each release that the job fetches. Any other is left out."""
     pinned = {}
-    for written, version in installed.pinned.items():
-        name = _COMPONENTS.get(written, written)
-        release = ".".join(version.split(".")[:2])
+    for written, version in releases.items():
+        name, release = _component(written, version)
         axis = next((axis for axis, values in _VALUES.items() if name in values), "")
         if axis and axes.get(axis, name) == name and name != "mkl":
             pinned[axis] = f"{name}-{release}"
-        elif name == "protobuf" and int(version.partition(".")[0]) > 20:  # as its tags have it
-            pinned[name] = version.partition(".")[0]
         elif name in _AXES:
             pinned[name] = release
         elif name != "python":
             left_out.append(f"{written} {version}")
     return pinned
+
+
+def is_in_catalog(name: str, version: str) -> bool:
+    """Tell whether an axis lists a release that a job fetches."""
+    name, release = _component(name, version)
+    has_axis = name in _AXES or any(name in values for values in _VALUES.values())
+    component = catalog.load().components.get(name)
+    if not version or not has_axis or component is None:
+        return False
+    return any(matches(release, listed) for listed in component.versions)
+
+
+def _component(name: str, version: str) -> tuple[str, str]:
+    """Give the catalog's name for a project, and the part of a version that it tells apart."""
+    name, parts = _COMPONENTS.get(name, name), version.split(".")
+    if name == "protobuf" and parts[0].isdigit() and int(parts[0][:4]) > 20:  # as its tags have it
+        return name, parts[0]
+    return name, ".".join(parts[:2])
 
 
 def _chosen_blas(variables: Mapping[str, str]) -> str:

@@ -1,6 +1,7 @@
 """What a CI job would do, as far as that can be known without running it."""
 
 import posixpath
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -54,6 +55,13 @@ class Command:
     @property
     def program(self) -> str:
         return program_of(self.words)
+
+    def path(self, written: str) -> str:
+        """Give the absolute path for one that the command names, or UNKNOWN."""
+        path = posixpath.join(self.directory, re.sub("^~(?=/|$)", HOME, written))
+        if written.startswith(UNKNOWN) or path.startswith(UNKNOWN) or f"/{UNKNOWN}" in path:
+            return UNKNOWN
+        return posixpath.normpath(path)  # `..` leaves a name that is partly unknown
 
     @property
     def compiles(self) -> bool:

@@ -3,14 +3,18 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from envgen.buildsystems import SYSTEMS
-from envgen.scaffold.ci import carrying
+from envgen.scaffold.ci import carrying, replaying
 from envgen.scaffold.ci.carrying import Place
 from envgen.scaffold.ci.files import Files
 from envgen.scaffold.ci.model import Build, Change, Job, is_known
+from envgen.scaffold.ci.settings import name_and_value
+
+SCRATCH_BUILD = '"$ENVGEN_STATE/installed"'
+"""The one build directory of every system's `install_command`."""
 
 _MOST_COMMANDS = 30
 _NOT_FOR_THE_BUILD = re.compile(
@@ -106,29 +110,35 @@ def _line(change: Change, place: Place, files: Files) -> str | None:
     return line
 
 
-def install_commands(build: Build, job: Job, files: Files, left_out: list[str]) -> list[str]:
-    """Give the commands for what the job builds first: by a script, or in other directories."""
-    commands = []
+def install_commands(
+    build: Build, job: Job, files: Files, moved: Mapping[str, str], left_out: list[str]
+) -> list[str]:
+    """Give the commands for the parts of the checkout that the job builds first."""
+    commands: list[str] = []
+    place = Place(job=job, directory=build.directory)
     for earlier in build.earlier:
         if earlier.own_build:
-            place = Place(job=job, directory=build.directory)
             commands += [place.line(command, left_out) for command in earlier.own_build]
             continue
         system = SYSTEMS[earlier.system]
         directory = posixpath.relpath(f"/{earlier.directory}", f"/{build.directory}")
+        if not system.loads_into_python and not system.install_command(directory):
+            work = replaying.work_of(earlier, build, job, files)
+            commands += replaying.lines_for(work, moved, place, build.command.env, left_out)
+            continue
         options = []
         for option in earlier.options:
-            name = option.partition("=")[0]
-            kept = carrying.portable(name, option, job, files)
-            if kept and not re.search("_COMPILER|PREFIX|TOOLCHAIN", name):
+            name = name_and_value(option)[0]
+            option = carrying.moved_option(option, earlier.command, moved)
+            if carrying.is_envgens_own(option, moved) or option.endswith("="):
+                continue
+            if kept := carrying.portable(name, option, job, files):
                 options.append(kept)
+            else:
+                left_out.append(name if is_known(name) else "options that it computes")
         if system.loads_into_python:
             commands.append(shlex.join(["pip", "install", f"./{directory}", *options]))
-        elif is_known(directory) and (command := system.install_command(directory, options)):
-            # One build directory serves them all.
-            commands.append(
-                f'rm -rf "$ENVGEN_STATE/installed" && {command}' if commands else command
-            )
-        else:
-            left_out.append(f"its build of {earlier.directory or '.'}")
+            continue
+        command = system.install_command(directory, options)
+        commands.append(f"rm -rf {SCRATCH_BUILD} && {command}" if commands else command)
     return commands

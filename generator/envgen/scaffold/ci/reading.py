@@ -7,7 +7,7 @@ from pathlib import Path
 
 from envgen.buildsystems import BuildSystem
 from envgen.scaffold.ci import github, gitlab, wheels
-from envgen.scaffold.ci.builds import builds_of
+from envgen.scaffold.ci.builds import builds_before, builds_of
 from envgen.scaffold.ci.configurations import Configuration, configuration_of
 from envgen.scaffold.ci.files import Budget, Files, PastLimit, StepRunner
 from envgen.scaffold.ci.model import Build, Inexpressible, Job
@@ -63,12 +63,10 @@ def _builds(
         if not wheels.is_cibuildwheel(whole) or whole.obstacle:
             yield job, whole
             continue
-        parts = list(wheels.builds_of(job, whole, files))
-        yield from parts
-        for inside in {build.command.image: inside for inside, build in parts}.values():
-            hooks = replace(inside, commands=inside.commands[:-1])
-            if inside is not job:  # a hook may build the library that the wheels wrap
-                yield from ((hooks, each) for each in builds_of(hooks, files, system, below))
+        for inside, wheel in wheels.builds_of(job, whole, files):
+            if inside is not job:
+                wheel = replace(wheel, earlier=builds_before(wheel, inside, files, system, below))
+            yield inside, wheel
 
 
 def _described(

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from envgen.buildsystems.cmake import command_line as cmake
-from envgen.scaffold.ci import compilers
+from envgen.scaffold.ci import carrying, compilers
 from envgen.scaffold.ci.files import Budget, Files
 from envgen.scaffold.ci.model import UNKNOWN, Build, Inexpressible, Job, shown
 from envgen.scaffold.ci.preparation import changes_before
@@ -22,12 +22,18 @@ class Loaded:
     left_out: list[str] = field(default_factory=list)
 
 
-def loaded_by(job: Job, build: Build, variables: Mapping[str, str], files: Files) -> Loaded:
+def loaded_by(
+    job: Job, build: Build, variables: Mapping[str, str], moved: Mapping[str, str], files: Files
+) -> Loaded:
     """Raises Inexpressible if neither a toolchain file's text nor its name tells of a compiler."""
     loaded = Loaded()
     for written in build.caches[:_MOST_CACHES]:
         _cache(loaded, written, job, build, files)
-    if toolchain := build.toolchain or cmake.tools_in(variables, {}).file:
+    toolchain = build.toolchain or cmake.tools_in(variables, {}).file
+    option = carrying.moved_option(f"-DCMAKE_TOOLCHAIN_FILE={toolchain}", build.command, moved)
+    if not carrying.is_envgens_own(option, moved):  # it is in a dependency that the entry has
+        loaded.options += [option] if build.toolchain else []
+    elif toolchain:
         _toolchain(loaded, toolchain, job, build, files)
     return loaded
 

@@ -105,9 +105,8 @@ def builds_of(job: Job, build: Build, files: Files) -> Iterator[tuple[Job, Build
         Shell(files, inside, architecture).run(shlex.join(run), {}, job.checkout)
         for command in inside.commands[-1:]:
             given = [word for word in command.words if word.startswith("--config-settings=")]
-            left_out = ("the commands of its hooks",) * any(
-                each.program != "sh" for each in inside.commands[1:-1]
-            )
+            has_hooks = any(each.program != "sh" for each in inside.commands[1:-1])
+            left_out = ("the rest of its hooks",) if has_hooks else ()
             yield inside, replace(build, command=command, options=tuple(given), left_out=left_out)
 
 

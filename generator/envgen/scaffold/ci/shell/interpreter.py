@@ -151,7 +151,7 @@ class Shell(Workspace, Assignments):
             case ["uname", "-m" | "-p"] | ["arch"]:
                 return f"{self._machine}\n"
             case ["which", program] | ["command", "-v", program] if re.search(
-                "cc|clang|[+]|cxx|icp|icx|make|ninja|scons|python", program
+                "cc|clang|[+]|cxx|icp|icx|fort|ifx|make|ninja|scons|python", program
             ):
                 return None if self._context.is_condition else f"{program}\n"
         return filters.filtered(words, self._context.stdin)
