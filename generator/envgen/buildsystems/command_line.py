@@ -51,16 +51,19 @@ def is_chore(name: str) -> bool:
     return any(map(_CHORE.fullmatch, re.findall("[a-z]+", name[:100].lower())))
 
 
-def targets_compile(words: Sequence[str], targets: Sequence[str]) -> bool:
-    """Tell whether a command that builds some targets, or else the default, compiles anything."""
-    return "--version" not in words and not (targets and all(map(is_chore, targets)))
+def targets_in(words: Sequence[str]) -> list[str]:
+    """Give the targets that a command of Make's or Ninja's, or `cmake --build`, names."""
+    if "--build" in words:
+        pairs = split(words[1:], ("--target", "-t"))
+        return [value for option, value in pairs if option in ("--target", "-t")]
+    pairs = split(words[1:], ("-C", "-f", "-j", "-k", "-l"))
+    return [value for option, value in pairs if not option and "=" not in value]
 
 
 def runner_compiles(words: Sequence[str]) -> bool:
-    """Tell whether a command of Make's or Ninja's compiles anything."""
-    pairs = split(words[1:], ("-C", "-f", "-j", "-k", "-l"))
-    targets = [value for option, value in pairs if not option and "=" not in value]
-    return targets_compile(words, targets)
+    """Tell whether a command that builds some targets, or else the default, compiles anything."""
+    targets = targets_in(words)
+    return "--version" not in words and not (targets and all(map(is_chore, targets)))
 
 
 def ninja_compiles(words: Sequence[str]) -> bool:

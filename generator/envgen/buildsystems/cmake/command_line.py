@@ -11,14 +11,13 @@ from envgen.buildsystems.command_line import (
     is_known,
     ninja_compiles,
     program_of,
+    runner_compiles,
     split,
-    targets_compile,
 )
 
 _MODES = ("--build", "--install", "-E", "-P", "--version", "--help", "--list-presets")
 _VALUES = ("-S", "-H", "-B", "-D", "-G", "-C", "-U", "-T", "-A")
 _LONG_VALUES = ("--preset", "--toolchain", "--install-prefix", "--log-level")
-_TARGET_OPTIONS = ("--target", "-t")
 _DASHBOARD_BUILD = re.compile(r"(Experimental|Nightly|Continuous)(Build)?|Build")
 # The axes and envgen's own commands decide these, and it runs no linter.
 _ENVGENS_OWN = re.compile(
@@ -28,9 +27,6 @@ _ENVGENS_OWN = re.compile(
     r"|(?i:python3?_(executable|root_dir))"
 )
 _BUILD_SETTING = re.compile(r"CMAKE_((C|CXX)_FLAGS(_INIT)?|CXX_STANDARD|BUILD_TYPE)")
-_CACHE_LINE = re.compile(  # in an initial cache, or among options
-    r'(?m)(?:^[ \t]*+(?=\w++:[A-Z]++=)|(?<![\w-])-D)(\w{1,80}+)(?::[A-Z]++)?=([^\s";)]{1,200})'
-)
 _SETTING = re.compile(
     r'(?im)^[ \t]*+(?:set|find_program) ?\( ?(\w++) ++(?:NAMES ++)?("[^"\n]{0,200}"|[^\s")]{1,200})'
 )
@@ -83,8 +79,7 @@ def compiles(words: Sequence[str]) -> bool:
         return not any(word.startswith("--") or "Source" in word for word in words[1:])
     if not program_of(words).startswith("cmake") or "--build" not in words:
         return ninja_compiles(words)
-    pairs = split(words[1:], _TARGET_OPTIONS)
-    return targets_compile(words, [value for option, value in pairs if option in _TARGET_OPTIONS])
+    return runner_compiles(words)
 
 
 def script_run_by(words: Sequence[str]) -> str:
@@ -140,17 +135,6 @@ def options_set_in(text: str) -> list[str]:
         if is_known(value) and (is_switch or _BUILD_SETTING.fullmatch(name)):
             options.append(f"-D{name.removesuffix('_INIT')}={value}")
     return options
-
-
-def dashboard_settings(text: str) -> tuple[list[str], dict[str, str]]:
-    """Give the options and the environment of a CTest script, if no branch may change them."""
-    text = re.sub(r"(?m)^[ \t]*+#.*+", "", text)
-    values: dict[str, str] = {}
-    for name, value in _CACHE_LINE.findall(text):
-        values[name] = value if values.get(name, value) == value else "$"
-    options = [f"-D{name}={value}" for name, value in values.items() if "$" not in value]
-    env = re.findall(r'(?i)set ?\(ENV\{(CC|CXX|\w{1,4}FLAGS)\} ++"?([^"$)\n]{1,200})"?\)', text)
-    return options[:100], dict(env)
 
 
 def toolchain_settings(text: str) -> dict[str, str] | None:

@@ -1,7 +1,11 @@
 """Reads a project's GitHub and GitLab CI as their runners would.
 
-`github` and `gitlab` follow each job to the commands that it starts, and `builds`, `own_commands`,
-`hidden` and `installs` read those. `configurations` makes an environment of each build, with
-`settings`, `versions`, `libraries`, `toolchains` and `preparation`, and `entries` writes them.
+1. `github` and `gitlab` follow each job, with `shell`, to the commands that it starts.
+2. `builds`, `own_commands`, `hidden` and `wheels` find the project's builds among those.
+3. `configurations` makes an environment of each build. `versions`, `compilers`, `installs` and
+   `libraries` give its axes and packages, `keeping` its options and variables, and `dependencies`
+   and `preparation` its `setup`.
+4. `entries` checks each against envgen's rules, and `block` writes them.
+
 Nothing runs, but for a step that computes a matrix, if the caller gives a way to run it.
 """

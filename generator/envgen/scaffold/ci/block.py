@@ -123,7 +123,7 @@ def _sorted_out(
         entries[key] = (replace(first, remarks=remarks), [*jobs, configuration.job])
         if configuration.later:
             settings = [(each.directory, each.options, each.env) for each in configuration.later]
-            later.setdefault(key, {})[repr(settings)] = configuration.later
+            later.setdefault(entry.settings(), {})[repr(settings)] = configuration.later
 
     for configuration in ci.configurations:
         add(configuration)
@@ -154,7 +154,8 @@ def _entry_lines(entries: _Entries, taken: str) -> Iterator[str]:
 
 def _name(job: Job, axes: Mapping[str, str]) -> str:
     """Name an entry after its job, and what most often tells a job's builds apart."""
-    own = re.sub(r"[^a-z0-9]+", "-", job.name[:100].lower()).strip("-")[:24].strip("-")
+    label = " ".join([job.name[:30], *job.inputs]).lower()
+    own = re.sub(r"[^a-z0-9]+", "-", label).strip("-")[:48].strip("-")
     words = [own or "ci", re.sub("-|@.*", "", axes["compiler"])]
     for axis, prefix in (("cuda", "cuda"), ("python", "py")):
         if axes.get(axis, "")[:1].isdigit():
@@ -164,8 +165,11 @@ def _name(job: Job, axes: Mapping[str, str]) -> str:
 
 
 def _named(jobs: Sequence[Job]) -> str:
-    names = list(
-        dict.fromkeys(f"{shown(job.name)} in {shown(job.file.rpartition('/')[2])}" for job in jobs)
-    )
+    names = []
+    for job in jobs:
+        inputs = f" ({', '.join(job.inputs)})" if job.inputs else ""
+        name = f"{shown(job.name + inputs)} in {shown(job.file.rpartition('/')[2])}"
+        if name not in names:
+            names.append(name)
     more = len(names) - _MOST_JOBS_NAMED
     return ", ".join(names[:_MOST_JOBS_NAMED]) + (f" and {more} more" if more > 0 else "")

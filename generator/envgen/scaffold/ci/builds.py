@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from envgen.buildsystems import SYSTEMS, BuildSystem
+from envgen.buildsystems.command_line import targets_in
 from envgen.buildsystems.make.command_line import cleans
 from envgen.scaffold.ci import hidden, own_commands
 from envgen.scaffold.ci.files import Files
@@ -17,6 +18,8 @@ _CACHED = re.compile(r"CC|CXX|CUDA(HOST)?CXX|(C|CXX|CUDA|LD)FLAGS")  # at the fi
 _NOT_THE_PROJECT = re.compile(
     r"(?i)(^|/)(docs?|(third|3rd)[_-]?party|extern(al)?|vendor|deps)(/|$)"
 )
+_REAL_TARGET = re.compile(r"\b(all|install|tests?|check)\b")
+_CHORE_JOB = re.compile(r"(?i)(?<![a-z])(docs?|documentation|doxygen|pages|tidy|lint)(?![a-z])")
 _COMPILING_MAKEFILE = re.compile(
     r"(?m)\b(CC|CXX|FC|NVCC|MAKE|gcc|cmake|nvcc|pip|setup\.py)\b|^-?include |\.(o|c|cc|cpp|cu)\b"
 )
@@ -24,6 +27,8 @@ _COMPILING_MAKEFILE = re.compile(
 
 def builds_of(job: Job, files: Files, own: BuildSystem | None, below: str) -> list[Build]:
     """List a job's builds of the draft's directory, or else the next best that it has."""
+    if _only_does_chores(job, files.root.name):
+        return []
     every = _all_builds(job, files)
     found = [build for build in every if not build.obstacle]
     main = [build for build in found if build.directory == below]
@@ -42,6 +47,7 @@ def builds_of(job: Job, files: Files, own: BuildSystem | None, below: str) -> li
     chosen = chosen or seen_through or _likeliest(others, job)
     chosen = chosen or own_commands.last_resort(job, files)
     if not chosen:
+        lost = [_with_reason(build, job, files) for build in lost]
         return [*unseen, *(build for build in lost if build.directory != UNKNOWN)][:1]
     left_out = ("its later builds",) * (len(chosen) > _MOST_BUILDS)
     chosen, others = chosen[:_MOST_BUILDS], others[:_MOST_BUILDS]
@@ -68,6 +74,38 @@ def builds_of(job: Job, files: Files, own: BuildSystem | None, below: str) -> li
             replace(build, earlier=earlier, later=tuple(later), left_out=build.left_out + left_out)
         )
     return results
+
+
+def _only_does_chores(job: Job, project: str) -> bool:
+    """Tell whether a job is named for documents or a linter, and builds only targets for that."""
+    if not _CHORE_JOB.search(job.name[:100]):
+        return False
+    compiling = [command for command in job.commands if command.compiles]
+    for command in compiling:
+        targets = " ".join(targets_in(command.words)).lower()
+        if not targets or project.lower() in targets or _REAL_TARGET.search(targets):
+            return False
+    return bool(compiling) and not any(_builds_package(command) for command in job.commands)
+
+
+def _builds_package(command: Command) -> bool:
+    systems = [system for system in SYSTEMS.values() if system.loads_into_python]
+    return any(system.read_command(command.words) for system in systems)
+
+
+def _with_reason(build: Build, job: Job, files: Files) -> Build:
+    """Have another project's build listed if that is given the checkout, and so compiles it."""
+    own = files.root.name.lower()
+    given = dict(map(name_and_value, build.options))
+    for name, value in build.command.env.items():
+        if own in name.lower():
+            given[name] = value
+    for name, value in given.items():
+        is_checkout = "/" in value and build.command.path(value) == job.checkout
+        if is_checkout and build.directory == UNKNOWN and not name.startswith("CMAKE_"):
+            obstacle = f"it builds another project, which gets the checkout as {shown(name)}"
+            return replace(build, directory="", obstacle=obstacle)
+    return build
 
 
 def builds_before(

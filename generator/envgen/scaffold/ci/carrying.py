@@ -24,6 +24,7 @@ _JOBS_PATH = re.compile(r"/ci/(work|home|temp)")
 # Make, and not the shell, expands $HOME in a variable that a workflow sets.
 _PATH = re.compile(r"""(?:(?<![^\s=;:,"'])|(?<=-[IL]))(~|\$HOME|\$\{HOME\})?(/[^\s;:,"']*+)""")
 _JOBS = re.compile(r"(-j|--jobs=|--parallel=|jobs=)(\0|\d+)")
+_MPI_WRAPPER = re.compile(r"mpi(cc|cxx|c\+\+)")  # which an axis gives
 _GLOB = re.compile(r"\w[\w./*-]*\*[\w./*-]*|\*\.\w+")
 
 
@@ -99,7 +100,8 @@ def portable(name: str, text: str, job: Job, files: Files | None = None) -> str 
     if (names_secret(name) and not is_switch) or not is_plain(text) or _HOST_PATH.search(rest):
         return None
     for path in re.findall(rf"{SOURCE}/([^\s;:,]++)", text)[:10]:
-        if files and not files.has(path) and not files.has_directory(path):
+        is_absent = files and not files.has(path) and not files.has_directory(path)
+        if is_absent or posixpath.normpath(path).startswith(".."):
             return None
     return text
 
@@ -135,10 +137,14 @@ class Place:
         words = []
         for name in command.inline:
             value = portable(name, command.env[name], self.job)
-            if value is not None and name not in ("CC", "CXX"):
+            if name in ("CC", "CXX") and not _MPI_WRAPPER.fullmatch(command.env[name]):
+                continue
+            if value is None:
+                left_out.append(name)
+            else:
                 words.append(f"{name}={quoted(value)}")
         program, *arguments = command.words[:_MOST_WORDS]
-        if arguments[:1] == ["scons"]:  # `python $(which scons)`
+        if arguments[:1] in (["scons"], ["pip"]):  # `python $(which scons)`, or `uv pip`
             program, *arguments = arguments
         words.append(self._program(program))
         option = ""  # the word before, if this one may be its value
@@ -172,7 +178,7 @@ class Place:
             return '"$ENVGEN_JOBS"'
         start = f"{name}=" if "=" in word else ""
         compiler = re.fullmatch(r"(CC|CXX)|-DCMAKE_(C|CXX)_COMPILER(:\w+)?", name if start else "")
-        if compiler and PREFIX not in word:
+        if compiler and PREFIX not in word and not _MPI_WRAPPER.fullmatch(word.removeprefix(start)):
             return f'{start}"${"CXX" if "CXX" in compiler[0] else "CC"}"'
         value = posixpath.basename(word.removeprefix(start))  # a bare gcc may name only a family
         if re.search(r"g\+\+|(gcc|clang)-\d|^icp?x", value) and (

@@ -89,6 +89,8 @@ def configuration_of(job: Job, build: Build, files: Files) -> Configuration:
     found.env = kept.env
     found.axes |= kept.axes
     found.left_out += kept.left_out
+    if found.axes.get("cuda_compiler") == "clang" and "stdlib" in found.axes:
+        found.ignored_rules.append("libcxx-nvcc")  # the job shows that its CUDA takes libc++
     _keep_drivers(found, variables, env)
     _keep_commands(found, build, dependencies, files)
     return found
@@ -183,7 +185,7 @@ def _keep_drivers(
         elif re.fullmatch(r"ifx|ifort|nvfortran|lfortran", fortran):
             found.options = [each for each in found.options if name_and_value(each)[0] != name]
             found.required_apt.append("gfortran")
-            found.left_out.append(f"{fortran}, for which gfortran stands in")
+            found.left_out.append(f"{fortran} (gfortran stands in)")
 
 
 def _packagers_options(

@@ -37,18 +37,24 @@ def dependencies_of(job: Job, build: Build, files: Files) -> Dependencies:
     files.budget.spend(len(commands))
     found, mentioned = Dependencies(), _paths_given_to(build)
     fetches = fetches_in(commands, job, files)
-    for fetch in fetches:
-        work = _work_on(fetch, fetches, commands[:-1], job, files)
-        is_mentioned = _has_any([fetch.root, *work.prefixes], mentioned, job, files)
+    works = [_work_on(fetch, commands, job, files) for fetch in fetches]
+    carried = []
+    for fetch, work in zip(fetches, works, strict=True):
+        others = [] if fetch.command.is_before_checkout else _paths_in_others(work, works)
+        is_mentioned = _has_any([fetch.root, *work.prefixes], mentioned + others, job, files)
         if fetch.command.is_before_checkout and not is_mentioned:
             continue  # an image has what any of its jobs may need
         is_needed = work.builds or is_mentioned
-        if is_needed and _can_carry(fetch, work, found, job, files):
-            _carry(found, fetch, work, build, job, files, mentioned)
+        if is_needed and _can_carry(fetch, work, job, files):
+            _place(found, fetch, work, job, files)
+            found.commands.append(_fetching(fetch, carrying.quoted(found.moved[fetch.root])))
+            carried.append((fetch, work))
         elif fetch.version and (fetch.command.is_certain or is_needed):
             found.pinned[fetch.name] = fetch.version
         elif is_needed:
             found.left_out.append(fetch.name)
+    for fetch, work in carried:
+        _add_work(found, fetch, work, build, job, mentioned)
     return found
 
 
@@ -65,6 +71,16 @@ def _paths_given_to(build: Build) -> list[str]:
     return paths
 
 
+def _paths_in_others(own: Work, works: Sequence[Work]) -> list[str]:
+    """List the paths that the other dependencies' builds are given."""
+    paths = []
+    for work in works:
+        if work is not own and work.builds:
+            for command in work.commands[:_MOST_COMMANDS]:
+                paths += carrying.paths_in(" ".join(command.words[:100]))
+    return paths
+
+
 def _has_any(directories: Sequence[str], paths: Sequence[str], job: Job, files: Files) -> bool:
     files.budget.spend(len(directories) * len(paths) // 20)
     for directory in directories:
@@ -74,55 +90,41 @@ def _has_any(directories: Sequence[str], paths: Sequence[str], job: Job, files: 
     return False
 
 
-def _work_on(
-    fetch: Fetch, fetches: Sequence[Fetch], commands: Sequence[Command], job: Job, files: Files
-) -> Work:
-    """Follow a source from its fetching until another takes its directory."""
+def _work_on(fetch: Fetch, commands: Sequence[Command], job: Job, files: Files) -> Work:
     if not fetch.root or replaying.is_shared(fetch.root, job, files):
         return Work()
-    later: list[Command] = []
-    is_fetched = False
-    rivals = [each.command for each in fetches if each.root == fetch.root]
-    for command in commands:
-        if command is fetch.command:
-            is_fetched = True
-        elif is_fetched and any(command is rival for rival in rivals):
-            break
-        elif is_fetched:
-            later.append(command)
-    return replaying.work_on(fetch.root, later, job, files)
+    start = next(at for at, command in enumerate(commands) if command is fetch.command)
+    return replaying.work_on(fetch.root, commands[start + 1 : -1], job, files)
 
 
-def _can_carry(fetch: Fetch, work: Work, found: Dependencies, job: Job, files: Files) -> bool:
+def _can_carry(fetch: Fetch, work: Work, job: Job, files: Files) -> bool:
     if libraries.is_in_catalog(fetch.name, fetch.version):
         return False
     for command in work.commands:
         if command.program == "git" and not is_known("".join(command.words)):
             return False  # its version is computed
     is_named = re.fullmatch(r"\w[\w.+-]*", fetch.name) is not None
-    is_new = f"{_SOURCES}/{fetch.name}" not in found.moved.values()
     is_apart = bool(fetch.root) and not replaying.is_shared(fetch.root, job, files)
     is_short = len(work.commands) <= _MOST_COMMANDS
-    return fetch.is_repeatable and is_named and is_new and is_apart and is_short
+    return fetch.is_repeatable and is_named and is_apart and is_short
 
 
-def _carry(
-    found: Dependencies,
-    fetch: Fetch,
-    work: Work,
-    build: Build,
-    job: Job,
-    files: Files,
-    mentioned: Sequence[str],
-) -> None:
+def _place(found: Dependencies, fetch: Fetch, work: Work, job: Job, files: Files) -> None:
     source = f"{_SOURCES}/{fetch.name}"
+    if source in found.moved.values():  # it is fetched twice
+        source += f"-{len(found.moved)}"
     found.moved[fetch.root] = source
     for prefix in work.prefixes:
         if prefix != fetch.root and not replaying.is_shared(prefix, job, files):
             found.moved[prefix] = PREFIX
+
+
+def _add_work(
+    found: Dependencies, fetch: Fetch, work: Work, build: Build, job: Job, mentioned: Sequence[str]
+) -> None:
     moved = dict(found.moved)
     for number, directory in enumerate(work.build_directories, 1):
-        moved[directory] = f"{source}-build{number}"
+        moved[directory] = f"{moved[fetch.root]}-build{number}"
         if fetch.name in directory.lower():  # under a plainer name, it may later be the project's
             found.moved[directory] = moved[directory]
     # Some `configure` scripts install into their own tree, where the project is then sent.
@@ -130,7 +132,6 @@ def _carry(
     has_own_prefix = is_sent_inside and any(each.program == "configure" for each in work.commands)
     place = carrying.Place(job=job, directory=build.directory)
     left_out: list[str] = []
-    found.commands.append(_fetching(fetch, carrying.quoted(source)))
     found.commands += replaying.lines_for(
         work, moved, place, build.command.env, left_out, has_own_prefix=has_own_prefix
     )
@@ -141,7 +142,9 @@ def _carry(
     if unpacker := _UNPACKERS.get(posixpath.splitext(fetch.url)[1]):
         found.apt.append(unpacker)
     for command in work.commands:
-        found.needs_python |= own_commands.needs_python(command) or "pip" in command.program
+        found.needs_python |= own_commands.needs_python(command) or any(
+            "pip" in word for word in command.words[:2]
+        )
         if re.match("auto(re)?conf|autogen", command.program):
             found.apt += ["autoconf", "automake", "libtool"]
         elif command.program == "meson":

@@ -44,10 +44,13 @@ class Entry:
     left_out: Sequence[str] = ()
     unkept: Sequence[str] = ()  # the texts of its left-out settings, which are never written
 
+    def settings(self) -> tuple[str, ...]:
+        """Give what two entries share if they build alike."""
+        return tuple(sorted(replace(self, options=sorted(set(self.options))).lines("")))
+
     def key(self) -> tuple[str, ...]:
-        """Give what two entries share if their jobs build alike."""
-        lines = replace(self, options=sorted(set(self.options))).lines("")
-        return (*sorted(lines), *sorted({*self.left_out, *self.unkept}))
+        """Give what two entries share if their jobs do, too."""
+        return (*self.settings(), *sorted({*self.left_out, *self.unkept}))
 
     def lines(self, name: str) -> list[str]:
         lines = [f"  - name: {scalar(name)}"]

@@ -30,7 +30,7 @@ _LOGIN = re.compile(r"-[uH]|--(http-)?(user|password|header|netrc|oauth2|cert)")
 _TOOLS = re.compile(
     r"(cuda|s?ccache|ninja|doxygen|mini(conda|forge)\d?|micromamba|llvm|clang|gcc|cmake|node|qemu"
     r"|sde|lcov|bazelisk|intel|patchelf|mold|spack|pyenv|emsdk|android|sonar|cov)(?![a-z]).*"
-    r"|.*toolchain.*|build"
+    r"|.*toolchain.*|build|c?python|cppcheck|include-what-you-use"
 )
 
 
@@ -70,8 +70,10 @@ def fetches_in(commands: Sequence[Command], job: Job, files: Files) -> list[Fetc
             for fetch in fetches:
                 _note_change(fetch, command)
     kept = []
-    for fetch in fetches:
-        if fetch.name and is_known(fetch.name) and not is_tool(fetch.name):
+    for position, fetch in enumerate(fetches, 1):
+        is_replaced = fetch.root and any(each.root == fetch.root for each in fetches[position:])
+        is_other = fetch.name not in ("", files.root.name.lower()) and is_known(fetch.name)
+        if is_other and not is_tool(fetch.name) and not is_replaced:
             kept.append(fetch)
     return kept
 
@@ -172,7 +174,8 @@ def _top_directory(
             continue
         name = path.removeprefix(parent).lstrip("/").partition("/")[0]
         is_other = _ARCHIVE.search(name) or re.search("install|build|prefix", name.lower())
-        if name.lower().startswith(fetch.name) and not is_other:
+        is_short_form = len(name) > 2 and fetch.name.startswith(name.lower())
+        if (name.lower().startswith(fetch.name) or is_short_form) and not is_other:
             top = posixpath.join(parent, name)
             if not files.has_directory(job.name_of(top) or UNKNOWN):
                 return top

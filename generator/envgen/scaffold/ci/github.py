@@ -8,6 +8,7 @@ from typing import Any
 
 from envgen.layout import SOURCE
 from envgen.scaffold.ci import actions, machines, strategy
+from envgen.scaffold.ci.carrying import is_plain, names_secret
 from envgen.scaffold.ci.expressions import Evaluator, PartlyKnown
 from envgen.scaffold.ci.files import Files, PastLimit, as_list, as_mapping, as_text
 from envgen.scaffold.ci.model import UNKNOWN, WORKSPACE, Job, is_known
@@ -27,6 +28,7 @@ _RUNNER_VARIABLES = {
 }
 _EVENTS = ("push", "pull_request", "schedule")
 _BUILDING_WORKFLOW = re.compile(r"(?!.*(check|matrix|publish|container)).*(build(?!er)|cmake)")
+_MOST_LABELS = 4
 _EMPTY_INPUTS = {"boolean": False, "number": 0}
 
 
@@ -97,6 +99,17 @@ def _hints(values: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             yield key, as_text(value)
 
 
+def _labels(inputs: Mapping[str, Any]) -> tuple[str, ...]:
+    """Give a word for each input that is short enough to name a job by."""
+    labels = []
+    for name, value in inputs.items():
+        word = name if value is True else as_text(value)
+        is_short = re.fullmatch(r"[\w.+-]{1,24}", word) and not isinstance(value, list | dict)
+        if is_short and value is not False and is_plain(word) and not names_secret(name):
+            labels.append(word)
+    return tuple(labels[:_MOST_LABELS])
+
+
 class _Workflow:
     def __init__(
         self, files: Files, name: str, inputs: Mapping[str, Any], found: list[Job], event: str
@@ -108,12 +121,12 @@ class _Workflow:
         contexts = {"github": github, "inputs": inputs, "needs": self._results, "matrix": {}}
         self._evaluator = Evaluator(contexts, files.budget, event)
 
-    def follow(self, caller: str = "") -> dict[str, str]:
+    def follow(self) -> dict[str, str]:
         """Add the jobs, and give the workflow's outputs."""
         for name, written in self._in_order():
             try:
                 with self._files.budget.deeper():
-                    self._follow_matrix(name, caller or name, written)
+                    self._follow_matrix(name, written)
             except PastLimit as limit:
                 if self._files.budget.is_spent:
                     raise
@@ -146,14 +159,14 @@ class _Workflow:
                 rows += map(kind, strategy.combinations(known, self._files.budget))
         return [PartlyKnown()] if is_computed else rows
 
-    def _follow_matrix(self, key: str, name: str, written: Mapping[str, Any]) -> None:
+    def _follow_matrix(self, name: str, written: Mapping[str, Any]) -> None:
         if not self._evaluator.may_hold(written.get("if")):
             return
         for row in self._rows(as_mapping(written.get("strategy")).get("matrix") or {}):
             first, evaluator = len(self._found), self._evaluator.with_contexts(matrix=row)
             follow = self._call if "uses" in written else self._follow_job
             outputs = PartlyKnown(follow(name, written, evaluator))
-            self._results[key] = PartlyKnown(outputs=outputs, result="success")
+            self._results[name] = PartlyKnown(outputs=outputs, result="success")
             title = evaluator.text(written.get("name"))
             for job in self._found[first:]:
                 job.title = f"{title} {job.title}"[:200]
@@ -172,8 +185,13 @@ class _Workflow:
             self._follow_script(name, called, _variables(written.get("with"), evaluator))
             return {}
         declaration = _events(self._files.mapping(file)).get("workflow_call")
-        inputs = _inputs(declaration, as_mapping(evaluator.value(written.get("with"))))
-        return _Workflow(self._files, file, inputs, self._found, evaluator.event).follow(name)
+        given, first = as_mapping(evaluator.value(written.get("with"))), len(self._found)
+        inputs = _inputs(declaration, given)
+        outputs = _Workflow(self._files, file, inputs, self._found, evaluator.event).follow()
+        for job in self._found[first:]:
+            job.title = f"{name} {job.title}"
+            job.inputs = job.inputs or _labels(given)
+        return outputs
 
     def _follow_script(self, name: str, workflow: str, inputs: dict[str, str]) -> None:
         """Follow the script that a job hands to another repository's workflow to run."""
@@ -219,6 +237,7 @@ class _Workflow:
         labels = self._files.budget.spend_on(" ".join(map(as_text, as_list(runner))).strip())
         if not machines.may_be_linux(labels):
             return {}
+        labels = machines.with_processor(labels, f"{name} {evaluator.text(written.get('name'))}")
         is_arm = machines.is_arm(labels)
         about = PartlyKnown(
             os="Linux",

@@ -1,4 +1,4 @@
-"""Follows a GitLab pipeline, with the files that it includes from the checkout."""
+"""Follows GitLab's pipelines, with the files that they include from the checkout."""
 
 import posixpath
 import re
@@ -13,6 +13,7 @@ from envgen.scaffold.ci.shell import Shell
 from envgen.scaffold.ci.shell.changes import text_at
 
 _FILE = ".gitlab-ci.yml"
+_DIRECTORIES = ("", ".gitlab", ".gitlab/ci", ".gitlab-ci", ".ci", "ci")
 _DEFAULTS = ("image", "before_script", "tags")
 _NOT_JOBS = ("include", "stages", "variables", "workflow")
 _VARIABLE = re.compile(r"\$\$|\$(\w++)|\$\{(\w++)\}")
@@ -21,35 +22,68 @@ _RUNNER_VARIABLES = {"CI": "true", "GITLAB_CI": "true", "CI_PROJECT_DIR": WORKSP
 
 
 def jobs(files: Files) -> list[Job]:
+    """List the jobs of .gitlab-ci.yml, and of each other pipeline that no file includes."""
     found: list[Job] = []
+    included: set[str] = set()
+    root = _FILE
     try:
-        pipeline = _Pipeline(files)
-        for name in pipeline.names():
-            try:
-                found += pipeline.jobs(name)
-            except PastLimit as limit:
-                if files.budget.is_spent:
-                    raise
-                files.pass_over(f"The job {name} of {_FILE}", f"has over {limit}")
+        found += _jobs_of(_Pipeline(files, root, included), files)
+        others = {}
+        for root in _other_files(files):
+            if root not in included:
+                others[root] = _Pipeline(files, root, included)
+        for root, pipeline in others.items():
+            if root not in included:
+                found += _jobs_of(pipeline, files)
     except PastLimit as limit:
-        files.pass_over(f"The rest of {_FILE}", f"is past the limit of {limit}")
+        files.pass_over(f"The rest of {root}", f"is past the limit of {limit}")
     except RecursionError:  # inputs that files wrap as they pass them on
-        files.pass_over(f"The rest of {_FILE}", "nests too deeply")
+        files.pass_over(f"The rest of {root}", "nests too deeply")
     return found
+
+
+def _other_files(files: Files) -> list[str]:
+    """List the files that a project's settings, or a mirror's, may name as the pipeline."""
+    names = []
+    for directory in _DIRECTORIES:
+        for name in files.listed(directory):
+            is_named = "gitlab-ci" in name or "gitlab_ci" in name
+            if name != _FILE and (is_named or (directory == ".gitlab" and not files.has(_FILE))):
+                names.append(name)
+    return names
+
+
+def _jobs_of(pipeline: "_Pipeline", files: Files) -> Iterator[Job]:
+    for name in pipeline.names():
+        try:
+            yield from pipeline.jobs(name)
+        except PastLimit as limit:
+            if files.budget.is_spent:
+                raise
+            files.pass_over(f"The job {name} of {pipeline.root}", f"has over {limit}")
 
 
 class _Pipeline:
     def __init__(
-        self, files: Files, child: Mapping[str, Any] | None = None, variables: object = None
+        self,
+        files: Files,
+        root: str,
+        included: set[str],
+        child: Mapping[str, Any] | None = None,
+        variables: object = None,
     ) -> None:
-        """A job may start a `child` pipeline, and its `variables` win over the child's own."""
+        """Add the files that it includes to `included`.
+
+        A job may start a `child` pipeline, and its `variables` win over the child's own.
+        """
         self._files, self._budget = files, files.budget
+        self.root, self._all_included = root, included
         self._origins: dict[str, str] = {}
         self._passed = {name: _value(each) for name, each in as_mapping(variables).items()}
         if child is None:
-            self._top = self._read(_FILE, {}, ())
+            self._top = self._read(root, {}, ())
         else:
-            self._top = self._with_includes(_FILE, {**child, "variables": variables}, ())
+            self._top = self._with_includes(root, {**child, "variables": variables}, ())
         default = as_mapping(self._top.get("default"))
         self._defaults = {} if "script" in default else default  # a script makes it a job
 
@@ -70,7 +104,9 @@ class _Pipeline:
                 variables = shared | as_mapping(written.get("variables")) | row
                 with self._budget.deeper():
                     trigger = self._generated(include, variables) | {"include": include}
-                    child = _Pipeline(self._files, trigger, variables)
+                    child = _Pipeline(
+                        self._files, self.root, self._all_included, trigger, variables
+                    )
                     yield from [job for each in child.names() for job in child.jobs(each)]
         if "script" in written:
             lines = [*self._flat(written["before_script"]), *self._flat(written["script"])]
@@ -85,6 +121,7 @@ class _Pipeline:
             env = {key: self._expanded(value, env, (key,)) for key, value in env.items()}
             image = as_text(as_mapping(written["image"]).get("name", written["image"]))
             tags = self._expanded(" ".join(self._flat(written["tags"])), env)
+            tags = machines.with_processor(tags, name)
             if machines.may_be_linux(tags if tags or image else name):
                 image = self._expanded(image, env)
                 job = Job(name=name, file=self._origins[name], runner=tags, image=image)
@@ -121,6 +158,7 @@ class _Pipeline:
         result: dict[str, Any] = {}
         for entry in as_list(own.get("include")):
             for name in self._included(entry):
+                self._all_included.add(name)
                 with self._budget.deeper():
                     passed = as_mapping(as_mapping(entry).get("inputs"))
                     result = self._merged(result, self._read(name, passed, chain))
@@ -132,7 +170,7 @@ class _Pipeline:
         if "artifact" in as_mapping(entry):
             return []
         if not path or "://" in path:
-            self._files.pass_over(f"An include of {_FILE}", "is not in the checkout")
+            self._files.pass_over(f"An include of {self.root}", "is not in the checkout")
             return []
         path = posixpath.normpath(self._expanded(path.lstrip("/")[:300], self._passed))
         if "*" not in path:

@@ -6,14 +6,14 @@ out are known.
 
 import posixpath
 import re
+from dataclasses import replace
 
 from envgen.buildsystems import SYSTEMS, BuildSystem
-from envgen.buildsystems.cmake import command_line as cmake
-from envgen.buildsystems.command_line import is_chore, split
+from envgen.buildsystems.command_line import is_chore
 from envgen.scaffold.ci import own_commands, packagers
+from envgen.scaffold.ci.dashboards import dashboard_of
 from envgen.scaffold.ci.files import Files
 from envgen.scaffold.ci.model import BUILDING_ACTION, Build, Command, Job, shown
-from envgen.scaffold.ci.shell.changes import text_at
 
 _SHELL_SCRIPT = re.compile(r"[\w-]*(build|compile)[\w-]*\.sh")
 # Each runs the project's own build.
@@ -40,33 +40,36 @@ def builds_of(job: Job, own: BuildSystem | None, below: str, files: Files) -> li
         name = own_commands.script_name(command, job, files) or _builder(command, words, job, files)
         if name and own:
             system = _native(own, below, files) if command.program in ("spack", "conan") else own
-            told, env = _in_cmake_script(command, job, files)
-            build = Build(
-                command=command,
-                source=".",
-                system=system.name,
-                directory=below,
-                options=system.options_for_script([*told, *command.words]),
-                env=env,
-                switches=(*told, *command.words[1:100]),
-                is_hidden=True,
-                left_out=(f"what {name} sets",),
-            )
-            return [build]
+            return [_hidden(command, name, system, below, job, files)]
         if obstacle := _obstacle(command, words, job, files):
             obstacles.append(Build(command=command, source=".", obstacle=obstacle))
     return obstacles
 
 
-def _in_cmake_script(command: Command, job: Job, files: Files) -> tuple[list[str], dict[str, str]]:
-    """Give the options and the variables that the script of `ctest -S` spells out."""
-    script = dict(split(command.words[1:100], ("-S",))).get("-S", "").partition(",")[0]
-    path = posixpath.normpath(posixpath.join(command.directory, script))
-    return files.parsed(text_at(path, job, files) if script else "", _dashboard)
-
-
-def _dashboard(text: str, _: object) -> tuple[list[str], dict[str, str]]:
-    return cmake.dashboard_settings(text)
+def _hidden(
+    command: Command, name: str, system: BuildSystem, below: str, job: Job, files: Files
+) -> Build:
+    build = Build(
+        command=command,
+        source=".",
+        system=system.name,
+        directory=below,
+        options=system.options_for_script(command.words),
+        switches=command.words[1:100],
+        is_hidden=True,
+        left_out=(f"what {name} sets",),
+    )
+    dashboard = dashboard_of(command, job, files)
+    if dashboard is None:
+        return build
+    return replace(
+        build,
+        options=system.options_for_script(dashboard.options),
+        switches=dashboard.options,
+        env=dashboard.env,
+        is_hidden=not dashboard.is_complete,
+        left_out=() if dashboard.is_complete else (f"a part of what {name} sets",),
+    )
 
 
 def _native(own: BuildSystem, below: str, files: Files) -> BuildSystem:

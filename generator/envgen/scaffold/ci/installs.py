@@ -31,6 +31,10 @@ _TOOLCHAIN = re.compile(
     r"(python|pip|cmake|ninja|make|s?ccache|git|pkg-config|(c|cxx)-compiler|compilers|conda(-.+)?"
     r"|mamba|uv|wheel|setuptools|cuda(toolkit|-.+)?|(g(cc|xx)|clang(xx)?|sysroot)(_.+)?)"
 )
+_FOR_PUBLISHING = re.compile(
+    r"anaconda-client|boa|(py-|lib)?lief|rattler-build|auditwheel|delocate|delvewheel|abi3audit"
+    r"|check-wheel-contents|awscli|gh"
+)
 # Each gives a tool's version in its groups, from the name of a package or its pin.
 _VERSIONS = {
     "cuda": (
@@ -124,13 +128,7 @@ def _read(found: Installed, command: Command, job: Job, files: Files) -> None:
     elif command.program in ("update-alternatives", "alternatives", "ln"):
         _alternative(found, command.words[1:])
     elif command.program in ("module", "ml", "spack") and not {"unload", "rm"} & {*command.words}:
-        specs = " ".join(packagers.specs_in(command, job, files)).replace("^", " ").split()
-        for word in [*command.words[1:], *specs] if "compiler" not in command.words[:4] else ():
-            word = word.removeprefix("packages:mpi:require:").lstrip("^")
-            if vendor := re.search("nvhpc|rocm", word):
-                found.vendor = vendor[0]
-            found.system.append(word[:100].lower())
-            _note_version(found.versions, re.sub("[/@]", "=", word.lower(), count=1))
+        _modules(found, command, job, files)
     elif command.program in ("source", ".", "scl", "wget", "curl", "sh", "bash"):
         text = " ".join(command.words)[:1000]
         if toolset := re.search(r"toolset-(\d\d?)\b", text):
@@ -139,6 +137,23 @@ def _read(found: Installed, command: Command, job: Job, files: Files) -> None:
             found.versions["cuda"] = installer[1]
         if cmake := re.search(r"(?i)cmake-(\d\.\d\d?)\.\d+-linux", text):
             found.versions["cmake"] = cmake[1]
+
+
+def _modules(found: Installed, command: Command, job: Job, files: Files) -> None:
+    """Note the environment modules, or the packages of Spack's, that a command loads."""
+    words = list(command.words[1:])
+    if "compiler" in words[:3] or words[:1] == ["use"]:
+        return
+    if words[:1] in (["swap"], ["switch"]):
+        words = words[-1:]
+    words += " ".join(packagers.specs_in(command, job, files)).replace("^", " ").split()
+    for written in words:
+        word = written.removeprefix("packages:mpi:require:").lstrip("^").lower()
+        if vendor := re.search("nvhpc|rocm", word):
+            found.vendor = vendor[0]
+        found.system.append(word[:100])
+        word = re.sub(r"^(cuda|gcc)-[a-z-]+/", r"\1/", word)  # as gcc-native/12
+        _note_version(found.versions, re.sub("[/@]", "=", word, count=1))
 
 
 def _python(found: Installed, command: Command) -> None:
@@ -220,11 +235,15 @@ def _conda(found: Installed, command: Command, job: Job, files: Files) -> None:
             found.versions.setdefault("cuda", "")
         if spec == "cmake" or spec.startswith("cmake>"):
             found.versions.setdefault("cmake", "")
-        if not _TOOLCHAIN.fullmatch(name_of(spec)) and not is_developers_tool(name_of(spec)):
+        if _is_for_the_build(spec):
             specs.append(spec + ">=0" * spec.endswith(".yaml"))  # ruamel.yaml is no file
     # A package of a channel with other packages than conda-forge's may be missing, or another.
     is_usual = all(map(conda_file.is_like_conda_forge, channels))
-    (found.conda if is_usual else found.left_out).extend(specs if words[0] != "update" else ())
+    if words[0] != "update" and is_usual:
+        found.conda += specs
+    elif words[0] != "update":
+        found.left_out += specs
+        found.system += specs  # an axis may stand for one
     for option, value in pairs:
         if option in ("-f", "--file") and value.endswith((".yml", ".yaml")):
             file = _in_checkout(value, command, job)
@@ -251,7 +270,7 @@ def _pip(found: Installed, pairs: Sequence[tuple[str, str]], command: Command, j
         elif name_of(value) == "cmake":
             if not _note_version(found.versions, value):
                 found.versions["cmake"] = ""
-        elif not _TOOLCHAIN.fullmatch(name_of(value)) and not is_developers_tool(name_of(value)):
+        elif _is_for_the_build(value):
             requirements.append(value)
     given: Mapping[str, str] = dict(pairs)
     indexes = [value for option, value in pairs if option in ("--index-url", "--extra-index-url")]
@@ -269,6 +288,13 @@ def _pip(found: Installed, pairs: Sequence[tuple[str, str]], command: Command, j
         else:
             found.left_out.append(requirement)
     found.left_out += ["its package index"] * bool(requirements)
+
+
+def _is_for_the_build(requirement: str) -> bool:
+    name = name_of(requirement)
+    if _TOOLCHAIN.fullmatch(name) or _FOR_PUBLISHING.fullmatch(name):
+        return False
+    return not is_developers_tool(name)
 
 
 def _is_local(requirement: str) -> bool:

@@ -58,7 +58,7 @@ def pinned_axes(
             pinned[axis] = f"{name}-{release}"
         elif name in _AXES:
             pinned[name] = release
-        elif name != "python":
+        else:
             left_out.append(f"{written} {version}")
     return pinned
 
@@ -70,7 +70,10 @@ def is_in_catalog(name: str, version: str) -> bool:
     component = catalog.load().components.get(name)
     if not version or not has_axis or component is None:
         return False
-    return any(matches(release, listed) for listed in component.versions)
+    listed = list(component.versions)
+    if name == "protobuf":
+        listed += [each.partition(".")[2] for each in listed]
+    return any(matches(release, each) for each in listed)
 
 
 def _component(name: str, version: str) -> tuple[str, str]:

@@ -8,7 +8,11 @@ from envgen.scaffold.ci.model import UNKNOWN, Inexpressible, shown
 
 _LONGEST = 300
 _ANOTHER_SYSTEM = re.compile(r"windows|macos|darwin|bsd|(?<![a-z])(win|mac|osx)(?![a-z])")
-_ARM = re.compile(r"aarch64|arm64|(?<![a-z])arm(?![a-z\d])|graviton")
+# Also the names of Arm's processors, and the types of instances at AWS and Google.
+_ARM = re.compile(
+    r"aarch64|arm64|graviton|neoverse|(?<![a-z])(arm|grace|g[hb]200|altra|axion|a64fx)(?![a-z\d])"
+    r"|(?<![a-z\d])([cmrtxg]\dg[a-z]{0,2}\W\d*(x?large|metal|medium)|(t2a|c4a)-standard)"
+)
 _ANOTHER_PROCESSOR = re.compile(r"s390|ppc|riscv|arm/?v[5-7]|arm32|armhf|loong|mips|i[36]86|/386")
 _TARGETS = {
     "s390x": "s390x",
@@ -76,6 +80,15 @@ def is_arm(labels: str) -> bool:
     return _ARM.search(labels[:_LONGEST].lower()) is not None
 
 
+def with_processor(labels: str, job_name: str) -> str:
+    """Add Arm to a runner's labels if they tell of no processor, and its job is named for that."""
+    text, name = labels[:_LONGEST].lower(), job_name[:_LONGEST].lower()
+    is_told = not text or is_arm(text) or re.search(r"^ubuntu-|x86|x64|amd64|\0", text)
+    if is_told or not re.search("aarch64|arm64", name) or re.search("cross|qemu|android", name):
+        return labels
+    return f"{labels} (arm64)"
+
+
 def has_program(system: str, package_manager: str) -> bool | None:
     """Tell whether an image or a runner has apt, or else yum and dnf, if its name shows that."""
     if re.search(r"manylinux|centos|alma|rocky|fedora|ubi\d", system[:_LONGEST].lower()):
@@ -128,7 +141,7 @@ def machine_of(runner: str, image: str) -> Machine:
 
 def _family_in(image: str) -> str:
     """Give the compiler that an image is named for. Its owner's name does not count."""
-    if "gcc" in image:
+    if re.search(r"gcc|gnu\W?\d", image):
         return "gcc"
     if "clang" in image or re.search(r"llvm\W?\d", image):
         return "clang"

@@ -105,6 +105,7 @@ class Job:
     name: str
     file: str
     title: str = ""  # the name that the CI shows
+    inputs: tuple[str, ...] = ()  # the short ones that its workflow's caller gives
     runner: str = ""  # its labels
     image: str = ""
     checkouts: list[str] = field(default_factory=list)  # where an action puts the project

@@ -19,7 +19,7 @@ _PREFIX_OPTION = re.compile(
     r"(-DCMAKE_INSTALL_PREFIX(?::\w+)?|--(?:install-)?prefix|PREFIX|prefix)=(.*)", re.DOTALL
 )
 _TAKE_A_VALUE = {"-D": "-D", "--prefix": "--prefix=", "--install-prefix": "--install-prefix="}
-_NEEDLESS = re.compile(r"-DCMAKE_(\w+_LAUNCHER|MAKE_PROGRAM|TOOLCHAIN_FILE)\b|--user$")
+_NEEDLESS = re.compile(r"-DCMAKE_(\w+_LAUNCHER|MAKE_PROGRAM|TOOLCHAIN_FILE)\b|--user$|DESTDIR=")
 _FLAGS = ("CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS")
 _SYSTEM_DIRECTORIES = ("/usr/include", "/usr/local/include", "/usr/local/lib", "/usr/local/share")
 
@@ -52,7 +52,8 @@ def work_on(root: str, commands: Sequence[Command], job: Job, files: Files) -> W
                 work.build_directories.append(tree)
         elif not _acts_on(command, asked, places):
             continue
-        work.commands.append(command)
+        if command.program != "git" or command not in work.commands[-10:]:
+            work.commands.append(command)
         work.builds |= _builds(command, asked)
         for word in command.words:
             if prefix := _PREFIX_OPTION.fullmatch(word):
@@ -155,12 +156,14 @@ def lines_for(
     for directory in _SYSTEM_DIRECTORIES:
         moved[directory] = f"{PREFIX}/{posixpath.basename(directory)}"
     lines: list[str] = []
-    previous, needs_prefix = "", not work.prefixes and not has_own_prefix
+    previous, is_configured = "", False
+    installs = any("install" in " ".join(command.words[1:20]) for command in work.commands)
     for command in work.commands:
         words = _moved_words(command, moved, place.job)
-        if needs_prefix and (options := _prefix_options(command)):
-            words += options
-            needs_prefix = "install" in command.words  # a configured tree remembers it
+        names_prefix = any(map(_PREFIX_OPTION.fullmatch, words))
+        if installs and not names_prefix and not has_own_prefix:
+            words += _prefix_options(command, is_configured=is_configured)
+        is_configured |= not command.compiles and any(map(_PREFIX_OPTION.fullmatch, words))
         variables = _variables(command, moved, env)
         directory = carrying.relocated(command.directory, moved)
         command = replace(command, words=tuple(words), env=variables, inline=tuple(variables))
@@ -173,6 +176,8 @@ def lines_for(
             lines[-1] += f" && {text}"
         elif directory == ".":
             lines.append(text)
+        elif not directory.strip("./"):
+            lines.append(f"cd {directory} && {text}")
         else:
             lines.append(f"mkdir -p {directory} && cd {directory} && {text}")
         previous = directory
@@ -184,7 +189,8 @@ def _moved_words(command: Command, moved: Mapping[str, str], job: Job) -> list[s
     start = carrying.relocated(command.directory, moved)
     for word in command.words:
         if prefix := _PREFIX_OPTION.fullmatch(word):
-            words.append(f"{prefix[1]}={PREFIX}")
+            # A source that is installed into its own top stays so, since options point there.
+            words.append(f"{prefix[1]}={moved.get(command.path(prefix[2]), PREFIX)}")
         elif not _NEEDLESS.match(word):
             words.append(_moved_word(word, command, start, moved, job))
     return words
@@ -206,13 +212,13 @@ def _moved_word(word: str, command: Command, start: str, moved: Mapping[str, str
     return word
 
 
-def _prefix_options(command: Command) -> list[str]:
+def _prefix_options(command: Command, *, is_configured: bool) -> list[str]:
     """Give the options that make a command install into envgen's prefix, if it takes any."""
     asked = _invocation(command)
     if asked and not asked.compiles:
         is_cmake = command.program.startswith("cmake")
         return [f"-DCMAKE_INSTALL_PREFIX={PREFIX}" if is_cmake else f"--prefix={PREFIX}"]
-    if "install" not in command.words:
+    if is_configured or "install" not in command.words:  # a configured tree has its prefix
         return []
     if command.program == "make":
         return [f"PREFIX={PREFIX}", f"prefix={PREFIX}"]

@@ -49,6 +49,9 @@ _DEFAULTS = {
 _OPTIONS = ("--only", "--archs", "--config-file", "--platform")
 _ARCHITECTURES = ("x86_64", "aarch64", "i686", "ppc64le", "s390x", "armv7l", "riscv64")
 
+Wheel = tuple[str, str, str]
+"""Its Python, as 312, its libc and its processor."""
+
 
 def is_cibuildwheel(build: Build) -> bool:
     return not build.is_hidden and any(
@@ -62,7 +65,7 @@ def builds_of(job: Job, build: Build, files: Files) -> Iterator[tuple[Job, Build
     if settings.platform not in ("", "auto", "linux"):
         yield job, replace(build, obstacle=f"it builds for {shown(settings.platform)}")
         return
-    selected = list(settings.selected())
+    selected = _compiled(list(settings.selected()), settings.python_api())
     if not selected:
         yield job, replace(build, obstacle="it selects no wheel for CPython on Linux")
     for python, libc, architecture in selected:
@@ -110,6 +113,21 @@ def builds_of(job: Job, build: Build, files: Files) -> Iterator[tuple[Job, Build
             yield inside, replace(build, command=command, options=tuple(given), left_out=left_out)
 
 
+def _compiled(selected: list[Wheel], api: str) -> list[Wheel]:
+    """Drop the wheels for which cibuildwheel reuses an earlier one with a stable ABI."""
+    found = re.fullmatch(r"cp3(\d{1,2})|py3|py2\.py3", api)
+    if not found:
+        return selected
+    compiled, reusable = [], set()
+    for python, libc, architecture in selected:
+        is_stable = not python.endswith("t") and int(python[1:]) >= int(found[1] or 0)
+        if not is_stable or (libc, architecture) not in reusable:
+            compiled.append((python, libc, architecture))
+        if is_stable:
+            reusable.add((libc, architecture))
+    return compiled
+
+
 class _Settings:
     """An option comes from a variable, else from an override, else from the file's tables."""
 
@@ -147,7 +165,21 @@ class _Settings:
             value = _joined(self._table.get(option), separator)
         return value[:_LONGEST]
 
-    def selected(self) -> Iterator[tuple[str, str, str]]:
+    def python_api(self) -> str:
+        """Give the tag that the build backend puts on a wheel for several Pythons."""
+        table = self._files.table(self._pyproject, "tool", "scikit-build")
+        api = as_mapping(table.get("wheel")).get("py-api")
+        for override in map(as_mapping, as_list(table.get("overrides"))[:50]):
+            condition = as_mapping(override.get("if"))
+            is_linux = "linux" in as_text(condition.get("platform-system", "linux"))
+            if is_linux and not {"env", "state", "failed"}.intersection(condition):
+                api = as_mapping(override.get("wheel")).get("py-api", api)
+        setup = self._text_of(posixpath.join(self._build.directory, "setup.cfg"))
+        text = f"{self.text('config-settings')} {setup[: _LONGEST * 10]}"
+        found = re.search(r"py[-_](?:limited[-_])?api ?= ?\W?([\w.]+)", text)
+        return found[1] if found else as_text(api)
+
+    def selected(self) -> Iterator[Wheel]:
         only, build = self._given.get("--only", UNKNOWN), self.text("build")
         is_one = bool(only) and is_known(only)
         pythons = [each for each in _PYTHONS if self._is_offered(each, only if is_one else build)]

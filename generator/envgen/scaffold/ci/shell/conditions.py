@@ -31,7 +31,7 @@ def holds(words: Sequence[str], has_file: Callable[[str], bool], budget: Budget)
     with budget.deeper():
         budget.spend(len(words))
         for signs, combine in ((("||", "-o"), any_of), (("&&", "-a"), all_of)):
-            if (parts := _split(words, signs))[1:]:
+            if (parts := parts_of(words, signs))[1:]:
                 return combine(holds(part, has_file, budget) for part in parts)
         match words:
             case ["(", *inside, ")"]:
@@ -58,7 +58,8 @@ def compares(expression: str, values: Callable[[str], Sequence[str]]) -> bool | 
     return _compare_numbers(left, _SIGNS[found[2]], right)
 
 
-def _split(words: Sequence[str], signs: Sequence[str]) -> list[list[str]]:
+def parts_of(words: Sequence[str], signs: Sequence[str]) -> list[list[str]]:
+    """Split a condition at the signs that are in no parentheses."""
     parts: list[list[str]] = [[]]
     depth = 0
     for word in words:
@@ -80,7 +81,7 @@ def _compare(left: str, sign: str, right: str, budget: Budget) -> bool | None:
     if sign == "!=":
         return negated(matches(right, left, budget))
     if sign == "=~":
-        return _searches(right, left, budget)
+        return searches(right, left, budget)
     return _compare_numbers(left, sign, right)
 
 
@@ -90,7 +91,7 @@ def _compare_numbers(left: str, sign: str, right: str) -> bool | None:
     return None
 
 
-def _searches(expression: str, value: str, budget: Budget) -> bool | None:
+def searches(expression: str, value: str, budget: Budget) -> bool | None:
     """Match the regular expressions that globs can stand for. Another could take for ever."""
     start, end = "^" * expression.startswith("^"), "$" * expression.endswith("$")
     inner = expression.removeprefix(start).removesuffix(end)

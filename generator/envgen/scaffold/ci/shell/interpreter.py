@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from envgen.scaffold.ci import compose, pixi
+from envgen.scaffold.ci import compose, pixi, recipes
 from envgen.scaffold.ci.files import Files, PastLimit
 from envgen.scaffold.ci.machines import base_in, has_program
 from envgen.scaffold.ci.model import UNKNOWN, WORKSPACE, Command, Job, is_known
@@ -265,6 +265,8 @@ class Shell(Workspace, Assignments):
             self._context.output.append(UNKNOWN)
         elif clone := launchers.clone_of(words):
             self._cloned(*clone)
+        elif arguments := recipes.arguments_of(words):
+            self._recipe(arguments, env)
         elif script := self._script_named(words[0], env):
             self._shell([script, *words[1:]], env)
         elif inner := launchers.started_by(words):
@@ -273,12 +275,25 @@ class Shell(Workspace, Assignments):
                     started_in(self._state.directory, env), partial(self._start, inner)
                 )
         elif inner := launchers.handed_over(words, self._script_named_by_path):
-            image = self._context.image or launchers.image_in(words[: -len(inner)])
-            with self._within(image=image), self._budget.deeper():
-                self._in_process(self._copy(), partial(self._start, inner))
+            self._hand_over(words, inner)
         else:
             self._context.output.append(UNKNOWN)
         return None if self._context.is_condition or command.program in _QUESTIONS else True
+
+    def _recipe(self, arguments: Sequence[str], env: Mapping[str, str]) -> None:
+        checkout, directory = self._job.checkout, self._name_in_checkout("./_")[:-1]
+        script = recipes.script_of(arguments, directory, checkout, self._files, self._machine)
+        with self._budget.deeper():
+            self._in_process(started_in(checkout, env), partial(self._source, script))
+
+    def _hand_over(self, words: Sequence[str], inner: Sequence[str]) -> None:
+        """Follow the command that an unknown launcher starts, with what that seems to load."""
+        launcher = words[: -len(inner)] or words[:-1]
+        image = self._context.image or launchers.image_in(launcher)
+        with self._within(image=image), self._budget.deeper():
+            if modules := launchers.modules_in(launcher):
+                self._program(["module", "load", *modules], {})
+            self._in_process(self._copy(), partial(self._start, inner))
 
     def _script_named(self, program: str, env: Mapping[str, str]) -> str:
         """Give the path of the checkout's shell script that a program's name stands for."""

@@ -42,12 +42,19 @@ _DOCKER_SWITCHES = re.compile(
     r"-[itdPT]+|--(rm|init|privileged|tty|interactive|detach|read-only|no-deps|build)"
 )
 _PROGRAM = re.compile(
-    r"apt(-get)?|yum|dnf|cmake|make|ninja|meson|bazel|docker|update-alternatives|bash|sh"
+    r"apt(-get)?|yum|dnf|cmake|ctest|make|ninja|meson|bazel|docker|update-alternatives|bash|sh"
     r"|conda|mamba|python[\d.]*|\./configure|pip3?|rattler-build|.*-retry"
 )
 _WRAPPERS_NAME = re.compile(
     r"retry|wrap|launch|record|(?<![a-z])(run|exec|wait|time|env|with)(?![a-z])"
 )
+# No program takes these words for anything but a command.
+_BUILD_COMMAND = re.compile(
+    r"cmake (-[BDGS]|--build|--preset|--workflow)|ctest -[DS]|meson (setup|compile)"
+)
+# Each builds for another system, or only mentions a command.
+_NO_LAUNCHER = re.compile(r"cross|^em(c?make|configure)|mingw|wine|^(git|gh|cmake|ctest)$")
+_LONGEST_LAUNCHER = 30  # words
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*+)(\+?)=(.*)", re.DOTALL | re.ASCII)
 
 
@@ -119,11 +126,27 @@ def handed_over(words: Sequence[str], is_script: Callable[[str], bool]) -> Seque
             return inner
     if tool := re.search(r"(pip|conda|mamba|apt-get)[-_]retry$", program_of(words)[-100:]):
         return [tool[1], *words[1:]]
-    if _WRAPPERS_NAME.search(program_of(words)[:100]):
-        for position, word in enumerate(words[1:6], 1):
-            if _PROGRAM.fullmatch(word):
-                return words[position:]
+    is_wrapper = _WRAPPERS_NAME.search(program_of(words)[:100]) is not None
+    if _NO_LAUNCHER.search(program_of(words)[:100]):
+        return ()
+    for position, word in enumerate(words[1:_LONGEST_LAUNCHER], 1):
+        is_build = _BUILD_COMMAND.match(" ".join(words[position : position + 2]))
+        if is_wrapper and is_build and " " in word:
+            return ["sh", "-c", word]
+        if is_build or (is_wrapper and _PROGRAM.fullmatch(word)):
+            while position > 1 and ASSIGNMENT.fullmatch(words[position - 1]):
+                position -= 1
+            return words[position:] if " " not in word else ()
     return ()
+
+
+def modules_in(launcher: Sequence[str]) -> list[str]:
+    """Pick the environment modules, such as gcc/12, among a launcher's own arguments."""
+    modules = []
+    for word in re.split(r"[\s,=]+", " ".join(launcher[1:_LONGEST_LAUNCHER])[:1000]):
+        if re.fullmatch(r"[A-Za-z][\w+-]*+/\d[\w./-]*+", word):
+            modules.append(word)
+    return modules
 
 
 def image_in(launcher: Sequence[str]) -> str:
