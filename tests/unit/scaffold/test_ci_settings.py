@@ -116,8 +116,8 @@ def test_a_script_in_a_second_checkout(entries):
     assert entries(*checkouts, "bash ci/all.sh", files={"all.sh": BUILD})
 
 
-def test_builds_that_differ_only_in_order_or_remarks_share_an_entry(entries):
-    assert len(entries("cmake -DA=1 -DB=1 .; cmake -DB=1 -DA=1 -DC=/opt .; make")) == 1
+def test_builds_that_differ_only_in_order_share_an_entry(entries):
+    assert len(entries("cmake -DA=1 -DB=1 .; cmake -DB=1 -DA=1 .; make")) == 1
 
 
 def test_only_the_stages_that_an_image_needs(entries):

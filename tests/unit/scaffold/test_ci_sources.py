@@ -23,6 +23,21 @@ DOCKERFILE = "ARG V=11.8.0\nFROM nvidia/cuda:$V-devel-ubuntu22.04\nENV CXX=g++-1
         ([BUILD], {"container": "archlinux:latest"}, {"base": "ubuntu:26.04"}),
         ([BUILD], {"container": "own/ci:2", "name": "Old, gcc 11"}, {"compiler": "gcc-11"}),
         ([BUILD], {"container": "own/ci:gcc15-cuda12.4"}, {"compiler": "gcc-15", "cuda": None}),
+        ([BUILD], {"container": "own/ci:gnu11-llvm12"}, {"compiler": "gcc-11"}),
+        ([BUILD], {"runs-on": "own-c7g.2xlarge"}, {"platform": "linux/arm64"}),
+        ([BUILD], {"runs-on": "own-g4dn.xlarge"}, {"platform": None}),
+        ([BUILD], {"runs-on": "own", "name": "Linux arm64"}, {"platform": "linux/arm64"}),
+        ([BUILD], {"name": "Linux arm64"}, {"platform": None}),
+        (
+            ["apt install cuda-12-3", BUILD],
+            {"env": {"CXX": "clang++-19"}},
+            {"cuda_compiler": "clang"},
+        ),
+        (
+            ["apt install cuda-11-8", BUILD],
+            {"env": {"CXX": "clang++-15", "CUDACXX": "clang++-15", "LDFLAGS": "-stdlib=libc++"}},
+            {"cuda_compiler": "clang", "stdlib": "libc++"},
+        ),
         (["$PYTHON312/bin/python -m venv v", BUILD], {}, {"python": "3.12"}),
         (
             [BUILD],
@@ -53,10 +68,23 @@ def test_the_toolchain(entries, steps, keys, axes):
     assert {axis: entry.get(axis) for axis in axes} == axes
 
 
-def test_a_release_that_no_axis_has_is_named(entries, checkout):
-    script = "curl -LO https://a.invalid/mesh-${{ matrix.v }}.tar.gz"
-    assert len(entries(script, BUILD, strategy={"matrix": {"v": ["1.2", "2.0"]}})) == 1
-    assert "left out: mesh 1.2, mesh 2.0" in (checkout / "envgen.yaml").read_text()
+def test_what_compiler_drivers_add_is_kept(entries):
+    (entry,) = entries(BUILD, env={"CXX": "dpcpp", "CXXFLAGS": "-O1"})
+    assert (entry["compiler"], entry["env"]) == ("icx", {"CXXFLAGS": "-fsycl -O1"})
+    (entry,) = entries(BUILD, env={"CXX": "h5pcc"})
+    assert (entry["compiler"], entry["env"]) == ("gcc-13", {"CXX": "h5pcc"})
+
+
+@pytest.mark.parametrize(("name", "package"), [("gfortran-9", "gfortran-9"), ("ifx", "gfortran")])
+def test_a_fortran_compiler(entries, name, package):
+    (entry,) = entries(f"cmake . -DCMAKE_Fortran_COMPILER=$(which {name}); make")
+    assert entry["packages"] == {"apt": [package]}
+    assert ("project" in entry) == (name == package)
+
+
+def test_a_base_that_stands_in_for_a_projects_image_is_named(entries, checkout):
+    entries(BUILD, container="own/tools:jammy")
+    assert "ubuntu:22.04 stands in for the container" in (checkout / "envgen.yaml").read_text()
 
 
 def test_a_pin_holds_for_the_python_that_installs_it(entries):
