@@ -38,6 +38,7 @@ DOCKERFILE = "ARG V=11.8.0\nFROM nvidia/cuda:$V-devel-ubuntu22.04\nENV CXX=g++-1
             {"env": {"CXX": "clang++-15", "CUDACXX": "clang++-15", "LDFLAGS": "-stdlib=libc++"}},
             {"cuda_compiler": "clang", "stdlib": "libc++"},
         ),
+        (["module load openmpi/4.1.8", BUILD], {}, {"mpi": "openmpi-4.1"}),
         (["$PYTHON312/bin/python -m venv v", BUILD], {}, {"python": "3.12"}),
         (
             [BUILD],

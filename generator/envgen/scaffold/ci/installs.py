@@ -69,7 +69,9 @@ class Installed:
     family: str = ""  # of the compiler that it makes the default
     has_conda_compiler: bool = False
     vendor: str = ""  # whose GPU toolkit or compiler it installs
-    pinned: dict[str, str] = field(default_factory=dict)  # the versions of its Spack packages
+    pinned: dict[str, str] = field(
+        default_factory=dict
+    )  # the versions of Spack packages and modules
     left_out: list[str] = field(default_factory=list)
 
     def require(self, kind: str, name: str) -> None:
@@ -152,6 +154,8 @@ def _modules(found: Installed, command: Command, job: Job, files: Files) -> None
         if vendor := re.search("nvhpc|rocm", word):
             found.vendor = vendor[0]
         found.system.append(word[:100])
+        if mpi := re.match(r"(openmpi|mpich)/(\d\.\d)\b", word):
+            found.pinned[mpi[1]] = mpi[2]
         word = re.sub(r"^(cuda|gcc)-[a-z-]+/", r"\1/", word)  # as gcc-native/12
         _note_version(found.versions, re.sub("[/@]", "=", word, count=1))
 
