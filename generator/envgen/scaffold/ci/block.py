@@ -21,7 +21,8 @@ from envgen.scaffold.ci.reading import ProjectCi, read_ci
 _MOST_REASONS = 50
 _MOST_NOTES = 20
 _MOST_JOBS_NAMED = 3
-_MOST_LEFT_OUT = 10
+_MOST_REMARKS = 10
+_MOST_LEFT_OUT = 20
 _MOST_REFUSALS = 100  # each costs a search for the nearest combination that works
 # What moves from the draft to an entry of its own, if more builds then get an entry.
 _MOVABLE = {"project": "preset|options", "packages": "conda"}
@@ -118,11 +119,11 @@ def _sorted_out(
         key = entry.key()
         size += 0 if key in entries else sum(map(len, (*key, *entry.remarks)))
         first, jobs = entries.get(key, (entry, []))
-        left_out = list(dict.fromkeys([*first.left_out, *entry.left_out]))[:_MOST_NOTES]
-        entries[key] = (replace(first, left_out=left_out), [*jobs, configuration.job])
+        remarks = list(dict.fromkeys([*first.remarks, *entry.remarks]))[:_MOST_REMARKS]
+        entries[key] = (replace(first, remarks=remarks), [*jobs, configuration.job])
         if configuration.later:
             settings = [(each.directory, each.options, each.env) for each in configuration.later]
-            later.setdefault(key, {})[repr(settings)] = configuration.later
+            later.setdefault(entry.settings(), {})[repr(settings)] = configuration.later
 
     for configuration in ci.configurations:
         add(configuration)
@@ -153,7 +154,8 @@ def _entry_lines(entries: _Entries, taken: str) -> Iterator[str]:
 
 def _name(job: Job, axes: Mapping[str, str]) -> str:
     """Name an entry after its job, and what most often tells a job's builds apart."""
-    own = re.sub(r"[^a-z0-9]+", "-", job.name[:100].lower()).strip("-")[:24].strip("-")
+    label = " ".join([job.name[:30], *job.inputs]).lower()
+    own = re.sub(r"[^a-z0-9]+", "-", label).strip("-")[:48].strip("-")
     words = [own or "ci", re.sub("-|@.*", "", axes["compiler"])]
     for axis, prefix in (("cuda", "cuda"), ("python", "py")):
         if axes.get(axis, "")[:1].isdigit():
@@ -163,8 +165,11 @@ def _name(job: Job, axes: Mapping[str, str]) -> str:
 
 
 def _named(jobs: Sequence[Job]) -> str:
-    names = list(
-        dict.fromkeys(f"{shown(job.name)} in {shown(job.file.rpartition('/')[2])}" for job in jobs)
-    )
+    names = []
+    for job in jobs:
+        inputs = f" ({', '.join(job.inputs)})" if job.inputs else ""
+        name = f"{shown(job.name + inputs)} in {shown(job.file.rpartition('/')[2])}"
+        if name not in names:
+            names.append(name)
     more = len(names) - _MOST_JOBS_NAMED
     return ", ".join(names[:_MOST_JOBS_NAMED]) + (f" and {more} more" if more > 0 else "")

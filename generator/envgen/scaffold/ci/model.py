@@ -1,6 +1,7 @@
 """What a CI job would do, as far as that can be known without running it."""
 
 import posixpath
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -55,6 +56,13 @@ class Command:
     def program(self) -> str:
         return program_of(self.words)
 
+    def path(self, written: str) -> str:
+        """Give the absolute path for one that the command names, or UNKNOWN."""
+        path = posixpath.join(self.directory, re.sub("^~(?=/|$)", HOME, written))
+        if written.startswith(UNKNOWN) or path.startswith(UNKNOWN) or f"/{UNKNOWN}" in path:
+            return UNKNOWN
+        return posixpath.normpath(path)  # `..` leaves a name that is partly unknown
+
     @property
     def compiles(self) -> bool:
         """Tell whether it builds a configured tree."""
@@ -97,6 +105,7 @@ class Job:
     name: str
     file: str
     title: str = ""  # the name that the CI shows
+    inputs: tuple[str, ...] = ()  # the short ones that its workflow's caller gives
     runner: str = ""  # its labels
     image: str = ""
     checkouts: list[str] = field(default_factory=list)  # where an action puts the project
