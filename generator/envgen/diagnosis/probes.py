@@ -18,6 +18,7 @@ _FAILED = {
     rf"-- Could NOT find {_NAME}": "cmake",
     rf"checking for {_NAME}{_VERSION}\.\.\. (?:no|not found)$": "cmake",  # it may be of any kind
 }
+_LACKS_PART = re.compile(rf"(?:Run-time d|D)ependency {_NAME} \(.*missing: (\w+).* found: NO")
 _PROBE = re.compile(r"checking |-- |.*(?:found|\") ?: (?:YES|NO)")
 _GIVES_UP = re.compile(r"configure: error|CMake Error.*\(message\)|.*ERROR: Problem", re.IGNORECASE)
 _FOR_LACK = re.compile(
@@ -50,6 +51,8 @@ def failed_probe(lines: Sequence[str], error: int, end: int) -> Probe | None:
 
 def failed_search(line: str) -> tuple[str, str] | None:
     """Give the kind and the name of what a line says was not found."""
+    if found := _LACKS_PART.match(line):
+        return "library", f"{found[1]}_{found[2]}".lower()
     for pattern, kind in _FAILED.items():
         if found := re.match(pattern, line):
             return kind, found[1]

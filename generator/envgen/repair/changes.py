@@ -77,13 +77,19 @@ def combined(changes: Iterable[Change]) -> tuple[Change, ...]:
             if (old.keys, old.value) == (change.keys, change.value):
                 result[position] = replace(old, users=old.users | change.users)
                 break
-            if old.keys == change.keys and not change.appends:
+            if old.keys == change.keys and (not change.appends or _set_one_option(old, change)):
                 left = frozenset() if change.axis else old.users - change.users
                 result[position] = replace(old, users=left)
         else:
             result.append(change)
         result = [each for each in result if each.users]
     return tuple(result)
+
+
+def _set_one_option(old: Change, new: Change) -> bool:
+    if new.keys != OPTIONS or not (isinstance(old.value, str) and isinstance(new.value, str)):
+        return False
+    return _option_name(old.value) == _option_name(new.value)
 
 
 @dataclass(frozen=True, kw_only=True)

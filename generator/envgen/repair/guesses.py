@@ -83,6 +83,10 @@ class Guesses:
                     shared[key] = Guess(
                         kind=kind, lead=lead, changes=combined((*earlier, *changes))
                     )
+        packages = [each for each in shared.values() if each.lead == "test-package"]
+        if len(packages) > 1:  # the tests may need several at once
+            together = combined(change for each in packages for change in each.changes)
+            shared["together"] = replace(packages[0], changes=together)
         everyone = len(state.matrix.environments)
         # An override can add options, but cannot take those of the top level away.
         return [

@@ -42,6 +42,8 @@ class _Branch:
 
     def allows(self, guess: Guess) -> bool:
         kinds = [each.kind for each in self.taken]
+        if guess.lead == "test-package" and any(each.lead == guess.lead for each in self.taken):
+            return guess not in self.passed_over  # or every order of them would be tried
         if guess.kind == "suggestion":
             return guess.lead in _ALWAYS_ALLOWED or guess not in self.passed_over
         return not kinds if guess.kind in ("system", "cuda") else guess.kind not in kinds

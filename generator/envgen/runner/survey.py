@@ -1,9 +1,11 @@
 """Turns what a build system says of itself into findings, each with the setting that meets it."""
 
+import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from envgen.buildsystems import BuildSystem
+from envgen.buildsystems.names import is_vendored
 from envgen.buildsystems.suggestions import BuiltTree
 from envgen.buildsystems.survey import Dependency, Survey, missing_headers
 from envgen.diagnosis import System, lookups
@@ -57,7 +59,8 @@ def for_a_draft(
 
 def _is_library(dependency: Dependency) -> bool:
     """Tell whether envgen knows a package of it. A build looks for many programs in passing."""
-    return dependency.kind != "program" and _hint(dependency) is not None
+    is_own = not is_vendored(posixpath.dirname(dependency.origin))
+    return is_own and dependency.kind != "program" and _hint(dependency) is not None
 
 
 def _is_foreign(header: Dependency, directories: set[str]) -> bool:

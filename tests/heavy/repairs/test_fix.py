@@ -43,6 +43,16 @@ PROJECTS = {
         },
         {"packages": {"apt": ["libcmocka-dev"]}},
     ),
+    "a part of a library that Meson misses": (
+        {
+            "meson.build": "project('p', 'cpp')\n"
+            "part = dependency('boost', modules: ['timer'], required: false)\n"
+            "if part.found()\ntest('a', executable('a', 'test_a.cpp'))\nendif",
+            "test_a.cpp": MAIN,
+            "envgen.yaml": "matrix: {}",
+        },
+        {"packages": {"apt": ["libboost-timer-dev"]}},
+    ),
     "a project of its own, whose program needs its directory": (
         {
             "CMakeLists.txt": CMAKE,

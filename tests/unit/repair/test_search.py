@@ -282,3 +282,27 @@ def test_an_axis_adds_no_environment_to_a_matrix_of_include_entries(fix):
 
     done = fix("include:\n  - {compiler: gcc-11}\n  - {compiler: gcc-12}\n", outcome)
     assert done.statuses == ["passed"] * 2
+
+
+def test_packages_that_tests_may_need_are_tried_alone_and_then_together(fix):
+    names = ["aa", "bb", "cc", "dd", "ee"]
+
+    def outcome(environment):
+        if all(has(environment, name) for name in ("aa", "cc", "ee")):
+            return PASSED
+        absent = [name for name in names if not has(environment, name)]
+        return untested(*(("test-package", {"packages": {"apt": [each]}}) for each in absent))
+
+    done = fix("matrix: {base: debian:12}", outcome)
+    assert done.statuses == ["passed"] and done.rounds <= len(names) + 2
+
+
+def test_a_later_value_of_an_option_replaces_the_one_that_was_tried(fix):
+    def outcome(environment):
+        options = environment.project.options
+        if "-DKIND=b" in options:
+            return PASSED
+        option = "-DKIND=b" if options else "-DKIND=a"
+        return failed("configure", f"It needs {option}.", {"project": {"options": [option]}})
+
+    assert fix("matrix: {base: debian:12}", outcome).data["project"] == {"options": ["-DKIND=b"]}
