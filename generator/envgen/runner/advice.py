@@ -74,7 +74,7 @@ def _last_resorts(
     evidence = "\n".join(each.evidence for each in known[:1])
     if way := system.way_past_refusal(tree, evidence):
         return [way.finding()]
-    return survey.needed_after_all(found, system_of(runner), evidence)
+    return survey.needed_after_all(found, tree, system_of(runner), evidence)
 
 
 def _ways_to_cuda(runner: StepRunner, tree: BuiltTree) -> list[Finding]:

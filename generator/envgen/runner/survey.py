@@ -24,13 +24,16 @@ def required(survey: Survey, system: System) -> list[Finding]:
     return findings
 
 
-def needed_after_all(survey: Survey, system: System, evidence: str) -> list[Finding]:
+def needed_after_all(
+    survey: Survey, tree: BuiltTree, system: System, evidence: str
+) -> list[Finding]:
     """Name what the build went on without in the file that then failed, or that its error names."""
     suspects = [
         each
         for each in survey.missing
         if not each.required
-        if (each.origin and each.origin in evidence) or each.name.lower() in evidence.lower()
+        if each.name.lower() in evidence.lower()
+        or (each.origin and tree.project.from_directory(each.origin) in evidence)
     ]
     return [replace(each, id="sought") for each in _with_remedies(suspects, system)]
 

@@ -186,6 +186,17 @@ def test_a_project_that_declares_tests_gets_no_other_part_switched_on(folder):
     assert drafted(folder, {"CMakeLists.txt": f"{HEAD}{TEST}{script}"})[0] == {}
 
 
+def test_a_package_that_the_project_gives_up_without_brings_its_parts(folder):
+    script = """
+        find_package(Boost COMPONENTS timer)
+        if(NOT Boost_FOUND)
+          message(FATAL_ERROR "Where is it?")
+        endif()
+    """
+    data, said = drafted(folder, {"CMakeLists.txt": f"{HEAD}{script}\n{TEST}"})
+    assert "libboost-timer-dev" in data["packages"]["apt"] and "Configuring fails" not in said
+
+
 def test_an_optional_package_that_the_build_needs_after_all(folder):
     script = """
         find_package(Python COMPONENTS Interpreter)

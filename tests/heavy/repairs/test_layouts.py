@@ -64,3 +64,24 @@ def test_old_code_gets_the_releases_of_its_time_and_not_its_submodules_tests(fol
     git(folder, "-c", "protocol.file.allow=always", "submodule", "add", str(inner), "lib/in ner")
     commit(folder)
     assert fixed(folder)["packages"] == {"pip_before": "2023-06-01"}
+
+
+def test_a_program_with_its_own_run_path_still_loads_a_library_of_condas(folder):
+    script = """
+        cmake_minimum_required(VERSION 3.16)
+        project(p C)
+        add_library(own SHARED own.c)
+        add_executable(a a.c)
+        target_link_libraries(a own deflate)
+        enable_testing()
+        add_test(a a)
+    """
+    files = {
+        "envgen.yaml": "matrix: {compiler: gcc-12}\npackages: {conda: [libdeflate]}",
+        "CMakeLists.txt": script,
+        "own.c": "int own;",
+        "a.c": "#include <libdeflate.h>\nextern int own;\n"
+        "int main(void) { return own + libdeflate_crc32(0, 0, 0); }",
+    }
+    (result,) = envgen_json("test", cwd=write_files(folder, files))["results"]
+    assert result["status"] == "passed"

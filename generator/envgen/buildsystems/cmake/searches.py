@@ -21,6 +21,7 @@ _MODULE_NAME = re.compile(r"[\w.+-]+")
 def missing(trace: Trace) -> list[Dependency]:
     found: list[Dependency] = []
     packages: list[tuple[Call, int]] = []  # each search under way, and where its own searches start
+    last = 0  # where what the latest failed search lacks starts
     for call in trace.calls:
         if not call.arguments:
             continue
@@ -31,11 +32,14 @@ def missing(trace: Trace) -> list[Dependency]:
                 search, start = packages.pop()
                 is_found = any(map(is_true, call.arguments[1:]))
                 found[start:] = [] if is_found else _package(search, found[start:])
+                last = last if is_found else start
         elif call.command == "message":
             if found and found[-1].origin == call.file:  # it gives up for the last that it lacks
-                found[-1] = replace(found[-1], required=True)
-        else:
-            found += _others(call, trace)
+                last = min(last, len(found) - 1)
+                found[last:] = [replace(each, required=True) for each in found[last:]]
+        elif others := list(_others(call, trace)):
+            last = len(found) + len(others) - 1
+            found += others
     return list(dict.fromkeys(found))
 
 

@@ -32,6 +32,7 @@ def build_id(job: Job) -> str:
 
 def settings(job: Job, *, uses_cache: bool, lacks_gpu: bool) -> bytes:
     """Give the text of /envgen/watcher-settings."""
+    parts = job.environment.recipe.parts
     pairs = [
         ("cache", f"{CACHE}/objects" if uses_cache else ""),
         ("image", job.tag),  # identifies any compiler but the next two
@@ -39,6 +40,7 @@ def settings(job: Job, *, uses_cache: bool, lacks_gpu: bool) -> bytes:
         ("nvcc-id", job.compilers.nvcc),
         *(("mount", mount.target) for mount in job.project.mounts),
         *(("probe", part) for system in SYSTEMS.values() for part in system.probe_paths),
+        *(("run-path", part.env["LD_RUN_PATH"]) for part in parts if "LD_RUN_PATH" in part.env),
         *_axis_flags(job),
         *(("native", f"sm_{each}") for each in _native_architectures(job)[:1] if lacks_gpu),
     ]

@@ -94,11 +94,24 @@ static void drop_architectures(Command *command) {
   read_command(command);
 }
 
+/* The linker ignores LD_RUN_PATH once a build gives any -rpath, as CMake does for its own libraries. */
+static void keep_run_path(Command *command, const char *directory) {
+  if (!*directory || !has_option(command, "-Wl,*-rpath[,=]* -Wl,*-rpath -rpath -rpath=*") ||
+      has_option(command, "-c -S -E"))
+    return;
+  List argv = {0};
+  extend(&argv, command->argv);
+  add(&argv, format("-Wl,-rpath,%s", directory));
+  command->argv = argv;
+  read_command(command);
+}
+
 /* The flags go first, so that the build's own have the last word, and the record shows that. */
 void apply_axes(Command *command, List settings, int is_host_compiler) {
   if (!command->has_work || !is_own_compiler(command, settings)) return;
   replace_native(command, first_of(settings, "native"));
   if (command->is_nvcc && *first_of(settings, "forces-arch")) drop_architectures(command);
+  if (!command->is_nvcc) keep_run_path(command, first_of(settings, "run-path"));
   List flags = command->is_nvcc ? flags_for_nvcc(command, settings)
                                 : flags_for_driver(command, settings, is_host_compiler);
   if (!flags.count) return;
