@@ -146,6 +146,10 @@ class BuildSystem(ABC):
         """Tell whether a command builds a configured tree, and not just its manual or a check."""
         return False
 
+    def packages_for(self, program: str) -> tuple[str, ...]:
+        """Name the apt packages that a program of this system's needs, if images lack them."""
+        return ()
+
     def script_run_by(self, words: Sequence[str]) -> str:
         """Name, for a remark, a script of this system's through which a command builds."""
         return ""

@@ -126,6 +126,10 @@ class Autotools(BuildSystem):
             remedy={"project": {"build_dir": "."}},
         )
 
+    def packages_for(self, program: str) -> tuple[str, ...]:
+        is_generator = program.startswith(("autoconf", "autoreconf", "autogen"))
+        return ("autoconf", "automake", "libtool") if is_generator else ()
+
     def read_command(self, words: Sequence[str]) -> "Invocation | None":
         from envgen.buildsystems.autotools import command_line
 

@@ -76,6 +76,9 @@ class Meson(BuildSystem):
     def ways_to_tests(self, tree: BuiltTree) -> Iterable[Suggestion]:
         return missing_tests.ways_to_tests(tree)
 
+    def packages_for(self, program: str) -> tuple[str, ...]:
+        return ("meson",) if program == "meson" else ()
+
     def read_command(self, words: Sequence[str]) -> "Invocation | None":
         from envgen.buildsystems.meson import command_line
 

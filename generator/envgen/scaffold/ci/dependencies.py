@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from envgen.buildsystems import SYSTEMS
 from envgen.layout import PREFIX
 from envgen.scaffold.ci import carrying, libraries, own_commands, replaying
 from envgen.scaffold.ci.fetches import Fetch, fetches_in
@@ -145,10 +146,8 @@ def _add_work(
         found.needs_python |= own_commands.needs_python(command) or any(
             "pip" in word for word in command.words[:2]
         )
-        if re.match("auto(re)?conf|autogen", command.program):
-            found.apt += ["autoconf", "automake", "libtool"]
-        elif command.program == "meson":
-            found.apt.append("meson")
+        for system in SYSTEMS.values():
+            found.apt += system.packages_for(command.program)
 
 
 def _fetching(fetch: Fetch, source: str) -> str:
