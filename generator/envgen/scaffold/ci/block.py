@@ -66,6 +66,8 @@ def with_ci_entries(
         lines.append("# These builds of the CI have no entry:")
         for reason, jobs in list(reasons.items())[:_MOST_REASONS]:
             lines.append(commented("", f"- {_named(jobs)}: {reason}"))
+        if rest_of_jobs := [job for jobs in [*reasons.values()][_MOST_REASONS:] for job in jobs]:
+            lines.append(commented("", f"- {_named(rest_of_jobs)}: for other reasons"))
     if own:
         own.insert(0, "  - name: default")
         lines.append(commented("select: include", "the first entry has the draft's own settings"))
@@ -127,15 +129,17 @@ def _sorted_out(
 
     for configuration in ci.configurations:
         add(configuration)
-    # A later build of another directory gets an entry only if it is what tells some jobs apart.
-    for kinds in [each for each in later.values() if len(each) > 1]:
+    # A later build of another directory gets an entry if it tells jobs apart, or is a package.
+    for kinds in list(later.values()):
         for configuration in chain.from_iterable(kinds.values()):
-            add(configuration)
+            system = buildsystems.SYSTEMS.get(configuration.system)
+            if len(kinds) > 1 or (system and system.loads_into_python):
+                add(configuration)
     reasons: dict[str, list[Job]] = {}
     for job, why in (*ci.inexpressible, *refused):
         reasons.setdefault(why, []).append(job)
-    inheriting = sum(maker.inherits_preset(entry) for entry, _ in entries.values())
-    return entries, reasons, len(refused) + inheriting
+    misfits = sum(maker.inherits_preset(entry) or bool(entry.lost) for entry, _ in entries.values())
+    return entries, reasons, len(refused) + misfits
 
 
 def _entry_lines(entries: _Entries, taken: str) -> Iterator[str]:

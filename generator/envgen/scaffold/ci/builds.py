@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from envgen.buildsystems import SYSTEMS, BuildSystem
-from envgen.buildsystems.command_line import targets_in
+from envgen.buildsystems.command_line import is_chore, targets_in
 from envgen.buildsystems.make.command_line import cleans
 from envgen.scaffold.ci import hidden, own_commands
 from envgen.scaffold.ci.files import Files
 from envgen.scaffold.ci.model import UNKNOWN, Build, Command, Job, is_known, shown
+from envgen.scaffold.ci.preparation import changes_before
 from envgen.scaffold.ci.settings import name_and_value
+from envgen.scaffold.ci.shell.changes import origin_of
 
 _MOST_BUILDS = 32  # of one job
 _CACHED = re.compile(r"CC|CXX|CUDA(HOST)?CXX|(C|CXX|CUDA|LD)FLAGS")  # at the first configuring
@@ -29,7 +31,8 @@ def builds_of(job: Job, files: Files, own: BuildSystem | None, below: str) -> li
     """List a job's builds of the draft's directory, or else the next best that it has."""
     if _only_does_chores(job, files.root.name):
         return []
-    every = _all_builds(job, files)
+    configured = _all_builds(job, files)
+    every = [build for build in configured if not build.is_only_configured]
     found = [build for build in every if not build.obstacle]
     main = [build for build in found if build.directory == below]
     others = [build for build in found if build.directory != below and _is_part(build, files)]
@@ -40,12 +43,14 @@ def builds_of(job: Job, files: Files, own: BuildSystem | None, below: str) -> li
         main = []
     placed = _placed(lost, job, files, below, is_needed=not main)
     chosen = _likeliest([*main, *placed], job)
+    if chosen:  # a CTest script that is seen to configure is one more build
+        chosen += [build for build in seen_through if not build.is_hidden]
     first = min((job.position_of(build.command) for build in chosen[:_MOST_BUILDS]), default=0)
     scripts = [
         each for each in seen_through if each.own_build and job.position_of(each.command) < first
     ]
     chosen = chosen or seen_through or _likeliest(others, job)
-    chosen = chosen or own_commands.last_resort(job, files)
+    chosen = chosen or own_commands.last_resort(job, files) or _checked(configured, job, below)
     if not chosen:
         lost = [_with_reason(build, job, files) for build in lost]
         return [*unseen, *(build for build in lost if build.directory != UNKNOWN)][:1]
@@ -74,6 +79,25 @@ def builds_of(job: Job, files: Files, own: BuildSystem | None, below: str) -> li
             replace(build, earlier=earlier, later=tuple(later), left_out=build.left_out + left_out)
         )
     return results
+
+
+def _checked(builds: Sequence[Build], job: Job, below: str) -> list[Build]:
+    """Give what a job configures and does not compile, unless that is for some chore."""
+    if is_named_for_chore(job) or any(_runs_chore(command) for command in job.commands):
+        return []
+    own = [build for build in builds if not build.obstacle and build.directory == below]
+    remarks = ("it was only seen to configure",)
+    return _likeliest([replace(build, remarks=remarks) for build in own], job)
+
+
+def _runs_chore(command: Command) -> bool:
+    if command.program in ("make", "ninja", "cpack") or "--build" in command.words:
+        return not command.compiles and "--version" not in command.words
+    return bool(re.search("clang-tidy|cppcheck|iwyu|doxygen", command.program[:100]))
+
+
+def is_named_for_chore(job: Job) -> bool:
+    return bool(_CHORE_JOB.search(job.name[:100])) or is_chore(job.name) or "sdist" in job.name
 
 
 def _only_does_chores(job: Job, project: str) -> bool:
@@ -126,8 +150,15 @@ def _likeliest(builds: list[Build], job: Job) -> list[Build]:
     # Beside another system's build, Make runs the files which that one generated.
     builds = [build for build in builds if not SYSTEMS[build.system].runs_generated_files] or builds
     builds = [build for build in builds if not build.is_implied] or builds[:1]
-    builds = [build for build in builds if build.command.is_certain] or builds
+    # Beside a certain build, one that may not run counts if it has settings of its own.
+    if any(build.command.is_certain for build in builds):
+        builds = [build for build in builds if build.command.is_certain or _is_spelled_out(build)]
     return _joined(builds, job)
+
+
+def _is_spelled_out(build: Build) -> bool:
+    is_configured = not SYSTEMS[build.system].runs_generated_files
+    return is_configured and bool(build.options) and is_known("".join(build.options))
 
 
 def _installed_before(
@@ -186,7 +217,7 @@ def _asked_of(system: BuildSystem, job: Job) -> list[Build]:
                 trees[build.tree] = build
         if command.compiles:
             builds, pending = builds + pending, []
-    return builds
+    return builds + [replace(build, is_only_configured=True) for build in pending]
 
 
 def _configured_again(before: Build, build: Build) -> Build:
@@ -223,12 +254,42 @@ def _located(build: Build, job: Job, files: Files) -> Build:
         return replace(build, obstacle="the directory it builds is known only when it runs")
     if directory is not None and _has_files(build, directory, files):
         return replace(build, directory=directory)
+    if staged := _staged(build, job, files):
+        return staged
     # A directory that is wholly missing is most often a dependency's clone.
     if directory and files.has_directory(directory.partition("/")[0]):
         missing = shown(f"{directory}/{system.files[0]}")
         obstacle = f"it builds {missing}, which the checkout lacks"
         return replace(build, directory=directory, obstacle=obstacle)
     return replace(build, directory=UNKNOWN, obstacle="it builds another project")
+
+
+def _staged(build: Build, job: Job, files: Files) -> Build | None:
+    """Take the build of a copy for one of the original.
+
+    A package that is put together from several directories builds nowhere else, so the native
+    build that is copied into it stands for it.
+    """
+    changes, own = changes_before(build, job), SYSTEMS[build.system]
+    origins: dict[str, str] = {}  # the directory of each system's file
+    for system in SYSTEMS.values() if changes else ():
+        for name in system.files:
+            if origin := origin_of(posixpath.join(_source_of(build), name), job, files, changes):
+                origins.setdefault(system.name, posixpath.dirname(origin))
+    if own.name not in origins:
+        return None
+    build = replace(build, directory=origins[own.name], remarks=("it builds a copy of the source",))
+    for name, directory in origins.items() if own.loads_into_python else ():
+        if directory != build.directory and not SYSTEMS[name].runs_generated_files:
+            words = ["-D{}={}".format(*name_and_value(option)) for option in build.options]
+            return replace(
+                build,
+                system=name,
+                directory=directory,
+                options=SYSTEMS[name].options_for_script(words),
+                left_out=("the package that it makes around this",),
+            )
+    return build
 
 
 def _source_of(build: Build) -> str:

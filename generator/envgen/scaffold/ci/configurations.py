@@ -103,6 +103,9 @@ def _told(
     job, env = found.job, {**build.command.env, **build.env}
     files.budget.spend(sum(1 + len(each[:5000]) // 20 for each in (*env.values(), *build.options)))
     variables = settings.by_name(build, env)
+    if build.compiles:  # a backend takes its settings from the environment
+        read = settings.variables_that_count(build, files)
+        variables = {k: v for k, v in read.items() if not k.endswith("FLAGS")} | variables
     packaged = _packagers_options(found, build, variables, files)
     variables = dict(map(name_and_value, packaged)) | variables
     options = [*build.options, *settings.options_in_hints(build, job.hints, variables)]
@@ -131,7 +134,7 @@ def _choose_toolchain(
 ) -> None:
     job, machine = found.job, found.machine
     versions, sources = versions_of(job, machine, found.installed, variables, env)
-    needs_icx = _refuse_other_toolkits(found, variables)
+    needs_icx = _refuse_other_toolkits(found, variables, env)
     _choose_compiler(found, variables, env, versions)
     if needs_icx and not found.axes["compiler"].startswith("icx"):
         raise Inexpressible(f"{shown(needs_icx)} needs a toolkit that envgen does not have")
@@ -250,21 +253,23 @@ def _preset(found: Configuration, build: Build, files: Files) -> Preset | None:
     return preset
 
 
-def _refuse_other_toolkits(found: Configuration, variables: Mapping[str, str]) -> str:
+def _refuse_other_toolkits(
+    found: Configuration, variables: Mapping[str, str], env: Mapping[str, str]
+) -> str:
     """Give the name of a switch for SYCL, which only icx can serve."""
     if (target := cmake.tools_in(variables, {}).system) not in ("", "Linux"):
         raise Inexpressible(f"it builds for {shown(target)}")
-    for name in variables:
-        if name.endswith("AMDGPU_TARGETS") or re.match(r"gfx\d{3}", variables[name]):
-            raise Inexpressible(f"{shown(name)} needs a toolkit that envgen does not have")
-        if system := _ANOTHER_SYSTEM.fullmatch(name[:100]):
-            raise Inexpressible(f"it builds for {system[1] or system[2]}")
-    is_turned_off, for_sycl = False, ""
+    is_turned_off, for_sycl, for_amd = False, "", ""
     for name, value in variables.items():
-        switch = None
-        if not re.search(r"(?i)(?<![a-z])(no|disable|without)[_-]", name[:100]):
-            switch = _ANOTHER_ACCELERATOR.fullmatch(name[:100])
-        is_on = switch and is_known(value) and is_true(value)
+        is_on = value.lower() in ("1", "on", "true", "yes", "y", "enabled")
+        system = _ANOTHER_SYSTEM.fullmatch(name[:100])
+        if system and is_true(value):
+            raise Inexpressible(f"it builds for {system[1] or system[2]}")
+        if re.match(r"gfx\d{2}", value):
+            for_amd = name
+        if re.search(r"(?i)(?<![a-z])(no|disable|without|skip|exclude)(?![a-z])", name[:100]):
+            continue
+        switch = _ANOTHER_ACCELERATOR.fullmatch(name[:100])
         is_turned_off |= bool(switch and not is_on)
         toolkit = switch[2].lower() if switch and is_on else value.lower()
         if toolkit in ("sycl", "dpcpp"):
@@ -272,8 +277,11 @@ def _refuse_other_toolkits(found: Configuration, variables: Mapping[str, str]) -
             found.left_out.append("oneAPI's libraries and drivers")
         elif re.fullmatch(_ACCELERATORS, toolkit):
             raise Inexpressible(f"{shown(name)} needs a toolkit that envgen does not have")
+    if for_amd and not is_turned_off:
+        raise Inexpressible(f"{shown(for_amd)} needs a toolkit that envgen does not have")
     if vendor := found.machine.vendor or found.installed.vendor:
-        if not is_turned_off and not found.machine.names_compiler:
+        named = compilers.program_in(compilers.asked_for(variables, env))
+        if not (is_turned_off or found.machine.names_compiler or re.match(r"gcc|g\+\+", named)):
             raise Inexpressible(f"it builds with {vendor}, which envgen does not have")
         found.left_out.append(vendor)
     return for_sycl

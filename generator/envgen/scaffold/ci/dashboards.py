@@ -13,11 +13,15 @@ from envgen.scaffold.ci.model import UNKNOWN, Command, Job, is_known
 from envgen.scaffold.ci.shell.changes import text_at
 from envgen.scaffold.ci.shell.conditions import all_of, any_of, negated, parts_of, searches
 
-_TOKEN = re.compile(r'#\[\[.*?\]\]|#[^\n]*+|"(?:[^"\\]|\\.)*+"|[()]|[^\s()"#]++', re.DOTALL)
+_TOKEN = re.compile(
+    r'#?\[=*+\[.*?(?:\]=*+\]|$)|#[^\n]*+|"(?:[^"\\]|\\.)*+"|[()]|[^\s()"#]++', re.DOTALL
+)
 _REFERENCE = re.compile(r"\$(ENV)?\{([\w.+-]*+)\}")
 _CACHE_LINE = re.compile(r"(?m)^[ \t]*+(\w{1,80}+)(?::[A-Z]++)?=(.{1,500})")
 _DEFINITION = re.compile(r"-D\s*+(\w{1,80}+)(?::[A-Z]++)?=(.*)", re.DOTALL)
 _FOR_THE_BUILD = re.compile(r"CC|CXX|\w{1,4}FLAGS")
+_FOR_CDASH = re.compile(r"SITE|BUILDNAME|(CTEST|DART|CDASH)_\w+|GIT_EXECUTABLE")
+_MOST_ROUNDS = 32  # of a loop
 _CONSTANT = re.compile(r"(?i)on|off|yes|no|true|false|y|n|\d+")
 _BLOCKS = {"if": "endif", "foreach": "endforeach", "while": "endwhile"}
 _BLOCKS |= {"macro": "endmacro", "function": "endfunction"}
@@ -30,6 +34,7 @@ Call = tuple[str, tuple[str, ...]]
 class Dashboard:
     options: tuple[str, ...] = ()
     env: Mapping[str, str] = field(default_factory=dict)
+    configures: bool = False
     is_complete: bool = False  # it was seen to configure, and all the options are known
 
 
@@ -67,14 +72,17 @@ class _Script:
         for name, value in command.env.items():
             self._variables[f"ENV{{{name}}}"] = value
         self._configured: list[str] | None = None
+        self._macros: dict[str, Sequence[Call]] = {}  # each starts with its declaration
 
     def include(self, path: str) -> None:
         self._variables["CMAKE_CURRENT_LIST_DIR"] = posixpath.dirname(path)
+        self._variables["CMAKE_CURRENT_LIST_FILE"] = path
         self._variables.setdefault("CTEST_SCRIPT_DIRECTORY", posixpath.dirname(path))
+        self._variables.setdefault("CTEST_SCRIPT_NAME", posixpath.basename(path))
         self._run(self._files.parsed(self._text(path), _calls))
 
     def dashboard(self) -> Dashboard:
-        """Where no call configures, as when it is in a macro, any variable may hold options."""
+        """Where no call configures, as when a file is missing, any variable may hold options."""
         items = [] if self._configured is None else list(self._configured)
         values: dict[str, str] = {}
         env = {}
@@ -94,9 +102,14 @@ class _Script:
         for item in items:
             if definition := _DEFINITION.fullmatch(item.strip()):
                 values[definition[1]] = definition[2].strip("'\"")
-        options = [f"-D{name}={value.strip()}" for name, value in values.items()]
-        is_complete = self._configured is not None and is_known("".join([*items, *options]))
-        return Dashboard(options=tuple(options[:100]), env=env, is_complete=is_complete)
+        options = [f"-D{k}={v.strip()}" for k, v in values.items() if not _FOR_CDASH.fullmatch(k)]
+        configures = self._configured is not None
+        return Dashboard(
+            options=tuple(options[:100]),
+            env=env,
+            configures=configures,
+            is_complete=configures and is_known("".join([*items, *options])),
+        )
 
     def _run(self, calls: Sequence[Call]) -> None:
         position = 0
@@ -106,16 +119,39 @@ class _Script:
                 end = _end_of_block(calls, position, self._files.budget)
                 if name == "if":
                     self._choose(_branches(calls[position:end], self._files.budget))
+                elif name in ("macro", "function") and written:
+                    self._macros[written[0].lower()] = calls[position:end] or [(name, written)]
+                elif name == "foreach":
+                    self._loop(
+                        [self._expanded(each) for each in written], calls[position + 1 : end]
+                    )
                 elif name not in _BLOCKS:
                     self._call(name, [self._expanded(each) for each in written])
                 position = end + 1
+
+    def _loop(self, arguments: Sequence[str], body: Sequence[Call]) -> None:
+        variable, *items = arguments or [""]
+        if items[:2] == ["IN", "LISTS"]:
+            items = [self._variables.get(name, "") for name in items[2:]]
+        elif items[:1] in (["IN"], ["RANGE"]):
+            items = items[2:] if "ITEMS" in items else []
+        for item in [*filter(None, ";".join(items).split(";"))][:_MOST_ROUNDS]:
+            self._variables[variable] = item
+            self._run(body)
+
+    def _invoke(self, macro: Sequence[Call], arguments: Sequence[str]) -> None:
+        """Follow a macro, or a function as if it were one."""
+        (_, (_, *parameters)), *body = macro
+        self._variables |= dict(zip(parameters, arguments, strict=False))
+        self._variables["ARGN"] = ";".join(arguments[len(parameters) :])
+        self._run(body)
 
     def _call(self, name: str, arguments: list[str]) -> None:
         variables = self._variables
         match name, arguments:
             case "set", [variable, *values, "CACHE", _, _]:
                 variables.setdefault(variable, ";".join(values))
-            case "set", [variable, *values]:
+            case ("set", [variable, *values, "PARENT_SCOPE"]) | ("set", [variable, *values]):
                 variables[variable] = ";".join(values)
             case "list", ["APPEND", variable, *values]:
                 variables[variable] = ";".join(filter(None, [variables.get(variable), *values]))
@@ -125,9 +161,21 @@ class _Script:
                 variables[variable] = "".join(values)
             case "file", ["WRITE" | "APPEND", path, *texts] if path.endswith("CMakeCache.txt"):
                 variables["its cache"] = "\n".join([variables.get("its cache", ""), *texts])
-            case "include", [path, *_] if path.startswith("/") and is_known(path):
+            case "string", ["TOUPPER" | "TOLOWER" as change, text, variable]:
+                variables[variable] = text.upper() if change == "TOUPPER" else text.lower()
+            case "string", ["REPLACE", old, new, variable, *texts] if old and len(new) < 20:
+                variables[variable] = "".join(texts).replace(old, new)
+            case "get_filename_component", [variable, path, "PATH" | "DIRECTORY"]:
+                variables[variable] = posixpath.dirname(path)
+            case "get_filename_component", [variable, path, "ABSOLUTE" | "REALPATH"]:
+                variables[variable] = posixpath.normpath(path)
+            case _ if name in self._macros:
+                self._invoke(self._macros[name], arguments)
+            case "execute_process", _ if "OUTPUT_VARIABLE" in arguments[:-1]:
+                variables[arguments[arguments.index("OUTPUT_VARIABLE") + 1]] = UNKNOWN
+            case "include", [path, *_] if path.endswith((".cmake", ".ctest")) and is_known(path):
                 directory = variables["CMAKE_CURRENT_LIST_DIR"]
-                self.include(posixpath.normpath(path))
+                self.include(posixpath.normpath(posixpath.join(directory, path)))
                 self._variables["CMAKE_CURRENT_LIST_DIR"] = directory
             case "ctest_configure", _:
                 options = dict(zip(arguments, [*arguments[1:], ""], strict=False))
@@ -194,9 +242,11 @@ class _Script:
             name = f"ENV{{{found[2]}}}" if found[1] else found[2]
             return self._files.budget.spend_on(self._variables.get(name, ""))
 
+        if word.startswith(("[[", "[=")):
+            return self._files.budget.spend_on(word.strip("[=]"))
         if word.startswith('"'):
             word = word[1:-1].replace("\\\n", "").replace("\\n", "\n").replace('\\"', '"')
-        return self._files.budget.spend_on(_REFERENCE.sub(value_of, word))
+        return self._files.budget.spend_on(_REFERENCE.sub(value_of, _REFERENCE.sub(value_of, word)))
 
 
 def _common(ours: str, theirs: str) -> str:

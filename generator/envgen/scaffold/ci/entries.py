@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from envgen.diagnosis import System
 from envgen.diagnosis.needs import provider
 from envgen.model import Environment
 from envgen.scaffold import checking
+from envgen.scaffold.ci import libraries
 from envgen.scaffold.ci.configurations import Configuration
 from envgen.scaffold.ci.installs import Installed, name_of
 from envgen.scaffold.ci.model import Inexpressible, shown
@@ -43,6 +45,7 @@ class Entry:
     remarks: Sequence[str] = ()  # on how it differs from its job
     left_out: Sequence[str] = ()
     unkept: Sequence[str] = ()  # the texts of its left-out settings, which are never written
+    lost: str = ""  # what it does without, because a rule rejects that
 
     def settings(self) -> tuple[str, ...]:
         """Give what two entries share if they build alike."""
@@ -50,7 +53,7 @@ class Entry:
 
     def key(self) -> tuple[str, ...]:
         """Give what two entries share if their jobs do, too."""
-        return (*self.settings(), *sorted({*self.left_out, *self.unkept}))
+        return (*self.settings(), *sorted({*self.left_out, *self.unkept}), self.lost)
 
     def lines(self, name: str) -> list[str]:
         lines = [f"  - name: {scalar(name)}"]
@@ -107,13 +110,42 @@ class EntryMaker:
                 return self._on_some_base(attempt)
             except Inexpressible as error:
                 reason = error
+        for lost, axes in self._fallbacks(configuration.axes):
+            remarks = [f"it lacks {lost}, since {reason}", *configuration.remarks]
+            for each in (configuration, attempt):
+                with suppress(Inexpressible):
+                    entry = self._on_some_base(replace(each, axes=axes, remarks=remarks))
+                    return replace(entry, lost=lost)
         raise reason
+
+    def _fallbacks(self, axes: Mapping[str, str]) -> Iterator[tuple[str, dict[str, str]]]:
+        """Give the axes less one thing that a rule may reject, the least telling first."""
+        inherited = {}
+        for axis, value in self._top.toolchain.items():
+            if axis in libraries.AXES and value != "none":
+                inherited[axis] = "none"
+        if inherited:
+            yield f"the draft's {', '.join(inherited)}", {**axes, **inherited}
+        for axis in ("cmake", "cudnn", "cuda_arch", "stdlib", "python"):
+            if axes.get(axis):
+                rest = {name: value for name, value in axes.items() if name != axis}
+                yield f"{axis} {axes[axis]}", rest | inherited if "target" in axes else rest
+        family, _, version = axes["compiler"].partition("-")
+        if version:
+            yield axes["compiler"], {**axes, "compiler": family}
+        if version and inherited:
+            lost = f"{axes['compiler']} and the draft's {', '.join(inherited)}"
+            yield lost, {**axes, **inherited, "compiler": family}
+        if axes.get("cuda"):
+            yield f"cuda {axes['cuda']}", {**axes, "cuda": "any"}
 
     def _on_some_base(self, configuration: Configuration) -> Entry:
         machine = configuration.machine
         first = machine.base or self._top.toolchain["base"]
         may_move = not machine.is_base or {"cuda", "target"} & configuration.axes.keys()
         bases = list(dict.fromkeys([first, *_BASES_TO_TRY])) if may_move else [first]
+        if "target" in configuration.axes:  # Debian has libraries for other processors
+            bases = list(dict.fromkeys([*bases, "debian:13", "debian:12"]))
         accepted, reasons = [], []
         # Each base with the one whose compiler it gets, if the job names no version.
         attempts = [(base, first if machine.is_base else base) for base in bases]

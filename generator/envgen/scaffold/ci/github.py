@@ -257,6 +257,7 @@ class _Workflow:
         for level in (self._workflow, written):
             defaults |= as_mapping(as_mapping(level.get("defaults")).get("run"))
         job = Job(name=name, file=self._name, runner=labels, image=as_text(container))
+        job.needs = tuple(map(as_text, as_list(written.get("needs"))))
         for context in ("inputs", "matrix"):
             job.hints.update(_hints(evaluator.contexts[context]))
         self._files.budget.spend(len(job.hints))

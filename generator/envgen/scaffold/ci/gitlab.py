@@ -125,6 +125,8 @@ class _Pipeline:
             if machines.may_be_linux(tags if tags or image else name):
                 image = self._expanded(image, env)
                 job = Job(name=name, file=self._origins[name], runner=tags, image=image)
+                needs = as_list(written.get("needs")) + as_list(written.get("dependencies"))
+                job.needs = tuple(as_text(as_mapping(each).get("job", each)) for each in needs)
                 own = as_mapping(as_mapping(self._top.get(name)).get("variables")) | row
                 job.hints = {key: env[key] for key in own if key in env}
                 machine = "aarch64" if machines.is_arm(tags) else "x86_64"

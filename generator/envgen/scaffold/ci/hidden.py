@@ -15,6 +15,11 @@ from envgen.scaffold.ci.dashboards import dashboard_of
 from envgen.scaffold.ci.files import Files
 from envgen.scaffold.ci.model import BUILDING_ACTION, Build, Command, Job, shown
 
+_MOST_BUILDS = 32
+# Each only passes its arguments on, or is read elsewhere.
+_NO_BUILDER = re.compile(
+    r"(ba)?sh|docker|podman|cmake3?|ctest|pip[\d.]*|uvx?|sed|grep|printf|xargs"
+)
 _SHELL_SCRIPT = re.compile(r"[\w-]*(build|compile)[\w-]*\.sh")
 # Each runs the project's own build.
 _PACKAGER = re.compile(
@@ -32,18 +37,35 @@ def builds_of(job: Job, own: BuildSystem | None, below: str, files: Files) -> li
     """Give the job's own commands, or else a build that is known in part, or else the obstacles."""
     if builds := own_commands.builds_of(job, files):
         return builds
-    obstacles = []
+    obstacles, found = [], dict[object, Build]()
     for command in job.commands:
         if command.is_before_checkout:
             continue
         words = [posixpath.basename(word[-100:]) for word in command.words[:20]]
         name = own_commands.script_name(command, job, files) or _builder(command, words, job, files)
-        if name and own:
+        name = name or _given_options(command, own, job)
+        if name and own and len(found) < _MOST_BUILDS:
             system = _native(own, below, files) if command.program in ("spack", "conan") else own
-            return [_hidden(command, name, system, below, job, files)]
-        if obstacle := _obstacle(command, words, job, files):
+            build = _hidden(command, name, system, below, job, files)
+            found.setdefault((build.options, build.is_only_tested), build)
+        elif obstacle := _obstacle(command, words, job, files):
             obstacles.append(Build(command=command, source=".", obstacle=obstacle))
-    return obstacles
+    # A script may be run once for each stage, and a packager once for each variant.
+    builds = [build for build in found.values() if not build.is_only_tested]
+    builds = [build for build in builds if build.options] or builds
+    return builds or [*found.values()][:1] or obstacles
+
+
+def _given_options(command: Command, own: BuildSystem | None, job: Job) -> str:
+    """Name a program that is not followed, if it is given the options of the project's system."""
+    if own is None or command.is_followed or job.name_of(command.directory) is None:
+        return ""
+    if _NO_BUILDER.fullmatch(command.program[:100]) or command.words[1:2] == ("-m",):
+        return ""
+    if any(system.read_command(command.words) for system in SYSTEMS.values()) or command.compiles:
+        return ""
+    options = own.options_for_script(command.words[:200])
+    return shown(command.program) if any(each.startswith("-DCMAKE_") for each in options) else ""
 
 
 def _hidden(
@@ -67,6 +89,7 @@ def _hidden(
         options=system.options_for_script(dashboard.options),
         switches=dashboard.options,
         env=dashboard.env,
+        is_only_tested=not dashboard.configures,
         is_hidden=not dashboard.is_complete,
         left_out=() if dashboard.is_complete else (f"a part of what {name} sets",),
     )

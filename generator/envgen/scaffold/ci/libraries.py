@@ -21,6 +21,7 @@ _VALUES = {
     "onednn": {"any": "oneapi-dnnl"},
 }
 _AXES = ("fftw", "googletest", "onednn", "opencv", "protobuf", "pybind11", "pytorch", "bazel")
+AXES = (*_VALUES, *_AXES)
 _COMPONENTS = {"ompi": "openmpi", "libtorch": "pytorch", "py-torch": "pytorch", "fftw3": "fftw"}
 # By the name that a matrix or a variable has for one, each framework's names in pip and conda.
 _FRAMEWORKS = {

@@ -51,6 +51,7 @@ class Command:
     is_certain: bool = True  # no unknown condition guards it
     caller: "Command | None" = None  # the step's own command, if this is in a script that it runs
     is_before_checkout: bool = False  # as in its image's Dockerfile: it cannot build the project
+    is_followed: bool = False  # it is a script whose text was read
 
     @property
     def program(self) -> str:
@@ -87,6 +88,8 @@ class Build(Invocation):
     command: Command  # the one that configures
     obstacle: str = ""  # why no environment can stand for it
     is_hidden: bool = False  # it is inside a program that is not followed
+    is_only_configured: bool = False  # its job compiles nothing afterwards
+    is_only_tested: bool = False  # its script was not seen to configure
     switches: tuple[str, ...] = ()  # a script's own, which still tell of the toolchain
     system: str = ""
     directory: str = ""  # of the source, from the checkout's top
@@ -110,6 +113,7 @@ class Job:
     image: str = ""
     checkouts: list[str] = field(default_factory=list)  # where an action puts the project
     borrowed: set[str] = field(default_factory=set)  # where one puts another repository
+    needs: tuple[str, ...] = ()  # the names of the jobs whose files it may take
     gives_matrix: bool = False  # another job's matrix takes its outputs
     is_linux: bool = True  # its steps do not move to another system's virtual machine
     commands: list[Command] = field(default_factory=list)

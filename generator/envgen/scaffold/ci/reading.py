@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from envgen.buildsystems import BuildSystem
-from envgen.scaffold.ci import github, gitlab, wheels
+from envgen.scaffold.ci import github, gitlab, stages, unfollowed, wheels
 from envgen.scaffold.ci.builds import builds_before, builds_of
 from envgen.scaffold.ci.configurations import Configuration, configuration_of
 from envgen.scaffold.ci.files import Budget, Files, PastLimit, StepRunner
@@ -41,8 +41,11 @@ def read_ci(
         if files.images.learn():
             jobs = (*github.jobs(files), *gitlab.jobs(files))
             files.budget = Budget()
-        for job in jobs:
-            for inside, build in _builds(job, files, system, below):
+        for job in stages.joined(jobs, files.budget):
+            builds = list(_builds(job, files, system, below))
+            if not builds and (why := unfollowed.reason_for(job, files)):
+                found.inexpressible.append((job, why))
+            for inside, build in builds:
                 try:
                     found.configurations.append(_described(inside, build, files, system, below))
                 except Inexpressible as reason:

@@ -9,7 +9,7 @@ from envgen.buildsystems.cmake import command_line as cmake
 from envgen.buildsystems.names import switches_cuda
 from envgen.buildsystems.python import command_line as python
 from envgen.buildsystems.survey import words_of
-from envgen.scaffold.ci.files import Budget, Files
+from envgen.scaffold.ci.files import Budget, Files, as_list, as_text
 from envgen.scaffold.ci.model import Build, is_known
 
 _FOR_EVERY_BUILD = re.compile(
@@ -129,6 +129,7 @@ def variables_that_count(build: Build, files: Files) -> dict[str, str]:
     for name, value in {**build.command.env, **build.env}.items():
         is_switch = (is_scripted or build.is_hidden) and python.is_switch(name)
         is_own = is_switch or name in build.command.inline or any(name in each for each in read)
+        is_own |= is_scripted and name.startswith(f"{files.root.name.upper()}_")
         if name == "FC" and re.fullmatch(r"(/usr/bin/)?gfortran-\d\d?", value):
             kept[name] = posixpath.basename(value)
         elif _FOR_EVERY_BUILD.fullmatch(name) or (
@@ -151,6 +152,14 @@ def build_files(build: Build, files: Files) -> Iterator[str]:
         helpers += files.listed(posixpath.join(build.directory, directory), _HELPER_SUFFIXES)
     for name in dict.fromkeys((*own, *SYSTEMS[build.system].files, *presets)):
         yield posixpath.join(build.directory, name)
+    if "pyproject.toml" in own:  # which may name a backend of the project's own
+        text = files.text(posixpath.join(build.directory, "pyproject.toml"))
+        table = files.table(text, "build-system")
+        package = as_text(table.get("build-backend")).partition(".")[0]
+        for path in as_list(table.get("backend-path"))[:5]:
+            for inner in ("", package):
+                directory = posixpath.join(build.directory, as_text(path), inner)
+                yield from files.listed(posixpath.normpath(directory), (".py",))[:_MOST_HELPERS]
     for name in helpers[:_MOST_HELPERS]:
         if not name.endswith(".py") or "setup.py" in own:
             yield name

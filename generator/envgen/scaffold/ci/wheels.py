@@ -107,6 +107,10 @@ def builds_of(job: Job, build: Build, files: Files) -> Iterator[tuple[Job, Build
         ]
         Shell(files, inside, architecture).run(shlex.join(run), {}, job.checkout)
         for command in inside.commands[-1:]:
+            # These variables are set for nothing but the build.
+            names = re.findall(r"(?:^|\s)(\w++)=", own.text("environment"))
+            inline = tuple(name for name in (*names, *passed) if name in command.env)
+            command = inside.commands[-1] = replace(command, inline=inline)
             given = [word for word in command.words if word.startswith("--config-settings=")]
             has_hooks = any(each.program != "sh" for each in inside.commands[1:-1])
             left_out = ("the rest of its hooks",) if has_hooks else ()

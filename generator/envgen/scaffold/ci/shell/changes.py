@@ -1,6 +1,7 @@
 """Reads the commands that only change files, and gives a file's text after such changes."""
 
 import posixpath
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from envgen.buildsystems.command_line import program_of, split
@@ -8,6 +9,7 @@ from envgen.scaffold.ci.files import Files
 from envgen.scaffold.ci.model import UNKNOWN, Change, Job
 
 _MOST_FILES = 20  # of one command
+_RSYNC_VALUES = ("--exclude", "--include", "--exclude-from", "--filter")
 
 
 def changes_by(
@@ -15,8 +17,13 @@ def changes_by(
 ) -> Iterator[Change]:
     """`path` makes a path absolute, and `is_directory` takes such a one."""
     match [program_of(words), *words[1:100]]:
+        case ["rsync", *rest]:
+            operands = [value for option, value in split(rest, _RSYNC_VALUES) if not option]
+            if operands[1:] and ":" not in "".join(operands):
+                operands = [f"{each}." if each.endswith("/") else each for each in operands]
+                yield from _copies(operands, path, is_directory, is_link=False)
         case ["cp" | "mv" | "ln", *rest] | ["cmake", "-E", "copy" | "copy_if_different", *rest]:
-            operands = [word for word in rest if not word.startswith("-")]
+            operands = [re.sub(r"(^|(?<=/))\*$", ".", w) for w in rest if not w.startswith("-")]
             if operands[1:] and "-t" not in rest:
                 is_link = program_of(words) == "ln" and not any(
                     "r" in w for w in rest if w[:1] == "-"
@@ -84,3 +91,14 @@ def text_at(path: str, job: Job, files: Files, changes: Sequence[Change] | None 
         if not change.appends:
             return "".join(reversed(pieces))
     return "".join([files.text(job.name_of(path) or UNKNOWN), *reversed(pieces)])
+
+
+def origin_of(path: str, job: Job, files: Files, changes: Sequence[Change]) -> str | None:
+    """Name the checkout's file of which a path has a copy after some changes, if any."""
+    files.budget.spend(len(changes) // 20)
+    for change in reversed(changes):
+        if change.source and f"{path}/".startswith(f"{change.path}/"):
+            name = job.name_of(change.source + path.removeprefix(change.path))
+            if name and files.has(name):
+                return name
+    return None

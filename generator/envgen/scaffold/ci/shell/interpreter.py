@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from envgen.buildsystems.command_line import program_of
 from envgen.scaffold.ci import compose, pixi, recipes
 from envgen.scaffold.ci.files import Files, PastLimit
 from envgen.scaffold.ci.machines import base_in, has_program
@@ -27,6 +28,9 @@ _LONGEST_WRAPPER = 30_000  # characters of a `configure` that may only run anoth
 _SHELLS = ("bash", "sh", "dash", "zsh")
 _QUESTIONS = ("command", "which", "type", "hash", "grep", "getopts", "diff", "cmp")
 _MANAGERS = ("apt", "apt-get", "dnf", "yum")
+_BUILD_TOOL = re.compile(
+    r"cc|clang|[+]|cxx|icp|icx|fort|ifx|make|ctest|ninja|scons|meson|bazel|python|pip|^uv"
+)
 _FLAG = re.compile(r"(?i)([\w-]++=)(true|false|yes|no|0|1)")
 
 
@@ -82,12 +86,18 @@ class Shell(Workspace, Assignments):
                 self._assign(word)
             return True
         count = next(n for n, word in enumerate(words) if not ASSIGNMENT.fullmatch(word))
-        return self._start([*map(self._expander.text, words[:count]), *self._fields(words[count:])])
+        # The variable that names the program may be one that the job's image sets.
+        program = self._fields(words[count : count + 1])
+        if not program and re.fullmatch(r"\$\{?\w++\}?", words[count]) or program == [""]:
+            program = [UNKNOWN] if launchers.is_argument("".join(words[count + 1 :][:1])) else []
+        variables = map(self._expander.text, words[:count])
+        return self._start([*variables, *program, *self._fields(words[count + 1 :])])
 
     def _start(self, fields: Sequence[str]) -> Status:
         words, env = launchers.unwrapped(["printenv"] if fields == ["env"] else fields)
         if not words:
             return True
+        words = launchers.with_program(words)
         if words[0] in self._functions:
             return self._call(partial(self._node, self._functions[words[0]]), words[1:])
         if (printed := self._printed(words)) is not None:
@@ -150,8 +160,8 @@ class Shell(Workspace, Assignments):
                 return "Linux\n"
             case ["uname", "-m" | "-p"] | ["arch"]:
                 return f"{self._machine}\n"
-            case ["which", program] | ["command", "-v", program] if re.search(
-                "cc|clang|[+]|cxx|icp|icx|fort|ifx|make|ninja|scons|python", program
+            case ["which", program] | ["command" | "type", "-v" | "-p" | "-P", program] if (
+                _BUILD_TOOL.search(program)
             ):
                 return None if self._context.is_condition else f"{program}\n"
         return filters.filtered(words, self._context.stdin)
@@ -254,6 +264,7 @@ class Shell(Workspace, Assignments):
             is_certain=self._context.is_certain,
             caller=self._context.caller,
             is_before_checkout=self._context.is_before_checkout,
+            is_followed=self._is_readable(words, env),
         )
         self._job.commands.append(command)
         for change in changes.changes_by(words, self._path, self._is_directory):
@@ -269,7 +280,7 @@ class Shell(Workspace, Assignments):
             self._recipe(arguments, env)
         elif script := self._script_named(words[0], env):
             self._shell([script, *words[1:]], env)
-        elif inner := launchers.started_by(words):
+        elif inner := launchers.started_by(words, self._context.stdin):
             with self._budget.deeper():
                 self._in_process(
                     started_in(self._state.directory, env), partial(self._start, inner)
@@ -279,6 +290,11 @@ class Shell(Workspace, Assignments):
         else:
             self._context.output.append(UNKNOWN)
         return None if self._context.is_condition or command.program in _QUESTIONS else True
+
+    def _is_readable(self, words: Sequence[str], env: Mapping[str, str]) -> bool:
+        if program_of(words) in _SHELLS:
+            return any(word.startswith("-") or self._script(word) for word in words[1:2])
+        return bool(self._script_named(words[0], env))
 
     def _recipe(self, arguments: Sequence[str], env: Mapping[str, str]) -> None:
         checkout, directory = self._job.checkout, self._name_in_checkout("./_")[:-1]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
 from envgen.buildsystems.command_line import program_of, split
+from envgen.buildsystems.survey import words_of
 from envgen.scaffold.ci.model import UNKNOWN
 
 _SLURM_VALUES = ("-A", "-C", "-G", "-J", "-N", "-c", "-n", "-o", "-p", "-q", "-t")
@@ -37,7 +38,15 @@ _BUILDERS_OPTIONS = {
     "--target": "--target=",
 }
 _WITH_OPERAND = ("timeout", "taskset", "gosu", "setarch")  # which comes before the command
-_UV_VALUES = ("-p", "--python", "--with", "--extra", "--group", "--from", "--spec", "--project")
+_UV_VALUES = (
+    *("-p", "--python", "-w", "--with", "--with-requirements", "--extra", "--group", "--from"),
+    *("--spec", "--project", "--index", "--index-url", "--extra-index-url", "-c", "--constraints"),
+)
+_TELLING_ARGUMENTS = {
+    "ctest": r"(^| )(-S|--script) \S+\.c(make|test)\b|--output-on-failure",
+    "cmake": r"^--(build|install|workflow) |--preset\b|(^| )-D ?CMAKE_|^(-[SB]|\.\. ).*-[BDG]",
+    "pip": r"^(install|wheel) (.* )?(-e |\.($|[ \[])|--config-settings|--no-build-isolation)",
+}
 _DOCKER_SWITCHES = re.compile(
     r"-[itdPT]+|--(rm|init|privileged|tty|interactive|detach|read-only|no-deps|build)"
 )
@@ -92,11 +101,37 @@ def unwrapped(words: Sequence[str]) -> tuple[Sequence[str], dict[str, str]]:
     return words[start:], env
 
 
-def started_by(words: Sequence[str]) -> Sequence[str]:
+def is_argument(word: str) -> bool:
+    """Tell whether a word cannot be a program."""
+    return word.startswith("-") or word in ("..", "install", "setup.py")
+
+
+def with_program(words: Sequence[str]) -> Sequence[str]:
+    """Name a program that only a run knows, if just one takes such arguments."""
+    if program_of(words) != UNKNOWN:
+        return words
+    arguments = " ".join(words[1:50])[:2000]
+    for program, pattern in _TELLING_ARGUMENTS.items():
+        if re.search(pattern, arguments):
+            return [program, *words[1:]]
+    return words
+
+
+def _xargs(arguments: Sequence[str], stdin: str) -> Sequence[str]:
+    start = _after_options(arguments, 0, ("-I", "-n", "-P", "-L", "-d"))
+    command, mark = arguments[start:], dict(split(arguments[:start], ("-I",))).get("-I")
+    if mark:
+        return [word.replace(mark, stdin.partition("\n")[0][:500]) for word in command[:100]]
+    return [*command, *words_of(stdin[:5000])] if command else ()
+
+
+def started_by(words: Sequence[str], stdin: str) -> Sequence[str]:
     """Give the command that a program starts after some work of its own, if it is known to."""
     match [program_of(words), *words[1:]]:
         case ["uv", "tool", "run", *rest] | ["uv" | "pipx", "run", *rest] | ["uvx", *rest]:
             return rest[_after_options(rest, 0, _UV_VALUES) :]
+        case ["xargs", *rest]:
+            return _xargs(rest, stdin)
         case ["su" | "runuser", *_, "-c", script] | ["nix-shell", *_, "--run", script]:
             return ["sh", "-c", script]
         case ["script" | "flock", *rest] if "-c" in rest[:-1]:

@@ -76,6 +76,9 @@ def merged(states: Sequence[State]) -> State:
 def _common(ours: tuple[str, ...], theirs: tuple[str, ...]) -> tuple[str, ...]:
     """Keep the items or the words with which both start, as when a branch appends an option."""
     if len(ours) == len(theirs) == 1:
+        name = ours[0].rpartition("/")[2]
+        if name and name == theirs[0].rpartition("/")[2] and " " not in ours[0] + theirs[0]:
+            return (f"{UNKNOWN}/{name}",)  # one program, wherever it was found
         return (" ".join([*_same_start(ours[0].split(), theirs[0].split()), UNKNOWN]),)
     return (*_same_start(ours, theirs), UNKNOWN)
 

@@ -36,9 +36,12 @@ class Workspace(ControlFlow):
     def _unmounted(self, path: str) -> str:
         if path.startswith(WORKSPACE):
             return path
-        for target, source in self._context.mounts:
-            if target and f"{path}/".startswith(f"{target}/"):
-                return source + path.removeprefix(target)
+        # The runner names the workspace after the repository.
+        named = (posixpath.join(posixpath.dirname(WORKSPACE), self._files.root.name), WORKSPACE)
+        for written, source in (*self._context.mounts, named):
+            for target in (written, re.sub(r"^/(home/\w+|root)(?=/)", HOME, written)):
+                if target and f"{path}/".startswith(f"{target}/"):
+                    return source + path.removeprefix(target)
         return _RUNNERS_WORKSPACE.sub(WORKSPACE, path)
 
     def _name_in_checkout(self, path: str) -> str:

@@ -1,0 +1,50 @@
+"""Joins the jobs among which a pipeline divides one build."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from envgen.buildsystems import SYSTEMS
+from envgen.scaffold.ci.files import Budget
+from envgen.scaffold.ci.model import Command, Job
+
+
+def joined(jobs: Sequence[Job], budget: Budget) -> list[Job]:
+    """Append each job that only compiles to the job that it needs, if that only configures."""
+    configuring: dict[str, list[Job]] = {}
+    compiling = set()
+    for job in jobs:
+        budget.spend(len(job.commands) // 10)
+        commands = [command for command in job.commands if not command.is_before_checkout]
+        compiles = any(command.compiles for command in commands)
+        configures = any(map(_configures, commands))
+        if configures and not compiles:
+            configuring.setdefault(job.name, []).append(job)
+        elif compiles and not configures:
+            compiling.add(id(job))
+    results, continued = [], set()
+    for job in jobs:
+        needed = [each for name in job.needs[:50] for each in configuring.get(name, ())]
+        budget.spend(len(needed))
+        firsts = [each for each in needed if id(job) in compiling and _is_same_row(each, job)]
+        continued.update(map(id, firsts))
+        results += [_continued(first, job, budget) for first in firsts] or [job]
+    return [job for job in results if id(job) not in continued]
+
+
+def _configures(command: Command) -> bool:
+    for system in SYSTEMS.values():
+        asked = system.read_command(command.words)
+        if asked and not asked.compiles:
+            return True
+    return False
+
+
+def _is_same_row(first: Job, second: Job) -> bool:
+    return all(second.hints.get(name, value) == value for name, value in first.hints.items())
+
+
+def _continued(first: Job, second: Job, budget: Budget) -> Job:
+    budget.spend((len(first.commands) + len(second.commands)) // 10)
+    own = [command for command in second.commands if not command.is_before_checkout]
+    title = f"{first.title} {first.name}"
+    return replace(first, name=second.name, title=title, commands=[*first.commands, *own])
