@@ -24,6 +24,7 @@ _CMAKE_INPUTS = {
     **dict.fromkeys(("cxx-compiler", "cxx"), "CXX_COMPILER"),
     **dict.fromkeys(("build-type", "cmakeBuildType"), "BUILD_TYPE"),
 }
+_BUILDS = re.compile(r"build(?!x)|compile|cmake|meson")
 _ANOTHER_TOOLCHAIN = re.compile(r"emsdk|emscripten|setup-ndk|setup-alpine|mingw|pyodide")
 
 
@@ -111,8 +112,10 @@ def effect_of(action: str, inputs: Mapping[str, str], job: Job, files: Files) ->
             job.is_linux = False
         case "industrial_ci" | "action-ros-ci":
             return Effect(script=elsewhere(name, inputs))
-        case _ if re.search("build(?!x)|compile|cmake|meson", name.partition("/")[2]):
-            return Effect(script=elsewhere(name, inputs) if _settings_in(inputs) else "")
+        case _ if _BUILDS.search(name.partition("/")[2]) and _settings_in(inputs):
+            return Effect(script=elsewhere(name, inputs))
+        case _ if not re.search("^(actions|github|docker)/|setup|install|cache|upload", name):
+            job.actions.append(name)
     return Effect()
 
 

@@ -72,6 +72,7 @@ class _Script:
         for name, value in command.env.items():
             self._variables[f"ENV{{{name}}}"] = value
         self._configured: list[str] | None = None
+        self._can_configure = False
         self._macros: dict[str, Sequence[Call]] = {}  # each starts with its declaration
 
     def include(self, path: str) -> None:
@@ -79,7 +80,9 @@ class _Script:
         self._variables["CMAKE_CURRENT_LIST_FILE"] = path
         self._variables.setdefault("CTEST_SCRIPT_DIRECTORY", posixpath.dirname(path))
         self._variables.setdefault("CTEST_SCRIPT_NAME", posixpath.basename(path))
-        self._run(self._files.parsed(self._text(path), _calls))
+        calls = self._files.parsed(self._text(path), _calls)
+        self._can_configure |= any(name == "ctest_configure" for name, _ in calls)
+        self._run(calls)
 
     def dashboard(self) -> Dashboard:
         """Where no call configures, as when a file is missing, any variable may hold options."""
@@ -92,7 +95,7 @@ class _Script:
                     env[name[4:-1]] = value
             elif re.search("(?i)cache", name):
                 values.update(_CACHE_LINE.findall(value))
-            elif name == "CTEST_CONFIGURE_COMMAND" or self._configured is None:
+            elif name == "CTEST_CONFIGURE_COMMAND" or not self._can_configure:
                 items += value.split(";") if ";" in value else words_of(value)
                 if name in self._given and not re.match("CTEST_|CDASH_", name) and value:
                     items += [] if "-D" in value else [f"-D{name}={value}"]

@@ -4,7 +4,7 @@ import posixpath
 import re
 import tomllib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -127,6 +127,13 @@ class Files:
             self.budget.spend(len(text) // 10)
             self._texts[name] = text
         return self._texts[name]
+
+    def start_of(self, name: str) -> str:
+        """Give as much of a file as the limit allows."""
+        if name not in self._texts and self.has(name):
+            with suppress(OSError), (self.root / name).open(errors="replace") as file:
+                self._texts[name] = file.read(limits.CI_FILE)
+        return self.text(name)
 
     def documents(self, name: str) -> list[Any]:
         """Give the documents of a YAML file, as plain data."""

@@ -48,6 +48,8 @@ def _other_files(files: Files) -> list[str]:
     for directory in _DIRECTORIES:
         for name in files.listed(directory):
             is_named = "gitlab-ci" in name or "gitlab_ci" in name
+            stages = as_list(files.mapping(name).get("stages")) if directory else []
+            is_named |= bool(stages) and all(isinstance(each, str) for each in stages)
             if name != _FILE and (is_named or (directory == ".gitlab" and not files.has(_FILE))):
                 names.append(name)
     return names
@@ -111,7 +113,7 @@ class _Pipeline:
         if "script" in written:
             lines = [*self._flat(written["before_script"]), *self._flat(written["script"])]
         elif "trigger" not in written and "extends" in written:  # from another project's file
-            lines = [actions.elsewhere("its template", {})]
+            lines = self._image_builds(name) or [actions.elsewhere("its template", {})]
         else:
             return
         script = self._budget.spend_on("\n".join(lines))
@@ -125,14 +127,40 @@ class _Pipeline:
             if machines.may_be_linux(tags if tags or image else name):
                 image = self._expanded(image, env)
                 job = Job(name=name, file=self._origins[name], runner=tags, image=image)
-                needs = as_list(written.get("needs")) + as_list(written.get("dependencies"))
-                job.needs = tuple(as_text(as_mapping(each).get("job", each)) for each in needs)
-                own = as_mapping(as_mapping(self._top.get(name)).get("variables")) | row
+                job.needs = _needs(written)
+                # A job with no script has nothing but its variables to tell what it builds.
+                own = as_mapping(self._top.get(name)) if "script" in written else written
+                own = as_mapping(own.get("variables")) | row
                 job.hints = {key: env[key] for key in own if key in env}
                 machine = "aarch64" if machines.is_arm(tags) else "x86_64"
                 shell = Shell(self._files, job, machine)
                 shell.run(script, {**shell.enter_image(), **env})
                 yield job
+
+    def _image_builds(self, name: str) -> list[str]:
+        """Give the commands for a template that is handed one of the checkout's Dockerfiles.
+
+        An argument for an image that no variable sets stands for that of the job which it needs.
+        """
+        written = self._resolved(self._extended(name))
+        own = {key: _value(each) for key, each in as_mapping(written.get("variables")).items()}
+        file = next((value for key, value in own.items() if key.endswith("DOCKERFILE")), "")
+        if "script" in written or not self._files.has(file):
+            return []
+        with self._budget.deeper():
+            lines = [line for each in _needs(written)[:1] for line in self._image_builds(each)]
+        listed = self._files.data(next((v for k, v in own.items() if k.endswith("BUILD_ARGS")), ""))
+        words = ["docker", "build", f"--file={file}", "--tag=needed", "."]
+        for argument in map(as_text, as_list(listed)[:100]):
+            key, is_given, value = argument.partition("=")
+            value = value if is_given else f"${key}"
+            if lines and key.endswith("IMAGE") and key not in own and "$" in value:
+                value = "needed"
+            # The shell fills in what only the row of a matrix or the pipeline sets.
+            value = _VARIABLE.sub(lambda found: own.get(found[1] or found[2], found[0]), value)
+            words.append(f"--build-arg={key}={value}")
+        quoted = ['"{}"'.format(re.sub(r'["`\\]', r"\\\g<0>", word)) for word in words]
+        return [*lines, self._budget.spend_on(" ".join(quoted))]
 
     def _generated(self, include: object, variables: Mapping[str, Any]) -> dict[str, Any]:
         """Give the part of a child pipeline that an earlier job writes with its shell."""
@@ -257,6 +285,11 @@ class _Pipeline:
 
 def _value(variable: object) -> str:
     return as_text(variable.get("value") if isinstance(variable, dict) else variable)
+
+
+def _needs(job: Mapping[str, Any]) -> tuple[str, ...]:
+    listed = as_list(job.get("needs")) + as_list(job.get("dependencies"))
+    return tuple(dict.fromkeys(as_text(as_mapping(each).get("job", each)) for each in listed))
 
 
 def _never_runs(job: Mapping[str, Any]) -> bool:

@@ -43,9 +43,10 @@ def builds_of(job: Job, own: BuildSystem | None, below: str, files: Files) -> li
             continue
         words = [posixpath.basename(word[-100:]) for word in command.words[:20]]
         name = own_commands.script_name(command, job, files) or _builder(command, words, job, files)
-        name = name or _given_options(command, own, job)
+        name = name or _given_options(command, job)
         if name and own and len(found) < _MOST_BUILDS:
-            system = _native(own, below, files) if command.program in ("spack", "conan") else own
+            is_native = command.program in ("spack", "conan", "ctest") or _has_options(command)
+            system = _native(own, below, files) if is_native else own
             build = _hidden(command, name, system, below, job, files)
             found.setdefault((build.options, build.is_only_tested), build)
         elif obstacle := _obstacle(command, words, job, files):
@@ -56,16 +57,18 @@ def builds_of(job: Job, own: BuildSystem | None, below: str, files: Files) -> li
     return builds or [*found.values()][:1] or obstacles
 
 
-def _given_options(command: Command, own: BuildSystem | None, job: Job) -> str:
-    """Name a program that is not followed, if it is given the options of the project's system."""
-    if own is None or command.is_followed or job.name_of(command.directory) is None:
+def _given_options(command: Command, job: Job) -> str:
+    """Name a program that is not followed, if it is given CMake's options."""
+    if not _has_options(command) or command.is_followed or job.name_of(command.directory) is None:
         return ""
-    if _NO_BUILDER.fullmatch(command.program[:100]) or command.words[1:2] == ("-m",):
+    if _NO_BUILDER.fullmatch(command.program[:100]) or command.compiles:
         return ""
-    if any(system.read_command(command.words) for system in SYSTEMS.values()) or command.compiles:
-        return ""
-    options = own.options_for_script(command.words[:200])
-    return shown(command.program) if any(each.startswith("-DCMAKE_") for each in options) else ""
+    is_read = any(system.read_command(command.words) for system in SYSTEMS.values())
+    return "" if is_read or "pip" in command.words[:3] else shown(command.program)
+
+
+def _has_options(command: Command) -> bool:
+    return any(word.startswith("-DCMAKE_") for word in command.words[:200])
 
 
 def _hidden(

@@ -65,6 +65,12 @@ class Command:
         return posixpath.normpath(path)  # `..` leaves a name that is partly unknown
 
     @property
+    def configures(self) -> bool:
+        """Tell whether it configures a tree, and leaves the compiling to another."""
+        asked = (system.read_command(self.words) for system in SYSTEMS.values())
+        return any(each and not each.compiles for each in asked)
+
+    @property
     def compiles(self) -> bool:
         """Tell whether it builds a configured tree."""
         return any(system.compiles(self.words) for system in SYSTEMS.values())
@@ -113,6 +119,7 @@ class Job:
     image: str = ""
     checkouts: list[str] = field(default_factory=list)  # where an action puts the project
     borrowed: set[str] = field(default_factory=set)  # where one puts another repository
+    actions: list[str] = field(default_factory=list)  # of other repositories, and not known
     needs: tuple[str, ...] = ()  # the names of the jobs whose files it may take
     gives_matrix: bool = False  # another job's matrix takes its outputs
     is_linux: bool = True  # its steps do not move to another system's virtual machine

@@ -85,7 +85,14 @@ def _specs_of_environment(command: Command, job: Job, files: Files) -> list[str]
 
 def spec_of_project(command: Command, job: Job, files: Files) -> str:
     """Give the spec with which a command of Spack's builds the checkout."""
-    if "dependencies" in command.words or "--only=dependencies" in command.words:
+    if command.program != "spack":
+        return ""
+    files.budget.spend(len(job.commands) // 10)
+    installs = [
+        each for each in job.commands if each.program == "spack" and "install" in each.words
+    ]
+    last = installs[-1] if installs and "add" in command.words else command
+    if "dependencies" in last.words or "--only=dependencies" in last.words:
         return ""
     own = files.root.name.lower().replace("_", "-")
     for spec in specs_in(command, job, files):

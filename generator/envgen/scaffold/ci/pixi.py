@@ -56,9 +56,9 @@ class _Manifest:
         yield self._files.budget.spend_on("\n".join(["(", *lines, ")"]))
 
     def _activation(self, name: str) -> list[str]:
-        pins = [
-            each + _pin(version) for each, version in self._merged(name, "dependencies").items()
-        ]
+        pins = []
+        for table in ("dependencies", "build-dependencies", "host-dependencies"):
+            pins += [each + _pin(version) for each, version in self._merged(name, table).items()]
         install = ["conda", "install", *pins, *_locked(self._files, name, self._platform)]
         return [shlex.join(install), *_exports(self._merged(name, "activation", "env"))]
 
@@ -97,7 +97,7 @@ def _pin(version: object) -> str:
 
 def _locked(files: Files, name: str, platform: str) -> list[str]:
     """Give the versions of the toolchain. The lock is too large to be worth parsing."""
-    text = files.text("pixi.lock")
+    text = files.start_of("pixi.lock")
     files.budget.spend(len(text) // 2000)
     environment = re.split(r"\n {0,2}\w", text.partition(f"\n  {name}:\n")[2], maxsplit=1)[0]
     packages = re.split(r"\n {6}\w", environment.partition(f" {platform}:\n")[2], maxsplit=1)[0]

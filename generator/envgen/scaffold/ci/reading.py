@@ -13,6 +13,7 @@ from envgen.scaffold.ci.files import Budget, Files, PastLimit, StepRunner
 from envgen.scaffold.ci.model import Build, Inexpressible, Job
 
 _MOST_BUILDS = 2000
+_OTHER_SERVICES = ("Jenkinsfile", ".circleci/config.yml", "azure-pipelines.yml", ".travis.yml")
 
 
 @dataclass(kw_only=True)
@@ -54,6 +55,9 @@ def read_ci(
                 raise PastLimit(f"{_MOST_BUILDS:,} builds")
     except PastLimit as limit:
         files.pass_over("The rest of the CI", f"is past the limit of {limit}")
+    for name in _OTHER_SERVICES:
+        if (root / name).is_file():
+            files.pass_over(name, "is neither GitHub's nor GitLab's")
     found.notes += files.notes
     return found
 

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from envgen.buildsystems import SYSTEMS
 from envgen.scaffold.ci.files import Budget
-from envgen.scaffold.ci.model import Command, Job
+from envgen.scaffold.ci.model import Job
 
 
 def joined(jobs: Sequence[Job], budget: Budget) -> list[Job]:
@@ -16,7 +15,7 @@ def joined(jobs: Sequence[Job], budget: Budget) -> list[Job]:
         budget.spend(len(job.commands) // 10)
         commands = [command for command in job.commands if not command.is_before_checkout]
         compiles = any(command.compiles for command in commands)
-        configures = any(map(_configures, commands))
+        configures = any(command.configures for command in commands)
         if configures and not compiles:
             configuring.setdefault(job.name, []).append(job)
         elif compiles and not configures:
@@ -25,18 +24,11 @@ def joined(jobs: Sequence[Job], budget: Budget) -> list[Job]:
     for job in jobs:
         needed = [each for name in job.needs[:50] for each in configuring.get(name, ())]
         budget.spend(len(needed))
-        firsts = [each for each in needed if id(job) in compiling and _is_same_row(each, job)]
+        needed = needed if id(job) in compiling else []
+        firsts = [each for each in needed if _is_same_row(each, job)] or needed
         continued.update(map(id, firsts))
         results += [_continued(first, job, budget) for first in firsts] or [job]
     return [job for job in results if id(job) not in continued]
-
-
-def _configures(command: Command) -> bool:
-    for system in SYSTEMS.values():
-        asked = system.read_command(command.words)
-        if asked and not asked.compiles:
-            return True
-    return False
 
 
 def _is_same_row(first: Job, second: Job) -> bool:

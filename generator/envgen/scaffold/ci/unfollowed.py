@@ -6,6 +6,7 @@ import re
 from envgen.buildsystems.command_line import is_chore
 from envgen.scaffold.ci import own_commands
 from envgen.scaffold.ci.builds import is_named_for_chore
+from envgen.scaffold.ci.fetches import is_tool
 from envgen.scaffold.ci.files import Files
 from envgen.scaffold.ci.model import UNKNOWN, Command, Job, shown
 
@@ -21,20 +22,21 @@ def reason_for(job: Job, files: Files) -> str:
         return ""
     commands = [command for command in job.commands if not command.is_before_checkout]
     files.budget.spend(len(commands))
-    if job.left_out and (not commands or job.obstacle):
-        return job.obstacle or f"no build was seen, and neither was {job.left_out[0]}"
-    if any(command.compiles and _is_here(command, job) for command in commands):
-        return "it compiles a directory that it was not seen to configure from the checkout"
-    if not _BUILDING_JOB.search(f"{job.name[:100]} {job.title} {posixpath.basename(job.file)}"):
+    if not any(command.configures for command in commands):
+        for command in commands:
+            if command.compiles and job.name_of(command.directory) is not None:
+                return "it compiles a directory that it was not seen to configure"
+    file = posixpath.basename(job.file).replace("gitlab-ci", "")
+    if not _BUILDING_JOB.search(f"{job.name[:100]} {job.title} {file}"):
         return ""
     for command in commands:
         if name := _unfollowed(command, job):
             return f"no build was seen, but it runs {name}, which is not followed"
-    return f"no build was seen, and neither was {job.left_out[0]}" if job.left_out else ""
-
-
-def _is_here(command: Command, job: Job) -> bool:
-    return not command.image or job.name_of(command.directory) is not None
+    if job.obstacle or job.left_out:
+        return job.obstacle or f"no build was seen, and neither was {job.left_out[0]}"
+    if job.actions and job.checkouts and not commands:
+        return f"no build was seen, but it uses {shown(job.actions[0])}, which is not followed"
+    return ""
 
 
 def _unfollowed(command: Command, job: Job) -> str:
@@ -49,4 +51,4 @@ def _unfollowed(command: Command, job: Job) -> str:
         command.words[1] if is_shell else own_commands.script_of(command, job)
     )
     is_script = _SCRIPT.fullmatch(name[-100:]) and name != "setup.py"
-    return shown(name) if is_script and not is_chore(name) else ""
+    return shown(name) if is_script and not is_chore(name) and not is_tool(name) else ""

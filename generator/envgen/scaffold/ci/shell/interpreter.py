@@ -88,10 +88,10 @@ class Shell(Workspace, Assignments):
         count = next(n for n, word in enumerate(words) if not ASSIGNMENT.fullmatch(word))
         # The variable that names the program may be one that the job's image sets.
         program = self._fields(words[count : count + 1])
-        if not program and re.fullmatch(r"\$\{?\w++\}?", words[count]) or program == [""]:
-            program = [UNKNOWN] if launchers.is_argument("".join(words[count + 1 :][:1])) else []
-        variables = map(self._expander.text, words[:count])
-        return self._start([*variables, *program, *self._fields(words[count + 1 :])])
+        arguments = self._fields(words[count + 1 :])
+        if not any(program) and arguments and launchers.is_argument(arguments[0]):
+            program = [UNKNOWN]
+        return self._start([*map(self._expander.text, words[:count]), *program, *arguments])
 
     def _start(self, fields: Sequence[str]) -> Status:
         words, env = launchers.unwrapped(["printenv"] if fields == ["env"] else fields)

@@ -62,6 +62,9 @@ class Workspace(ControlFlow):
             for word in command.words[1:20] if command.program == "mkdir" else ():
                 if posixpath.normpath(posixpath.join(command.directory, word)) == path:
                     return True
+        self._budget.spend(len(self._job.changes) // 20)
+        for change in reversed(self._job.changes):
+            path = change.source if change.source and change.path == path else path
         name = self._job.name_of(path)
         return name is not None and self._files.has_directory(name)
 
