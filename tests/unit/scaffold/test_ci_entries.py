@@ -137,7 +137,7 @@ def test_gitlab(added):
         job("git clone https://git.invalid/dep && cd dep", "cd dep && " + BUILD),
         job("cmake -B build && cmake --build build --target docs"),
         job("cmake -B build && run-clang-tidy -p build"),
-        job("echo cmake . && make"),
+        job("echo cmake ."),
     ],
 )
 def test_a_job_that_does_not_build_it_on_linux_adds_nothing(added, files):
@@ -165,10 +165,10 @@ def test_a_job_that_does_not_build_it_on_linux_adds_nothing(added, files):
         (job("docker compose run tests"), "Docker Compose"),
         (job("cmake --toolchain arm.cmake . && make"), "comes from arm.cmake"),
         (job(BUILD, strategy={"matrix": "${{ fromJSON(vars.ALL) }}"}), "matrix is computed"),
-        (
-            job("CXX=g++-14 cmake -DUSE_CUDA=1 .; make", container="cuda:11.8.0-ubuntu22.04"),
-            "[nvcc-gcc]",
-        ),
+        (job("make -C build"), "not seen to configure"),
+        (job("python tools/go.py"), "runs go.py, which is not followed"),
+        (job("$(pick) all"), "runs a computed command"),
+        (job({"uses": "actions/checkout@v4"}, {"uses": "a/b@v1"}), "uses a/b, which is not"),
     ],
 )
 def test_a_job_that_cannot_be_expressed_is_listed(added, files, reason):

@@ -250,6 +250,8 @@ def _removes(command: Command, tree: str) -> bool:
 def _located(build: Build, job: Job, files: Files) -> Build:
     system, source = SYSTEMS[build.system], _source_of(build)
     directory = job.name_of(source)
+    if system.loads_into_python and build.source.endswith(".tar.gz"):  # its source distribution
+        source, directory = job.checkout, ""
     if not is_known(source) and not system.runs_generated_files:
         return replace(build, obstacle="the directory it builds is known only when it runs")
     if directory is not None and _has_files(build, directory, files):
@@ -278,7 +280,8 @@ def _staged(build: Build, job: Job, files: Files) -> Build | None:
                 origins.setdefault(system.name, posixpath.dirname(origin))
     if own.name not in origins:
         return None
-    build = replace(build, directory=origins[own.name], remarks=("it builds a copy of the source",))
+    remarks = ("it builds a copy of the source",)
+    build = replace(build, directory=origins[own.name], stage=_source_of(build), remarks=remarks)
     for name, directory in origins.items() if own.loads_into_python else ():
         if directory != build.directory and not SYSTEMS[name].runs_generated_files:
             words = ["-D{}={}".format(*name_and_value(option)) for option in build.options]

@@ -151,7 +151,7 @@ def _modules(found: Installed, command: Command, job: Job, files: Files) -> None
     words += " ".join(packagers.specs_in(command, job, files)).replace("^", " ").split()
     for written in words:
         word = written.removeprefix("packages:mpi:require:").lstrip("^").lower()
-        if vendor := re.search("nvhpc|rocm", word):
+        if vendor := re.search("nvhpc|rocm", re.sub("^~.*|@.*", "", word)):
             found.vendor = vendor[0]
         found.system.append(word[:100])
         if mpi := re.match(r"(openmpi|mpich)/(\d\.\d)\b", word):

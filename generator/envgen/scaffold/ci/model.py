@@ -99,6 +99,7 @@ class Build(Invocation):
     switches: tuple[str, ...] = ()  # a script's own, which still tell of the toolchain
     system: str = ""
     directory: str = ""  # of the source, from the checkout's top
+    stage: str = ""  # the job's copy of that directory, if it builds there
     remarks: tuple[str, ...] = ()
     own_build: tuple[Command, ...] = ()  # the commands that build, if no system of envgen's does
     scripts: tuple[str, ...] = ()  # the checkout's files that those commands run

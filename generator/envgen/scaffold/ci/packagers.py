@@ -60,12 +60,14 @@ def specs_in(command: Command, job: Job, files: Files) -> list[str]:
     return _specs_of_environment(command, job, files)
 
 
+def _environment(command: Command) -> str:
+    given = dict(split(command.words[1:100], _SPACK_VALUES))
+    return given.get("-e") or given.get("--env", ".")
+
+
 def _specs_of_environment(command: Command, job: Job, files: Files) -> list[str]:
     """Read spack.yaml. Each spec gets what the file requires of compilers, MPI and BLAS."""
-    given = dict(split(command.words[1:100], _SPACK_VALUES))
-    path = posixpath.join(
-        command.directory, given.get("-e") or given.get("--env", "."), "spack.yaml"
-    )
+    path = posixpath.join(command.directory, _environment(command), "spack.yaml")
     files.budget.spend(len(job.commands) // 20)
     position = job.position_of(command)
     changes = [change for change in job.changes if change.position <= position]
@@ -88,9 +90,11 @@ def spec_of_project(command: Command, job: Job, files: Files) -> str:
     if command.program != "spack":
         return ""
     files.budget.spend(len(job.commands) // 10)
-    installs = [
-        each for each in job.commands if each.program == "spack" and "install" in each.words
-    ]
+    installs = []
+    for each in job.commands:
+        is_install = each.program == "spack" and "install" in each.words
+        if is_install and _environment(each) == _environment(command):
+            installs.append(each)
     last = installs[-1] if installs and "add" in command.words else command
     if "dependencies" in last.words or "--only=dependencies" in last.words:
         return ""

@@ -39,7 +39,8 @@ def commands_for(build: Build, job: Job, files: Files, left_out: list[str]) -> l
     for change in changes_before(build, job):
         files.budget.spend(1 + len(kept) // 4)
         placed = [each.path for each, _ in kept]
-        if not _counts(change, place, placed, files):
+        is_staging = build.stage and change.path.startswith(f"{build.stage}/")
+        if is_staging or not _counts(change, place, placed, files):
             continue
         lines = change.text.splitlines(keepends=True)
         lines = [line for line in lines if is_known(line) and "=~/" not in line]

@@ -36,12 +36,10 @@ def read_ci(
     root: Path, system: BuildSystem | None, below: str, run_step: StepRunner | None = None
 ) -> ProjectCi:
     files, found = Files(root, run_step), ProjectCi()
-    jobs = (*github.jobs(files), *gitlab.jobs(files))
-    files.budget = Budget()  # the jobs that were followed within the limit still count
+    jobs = _jobs(files)
     try:
         if files.images.learn():
-            jobs = (*github.jobs(files), *gitlab.jobs(files))
-            files.budget = Budget()
+            jobs = _jobs(files)
         for job in stages.joined(jobs, files.budget):
             builds = list(_builds(job, files, system, below))
             if not builds and (why := unfollowed.reason_for(job, files)):
@@ -60,6 +58,14 @@ def read_ci(
             files.pass_over(name, "is neither GitHub's nor GitLab's")
     found.notes += files.notes
     return found
+
+
+def _jobs(files: Files) -> list[Job]:
+    jobs = []
+    for service in (github, gitlab):
+        jobs += service.jobs(files)
+        files.budget = Budget()  # the jobs that were followed within the limit still count
+    return jobs
 
 
 def _builds(

@@ -129,7 +129,8 @@ def variables_that_count(build: Build, files: Files) -> dict[str, str]:
     for name, value in {**build.command.env, **build.env}.items():
         is_switch = (is_scripted or build.is_hidden) and python.is_switch(name)
         is_own = is_switch or name in build.command.inline or any(name in each for each in read)
-        is_own |= is_scripted and name.startswith(f"{files.root.name.upper()}_")
+        if is_scripted and name.startswith(f"{files.root.name.upper()}_"):
+            is_own |= re.fullmatch(r"[\w.,;+-]{1,20}", value) is not None
         if name == "FC" and re.fullmatch(r"(/usr/bin/)?gfortran-\d\d?", value):
             kept[name] = posixpath.basename(value)
         elif _FOR_EVERY_BUILD.fullmatch(name) or (

@@ -13,7 +13,9 @@ from envgen.scaffold.ci.model import UNKNOWN, Command, Job, shown
 _BUILDING_JOB = re.compile(r"(?i)build|compil|test|wheel|linux|ubuntu|gcc|clang|cuda|(?<![a-z])ci")
 _SCRIPT = re.compile(r".*\.(sh|bash|py|pl|rb|R|js|cmake|ps1)")
 # Each runs commands that are written elsewhere.
-_RUNS_OTHERS = re.compile(r"ssh|qsub|bsub|npm|yarn|just|task|invoke|ansible-playbook|vagrant|spack")
+_RUNS_OTHERS = re.compile(
+    r"ssh|gcloud|qsub|bsub|npm|yarn|just|task|invoke|ansible-playbook|vagrant|spack"
+)
 
 
 def reason_for(job: Job, files: Files) -> str:
@@ -33,7 +35,7 @@ def reason_for(job: Job, files: Files) -> str:
         if name := _unfollowed(command, job):
             return f"no build was seen, but it runs {name}, which is not followed"
     if job.obstacle or job.left_out:
-        return job.obstacle or f"no build was seen, and neither was {job.left_out[0]}"
+        return job.obstacle or f"no build was seen without {job.left_out[0]}"
     if job.actions and job.checkouts and not commands:
         return f"no build was seen, but it uses {shown(job.actions[0])}, which is not followed"
     return ""

@@ -3,6 +3,7 @@
 Where a condition is unknown, each branch is followed, and its commands are marked as uncertain.
 """
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -62,6 +63,10 @@ class ControlFlow(ABC):
     @abstractmethod
     def _write(self, file: str, text: str, *, appends: bool) -> None:
         """Note what a command wrote to a file."""
+
+    @abstractmethod
+    def _leave_out(self, what: str) -> None:
+        """Note something that is not followed."""
 
     def _source(self, text: str) -> Status:
         return self._block(self._files.parsed(text, syntax.parse))
@@ -196,6 +201,9 @@ class ControlFlow(ABC):
 
     def _for(self, loop: syntax.For) -> None:
         values = self._fields(loop.words) if loop.name.isidentifier() else [UNKNOWN]
+        if UNKNOWN in values and any(value != UNKNOWN for value in values):
+            values = [value for value in values if value != UNKNOWN]
+            self._leave_out("words that it computes")
         for value in values[:MOST_ROUNDS]:
             self._state.variables[loop.name] = (UNKNOWN if "*" in value else value,)
             if not self._round(loop.body):
@@ -203,6 +211,11 @@ class ControlFlow(ABC):
 
     def _while(self, loop: syntax.While) -> None:
         for _ in range(MOST_ROUNDS):
+            # An unknown argument would take every branch of a parser, and so hide all the others.
+            if self._state.arguments[:1] == (UNKNOWN,) and _reads_arguments(loop.condition):
+                self._state.arguments = self._state.arguments[1:]
+                self._leave_out("words that it computes")
+                continue
             result = self._asked(loop.condition)
             if result is None:
                 self._either([loop.body, ()])
@@ -231,3 +244,8 @@ class ControlFlow(ABC):
         with self._within(output=output):
             self._in_process(self._copy(), partial(self._source, script))
         return "".join(output).rstrip("\n")
+
+
+def _reads_arguments(condition: syntax.Block) -> bool:
+    tests = [node for node in condition[:1] if isinstance(node, syntax.Simple | syntax.Test)]
+    return any(re.search(r"\$\{?[#1]|getopts", word) for test in tests for word in test.words[:5])

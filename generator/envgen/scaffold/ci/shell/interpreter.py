@@ -70,7 +70,7 @@ class Shell(Workspace, Assignments):
             self._files.pass_over(
                 f"A step of {self._job.name} in {self._job.file}", f"has over {limit}"
             )
-            self._job.left_out += ("a step that is past a limit",)
+            self._leave_out("a step that is past a limit")
         return {file: "".join(pieces) for file, pieces in self._written.items()}
 
     def _simple(self, words: Sequence[str]) -> Status:

@@ -159,6 +159,8 @@ def handed_over(words: Sequence[str], is_script: Callable[[str], bool]) -> Seque
         inner = words[words.index("--") + 1 :]
         if inner and (_PROGRAM.fullmatch(inner[0]) or is_script(inner[0])):
             return inner
+    if "ssh" in (program_of(words), *words[1:3]) and " " in words[-1]:
+        return ["sh", "-c", words[-1].removeprefix("--command=")]
     if tool := re.search(r"(pip|conda|mamba|apt-get)[-_]retry$", program_of(words)[-100:]):
         return [tool[1], *words[1:]]
     is_wrapper = _WRAPPERS_NAME.search(program_of(words)[:100]) is not None
@@ -186,7 +188,7 @@ def modules_in(launcher: Sequence[str]) -> list[str]:
 
 def image_in(launcher: Sequence[str]) -> str:
     """Give the image in which a launcher starts its command, if it seems to use one."""
-    if not re.search("docker|container|image", " ".join(launcher[:20])):
+    if not re.search("docker|container|image|ssh", " ".join(launcher[:20])):
         return ""
     named = (word.rpartition("=")[2] for word in launcher if re.search(r"/.*:.", word[:300]))
     return next(named, UNKNOWN)

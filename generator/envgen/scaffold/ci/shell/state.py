@@ -30,7 +30,7 @@ class State:
         if name in ("@", "*"):
             return self.arguments
         if name == "#":
-            return (str(len(self.arguments)) if UNKNOWN not in self.arguments else UNKNOWN,)
+            return (str(len(self.arguments)),)
         if name in ("0", "BASH_SOURCE"):
             return (self.script,)
         if name.isdigit():

@@ -159,12 +159,24 @@ def matches(pattern: str, value: str, budget: Budget) -> bool | None:
     """Tell whether a value fits a glob, or None if that is not known."""
     if pattern == "*":
         return True
-    if not is_known(pattern + value) or len(pattern) > _LONGEST_MATCHED:
+    if not is_known(pattern) or len(pattern) > _LONGEST_MATCHED:
         return None
+    if not is_known(value):
+        return _matches_in_part(pattern, value, budget)
     if not re.search(r"[*?[]", pattern):
         return pattern == value
     budget.spend(len(pattern) * (1 + len(value) // 100))
     return fnmatch.fnmatchcase(value, pattern)
+
+
+def _matches_in_part(pattern: str, value: str, budget: Budget) -> bool | None:
+    """Decide by the known parts of a value, if those are enough."""
+    start, wanted = value.partition(UNKNOWN)[0], re.split(r"[*?[]", pattern)[0]
+    if not start.startswith(wanted) and not wanted.startswith(start):
+        return False
+    if re.search(r"[?[]", pattern):
+        return None
+    return matches(pattern, value.replace(UNKNOWN, "\1"), budget) or None
 
 
 def _separated(values: tuple[str, ...], *, splits: bool) -> Iterator[str | None]:

@@ -35,7 +35,7 @@ class Workspace(ControlFlow):
 
     def _unmounted(self, path: str) -> str:
         if path.startswith(WORKSPACE):
-            return path
+            return self._uncopied(path)
         # The runner names the workspace after the repository.
         named = (posixpath.join(posixpath.dirname(WORKSPACE), self._files.root.name), WORKSPACE)
         for written, source in (*self._context.mounts, named):
@@ -43,6 +43,14 @@ class Workspace(ControlFlow):
                 if target and f"{path}/".startswith(f"{target}/"):
                     return source + path.removeprefix(target)
         return _RUNNERS_WORKSPACE.sub(WORKSPACE, path)
+
+    def _uncopied(self, path: str) -> str:
+        """Take a file below a missing directory with the project's name for the checkout's."""
+        own, _, rest = path.removeprefix(f"{WORKSPACE}/").partition("/")
+        if own != self._files.root.name or self._job.checkout != WORKSPACE:
+            return path
+        is_copy = self._files.has(rest) and not self._files.has_directory(own)
+        return posixpath.join(WORKSPACE, rest) if is_copy else path
 
     def _name_in_checkout(self, path: str) -> str:
         return self._job.name_of(self._path(path)) or UNKNOWN
@@ -72,6 +80,10 @@ class Workspace(ControlFlow):
         self._written.setdefault(file, []).append(text)
         if text.strip(f"{UNKNOWN}\n") and not file.startswith(_NOT_FILES):
             self._change(Change(path=self._path(file), text=text, appends=appends))
+
+    def _leave_out(self, what: str) -> None:
+        if what not in self._job.left_out and not self._context.is_before_checkout:
+            self._job.left_out += (what,)
 
     def _change(self, change: Change) -> None:
         job = self._job
