@@ -42,6 +42,7 @@ def test_a_job_compiles_what_the_job_that_it_needs_configures(entries, checkout)
         "if [ -x /opt/cmake ]; then C=/opt/cmake; else C=$(command -v cmake); fi; $C -DA=1 .; make",
         "$(find_it) -S . -B b -DA=1; $(find_it) --build b",
         "$FROM_THE_IMAGE -B b -DA=1; $FROM_THE_IMAGE --build b",
+        'c="cmake -B b -DA=1"; if probe; then c="time $c"; fi; eval "$c"; make -C b',
         "echo -B b -DA=1 | xargs cmake; make -C b",
         "echo 1 | xargs -I % cmake -B b -DA=%; make -C b",
         "uv tool run --with ninja cmake -B b -DA=1; make -C b",

@@ -251,7 +251,9 @@ def _located(build: Build, job: Job, files: Files) -> Build:
     system, source = SYSTEMS[build.system], _source_of(build)
     directory = job.name_of(source)
     if system.loads_into_python and build.source.endswith(".tar.gz"):  # its source distribution
-        source, directory = job.checkout, ""
+        for part in ("", *files.listed("", ("",))[:100]):
+            if _has_files(build, part, files):
+                return replace(build, directory=part)
     if not is_known(source) and not system.runs_generated_files:
         return replace(build, obstacle="the directory it builds is known only when it runs")
     if directory is not None and _has_files(build, directory, files):
@@ -278,7 +280,7 @@ def _staged(build: Build, job: Job, files: Files) -> Build | None:
         for name in system.files:
             if origin := origin_of(posixpath.join(_source_of(build), name), job, files, changes):
                 origins.setdefault(system.name, posixpath.dirname(origin))
-    if own.name not in origins:
+    if own.name not in origins or _NOT_THE_PROJECT.search(origins[own.name]):
         return None
     remarks = ("it builds a copy of the source",)
     build = replace(build, directory=origins[own.name], stage=_source_of(build), remarks=remarks)

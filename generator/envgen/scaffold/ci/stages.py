@@ -20,7 +20,7 @@ def joined(jobs: Sequence[Job], budget: Budget) -> list[Job]:
             configuring.setdefault(job.name, []).append(job)
         elif compiles and not configures:
             compiling.add(id(job))
-    results, continued = [], set()
+    results, continued = list[Job](), set[int]()
     for job in jobs:
         needed = [each for name in job.needs[:50] for each in configuring.get(name, ())]
         budget.spend(len(needed))

@@ -74,13 +74,19 @@ def merged(states: Sequence[State]) -> State:
 
 
 def _common(ours: tuple[str, ...], theirs: tuple[str, ...]) -> tuple[str, ...]:
-    """Keep the items or the words with which both start, as when a branch appends an option."""
-    if len(ours) == len(theirs) == 1:
-        name = ours[0].rpartition("/")[2]
-        if name and name == theirs[0].rpartition("/")[2] and " " not in ours[0] + theirs[0]:
-            return (f"{UNKNOWN}/{name}",)  # one program, wherever it was found
-        return (" ".join([*_same_start(ours[0].split(), theirs[0].split()), UNKNOWN]),)
-    return (*_same_start(ours, theirs), UNKNOWN)
+    """Keep the items or the words that both have at each end, as when a branch adds an option."""
+    if not len(ours) == len(theirs) == 1:
+        return _same_ends(ours, theirs)
+    name = ours[0].rpartition("/")[2]
+    if name and name == theirs[0].rpartition("/")[2] and " " not in ours[0] + theirs[0]:
+        return (f"{UNKNOWN}/{name}",)  # one program, wherever it was found
+    return (" ".join(_same_ends(ours[0].split(), theirs[0].split())),)
+
+
+def _same_ends(ours: Sequence[str], theirs: Sequence[str]) -> tuple[str, ...]:
+    start = list(_same_start(ours, theirs))
+    end = list(_same_start(ours[len(start) :][::-1], theirs[len(start) :][::-1]))
+    return (*start, UNKNOWN, *reversed(end))
 
 
 def _same_start(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[str]:
