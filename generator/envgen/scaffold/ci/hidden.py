@@ -15,6 +15,11 @@ from envgen.scaffold.ci.dashboards import dashboard_of
 from envgen.scaffold.ci.files import Files
 from envgen.scaffold.ci.model import BUILDING_ACTION, Build, Command, Job, shown
 
+_MOST_BUILDS = 32
+# Each only passes its arguments on, or is read elsewhere.
+_NO_BUILDER = re.compile(
+    r"(ba)?sh|docker|podman|cmake3?|ctest|pip[\d.]*|uvx?|sed|grep|printf|xargs"
+)
 _SHELL_SCRIPT = re.compile(r"[\w-]*(build|compile)[\w-]*\.sh")
 # Each runs the project's own build.
 _PACKAGER = re.compile(
@@ -32,18 +37,38 @@ def builds_of(job: Job, own: BuildSystem | None, below: str, files: Files) -> li
     """Give the job's own commands, or else a build that is known in part, or else the obstacles."""
     if builds := own_commands.builds_of(job, files):
         return builds
-    obstacles = []
+    obstacles, found = [], dict[object, Build]()
     for command in job.commands:
         if command.is_before_checkout:
             continue
         words = [posixpath.basename(word[-100:]) for word in command.words[:20]]
         name = own_commands.script_name(command, job, files) or _builder(command, words, job, files)
-        if name and own:
-            system = _native(own, below, files) if command.program in ("spack", "conan") else own
-            return [_hidden(command, name, system, below, job, files)]
-        if obstacle := _obstacle(command, words, job, files):
+        name = name or _given_options(command, job)
+        if name and own and len(found) < _MOST_BUILDS:
+            is_native = command.program in ("spack", "conan", "ctest") or _has_options(command)
+            system = _native(own, below, files) if is_native else own
+            build = _hidden(command, name, system, below, job, files)
+            found.setdefault((build.options, build.is_only_tested), build)
+        elif obstacle := _obstacle(command, words, job, files):
             obstacles.append(Build(command=command, source=".", obstacle=obstacle))
-    return obstacles
+    # A script may be run once for each stage, and a packager once for each variant.
+    builds = [build for build in found.values() if not build.is_only_tested]
+    builds = [build for build in builds if build.options] or builds
+    return builds or [*found.values()][:1] or obstacles
+
+
+def _given_options(command: Command, job: Job) -> str:
+    """Name a program that is not followed, if it is given CMake's options."""
+    if not _has_options(command) or command.is_followed or job.name_of(command.directory) is None:
+        return ""
+    if _NO_BUILDER.fullmatch(command.program[:100]) or command.compiles:
+        return ""
+    is_read = any(system.read_command(command.words) for system in SYSTEMS.values())
+    return "" if is_read or "pip" in command.words[:3] else shown(command.program)
+
+
+def _has_options(command: Command) -> bool:
+    return any(word.startswith("-DCMAKE_") for word in command.words[:200])
 
 
 def _hidden(
@@ -67,6 +92,7 @@ def _hidden(
         options=system.options_for_script(dashboard.options),
         switches=dashboard.options,
         env=dashboard.env,
+        is_only_tested=not dashboard.configures,
         is_hidden=not dashboard.is_complete,
         left_out=() if dashboard.is_complete else (f"a part of what {name} sets",),
     )

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from envgen.buildsystems import BuildSystem
-from envgen.scaffold.ci import github, gitlab, wheels
+from envgen.scaffold.ci import github, gitlab, stages, unfollowed, wheels
 from envgen.scaffold.ci.builds import builds_before, builds_of
 from envgen.scaffold.ci.configurations import Configuration, configuration_of
 from envgen.scaffold.ci.files import Budget, Files, PastLimit, StepRunner
 from envgen.scaffold.ci.model import Build, Inexpressible, Job
 
 _MOST_BUILDS = 2000
+_OTHER_SERVICES = ("Jenkinsfile", ".circleci/config.yml", "azure-pipelines.yml", ".travis.yml")
 
 
 @dataclass(kw_only=True)
@@ -35,14 +36,15 @@ def read_ci(
     root: Path, system: BuildSystem | None, below: str, run_step: StepRunner | None = None
 ) -> ProjectCi:
     files, found = Files(root, run_step), ProjectCi()
-    jobs = (*github.jobs(files), *gitlab.jobs(files))
-    files.budget = Budget()  # the jobs that were followed within the limit still count
+    jobs = _jobs(files)
     try:
         if files.images.learn():
-            jobs = (*github.jobs(files), *gitlab.jobs(files))
-            files.budget = Budget()
-        for job in jobs:
-            for inside, build in _builds(job, files, system, below):
+            jobs = _jobs(files)
+        for job in stages.joined(jobs, files.budget):
+            builds = list(_builds(job, files, system, below))
+            if not builds and (why := unfollowed.reason_for(job, files)):
+                found.inexpressible.append((job, why))
+            for inside, build in builds:
                 try:
                     found.configurations.append(_described(inside, build, files, system, below))
                 except Inexpressible as reason:
@@ -51,8 +53,19 @@ def read_ci(
                 raise PastLimit(f"{_MOST_BUILDS:,} builds")
     except PastLimit as limit:
         files.pass_over("The rest of the CI", f"is past the limit of {limit}")
+    for name in _OTHER_SERVICES:
+        if (root / name).is_file():
+            files.pass_over(name, "is neither GitHub's nor GitLab's")
     found.notes += files.notes
     return found
+
+
+def _jobs(files: Files) -> list[Job]:
+    jobs = []
+    for service in (github, gitlab):
+        jobs += service.jobs(files)
+        files.budget = Budget()  # the jobs that were followed within the limit still count
+    return jobs
 
 
 def _builds(

@@ -35,11 +35,22 @@ class Workspace(ControlFlow):
 
     def _unmounted(self, path: str) -> str:
         if path.startswith(WORKSPACE):
-            return path
-        for target, source in self._context.mounts:
-            if target and f"{path}/".startswith(f"{target}/"):
-                return source + path.removeprefix(target)
+            return self._uncopied(path)
+        # The runner names the workspace after the repository.
+        named = (posixpath.join(posixpath.dirname(WORKSPACE), self._files.root.name), WORKSPACE)
+        for written, source in (*self._context.mounts, named):
+            for target in (written, re.sub(r"^/(home/\w+|root)(?=/)", HOME, written)):
+                if target and f"{path}/".startswith(f"{target}/"):
+                    return source + path.removeprefix(target)
         return _RUNNERS_WORKSPACE.sub(WORKSPACE, path)
+
+    def _uncopied(self, path: str) -> str:
+        """Take a file below a missing directory with the project's name for the checkout's."""
+        own, _, rest = path.removeprefix(f"{WORKSPACE}/").partition("/")
+        if own != self._files.root.name or self._job.checkout != WORKSPACE:
+            return path
+        is_copy = self._files.has(rest) and not self._files.has_directory(own)
+        return posixpath.join(WORKSPACE, rest) if is_copy else path
 
     def _name_in_checkout(self, path: str) -> str:
         return self._job.name_of(self._path(path)) or UNKNOWN
@@ -59,6 +70,9 @@ class Workspace(ControlFlow):
             for word in command.words[1:20] if command.program == "mkdir" else ():
                 if posixpath.normpath(posixpath.join(command.directory, word)) == path:
                     return True
+        self._budget.spend(len(self._job.changes) // 20)
+        for change in reversed(self._job.changes):
+            path = change.source if change.source and change.path == path else path
         name = self._job.name_of(path)
         return name is not None and self._files.has_directory(name)
 
@@ -66,6 +80,10 @@ class Workspace(ControlFlow):
         self._written.setdefault(file, []).append(text)
         if text.strip(f"{UNKNOWN}\n") and not file.startswith(_NOT_FILES):
             self._change(Change(path=self._path(file), text=text, appends=appends))
+
+    def _leave_out(self, what: str) -> None:
+        if what not in self._job.left_out and not self._context.is_before_checkout:
+            self._job.left_out += (what,)
 
     def _change(self, change: Change) -> None:
         job = self._job
