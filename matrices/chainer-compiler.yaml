@@ -7,7 +7,7 @@ matrix:
   compiler: gcc-10
   cuda: [none, 11.2]
   driver: [stub, host]
-  cudnn: 8
+  cudnn: 7 # 8 removed cudnnSetRNNDescriptor
   python: 3.7 # the last that onnx 1.6 has wheels for
   protobuf: any
   opencv: [none, any]
@@ -19,7 +19,6 @@ include:
     compiler: gcc-7
     cuda: 10.0@nvidia
     driver: stub
-    cudnn: 7
     cmake: 3.18 # FindCUDA knows CUDA 10's cuBLAS from 3.12.2 on
   - {<<: *cuda10, name: chainer-compiler-cuda10-nostub, driver: host}
 cuda_libs: [cublas, cusolver, nvrtc, nvtx]

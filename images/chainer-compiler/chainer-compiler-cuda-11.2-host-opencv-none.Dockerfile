@@ -7,7 +7,7 @@
 #   python: 3.7
 #   protobuf: any
 #   blas: openblas
-#   cudnn: 8
+#   cudnn: 7
 #
 # Its parts:
 #   tools (apt): Ninja, Make, pkg-config, git, ccache and common utilities, which every environment
@@ -16,7 +16,7 @@
 #   cmake 3.18.4 (apt): CMake, which every environment has
 #   python 3.7 (conda): Python with its headers, pip and venv
 #   cuda 11.2 (apt): NVIDIA's CUDA toolkit
-#   cudnn 8 (conda): cuDNN, which has effect only with CUDA
+#   cudnn 7 (conda): cuDNN, which has effect only with CUDA
 #   openblas 0.3.13 (apt): OpenBLAS, with CBLAS and LAPACK
 #   protobuf 3.12.4 (apt): Protocol Buffers for C++, with protoc
 #   packages (pip): the matrix or the project asks for them
@@ -74,8 +74,8 @@ RUN apt-get update \
 RUN --mount=type=bind,from=micromamba,source=/bin/micromamba,target=/tmp/micromamba \
     /tmp/micromamba create --yes --root-prefix /tmp/mamba --prefix /opt/cudnn \
         --override-channels --channel conda-forge \
-        cuda-version=11.2 \
-        cudnn=8 \
+        cudatoolkit=10.2 \
+        cudnn=7 \
     && rm -rf /tmp/mamba
 
 # Install conda-forge's packages in /opt/python. It is solved on its own, and never activated.
@@ -124,7 +124,7 @@ RUN rm -f /usr/lib/x86_64-linux-gnu/libcuda.so /usr/lib/x86_64-linux-gnu/libcuda
     && ln -sf /usr/local/bin/cc /usr/lib/nvidia-cuda-toolkit/bin/gcc \
     && ln -sf /usr/local/bin/c++ /usr/lib/nvidia-cuda-toolkit/bin/g++
 
-# cudnn 8: cuDNN, which has effect only with CUDA
+# cudnn 7: cuDNN, which has effect only with CUDA
 RUN ln -s /opt/cudnn/include/cudnn*.h /usr/local/include \
     && ln -s /opt/cudnn/lib/libcudnn*.so* /usr/local/lib
 

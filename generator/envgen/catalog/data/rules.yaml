@@ -105,6 +105,12 @@ compiler-std:
   reason: "@compiler@ has no mode for C++@std@"
   source: real compiles
 
+cudnn-7:
+  when: {cudnn: "<8", cuda_arch: ">=80"}
+  level: warn
+  reason: cuDNN 7 was built for CUDA 10, so it has no kernels for sm_80 or later
+  source: cuDNN's support matrix
+
 protobuf-std:
   when: {std.year: "<@protobuf.std@", protobuf: any}
   reason: protobuf @protobuf@ needs the C++ standard of @protobuf.std@ or a later one, not C++@std@

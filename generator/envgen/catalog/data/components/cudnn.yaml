@@ -21,7 +21,10 @@ providers:
     cases:
       - {when: {cuda.provider: conda}, prefix: /opt/cuda}
       - {when: {cuda: "<11"}, packages: [cudatoolkit=@cuda.major@.@cuda.minor@]}
-      - {when: {cuda: ">=11,<12"}, packages: [cuda-version=@cuda.major@.@cuda.minor@]}
+      # cuDNN 7 has no build for CUDA 11, but has its own runtime linked in.
+      - {when: {cuda: ">=11,<12", version: "<8"}, packages: [cudatoolkit=10.2]}
+      - when: {cuda: ">=11,<12", version: [none, ">=8"]}
+        packages: [cuda-version=@cuda.major@.@cuda.minor@]
       - when: {cuda: ">=12", cuda.provider: [apt, nvidia]}
         packages: [cuda-version=@cuda.major@]
 check: |
