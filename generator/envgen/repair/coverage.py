@@ -2,7 +2,7 @@
 
 from envgen.model import Case, Reach, Result
 from envgen.repair.outcomes import Outcome, Phase, has_failed, phase_of, tests_run
-from envgen.runner.gpu_tests import matches_any
+from envgen.runner.gpu_tests import SET_ASIDE, matches_any
 
 
 def reaches_more(after: Outcome, before: Outcome) -> bool:
@@ -23,12 +23,17 @@ def hides_failed_test(after: Outcome, before: Outcome) -> bool:
     if phase_of(before) is not Phase.TESTS or phase_of(after) < Phase.NO_TESTS:
         return False
     statuses = {case.name: case.status for case in after.cases}
+    newly_aside = _set_aside(after) - _set_aside(before)
     for case in _failures_to_keep(before):
+        if _is_among(newly_aside, case):  # it got as far as asking for a GPU
+            continue
         # An error in loading a file of tests has another name than the tests in it.
         is_gone = case.name not in statuses and tests_run(after) < tests_run(before)
         if is_gone or statuses.get(case.name) == "skipped":
             return True
-    return not has_failed(after) and not set(before.reach.started) <= set(after.reach.started)
+    if has_failed(after) or newly_aside:
+        return False
+    return not set(before.reach.started) <= set(after.reach.started)
 
 
 def hides_broken_source(after: Outcome, before: Outcome) -> bool:
@@ -58,6 +63,16 @@ def _failures_to_keep(result: Result) -> list[Case]:
     excused = [name for each in remedies for name in each["project"].get("needs_gpu", ())]
     failed = (case for case in result.cases if case.status == "failed")
     return [case for case in failed if not matches_any(excused, case.name)]
+
+
+def _set_aside(result: Result) -> set[str]:
+    return {case.name for case in result.cases if case.message == SET_ASIDE}
+
+
+def _is_among(patterns: set[str], case: Case) -> bool:
+    """Tell whether patterns name a test, or tests of the file that failed to load."""
+    in_its_file = any(each.startswith(f"{case.name}.") for each in patterns)
+    return in_its_file or matches_any(list(patterns), case.name)
 
 
 def _reach(outcome: Outcome) -> Reach:

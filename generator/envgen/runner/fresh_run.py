@@ -19,7 +19,7 @@ from envgen.record.reach import reach_of
 from envgen.runner import advice, explain, inspection, outputs
 from envgen.runner.cache.setup import SetupCache
 from envgen.runner.cache.transfer import CacheTransfer
-from envgen.runner.gpu_tests import matches_any
+from envgen.runner.gpu_tests import SET_ASIDE, matches_any
 from envgen.runner.proof import prove
 from envgen.runner.proof.build import Build
 from envgen.runner.scheduler import Scheduler
@@ -32,8 +32,6 @@ from envgen.sandbox.gpus import Gpu
 from envgen.sandbox.work_tree import WorkTree
 from envgen.source.snapshot import Snapshot
 from envgen.steps import STEPS, Step
-
-_NEEDS_GPU = "It needs a GPU, and runs only with --gpus."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -240,7 +238,7 @@ class FreshRun:
         cases = [Case(name=n, status="skipped", message="It runs only with --gpus.") for n in names]
         for name in () if self._gpu else self._job.project.needs_gpu:
             if not any(matches_any([name], case.name) for case in reported):
-                cases.append(Case(name=name, status="skipped", message=_NEEDS_GPU))
+                cases.append(Case(name=name, status="skipped", message=SET_ASIDE))
         return cases
 
     def _collect_artifacts(self, runner: StepRunner) -> list[str]:

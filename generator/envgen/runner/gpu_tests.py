@@ -20,6 +20,8 @@ from envgen.layout import STATE
 from envgen.model import Case, Finding
 from envgen.util.text import counted, listing
 
+SET_ASIDE = "It needs a GPU, and runs only with --gpus."
+
 _ONLY_LOOKS = re.compile(r"GetDeviceCount|DeviceGetCount|GetVersion|cuda(Get|PeekAt)LastError")
 _USES = re.compile(r"_*cu(da|blas|dnn|fft|rand|solver|sparse)?[A-Z]\w+")
 _RAISED = re.compile(r"(?m)^E +\S.*|^\S+:\d+: \w+$")  # in pytest's traceback

@@ -50,7 +50,7 @@ def test_all_violations_are_shown_and_mended_together():
     ("rule", "text"),
     [
         ("cccl-std", "cuda=13.0 std=14"),
-        ("cudnn-7", "base=debian:11 cuda=11.2 cudnn=7 cuda_arch=80"),
+        ("cudnn-7", "compiler=gcc-11 cuda=11.8 cudnn=7 cuda_arch=80"),
         ("cuda-update", "cuda=12.4.1"),
         ("cuda-arch-cmake", "cuda=12.4 cuda_arch=75 cmake=3.18"),
         ("cuda-arch-native", "cuda=12.4 cuda_arch=native"),

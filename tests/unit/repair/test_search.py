@@ -1,10 +1,14 @@
 """What the loop of `test --fix` tries, and what it keeps."""
 
+from datetime import date
+
 import pytest
 import yaml
 
 from envgen.model import Case, Reach
+from envgen.repair import moves
 from envgen.repair.trials import MOST_ROUNDS
+from envgen.runner.gpu_tests import SET_ASIDE
 from support.repairs import PASSED, SYNTAX, failed, fixer, has, lacks, untested
 
 fix = pytest.fixture(fixer, name="fix")
@@ -242,6 +246,24 @@ def test_a_remedy_under_which_the_failed_test_is_skipped_is_taken_back(fix):
     skips = PASSED | {"cases": cases}
     done = fix("matrix: {}", lambda each: skips if has(each, "bc") else lacks("bc", "test"))
     assert (done.statuses, done.diff) == (["failed"], "")
+
+
+@pytest.mark.parametrize(("aside", "is_kept"), [("a.*", True), ("b.*", False)])
+def test_a_guess_stays_if_what_failed_then_only_needs_a_gpu(fix, aside, is_kept, monkeypatch):
+    monkeypatch.setattr(moves, "_date_of", lambda _: date(2019, 10, 2))
+
+    def outcome(environment):
+        if environment.project.needs_gpu:
+            cases = (Case(name=aside, status="skipped", message=SET_ASIDE),)
+            return {"status": "built", "cases": cases}
+        if environment.recipe.packages.pip_before:
+            return failed("test", remedy={"project": {"needs_gpu": [aside]}}, kind="gpu-tests") | {
+                "cases": (Case(name=aside.replace("*", "kernel"), status="failed"),)
+            }
+        return failed("test")
+
+    done = fix("matrix: {python: 3.7}\npackages: {pip: [numpy]}", outcome)
+    assert done.statuses == (["built"] if is_kept else ["failed"])
 
 
 def test_a_contradicted_axis_is_not_dropped_or_escaped(fix):
