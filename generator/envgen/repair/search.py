@@ -113,7 +113,7 @@ class Search:
             had_failed = any(failures.values())
             for n in failing:
                 failures[n].append(end.outcomes[n])
-            if failing and guess.lead in _COMMANDS and not failed_command:
+            if failing and guess.lead in _COMMANDS:  # a later one found what the earlier lacked
                 failed_command, second_best = guess.lead, (nearer, end)
             elif nearer and (not second_best or (failing and not had_failed)):
                 second_best = nearer, end

@@ -202,7 +202,8 @@ def reaching(fields, **files):
         ("test-script", {"started": "b.c", "read": "seen data"}, False),
     ],
 )
-def test_a_failed_test_moves_only_to_where_it_finds_more(fix, kind, elsewhere, is_kept):
+@pytest.mark.parametrize("there", [PASSED, failed("test")], ids=["passes", "fails"])
+def test_a_failed_test_moves_only_to_where_it_finds_more(fix, kind, elsewhere, is_kept, there):
     leads = [(kind, {"project": {"test": [each]}}) for each in ("./a", "cd b && ../a")]
 
     def outcome(environment):
@@ -211,10 +212,10 @@ def test_a_failed_test_moves_only_to_where_it_finds_more(fix, kind, elsewhere, i
             return untested(*leads)
         if commands == ("./a",):
             return reaching(failed("test"), started="a.c", read="seen")
-        return reaching(PASSED, **elsewhere)
+        return reaching(there, **elsewhere)
 
     done = fix("matrix: {}", outcome)
-    expected = (["passed"], "cd b && ../a") if is_kept else (["failed"], "./a")
+    expected = ([there["status"]], "cd b && ../a") if is_kept else (["failed"], "./a")
     assert (done.statuses, done.data["project"]["test"]) == expected
 
 

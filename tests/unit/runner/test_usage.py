@@ -89,6 +89,7 @@ def test_a_program_is_a_test_by_its_sources_whatever_its_name():
         "test_stress": ["stress.c"],
         "app": ["main.c", "self_test.c"],
         "tool": ["tool.c"],
+        "solver": ["solver.c", "self_test.c"],
         "generator": ["tests/generator.c"],
     }
     commands = [link(n, sources=[f"/s/{each}" for each in files]) for n, files in sources.items()]
