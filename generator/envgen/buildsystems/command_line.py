@@ -11,6 +11,10 @@ _CHORE = re.compile(
     r"[a-z]*(lint(ers?|ing)?|format(ter|ting)?|style|tidy|clean(up)?|docs?|documentation|html"
     r"|doxygen|help|spell(ing|check)?|matrix|upload)"
 )
+# Targets that print something, or that write or pack sources.
+_IDLE_TARGET = re.compile(
+    r"(info|print|show|(re)?generate)([-_].*)?|version|codegen|s?dist|.*[-_]sources?"
+)
 # The long options of pip, uv, conda, apt and dnf that take no value.
 _INSTALLERS_SWITCH = re.compile(
     r"--(no|allow|ignore|force|disable|assume|fix|skip|non|break|strict|require|prefer|auto)[\w-]*"
@@ -51,6 +55,10 @@ def is_chore(name: str) -> bool:
     return any(map(_CHORE.fullmatch, re.findall("[a-z]+", name[:100].lower())))
 
 
+def compiles_nothing(target: str) -> bool:
+    return is_chore(target) or _IDLE_TARGET.fullmatch(target[:100]) is not None
+
+
 def targets_in(words: Sequence[str]) -> list[str]:
     """Give the targets that a command of Make's or Ninja's, or `cmake --build`, names."""
     if "--build" in words:
@@ -63,7 +71,7 @@ def targets_in(words: Sequence[str]) -> list[str]:
 def runner_compiles(words: Sequence[str]) -> bool:
     """Tell whether a command that builds some targets, or else the default, compiles anything."""
     targets = targets_in(words)
-    return "--version" not in words and not (targets and all(map(is_chore, targets)))
+    return "--version" not in words and not (targets and all(map(compiles_nothing, targets)))
 
 
 def ninja_compiles(words: Sequence[str]) -> bool:

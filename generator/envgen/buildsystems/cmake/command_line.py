@@ -121,6 +121,7 @@ def _assigned_in(text: str) -> dict[str, str]:
     """Give the variables that a CMake script sets. One that gets two values is unknown."""
     variables: dict[str, str] = {}
     for name, written in _SETTING.findall(text):
+        written = written.replace("${CMAKE_HOST_SYSTEM_NAME}", "Linux")
         value = re.sub(r"\$\w*+\{(\w*+)\}", lambda m: variables.get(m[1], UNKNOWN), written)
         value = value.strip('"')[:200]
         variables[name] = value if variables.get(name, value) == value else UNKNOWN

@@ -7,7 +7,7 @@ from dataclasses import replace
 from envgen.buildsystems.command_line import (
     UNKNOWN,
     Invocation,
-    is_chore,
+    compiles_nothing,
     is_known,
     program_of,
     runner_compiles,
@@ -36,7 +36,7 @@ def read(words: Sequence[str]) -> Invocation | None:
             continue
         elif "=" in value:
             settings.append(value)
-        elif is_known(value) and not is_chore(value):
+        elif is_known(value) and not compiles_nothing(value):
             named.append("all" if value in _USUAL_TARGETS else value)
     variables, options = variables_apart(settings)
     given = dict(pairs)

@@ -1,5 +1,6 @@
 """What well-known actions of other repositories do: set up a tool, install packages, or build."""
 
+import json
 import posixpath
 import re
 import shlex
@@ -8,9 +9,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from envgen.buildsystems.survey import words_of
+from envgen.scaffold.ci import strategy
 from envgen.scaffold.ci.files import Files, as_list, as_mapping, as_text
 from envgen.scaffold.ci.model import BUILDING_ACTION, UNKNOWN, WORKSPACE, Job
 
+_MOST_ARTIFACTS = 10
 _OPTIONS = re.compile(r"(config(ure)?|cmake|setup)[-_](options|opts|args|arguments|flags)")
 # By a part of the repository's name: the tool, and the inputs that may give its version.
 _TOOLS = {
@@ -110,6 +113,10 @@ def effect_of(action: str, inputs: Mapping[str, str], job: Job, files: Files) ->
             return _docker_run([], image, f"{inputs.get('install', '')}\n{inputs.get('run', '')}")
         case _ if re.search(r"bsd|solaris|cross-platform-actions|msys|cygwin", name):
             job.is_linux = False
+        case "download-artifact":
+            job.artifacts = [*job.artifacts[:_MOST_ARTIFACTS], path]
+        case _ if "matrix" in name and (rows := _rows_in(inputs, files)):
+            return Effect(outputs={"matrix": json.dumps({"include": rows})})
         case "industrial_ci" | "action-ros-ci":
             return Effect(script=elsewhere(name, inputs))
         case _ if _BUILDS.search(name.partition("/")[2]) and _settings_in(inputs):
@@ -117,6 +124,20 @@ def effect_of(action: str, inputs: Mapping[str, str], job: Job, files: Files) ->
         case _ if not re.search("^(actions|github|docker)/|setup|install|cache|upload", name):
             job.actions.append(name)
     return Effect()
+
+
+def _rows_in(inputs: Mapping[str, str], files: Files) -> list[dict[str, Any]]:
+    """Expand each `matrix` in the YAML that is given to an action which puts a matrix together."""
+    rows = []
+    pending: list[Any] = [{key: files.data(text) for key, text in inputs.items()}]
+    while pending:
+        files.budget.spend()
+        value = pending.pop(0)
+        if matrix := as_mapping(as_mapping(value).get("matrix")):
+            rows += strategy.combinations(matrix, files.budget)
+        if isinstance(value, dict | list):
+            pending += value.values() if isinstance(value, dict) else value
+    return rows
 
 
 def in_container(directory: str, runs: Mapping[str, Any], inputs: Mapping[str, str]) -> str:

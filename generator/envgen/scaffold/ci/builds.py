@@ -9,19 +9,28 @@ from envgen.buildsystems import SYSTEMS, BuildSystem
 from envgen.buildsystems.command_line import is_chore, targets_in
 from envgen.buildsystems.make.command_line import cleans
 from envgen.scaffold.ci import hidden, own_commands
+from envgen.scaffold.ci.compilers import asked_for
 from envgen.scaffold.ci.files import Files
 from envgen.scaffold.ci.model import UNKNOWN, Build, Command, Job, is_known, shown
 from envgen.scaffold.ci.preparation import changes_before
 from envgen.scaffold.ci.settings import name_and_value
 from envgen.scaffold.ci.shell.changes import origin_of
+from envgen.scaffold.ci.wheels import is_cibuildwheel
 
 _MOST_BUILDS = 32  # of one job
-_CACHED = re.compile(r"CC|CXX|CUDA(HOST)?CXX|(C|CXX|CUDA|LD)FLAGS")  # at the first configuring
+_CACHED = re.compile(r"CC|CXX|CUDA(HOST)?CXX|(C|CXX|F|CUDA|LD)FLAGS")  # at the first configuring
 _NOT_THE_PROJECT = re.compile(
     r"(?i)(^|/)(docs?|(third|3rd)[_-]?party|extern(al)?|vendor|deps)(/|$)"
 )
 _REAL_TARGET = re.compile(r"\b(all|install|tests?|check)\b")
-_CHORE_JOB = re.compile(r"(?i)(?<![a-z])(docs?|documentation|doxygen|pages|tidy|lint)(?![a-z])")
+_CHORE_JOB = re.compile(
+    r"(?i)(?<![a-z])(docs?|documentation|doxygen|pages|website|tidy|lint|format|style|inspect"
+    r"|[a-z]*report)(?![a-z])"
+)
+_SAVES_SETTINGS = re.compile(r"config(ure)?")  # a target of Make's
+_SKIPS_COMPILING = re.compile(
+    r"(?!UV_|PIP_)(\w+_)?((SKIP|NO)_(CMAKE|BUILD|COMPILE|EXT(ENSIONS?)?)|USE_PRECOMPILED)"
+)
 _COMPILING_MAKEFILE = re.compile(
     r"(?m)\b(CC|CXX|FC|NVCC|MAKE|gcc|cmake|nvcc|pip|setup\.py)\b|^-?include |\.(o|c|cc|cpp|cu)\b"
 )
@@ -31,7 +40,7 @@ def builds_of(job: Job, files: Files, own: BuildSystem | None, below: str) -> li
     """List a job's builds of the draft's directory, or else the next best that it has."""
     if _only_does_chores(job, files.root.name):
         return []
-    configured = _all_builds(job, files)
+    configured = [each for each in _all_builds(job, files) if not _is_prebuilt(each, job, files)]
     every = [build for build in configured if not build.is_only_configured]
     found = [build for build in every if not build.obstacle]
     main = [build for build in found if build.directory == below]
@@ -79,6 +88,22 @@ def builds_of(job: Job, files: Files, own: BuildSystem | None, below: str) -> li
             replace(build, earlier=earlier, later=tuple(later), left_out=build.left_out + left_out)
         )
     return results
+
+
+def _is_prebuilt(build: Build, job: Job, files: Files) -> bool:
+    """Tell whether a Python package is told to compile nothing, or is given another job's files."""
+    if not SYSTEMS[build.system].loads_into_python:
+        return False
+    files.budget.spend(len(build.command.env) // 10 + len(job.changes) * len(job.artifacts) // 20)
+    for name, value in build.command.env.items():
+        if _SKIPS_COMPILING.fullmatch(name[:100]) and value.lower() in ("1", "on", "true", "yes"):
+            return True
+    places = set(job.artifacts)
+    for change in changes_before(build, job):
+        if f"{change.source}/".startswith(tuple(f"{each}/" for each in job.artifacts)):
+            places.update([change.path, posixpath.dirname(change.path)])
+    names = filter(None, map(job.name_of, places))
+    return any(files.has(f"{name}/__init__.py") for name in names)
 
 
 def _checked(builds: Sequence[Build], job: Job, below: str) -> list[Build]:
@@ -136,9 +161,8 @@ def builds_before(
     wheel: Build, job: Job, files: Files, own: BuildSystem | None, below: str
 ) -> tuple[Build, ...]:
     """List what a wheel's hooks build of the checkout, such as the library that it wraps."""
-    hooks = replace(job, commands=job.commands[: job.position_of(wheel.command)])
     parts = {}
-    for build in builds_of(hooks, files, own, below):
+    for build in builds_of(job.before(wheel.command), files, own, below):
         for part in (*build.earlier, build):
             is_wheels = (part.directory, part.system) == (wheel.directory, wheel.system)
             if not part.obstacle and not is_wheels and (part.own_build or not part.is_hidden):
@@ -261,7 +285,7 @@ def _located(build: Build, job: Job, files: Files) -> Build:
     if staged := _staged(build, job, files):
         return staged
     # A directory that is wholly missing is most often a dependency's clone.
-    if directory and files.has_directory(directory.partition("/")[0]):
+    if directory and (files.has_directory(directory.partition("/")[0]) or is_cibuildwheel(build)):
         missing = shown(f"{directory}/{system.files[0]}")
         obstacle = f"it builds {missing}, which the checkout lacks"
         return replace(build, directory=directory, obstacle=obstacle)
@@ -361,6 +385,7 @@ def _joined(builds: Sequence[Build], job: Job) -> list[Build]:
     """Join the runs of Make that have the same settings, with no cleaning between them."""
     if not all(SYSTEMS[build.system].runs_generated_files for build in builds):
         return list(builds)
+    builds = _with_saved_settings(builds)
     # Beside runs with settings, a bare one for some targets only prepares or follows up.
     if any(map(_has_settings, builds)):
         builds = [build for build in builds if _has_settings(build) or not _is_errand(build)]
@@ -371,13 +396,39 @@ def _joined(builds: Sequence[Build], job: Job) -> list[Build]:
         is_clean |= cleans(command.words)
         if (build := by_command.get(id(command))) is None:
             continue
-        if is_clean or _settings(build) != _settings(joined[-1]):
-            joined.append(build)
-        else:
+        if not is_clean and _settings(build) == _settings(joined[-1]):
             targets = dict.fromkeys((joined[-1].targets or ("all",)) + (build.targets or ("all",)))
             joined[-1] = replace(joined[-1], targets=() if [*targets] == ["all"] else (*targets,))
+        elif is_clean or not _follows_up(build, joined[-1]):
+            joined.append(build)
         is_clean = False
     return joined
+
+
+def _with_saved_settings(builds: Sequence[Build]) -> list[Build]:
+    """Give the settings of `make configure` to the runs after it, which then stand for it."""
+    results: list[Build] = []
+    saved: dict[str, Build] = {}  # by directory
+    for build in builds:
+        if build.targets and all(map(_SAVES_SETTINGS.fullmatch, build.targets)):
+            saved[build.directory] = build
+        elif before := saved.get(build.directory):
+            results = [each for each in results if each is not before]
+            options = tuple(dict.fromkeys((*before.options, *build.options)))
+            build = replace(build, options=options, env={**before.env, **build.env})
+        results.append(build)
+    return results
+
+
+def _follows_up(build: Build, before: Build) -> bool:
+    """Tell whether a run only asks for more targets, in a tree that is wholly built."""
+    places = [(each.directory, each.command.image) for each in (build, before)]
+    tools = [asked_for({}, {**each.command.env, **each.env}) for each in (build, before)]
+    is_built = not before.targets or "all" in before.targets
+    is_alike = places[0] == places[1] and tools[0] == tools[1]
+    return (
+        is_built and is_alike and not _is_errand(replace(before, targets=())) and _is_errand(build)
+    )
 
 
 def _is_errand(build: Build) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from envgen import catalog
 from envgen.buildsystems.cmake import command_line as cmake
-from envgen.scaffold.ci.model import Inexpressible, shown
+from envgen.scaffold.ci.model import Command, Inexpressible, shown
 from envgen.util.patterns import matches, version_key
 
 _COMPILER = re.compile(
@@ -31,6 +31,10 @@ _MPI_WRAPPER = re.compile(r"mpi(?:cc|cxx|c\+\+|CC|(icp?[cx]|gcc|g\+\+))(?:[.-]\w
 _BEHIND_MPI = ("OMPI_CXX", "MPICH_CXX", "I_MPI_CXX", "OMPI_CC", "MPICH_CC", "I_MPI_CC")
 _NAMES = {"llvm": "clang", "gnu": "gcc", "intel-llvm": "icx", "oneapi": "icx"}
 _PROCESSOR = re.compile(r"aarch64|arm64|arm(?=hf|v7|-linux)|riscv64|s390x|p(ower)?pc64le|i686")
+_ONLY_CLANG_TAKES = re.compile(
+    r"-(fcolor-diagnostics|stdlib=libc\+\+|Weverything|Qunused-arguments|fprofile-instr-generate"
+    r"|fcoverage-mapping|ftime-trace|ferror-limit|flto=thin|fsanitize=(memory|fuzzer))(?!\w)"
+)
 _NOT_LINUX = re.compile(r"android|ios|mingw|w64|win|darwin|apple|wasm|musl|none|elf|qnx|ohos|bsd")
 
 
@@ -98,6 +102,21 @@ def asked_for(variables: Mapping[str, str], env: Mapping[str, str]) -> str:
         if env.get(variable):
             return env[variable]
     return wrapper[1] or ""
+
+
+def shown_by_flags(command: Command) -> str:
+    """Give clang if a command names no compiler, and has a flag that gcc refuses.
+
+    The version is that of any tool of clang's that it names.
+    """
+    flags = [command.env.get(name, "") for name in ("CFLAGS", "CXXFLAGS")]
+    text = " ".join([*flags, *command.words[:200]])[:10_000]
+    if not _ONLY_CLANG_TAKES.search(text) or asked_for({}, command.env):
+        return ""
+    if re.search(r"(?i)compiler(:\w+)?=|\b(cc|cxx)=|toolchain|--preset", text):
+        return ""
+    version = re.search(r"clang(?:-[a-z]+)?(-\d\d?)\b", text)
+    return f"clang{version[1] if version else ''}"
 
 
 def named_in(toolchain: str) -> dict[str, str] | None:

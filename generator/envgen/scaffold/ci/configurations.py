@@ -13,6 +13,7 @@ from envgen.buildsystems.cmake.trace import is_true
 from envgen.scaffold.ci import (
     carrying,
     compilers,
+    fortran,
     libraries,
     own_commands,
     packagers,
@@ -52,9 +53,11 @@ class Configuration:
     axes: dict[str, str] = field(default_factory=dict)
     libraries: dict[str, str] = field(default_factory=dict)  # the axes that it could do without
     pinned: dict[str, str] = field(default_factory=dict)  # such axes, at versions that it fetches
+    fortran: str = ""  # its Fortran compiler
     required_apt: list[str] = field(default_factory=list)  # that its commands run
     is_cuda_idle: bool = False  # its image has CUDA, and it was not seen to ask for that
     is_compiler_open: bool = False  # no option or variable names it
+    is_compiler_unknown: bool = False  # nor does anything else
     names_nvcc: bool = False
     ignored_rules: list[str] = field(default_factory=list)
     options: list[str] = field(default_factory=list)
@@ -80,7 +83,7 @@ def configuration_of(job: Job, build: Build, files: Files) -> Configuration:
     found.remarks += build.remarks
     found.left_out += [*job.left_out, *build.left_out, *installed.left_out]
     options, variables, env = _told(found, build, dependencies.moved, files)
-    _choose_toolchain(found, build, options, variables, env)
+    _choose_toolchain(found, build, variables, env, files, has_options=bool(options))
     _choose_libraries(found, dependencies, variables, env)
     kept = Kept(job=job, build=build, moved=dependencies.moved, files=files)
     kept.add_options(options)
@@ -92,6 +95,8 @@ def configuration_of(job: Job, build: Build, files: Files) -> Configuration:
     if found.axes.get("cuda_compiler") == "clang" and "stdlib" in found.axes:
         found.ignored_rules.append("libcxx-nvcc")  # the job shows that its CUDA takes libc++
     _keep_drivers(found, variables, env)
+    if "target" not in found.axes:
+        found.fortran = fortran.compiler_of(job, build, machine, variables | found.env, files)
     _keep_commands(found, build, dependencies, files)
     return found
 
@@ -128,17 +133,19 @@ def _told(
 def _choose_toolchain(
     found: Configuration,
     build: Build,
-    options: Sequence[str],
     variables: Mapping[str, str],
     env: Mapping[str, str],
+    files: Files,
+    *,
+    has_options: bool,
 ) -> None:
     job, machine = found.job, found.machine
     versions, sources = versions_of(job, machine, found.installed, variables, env)
     needs_icx = _refuse_other_toolkits(found, variables, env)
-    _choose_compiler(found, variables, env, versions)
+    _choose_compiler(found, variables, env, versions, _shown_compiler(found, build, files))
     if needs_icx and not found.axes["compiler"].startswith("icx"):
         raise Inexpressible(f"{shown(needs_icx)} needs a toolkit that envgen does not have")
-    is_described = job.checkouts or machine.base or options or any(versions.values())
+    is_described = job.checkouts or machine.base or has_options or any(versions.values())
     if build.is_hidden and not (is_described or build.own_build):
         raise Inexpressible("its machine and its settings are defined outside the checkout")
     if "target" in found.axes and not (build.system and SYSTEMS[build.system].loads_into_python):
@@ -168,7 +175,10 @@ def _choose_libraries(
         pinned["bazel"] = bazel[0]
     found.pinned = libraries.pinned_axes(pinned, found.libraries, found.left_out)
     found.left_out += dependencies.left_out
-    libraries.add_pins(installed, found.job, env, found.remarks)
+    # One of GitHub's runners has no framework, unless the job brings one.
+    may_install = found.job.actions or "python" in found.axes or installed.pip or installed.conda
+    if may_install or not found.machine.is_hosted or dependencies.commands:
+        libraries.add_pins(installed, found.job, env, found.remarks)
 
 
 def _keep_drivers(
@@ -181,14 +191,6 @@ def _keep_drivers(
     for name in ("CC", "CXX"):
         if re.fullmatch(r"h5p?(cc|c\+\+)", env.get(name, "")):  # which runs the usual compiler
             found.env[name] = env[name]
-    for name in ("CMAKE_Fortran_COMPILER", "FC"):
-        fortran = posixpath.basename(variables.get(name) or env.get(name, ""))
-        if re.fullmatch(r"gfortran-\d\d?", fortran):
-            found.required_apt.append(fortran)
-        elif re.fullmatch(r"ifx|ifort|nvfortran|lfortran", fortran):
-            found.options = [each for each in found.options if name_and_value(each)[0] != name]
-            found.required_apt.append("gfortran")
-            found.left_out.append(f"{fortran} (gfortran stands in)")
 
 
 def _packagers_options(
@@ -258,7 +260,8 @@ def _refuse_other_toolkits(
 ) -> str:
     """Give the name of a switch for SYCL, which only icx can serve."""
     if (target := cmake.tools_in(variables, {}).system) not in ("", "Linux"):
-        raise Inexpressible(f"it builds for {shown(target)}")
+        name = shown(target) if is_known(target) else "a system that it computes"
+        raise Inexpressible(f"it builds for {name}")
     is_turned_off, for_sycl, for_amd = False, "", ""
     for name, value in variables.items():
         is_on = value.lower() in ("1", "on", "true", "yes", "y", "enabled")
@@ -287,11 +290,20 @@ def _refuse_other_toolkits(
     return for_sycl
 
 
+def _shown_compiler(found: Configuration, build: Build, files: Files) -> str:
+    """Give the compiler that flags show a machine to have, in this job or another."""
+    if found.machine.is_base and not found.machine.is_custom:
+        return ""
+    image = build.command.image or found.job.image
+    return files.images.compilers.get(image) or compilers.shown_by_flags(build.command)
+
+
 def _choose_compiler(
     found: Configuration,
     variables: Mapping[str, str],
     env: Mapping[str, str],
     versions: Mapping[str, str],
+    by_flags: str,
 ) -> None:
     machine, installed = found.machine, found.installed
     named = compilers.asked_for(variables, env)
@@ -304,10 +316,15 @@ def _choose_compiler(
     is_open = not named and not installed.family and not machine.names_compiler
     if is_computed or is_open:
         named, source = compiler_in_labels(found.job, is_vague=is_computed or not machine.is_hosted)
+        if not named and by_flags:
+            named, source = by_flags, "flags that only clang takes there"
         if named:
             found.remarks.append(f"its compiler is taken from {source}")
         elif is_computed:
             found.left_out.append("its compiler, which it computes")
+        else:
+            is_told = "gcc" in versions or installed.has_conda_compiler
+            found.is_compiler_unknown = machine.hides_compiler and not is_told
     found.axes |= compilers.axes_of(named, installed.family or machine.family, versions)
     if target := compilers.target_in(named, variables, env):
         found.axes["target"] = target

@@ -15,7 +15,7 @@ from envgen.diagnosis import System
 from envgen.diagnosis.needs import provider
 from envgen.model import Environment
 from envgen.scaffold import checking
-from envgen.scaffold.ci import libraries
+from envgen.scaffold.ci import fortran, libraries
 from envgen.scaffold.ci.configurations import Configuration
 from envgen.scaffold.ci.installs import Installed, name_of
 from envgen.scaffold.ci.model import Inexpressible, shown
@@ -193,6 +193,7 @@ class EntryMaker:
         return not loaded.problem and not loaded.grants
 
     def _on_base(self, configuration: Configuration, base: str, compilers: str) -> Entry:
+        configuration = _with_fortran(configuration, base)
         machine, remarks = configuration.machine, [*configuration.remarks]
         axes = {"base": base, **configuration.axes}
         if not machine.is_base:
@@ -203,7 +204,9 @@ class EntryMaker:
         elif machine.is_custom:
             remarks.append(f"{base} stands in for {machine.name}")
         if axes["compiler"] in ("gcc", "clang"):
-            if not machine.is_base:
+            if configuration.is_compiler_unknown:
+                remarks.append("its compiler is not known")
+            elif not machine.is_base:
                 remarks.append("its compiler's version is not known")
             elif compilers != machine.base:
                 remarks.append(f"its compiler is {base}'s, not the job's")
@@ -338,6 +341,25 @@ def _plainer(configuration: Configuration) -> Iterator[Configuration]:
     if configuration.libraries or installed.apt or installed.conda or installed.pip:
         left_out = [*left_out, "its packages, with which envgen rejects it"]
         yield replace(configuration, installed=Installed(), libraries={}, left_out=left_out)
+
+
+def _with_fortran(configuration: Configuration, base: str) -> Configuration:
+    """Install the job's Fortran compiler. If the base lacks it, the base's own stands in."""
+    named, installed = configuration.fortran, configuration.installed
+    if not named:
+        return configuration
+    package = fortran.package_for(named, base)
+    configuration = replace(configuration, required_apt=[*configuration.required_apt, package])
+    if package == named:
+        return configuration
+    options = configuration.options
+    return replace(
+        configuration,
+        installed=replace(installed, apt=[each for each in installed.apt if each != named]),
+        options=[each for each in options if name_and_value(each)[0] not in fortran.VARIABLES],
+        env={**configuration.env, "FC": package},
+        left_out=[*configuration.left_out, f"{named} ({package} stands in)"],
+    )
 
 
 def _last_pins(items: Sequence[str]) -> list[str]:

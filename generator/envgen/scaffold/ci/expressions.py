@@ -56,16 +56,33 @@ class _Malformed(Exception):
 
 
 class Evaluator:
-    """`event` is that of the run which decides `a && b || c`, if nothing else does."""
+    """`event` is that of the run which decides `a && b || c`, if nothing else does.
 
-    def __init__(self, contexts: Mapping[str, Any], budget: Budget, event: str = "") -> None:
+    An unknown condition counts as `assumed`, if that is given.
+    """
+
+    def __init__(
+        self,
+        contexts: Mapping[str, Any],
+        budget: Budget,
+        event: str = "",
+        assumed: bool | None = None,
+    ) -> None:
         self.contexts, self.budget, self.event = PartlyKnown(contexts), budget, event
+        self.assumed = assumed
 
     def with_contexts(self, **contexts: Any) -> "Evaluator":
-        return Evaluator(self.contexts | contexts, self.budget, self.event)
+        return Evaluator(self.contexts | contexts, self.budget, self.event, self.assumed)
 
     def on(self, event: str) -> "Evaluator":
-        return Evaluator(self.contexts, self.budget, event)
+        return Evaluator(self.contexts, self.budget, event, self.assumed)
+
+    def assuming(self, holds: bool) -> "Evaluator":
+        return Evaluator(self.contexts, self.budget, self.event, holds)
+
+    def holds(self, value: object) -> bool | None:
+        known = truth(value)
+        return self.assumed if known is None else known
 
     def evaluate(self, expression: str) -> Any:
         try:
@@ -96,7 +113,7 @@ class Evaluator:
             return True
         is_bare = isinstance(condition, str) and "${{" not in condition
         value = self.evaluate(condition) if is_bare else self.on("").value(condition)
-        return truth(value) is not False
+        return self.holds(value) is not False
 
     def _chosen(self, expression: str) -> Any:
         """Evaluate. Make an open choice as a run on the project's own main branch would."""
@@ -141,6 +158,7 @@ class _Parser:
 
     def __init__(self, text: str, evaluator: Evaluator) -> None:
         self._contexts, self._budget = evaluator.contexts, evaluator.budget
+        self._holds = evaluator.holds
         tokens, position = [], 0
         while found := _TOKEN.match(text, position):
             self._budget.spend_on(found[0])
@@ -171,12 +189,14 @@ class _Parser:
         left = self._binary(level + 1)
         while sign := self._accept(*_PRECEDENCE[level]):
             right = self._binary(level + 1)
+            if sign == "&&" and truth(left) is None and (assumed := self._holds(left)) is not None:
+                left = assumed
             left = _logical(sign, left, right) if level < 2 else self._compare(sign, left, right)
         return left
 
     def _unary(self) -> Any:
         if self._accept("!"):
-            holds = truth(self._binary(len(_PRECEDENCE)))
+            holds = self._holds(self._binary(len(_PRECEDENCE)))
             return UNKNOWN if holds is None else not holds
         value = self._primary()
         while sign := self._accept(".", "["):
@@ -254,7 +274,7 @@ class _Parser:
                 return self._format(texts[0], texts[1:])
             case "case", [*pairs, default]:
                 for condition, result in zip(pairs[::2], pairs[1::2], strict=False):
-                    if (holds := truth(condition)) is not False:
+                    if (holds := self._holds(condition)) is not False:
                         return result if holds else UNKNOWN
                 return default
             case "contains" | "startswith", [str(whole), str(part)] if _is_unknown(whole):
@@ -262,6 +282,8 @@ class _Parser:
                 return (
                     is_known(part) and self._call(name, [known.replace(UNKNOWN, "\n"), part])
                 ) or UNKNOWN
+            case "fromjson", [_]:  # whose strings may have unknown parts
+                return self._from_json(texts[0])
             case _ if any(map(_is_unknown, arguments)):
                 return UNKNOWN
             case "contains", [list(items), sought]:
@@ -282,8 +304,6 @@ class _Parser:
                 return texts[0]
             case "tojson", [value]:
                 return self._to_json(value)
-            case "fromjson", [_]:
-                return self._from_json(texts[0])
         return UNKNOWN
 
     def _format(self, template: str, arguments: list[str]) -> str:

@@ -85,6 +85,10 @@ def _known_part(matrix: object) -> dict[str, Any]:
     return {key: value for key, value in as_mapping(matrix).items() if value != UNKNOWN}
 
 
+def _is_whole(matrix: object) -> bool:
+    return _known_part(matrix) == matrix
+
+
 def _local(uses: str) -> str:
     """Give the path in `./PATH`, or in `OWNER/NAME/PATH@REF`, as projects also name their own."""
     path = uses if uses.startswith("./") else "/".join(uses.partition("@")[0].split("/")[2:])
@@ -117,6 +121,8 @@ class _Workflow:
         self._files, self._name, self._found = files, name, found
         self._workflow = files.mapping(name)
         self._results = PartlyKnown()  # of the jobs so far
+        # The same, if each unknown condition holds and if none does.
+        self._results_if = {True: PartlyKnown(), False: PartlyKnown()}
         github = PartlyKnown(workspace=WORKSPACE, event=PartlyKnown(inputs=inputs))
         contexts = {"github": github, "inputs": inputs, "needs": self._results, "matrix": {}}
         self._evaluator = Evaluator(contexts, files.budget, event)
@@ -145,19 +151,36 @@ class _Workflow:
         needed = {as_text(name) for _, job in listed for name in as_list(job.get("needs"))}
         return sorted(listed, key=lambda job: job[0] not in needed)
 
-    def _rows(self, written: object) -> list[dict[str, Any]]:
-        """Expand a matrix, for each event if it depends on that. A row may be only partly known."""
+    def _assuming(self, evaluator: Evaluator, holds: bool) -> Evaluator:
+        needs = PartlyKnown(self._results | self._results_if[holds])
+        self._files.budget.spend(len(needs) // 10)
+        return evaluator.assuming(holds).with_contexts(needs=needs)
+
+    def _matrices(self, written: object) -> list[Any]:
+        """Give a matrix for each event, and for each outcome of the conditions that choose it."""
         matrices = [self._evaluator.on("").value(written)]
-        if _known_part(matrices[0]) != matrices[0]:
+        if not _is_whole(matrices[0]):
             matrices = [self._evaluator.on(event).value(written) for event in _EVENTS]
+        if "${{" not in str(written):
+            return matrices
+        chosen = [self._assuming(self._evaluator, holds).value(written) for holds in (True, False)]
+        chosen = [each for each in chosen if each and _is_whole(each)]
+        return [*filter(_is_whole, matrices), *chosen] if chosen[1:] else [*matrices, *chosen]
+
+    def _rows(self, written: object) -> list[dict[str, Any]]:
+        """Expand a matrix. A row may be only partly known."""
+        matrices = self._matrices(written)
+        if not any(map(_known_part, matrices)) and matrices != [{}]:
+            return [PartlyKnown()]
         rows: list[dict[str, Any]] = []
-        is_computed = not any(map(_known_part, matrices)) and matrices != [{}]
         for number, matrix in enumerate(matrices):
             known = _known_part(matrix)
             if matrix not in matrices[:number] and (known or known == matrix):
                 kind = dict if known == matrix or matrix.get("exclude") == UNKNOWN else PartlyKnown
-                rows += map(kind, strategy.combinations(known, self._files.budget))
-        return [PartlyKnown()] if is_computed else rows
+                new = strategy.combinations(known, self._files.budget)
+                self._files.budget.spend(len(new) * len(rows) // 20)
+                rows += [kind(row) for row in new if row not in rows]
+        return rows
 
     def _follow_matrix(self, name: str, written: Mapping[str, Any]) -> None:
         if not self._evaluator.may_hold(written.get("if")):
@@ -174,6 +197,17 @@ class _Workflow:
                 job.left_out += ("the computed part of its matrix",)
                 if not row:
                     job.obstacle = "its matrix is computed when it runs"
+            if not row and self._chooses_matrix(written):
+                last = len(self._found)
+                for holds, results in self._results_if.items():
+                    outputs = PartlyKnown(follow(name, written, self._assuming(evaluator, holds)))
+                    results[name] = PartlyKnown(outputs=outputs, result="success")
+                del self._found[last:]
+
+    def _chooses_matrix(self, written: Mapping[str, Any]) -> bool:
+        """Tell whether conditions choose among the steps that give a matrix."""
+        steps = map(as_mapping, as_list(written.get("steps")))
+        return any("id" in step and "if" in step for step in steps) and self._gives_matrix(written)
 
     def _call(self, name: str, written: Mapping[str, Any], evaluator: Evaluator) -> dict[str, str]:
         target = as_text(written["uses"])
@@ -235,9 +269,14 @@ class _Workflow:
         if isinstance(runner, dict):
             runner = [runner.get("group"), *as_list(runner.get("labels"))]
         labels = self._files.budget.spend_on(" ".join(map(as_text, as_list(runner))).strip())
-        if not machines.may_be_linux(labels):
+        hints = dict(_hints(evaluator.contexts["inputs"])) | dict(
+            _hints(evaluator.contexts["matrix"])
+        )
+        self._files.budget.spend(len(hints))
+        names = f"{name} {evaluator.text(written.get('name'))}"
+        if not machines.may_run_linux(labels, names, hints):
             return {}
-        labels = machines.with_processor(labels, f"{name} {evaluator.text(written.get('name'))}")
+        labels = machines.with_processor(labels, names)
         is_arm = machines.is_arm(labels)
         about = PartlyKnown(
             os="Linux",
@@ -258,9 +297,7 @@ class _Workflow:
             defaults |= as_mapping(as_mapping(level.get("defaults")).get("run"))
         job = Job(name=name, file=self._name, runner=labels, image=as_text(container))
         job.needs = tuple(map(as_text, as_list(written.get("needs"))))
-        for context in ("inputs", "matrix"):
-            job.hints.update(_hints(evaluator.contexts[context]))
-        self._files.budget.spend(len(job.hints))
+        job.hints = hints
         job.gives_matrix = self._gives_matrix(written)
         steps = _Steps(self._files, job, env | {"RUNNER_ARCH": about["arch"]}, is_arm=is_arm)
         evaluator = steps.follow(written.get("steps"), evaluator, defaults, {})

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from envgen.scaffold.ci import machines
-from envgen.scaffold.ci.model import UNKNOWN, is_known
+from envgen.scaffold.ci import compilers, machines
+from envgen.scaffold.ci.model import UNKNOWN, Job, is_known
 
 if TYPE_CHECKING:
     from envgen.scaffold.ci.files import Files
@@ -30,6 +30,7 @@ class Images:
         self._files = files
         self._published: dict[str, dict[str, set[Arguments]]] = {}  # by name, and then by tag
         self._answers: dict[str, Arguments] = {}
+        self.compilers: dict[str, str] = {}  # what `c++` is in each image, where a job shows that
 
     def publish(self, image: str, arguments: Sequence[str]) -> None:
         name, tag = _name_and_tag(image)
@@ -45,6 +46,15 @@ class Images:
         """Answer anew, from all that was published. Tell whether any answer has changed."""
         before, self._answers = self._answers, {}
         return before != {image: self.arguments_for(image) for image in before}
+
+    def learn_compilers(self, jobs: Sequence[Job]) -> None:
+        for job in jobs:
+            self._files.budget.spend(len(job.commands) // 10)
+            for command in job.commands:
+                image = command.image or job.image
+                is_build = image and is_known(image) and (command.configures or command.compiles)
+                if is_build and (compiler := compilers.shown_by_flags(command)):
+                    self.compilers[image] = max(compiler, self.compilers.get(image, ""), key=len)
 
     def _found(self, image: str) -> Arguments:
         name, tag = _name_and_tag(image)

@@ -1,6 +1,7 @@
 """Tells from a runner's labels, or a container's name, what system a job runs on."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from envgen import catalog
@@ -8,6 +9,8 @@ from envgen.scaffold.ci.model import UNKNOWN, Inexpressible, shown
 
 _LONGEST = 300
 _ANOTHER_SYSTEM = re.compile(r"windows|macos|darwin|bsd|(?<![a-z])(win|mac|osx)(?![a-z])")
+_LINUX = re.compile(r"linux|ubuntu|debian")
+_SYSTEM_HINT = re.compile(r"(?i)(\w+[_-])?(os|platform|system|runner)")
 # Also the names of Arm's processors, and the types of instances at AWS and Google.
 _ARM = re.compile(
     r"aarch64|arm64|graviton|neoverse|(?<![a-z])(arm|grace|g[hb]200|altra|axion|a64fx)(?![a-z\d])"
@@ -19,9 +22,11 @@ _TARGETS = {
     "ppc64le": "ppc64le",
     "riscv64": "riscv64",
     "armv7": "arm/?v7|arm32v7|armhf",
-    "i686": "i[36]86|/386",
+    "i686": r"i[36]86|/386|manylinux\w+-x86(?![_-]64)",
 }
-_ANOTHER_TOOLCHAIN = re.compile(r"emsdk|emscripten|android|mingw|dockcross|alpine(?![a-z])|musl")
+_ANOTHER_TOOLCHAIN = re.compile(
+    r"emsdk|emscripten|android|mingw|windows|dockcross(?!/manylinux)|alpine(?![a-z])|musl"
+)
 _VENDOR = re.compile(r"rocm|nvhpc|musa|ascend|(?<![a-z])cann(?![a-z])")
 _LATEST_UBUNTU = "24.04"  # what GitHub's ubuntu-latest and Docker's ubuntu:latest stand for
 _MOVING_NAMES = {
@@ -68,12 +73,22 @@ class Machine:
     target: str = ""  # its processor, if envgen only cross-compiles for that
     vendor: str = ""  # whose toolkit it is named for
     names_compiler: bool = False
+    hides_compiler: bool = False  # it may have any, and neither its name nor its Dockerfile tells
     family: str = "gcc"  # of the compiler that `c++` is
     versions: dict[str, str] = field(default_factory=dict)  # of gcc, clang, cuda and python
 
 
 def may_be_linux(labels: str) -> bool:
     return not _ANOTHER_SYSTEM.search(labels[:_LONGEST].lower())
+
+
+def may_run_linux(labels: str, job_name: str, hints: Mapping[str, str]) -> bool:
+    """Judge a job by its runner's labels. If those name no system, its name and matrix may."""
+    if not may_be_linux(labels):
+        return False
+    systems = [value for name, value in hints.items() if _SYSTEM_HINT.fullmatch(name[:40])]
+    said = " ".join([*systems[:10], job_name])
+    return may_be_linux(said) or _LINUX.search(f"{labels} {said}"[:1000].lower()) is not None
 
 
 def is_arm(labels: str) -> bool:
@@ -124,6 +139,7 @@ def machine_of(runner: str, image: str) -> Machine:
             is_changed = "cuda" in versions if "manylinux" in text else is_custom and int(gcc) < 7
             if not is_changed:
                 versions.setdefault("gcc", gcc)
+    family = _family_in(text) if image else ""
     return Machine(
         name=name,
         base=base,
@@ -134,7 +150,8 @@ def machine_of(runner: str, image: str) -> Machine:
         target=target,
         vendor=vendor[0] if (vendor := _VENDOR.search(text)) else "",
         names_compiler=names_compiler,
-        family=_family_in(text) if image else "gcc",
+        hides_compiler=not family and (not base or (is_custom and " from " not in text)),
+        family=family or "gcc",
         versions=versions,
     )
 
@@ -145,7 +162,7 @@ def _family_in(image: str) -> str:
         return "gcc"
     if "clang" in image or re.search(r"llvm\W?\d", image):
         return "clang"
-    return "icx" if re.search(r"(?<![a-z])(intel|oneapi|icp?x)[^/]*$", image) else "gcc"
+    return "icx" if re.search(r"(?<![a-z])(intel|oneapi|icp?x)[^/]*$", image) else ""
 
 
 def versions_in(label: str) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from envgen.buildsystems import SYSTEMS
 from envgen.buildsystems.command_line import UNKNOWN, Invocation, is_known, program_of
@@ -120,6 +120,7 @@ class Job:
     image: str = ""
     checkouts: list[str] = field(default_factory=list)  # where an action puts the project
     borrowed: set[str] = field(default_factory=set)  # where one puts another repository
+    artifacts: list[str] = field(default_factory=list)  # where one puts other jobs' files
     actions: list[str] = field(default_factory=list)  # of other repositories, and not known
     needs: tuple[str, ...] = ()  # the names of the jobs whose files it may take
     gives_matrix: bool = False  # another job's matrix takes its outputs
@@ -143,6 +144,9 @@ class Job:
             if each is command:
                 return position
         return len(self.commands)
+
+    def before(self, command: Command) -> "Job":
+        return replace(self, commands=self.commands[: self.position_of(command)])
 
     def name_of(self, path: str) -> str | None:
         """Give a path from the top of the innermost checkout that holds it, if any does."""

@@ -137,7 +137,7 @@ def script_of(command: Command, job: Job) -> str:
     words = command.words[:3] if _INTERPRETER.match(command.program) else command.words[:1]
     word = next((each for each in reversed(words[:2]) if each[:1] != "-"), "")
     word = words[2] if words[2:] and words[1].startswith("-") else word
-    if word.startswith(UNKNOWN):
+    if word.startswith(UNKNOWN) or not word.strip("./"):
         return ""
     return job.name_of(posixpath.join(command.directory, word)) or ""
 

@@ -40,6 +40,7 @@ def read_ci(
     try:
         if files.images.learn():
             jobs = _jobs(files)
+        files.images.learn_compilers(jobs)
         for job in stages.joined(jobs, files.budget):
             builds = list(_builds(job, files, system, below))
             if not builds and (why := unfollowed.reason_for(job, files)):
@@ -73,13 +74,20 @@ def _builds(
 ) -> Iterator[tuple[Job, Build]]:
     """Give a job's builds. That of a wheel is in a job of its own."""
     for whole in builds_of(job, files, system, below):
-        if not wheels.is_cibuildwheel(whole) or whole.obstacle:
+        if not wheels.is_cibuildwheel(whole):
             yield job, whole
             continue
         for inside, wheel in wheels.builds_of(job, whole, files):
-            if inside is not job:
-                wheel = replace(wheel, earlier=builds_before(wheel, inside, files, system, below))
-            yield inside, wheel
+            if inside is job:
+                yield job, wheel
+            elif wheel.obstacle:  # a hook may generate the package, with a build that stands for it
+                hooks = builds_of(inside.before(wheel.command), files, system, below)
+                left_out = ("the package that it makes around this",)
+                for build in hooks or [wheel]:
+                    yield inside, replace(build, left_out=build.left_out + left_out)
+            else:
+                earlier = builds_before(wheel, inside, files, system, below)
+                yield inside, replace(wheel, earlier=earlier)
 
 
 def _described(

@@ -13,7 +13,7 @@ from envgen.scaffold.ci.files import Budget, Files, as_list, as_text
 from envgen.scaffold.ci.model import Build, is_known
 
 _FOR_EVERY_BUILD = re.compile(
-    r"(C|CXX|CPP|LD|CUDA|NVCC)FLAGS|NVCC_(PRE|AP)PEND_FLAGS|CMAKE_BUILD_TYPE|(A|UB|T|L)SAN_OPTIONS"
+    r"(C|CXX|CPP|FC?|LD|CUDA|NVCC)FLAGS|NVCC_(PRE|AP)PEND_FLAGS|CMAKE_BUILD_TYPE|(A|UB|T|L)SAN_OPTIONS"
 )
 _FOR_THE_RUNNER = re.compile(
     r"(?i)(CI|GIT|GITHUB|ACTIONS|PIP|UV|CIBW|HOMEBREW|S?CCACHE)_.*|.*COLOR|.*NODE.*|.*CCACHE.*"

@@ -1,5 +1,6 @@
 """Finds the versions of a job's tools: from its machine, its packages, its paths and its labels."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Mapping
 
@@ -155,7 +156,10 @@ def compiler_in_labels(job: Job, *, is_vague: bool) -> tuple[str, str]:
             version = found[2] or next(iter(versions), "").partition(".")[0]
             suffix = f"-{version}" if re.fullmatch(r"\d\d?", version) else ""
             return _FAMILIES[found[1]] + suffix, f"`{name}`"
-    for source, label in _labels(job) if is_vague else ():
+    labels = [*_labels(job), ("its file's name", posixpath.basename(job.file))]
+    for source, label in labels if is_vague else ():
+        if source.startswith("its file") and re.search("gcc|gnu|tidy|format", label):
+            continue
         if re.search(r"(?<![a-z])clang(?![_-]?(tidy|format))", label[:100].lower()):
             return "clang", source
         if vendors := re.search(r"(?:^|%)(intel|oneapi|nvhpc|cce|xl|rocmcc|llvm-amdgpu)@", label):

@@ -165,16 +165,20 @@ class ControlFlow(ABC):
         else:
             self._either(possible)
 
-    def _either(self, bodies: Sequence[syntax.Block]) -> None:
-        """Follow branches of which one runs. One that jumps away leaves no trace in the state."""
-        before, after = self._state, []
+    def _either(self, bodies: Sequence[syntax.Block]) -> bool:
+        """Follow branches of which one runs, and tell whether each that ends succeeds.
+
+        One that jumps away leaves no trace in the state.
+        """
+        before, after, statuses = self._state, [], []
         for body in bodies:
             self._budget.spend(len(before.variables) // 4)
             self._state = before.copy()
             with suppress(Jump), self._within(is_certain=False):
-                self._block(body)
+                statuses.append(self._block(body))
                 after.append(self._state)
         self._state = merged(after or [before])
+        return all(statuses)
 
     def _chain(self, chain: syntax.Chain) -> Status:
         status = self._node(chain.first)
@@ -182,7 +186,8 @@ class ControlFlow(ABC):
             if status is None and self._context.is_condition:
                 status = (all_of if sign == "&&" else any_of)([None, self._node(node)])
             elif status is None:
-                self._either([(node,), ()])
+                succeeds = self._either([(node,), ()])
+                status = True if succeeds and sign == "||" else None
             elif status == (sign == "&&"):
                 status = self._node(node)
         return status

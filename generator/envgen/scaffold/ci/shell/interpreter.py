@@ -42,6 +42,7 @@ class Shell(Workspace, Assignments):
         super().__init__(files, job)
         self._machine = machine
         self._images, self._pulling = files.images, list[str]()
+        self._launchers: dict[str, str] = {}  # the image that printed each of these files
         self._docker = docker.Docker(
             files, self._inside, self._path, self._name_in_checkout, self._pull, self._publish
         )
@@ -72,6 +73,12 @@ class Shell(Workspace, Assignments):
             )
             self._leave_out("a step that is past a limit")
         return {file: "".join(pieces) for file, pieces in self._written.items()}
+
+    def _write(self, file: str, text: str, *, appends: bool) -> None:
+        super()._write(file, text, appends=appends)
+        for command in self._job.commands[-1:] if not is_known(text) else ():
+            if command.words[:2] == ("docker", "run") and is_known(path := self._path(file)):
+                self._launchers[path] = launchers.container_of(command.words[2:]).image
 
     def _simple(self, words: Sequence[str]) -> Status:
         if words and words[0] in ("export", "local", "declare", "readonly", "typeset"):
@@ -183,7 +190,7 @@ class Shell(Workspace, Assignments):
             case ["cd" | "pushd" as name, *_, path]:
                 if name == "pushd" or not state.pushed:
                     state.pushed = (*state.pushed[-MOST_ROUNDS:], state.directory)
-                state.directory = self._entered(self._path(path))
+                state.directory = self._entered(path)
             case ["shift", count] if not is_known(count):
                 pass
             case ["shift", *count]:
@@ -274,6 +281,8 @@ class Shell(Workspace, Assignments):
         elif command.program in ("docker", "podman", "nvidia-docker"):
             self._docker.follow(words[1:], env)
             self._context.output.append(UNKNOWN)
+        elif image := self._launchers.get(self._path(words[0])):
+            self._docker.follow(launchers.in_image(image, self._state.directory, words), env)
         elif clone := launchers.clone_of(words):
             self._cloned(*clone)
         elif arguments := recipes.arguments_of(words):
@@ -294,7 +303,7 @@ class Shell(Workspace, Assignments):
     def _is_readable(self, words: Sequence[str], env: Mapping[str, str]) -> bool:
         if program_of(words) in _SHELLS:
             return any(word.startswith("-") or self._script(word) for word in words[1:2])
-        return bool(self._script_named(words[0], env))
+        return self._path(words[0]) in self._launchers or bool(self._script_named(words[0], env))
 
     def _recipe(self, arguments: Sequence[str], env: Mapping[str, str]) -> None:
         checkout, directory = self._job.checkout, self._name_in_checkout("./_")[:-1]

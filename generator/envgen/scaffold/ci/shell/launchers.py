@@ -63,6 +63,7 @@ _BUILD_COMMAND = re.compile(
 )
 # Each builds for another system, or only mentions a command.
 _NO_LAUNCHER = re.compile(r"cross|^em(c?make|configure)|mingw|wine|^(git|gh|cmake|ctest)$")
+_COMMAND_OPTIONS = ("--command", "--cmd", "--build-command", "--build-cmd", "--exec", "--run")
 _LONGEST_LAUNCHER = 30  # words
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*+)(\+?)=(.*)", re.DOTALL | re.ASCII)
 
@@ -154,13 +155,17 @@ def started_by(words: Sequence[str], stdin: str) -> Sequence[str]:
 
 
 def handed_over(words: Sequence[str], is_script: Callable[[str], bool]) -> Sequence[str]:
-    """Give the command that an unknown launcher seems to start: after `--`, or by its name."""
+    """Give the command that an unknown launcher seems to start: after `--`, or by some name."""
     if "--" in words and words[0] != "git":
         inner = words[words.index("--") + 1 :]
         if inner and (_PROGRAM.fullmatch(inner[0]) or is_script(inner[0])):
             return inner
     if "ssh" in (program_of(words), *words[1:3]) and " " in words[-1]:
         return ["sh", "-c", words[-1].removeprefix("--command=")]
+    for option, value in split(words[1:_LONGEST_LAUNCHER], _COMMAND_OPTIONS):
+        program = value[:300].partition(" ")[0]
+        if option in _COMMAND_OPTIONS and (_PROGRAM.fullmatch(program) or is_script(program)):
+            return ["sh", "-c", value]
     if tool := re.search(r"(pip|conda|mamba|apt-get)[-_]retry$", program_of(words)[-100:]):
         return [tool[1], *words[1:]]
     is_wrapper = _WRAPPERS_NAME.search(program_of(words)[:100]) is not None
@@ -175,6 +180,12 @@ def handed_over(words: Sequence[str], is_script: Callable[[str], bool]) -> Seque
                 position -= 1
             return words[position:] if " " not in word else ()
     return ()
+
+
+def in_image(image: str, directory: str, words: Sequence[str]) -> list[str]:
+    """Give what a launcher does that an image has printed, as dockcross's images do."""
+    inner = words[words.index("--") + 1 :] if "--" in words and words[1][:1] == "-" else words[1:]
+    return ["run", f"-v={directory}:/work", "-w=/work", image, *inner]
 
 
 def modules_in(launcher: Sequence[str]) -> list[str]:

@@ -55,10 +55,11 @@ class Workspace(ControlFlow):
     def _name_in_checkout(self, path: str) -> str:
         return self._job.name_of(self._path(path)) or UNKNOWN
 
-    def _entered(self, path: str) -> str:
+    def _entered(self, written: str) -> str:
         """Take a directory with the project's name, if it is no part of it, for a copy of it."""
-        own = re.escape(self._files.root.name)
-        is_named = re.fullmatch(rf"(?i){own}(-[\d.*\0]+)?", posixpath.basename(path)[:100])
+        own, path = re.escape(self._files.root.name), self._path(written)
+        name = posixpath.basename(path if is_known(self._state.directory) else written.rstrip("/"))
+        is_named = re.fullmatch(rf"(?i){own}(-[\d.*\0]+)?", name[:100])
         if is_named and not self._is_directory(path):
             return self._job.checkout
         return path
