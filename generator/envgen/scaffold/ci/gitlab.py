@@ -124,7 +124,7 @@ class _Pipeline:
             image = as_text(as_mapping(written["image"]).get("name", written["image"]))
             tags = self._expanded(" ".join(self._flat(written["tags"])), env)
             tags = machines.with_processor(tags, name)
-            if machines.may_be_linux(tags if tags or image else name):
+            if machines.may_run_linux(tags, "" if image else name, {}):
                 image = self._expanded(image, env)
                 job = Job(name=name, file=self._origins[name], runner=tags, image=image)
                 job.needs = _needs(written)

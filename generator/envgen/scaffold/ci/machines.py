@@ -128,7 +128,8 @@ def machine_of(runner: str, image: str) -> Machine:
     names_compiler = "gcc" in versions or "clang" in versions
     if image and re.search(r"(?<![a-z])cuda(?![a-z])", text):
         versions.setdefault("cuda", "")
-    is_custom = bool(re.search(r"/(?!cuda:|ubuntu:|debian:)[^/]*$|self-hosted", text))
+    plain = text.partition(" linux/")[0]  # without its platform
+    is_custom = bool(re.search(r"/(?!cuda:|ubuntu:|debian:)[^/]*$|self-hosted", plain))
     if found := re.search(r"fedora\W?(\d\d)\b", text):  # two releases have each gcc
         versions.setdefault("gcc", str((int(found[1]) - 12) // 2))
     base = own = base_in(text)
