@@ -175,10 +175,19 @@ def _choose_libraries(
         pinned["bazel"] = bazel[0]
     found.pinned = libraries.pinned_axes(pinned, found.libraries, found.left_out)
     found.left_out += dependencies.left_out
-    # One of GitHub's runners has no framework, unless the job brings one.
-    may_install = found.job.actions or "python" in found.axes or installed.pip or installed.conda
-    if may_install or not found.machine.is_hosted or dependencies.commands:
+    if dependencies.commands or _may_have_framework(found):
         libraries.add_pins(installed, found.job, env, found.remarks)
+
+
+def _may_have_framework(found: Configuration) -> bool:
+    """One of GitHub's runners has none, unless something that the job runs may install it."""
+    if not found.machine.is_hosted or found.job.actions or "python" in found.axes:
+        return True
+    for command in found.job.commands:
+        is_script = "/" in command.words[0] or re.match(r"python|(ba)?sh$", command.program)
+        if is_script and not command.is_followed:
+            return True
+    return bool(found.installed.pip or found.installed.conda)
 
 
 def _keep_drivers(
