@@ -25,7 +25,9 @@ def linked_tests(record: BuildRecord, source: SourceVersion) -> list[str]:
         tests = {each for each in link.sources if each in test_files}
         tests.update(filter(names.is_in_test_directory, link.sources))
         # The product may hold a self-test, and a generator may lie among the tests.
-        is_product = any(PurePosixPath(each).stem in ("main", name) for each in link.sources - tests)
+        is_product = any(
+            PurePosixPath(each).stem in ("main", name) for each in link.sources - tests
+        )
         is_placed = bool(tests) or names.mentions_tests(posixpath.basename(directory))
         is_tool = link.output.fingerprint in tools
         is_other = is_product or is_tool or names.is_benchmark(name)

@@ -83,3 +83,50 @@ def test_a_build_may_have_pip_install_its_own_cmake(engine, tmp_path):
     }
     (result,) = envgen_json("test", cwd=write_files(tmp_path, files))["results"]
     assert result["status"] == "passed"
+
+
+def test_the_wheel_wins_over_the_source_and_tests_over_pythons_own(engine, tmp_path):
+    test = """
+        import app, space.part
+        from test import helper
+
+        def test_all():
+            assert "site-packages" in app.__file__ and "site-packages" in space.part.__file__
+            assert helper.WORD == "mine"
+    """
+    packages = '\n[tool.setuptools]\npackages = ["app", "space"]\n'
+    files = {
+        "envgen.yaml": "matrix: {compiler: gcc-12}",
+        "pyproject.toml": pyproject("app") + packages,
+        "app/__init__.py": "",
+        "space/part.py": "",
+        "test/__init__.py": "",
+        "test/helper.py": "WORD = 'mine'",
+        "test/test_it.py": test,
+    }
+    (result,) = envgen_json("test", cwd=write_files(tmp_path, files))["results"]
+    assert result["status"] == "passed"
+
+
+def test_cmakes_old_module_finds_a_python_from_conda_forge(engine, tmp_path):
+    lists = """
+        cmake_minimum_required(VERSION 3.5)
+        project(app C)
+        find_package(PythonInterp 3 REQUIRED)
+        find_package(PythonLibs 3 REQUIRED)
+        add_executable(app app.c)
+        target_include_directories(app PRIVATE ${PYTHON_INCLUDE_DIRS})
+        target_link_libraries(app ${PYTHON_LIBRARIES})
+        enable_testing()
+        add_test(NAME version COMMAND app)
+    """
+    files = {
+        "envgen.yaml": "matrix: {python: '3.10'}",
+        "CMakeLists.txt": lists,
+        "app.c": """
+            #include <Python.h>
+            int main(void) { return strncmp(Py_GetVersion(), "3.10.", 5) != 0; }
+        """,
+    }
+    (result,) = envgen_json("test", cwd=write_files(tmp_path, files))["results"]
+    assert result["status"] == "passed"

@@ -69,8 +69,8 @@ class Python(BuildSystem):
 
     def _test(self, project: Project, subset: Subset) -> str:
         pytest = "preload-sanitizer pytest" if project.step_needs.sanitizer else "pytest"
-        # `append` lets the installed package win over the directory of the same name.
-        pytest += ' --import-mode=append --junitxml="$ENVGEN_STATE/pytest.xml"'
+        pytest += " -p envgen_installed_first --import-mode=prepend"  # install-tests writes it
+        pytest += ' --junitxml="$ENVGEN_STATE/pytest.xml"'
         pytest += f" $({self.script('ignore-submodules')})"
         if subset.only or subset.left_out:
             names = ["only", subset.only] if subset.only else ["skip", *subset.left_out]

@@ -6,7 +6,7 @@ declare envgen_given_apt envgen_given_pip
 . /envgen/settings
 
 python3 - "$1" "$envgen_given_apt" "$envgen_given_pip" <<'PYTHON'
-import glob, os, re, shutil, site, sys, venv
+import glob, os, re, shutil, site, sys, sysconfig, venv
 
 target, given_apt, given_pip = sys.argv[1], sys.argv[2].split(), sys.argv[3].split()
 venv.create(target, clear=True, symlinks=True)
@@ -17,6 +17,15 @@ for name in ("pip", "pip3"):
     with open(target + "/bin/" + name, "w") as pip:
         pip.write('#!/bin/sh\nexec %s/bin/python -m pip "$@"\n' % target)
     os.chmod(pip.name, 0o755)
+
+# CMake's FindPythonLibs looks in /usr, and else only beside the interpreter.
+if sys.base_prefix != "/usr":
+    headers = sysconfig.get_paths()["include"]
+    link = target + "/include/" + os.path.basename(headers)
+    shutil.rmtree(link, ignore_errors=True)
+    os.symlink(headers, link)
+    for library in glob.glob(sys.base_prefix + "/lib/libpython*"):
+        os.symlink(library, target + "/lib/" + os.path.basename(library))
 
 # The scripts of this Python's packages must see what a step installs.
 for prefix in (sys.prefix, sys.base_prefix):
