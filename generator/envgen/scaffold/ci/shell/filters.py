@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
+from envgen.scaffold.ci.files import Budget
 from envgen.scaffold.ci.model import UNKNOWN, is_known
 
 _LONGEST = 200  # characters of an argument, and of a line that a pattern is matched with
@@ -10,6 +11,33 @@ _CLASSES = {"[:lower:]": "a-z", "[:upper:]": "A-Z", "[:space:]": " \t\n", "\\n":
 # Characters, and at most one star: no such pattern takes long.
 _ATOMS = r"(?:[\w .,:=@/-]|\\[./-]|\[\^?[\w .-]++\])*+"
 _SIMPLE_PATTERN = re.compile(rf"\^?{_ATOMS}\*?{_ATOMS}\$?")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
+_CONVERSION = re.compile(r"%([-+ #\d.]*+.?)")
+
+
+def unescaped(text: str) -> str:
+    return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[0]), text)
+
+
+def formatted(template: str, arguments: Sequence[str], budget: Budget) -> str:
+    """Give what printf prints. It repeats its template while there are arguments."""
+    pending, printed = list(reversed(arguments)), []
+
+    def converted(found: re.Match[str]) -> str:
+        if found[1] == "%":
+            return "%"
+        value = pending.pop() if pending else ""
+        if found[1] == "q":
+            return re.sub(r"[^\w@%+=:./\0-]", r"\\\g<0>", value) or "''"
+        if found[1] == "b":
+            return unescaped(value)
+        return value if found[1] in ("s", "d", "i") else UNKNOWN
+
+    while True:
+        count = len(pending)
+        printed.append(budget.spend_on(_CONVERSION.sub(converted, unescaped(template))))
+        if len(pending) in (0, count):
+            return "".join(printed)
 
 
 def filtered(words: Sequence[str], text: str) -> str | None:

@@ -3,6 +3,7 @@
 Where a condition is unknown, each branch is followed, and its commands are marked as uncertain.
 """
 
+import posixpath
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +12,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from envgen.scaffold.ci.files import Files
-from envgen.scaffold.ci.model import UNKNOWN, WORKSPACE, Command
+from envgen.scaffold.ci.model import UNKNOWN, WORKSPACE, Command, is_known, shown
 from envgen.scaffold.ci.shell import syntax
 from envgen.scaffold.ci.shell.conditions import all_of, any_of, negated
 from envgen.scaffold.ci.shell.state import State, merged
@@ -105,6 +106,10 @@ class ControlFlow(ABC):
                     return self._block(node.body)
                 case syntax.Function():
                     self._functions[node.name] = node.body
+                case syntax.Unparsed():
+                    script = self._state.script
+                    name = shown(posixpath.basename(script)) if is_known(script) else "a step"
+                    self._leave_out(f"a part of {name} that cannot be parsed")
         return True
 
     @contextmanager

@@ -131,11 +131,12 @@ class Shell(Workspace, Assignments):
                 return f"{flag[1]}{UNKNOWN}\n"  # such an output decides whether later jobs run
             case ["echo", "-e" | "-n", *rest] | ["echo", *rest]:
                 return " ".join(rest) + "\n"
-            case ["printf", template, *rest] if (
-                template.count("%") == template.count("%s") == len(rest)
-            ):
-                pieces = zip(template.replace("\\n", "\n").split("%s"), [*rest, ""], strict=True)
-                return "".join(text + value for text, value in pieces)
+            case ["printf", "-v", name, template, *rest]:
+                text = filters.formatted(template, rest, self._budget)
+                self._state.variables[name] = (self._budget.spend_on(text),)
+                return ""
+            case ["printf", "--", template, *rest] | ["printf", template, *rest]:
+                return filters.formatted(template, rest, self._budget)
             case ["cat", *paths] if text := "".join(map(self._script, paths[:10])):
                 return text if len(text) < LONGEST_PRINTED else UNKNOWN
             case ["tee", *options, path]:
@@ -333,6 +334,8 @@ class Shell(Workspace, Assignments):
 
     def _cloned(self, url: str, directory: str) -> None:
         is_own = self._files.is_own_repository(url) and not self._context.is_before_checkout
+        if directory == UNKNOWN and url.endswith(UNKNOWN):  # the runner fills in the project's name
+            directory = self._files.root.name
         if is_own and is_known(path := self._path(directory)):
             self._job.checkouts = self._job.checkouts or [WORKSPACE]
             self._job.add_checkout(path)
@@ -380,7 +383,7 @@ class Shell(Workspace, Assignments):
             self._budget.deeper(),
         ):
             # An image's own working directory is not known, and is most often the mounted checkout.
-            state = started_in(self._path(image.directory), image.env)
+            state = started_in(self._entered(image.directory), image.env)
             self._in_process(state, partial(self._source, script))
 
 

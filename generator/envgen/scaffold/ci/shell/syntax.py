@@ -1,22 +1,39 @@
-"""Parses the part of bash that CI scripts use. It is lenient, and leaves words as written."""
+"""Parses bash's grammar, and leaves words as written.
+
+It accepts more than bash does. What it cannot make sense of becomes an `Unparsed` node.
+"""
 
 import re
 import shlex
+from collections import deque
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 
 from envgen.scaffold.ci.files import Budget
 
-_BLANK = re.compile(r"(?:[ \t\r]++|\\\n|#[^\n]*+)*+")
+_BLANK = re.compile(r"(?:[ \t\r\f\v]++|\\\r?\n|#[^\n]*+)*+")
 _OPERATOR = re.compile(
-    r"\d?(?:<<<|<<-?|>>|[<>]&|[<>](?!\())|&>>?|&&|\|[|&]?|;;&?|;&|[;&\n)]|\((?!\()"
+    r"\d*+(?:<<<|<<-?|>[>|]|<>|[<>]&|[<>](?!\())|&>>?|&&|\|[|&]?|;;&?|;&|[;&\n()]"
 )
-_REDIRECTION = re.compile(r"[\d&]?[<>]+[-&]?")
-_PLAIN = re.compile(r"(?:[^\s'\"`$\\;&|<>()]++|\\.|\$(?![({]))++", re.DOTALL)
-_SPECIAL = re.compile(r"\\.|\$[({]|['\"`()}]|(?<=\s)#[^\n'\"})]*+(?:'[a-z][^\n]*+)?", re.DOTALL)
-_CLOSERS = {"$(": ")", "(": ")", "${": "}", '"': '"', "`": "`"}
-_ENDS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}", ")", ";;", ";&", ";;&"))
+_REDIRECTION = re.compile(r"(\d*+|&)[<>]++[-&|]?")
+_HERE_DOCUMENT = re.compile(r"\d*+<<-?")
+_PLAIN = re.compile(
+    r"(?:[^ \t\r\f\v\n'\"`$\\;&|<>()]++|\\.?|\$\$|\$\[[^][\n]*+\]|\$(?![({']))++", re.DOTALL
+)
+_SUBSCRIPT = re.compile(r"\w++\[[^][\n'\"`{}]*+\](?=\+?=)")
+_FLAT_QUOTATION = re.compile(r"'[^']*+'|\$'(?:[^\\']++|\\.)*+'|`(?:[^\\`]++|\\.)*+`", re.DOTALL)
+# For each opener: its closer, and what counts on the way there.
+_NESTING = {
+    '"': ('"', re.compile(r"\\.|\$[({$]|[\"`]", re.DOTALL)),
+    "${": ("}", re.compile(r"\\.|\$[({'$]|['\"`}]", re.DOTALL)),
+    "(": (")", re.compile(r"\\.|\$[({'$]|['\"`()]", re.DOTALL)),
+}
+_ARM_ENDS = (";;", ";&", ";;&")
+_ENDS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}", ")", *_ARM_ENDS))
 _SEPARATORS = ("\n", ";", "&")
-_AFTER_WORDS = frozenset((*_SEPARATORS, "&&", "||", "|", "|&", ")", ";;", ";&", ";;&", ""))
+_AFTER_WORDS = frozenset((*_SEPARATORS, "&&", "||", "|", "|&", ")", *_ARM_ENDS, ""))
+_OPENERS = ("if", "case", "for", "select", "while", "until", "{", "(", "[[", "function")
 
 Block = tuple["Node", ...]
 
@@ -88,71 +105,50 @@ class Function:
     body: "Node"
 
 
-Node = Simple | Test | Redirected | Pipeline | Chain | If | Case | For | While | Group | Function
+@dataclass(frozen=True)
+class Unparsed:
+    """Stands for a line that is not valid, or for a missing `fi` or the like."""
+
+
+Node = (
+    Simple
+    | Test
+    | Redirected
+    | Pipeline
+    | Chain
+    | If
+    | Case
+    | For
+    | While
+    | Group
+    | Function
+    | Unparsed
+)
+
+
+class _Invalid(Exception):
+    """A quotation or a bracket is not closed, or a word is out of place."""
 
 
 def parse(text: str, budget: Budget) -> Block:
-    return _Parser(text, budget).script()
+    return _Parser(text, 0, budget).block()
 
 
 def end_of_nested(text: str, start: int, budget: Budget) -> int:
-    """Give the position after the quotation, substitution or brackets that open at `start`."""
-    closers: list[str] = []
-    position = start
-    while found := _SPECIAL.search(text, position):
-        budget.spend()
-        mark, position = found[0], found.end()
-        is_quoted = closers[-1:] == ['"']
-        if mark.startswith("#") and closers[-1:] != [")"]:  # no comment starts here
-            position = found.start() + 1
-        elif closers and mark == closers[-1]:
-            closers.pop()
-        elif mark == "'" and not is_quoted:
-            position = text.find("'", position) + 1 or len(text)
-        elif mark in _CLOSERS and not (is_quoted and mark == "("):
-            closers.append(_CLOSERS[mark])
-        if not closers:
-            return position
-    return len(text)
+    """Give the position after the quotation or the substitution that opens at `start`."""
+    try:
+        return _Lexer(text, start, budget).end_of_nested(start)
+    except _Invalid:
+        return len(text)
 
 
 def tokens(text: str, budget: Budget) -> list[str]:
-    """Split a script into words and operators. A here-document becomes a here-string."""
-    position, previous = 0, ""
-    found: list[str] = []
-    delimiters: list[int] = []  # where they are among the tokens
-    while (position := _end_of(_BLANK, text, position)) < len(text):
-        end = _end_of(_OPERATOR, text, position)
-        if previous == "=~" and text[position] not in "'\"":
-            end = _end_of(re.compile(r"(?:\\.|\S)++"), text, position)
-        if end == position:
-            end = max(_end_of_word(text, position, budget), position + 1)
-        token, position = text[position:end], end
-        budget.spend()
-        if previous in ("<<", "<<-"):
-            delimiters.append(len(found))
-        found.append(token)
-        previous = token
-        if token == "\n":
-            for index in delimiters:
-                word, position = _here_document(text, position, found[index], budget)
-                found[index - 1 : index + 1] = ["<<<", word]
-            delimiters = []
+    """Split a text into words and operators, as far as it is valid."""
+    found, lexer = [], _Lexer(text, 0, budget)
+    with suppress(_Invalid):
+        while token := lexer.take():
+            found.append(token)
     return found
-
-
-def _here_document(text: str, start: int, delimiter: str, budget: Budget) -> tuple[str, int]:
-    """Give its text as a quoted word, and the position after its last line."""
-    bare, end, position = re.sub(r"['\"\\]", "", delimiter), start, start
-    while position < len(text):
-        budget.spend()
-        position = text.find("\n", position) + 1 or len(text)
-        if text[end:position].strip() == bare:
-            break
-        end = position
-    body = text[start:end].removesuffix("\n")
-    word = shlex.quote(body) if bare != delimiter else '"' + body.replace('"', '\\"') + '"'
-    return word, position
 
 
 def _end_of(pattern: re.Pattern[str], text: str, position: int) -> int:
@@ -160,33 +156,145 @@ def _end_of(pattern: re.Pattern[str], text: str, position: int) -> int:
     return found.end() if found else position
 
 
-def _end_of_word(text: str, start: int, budget: Budget) -> int:
-    position = start + text.startswith(("<(", ">("), start)
-    while (position := _end_of(_PLAIN, text, position)) < len(text):
-        opens_list = text[position] == "(" and (position == start or text[position - 1] in "=<>@")
-        if text[position] not in "'\"`$" and not opens_list:
-            break
-        position = end_of_nested(text, position, budget)
-    return position
+class _Lexer:
+    """Reads words and operators as they are asked for. A here-document becomes a here-string."""
+
+    def __init__(self, text: str, start: int, budget: Budget) -> None:
+        self._text, self._budget = text, budget
+        self._position = start
+        self._previous = ""
+        self._ahead: deque[tuple[str, int]] = deque()  # each token with its end
+        self.end = start  # of the last token that was taken
+
+    def peek(self) -> str:
+        """Give the next token, or nothing at the end of the text."""
+        if not self._ahead:
+            self._read_ahead()
+        return self._ahead[0][0]
+
+    def take(self) -> str:
+        self.peek()
+        token, self.end = self._ahead.popleft()
+        return token
+
+    def skip_line(self, position: int) -> None:
+        """Go on after the line of the first token from a position on."""
+        start = _end_of(_BLANK, self._text, position)
+        self._position = self.end = self._text.find("\n", start) + 1 or len(self._text)
+        self._ahead.clear()
+
+    def _read_ahead(self) -> None:
+        """Read one token, or the rest of the line if here-documents follow that."""
+        found = [self._token()]
+        if not _HERE_DOCUMENT.fullmatch(found[0][0]):
+            self._ahead += found
+            return
+        while found[-1][0] not in ("\n", ""):
+            found.append(self._token())
+        for index, (token, end) in enumerate(found[:-2]):
+            if _HERE_DOCUMENT.fullmatch(token):
+                delimiter, after = found[index + 1]
+                word = self._here_document(delimiter)
+                found[index : index + 2] = [("<<<", end), (word, after)]
+        self._ahead += [*found[:-1], (found[-1][0], self._position)]
+
+    def _here_document(self, delimiter: str) -> str:
+        """Read its lines, and give them as a quoted word."""
+        bare, text, lines = re.sub(r"['\"\\]", "", delimiter), self._text, []
+        while (start := self._position) < len(text):
+            self._budget.spend()
+            self._position = text.find("\n", start) + 1 or len(text)
+            if text[start : self._position].strip() == bare:
+                break
+            lines.append(text[start : self._position])
+        body = "".join(lines).removesuffix("\n")
+        return shlex.quote(body) if bare != delimiter else '"' + body.replace('"', '\\"') + '"'
+
+    def _token(self) -> tuple[str, int]:
+        self._budget.spend()
+        text = self._text
+        start = _end_of(_BLANK, text, self._position)
+        if self._previous == "=~":
+            end = self._end_of_word(start, is_regex=True)
+        else:
+            end = self._end_of_arithmetic(start)
+        if end == start:
+            end = _end_of(_OPERATOR, text, start)
+        if end == start:
+            end = self._end_of_word(start, is_regex=False)
+        self._position, self._previous = end, text[start:end]
+        return self._previous, end
+
+    def _end_of_word(self, start: int, *, is_regex: bool) -> int:
+        text = self._text
+        position = _end_of(_SUBSCRIPT, text, start)
+        while (position := _end_of(_PLAIN, text, position)) < len(text):
+            mark = text[position]
+            is_pattern = mark == "(" and (is_regex or text[position - 1] in "?*+@!")
+            if is_pattern or mark in "'\"`$" or text.startswith(("<(", ">("), position):
+                position = self.end_of_nested(position)
+            elif mark == "(" and text[position - 1] == "=":
+                position = self._end_of_array(position)
+            elif mark == "|" and is_regex:
+                position += 1
+            else:
+                break
+        return position
+
+    def _end_of_array(self, start: int) -> int:
+        items = _Lexer(self._text, start + 1, self._budget)
+        with self._budget.deeper():
+            while (item := items.take()) != ")":
+                if not item:
+                    raise _Invalid
+        return items.end
+
+    def _end_of_arithmetic(self, start: int) -> int:
+        """Give the position after `((...))`, or else `start`, as for a subshell in a subshell."""
+        if self._text.startswith("((", start):
+            with suppress(_Invalid):
+                end = self.end_of_nested(start + 1)
+                if self._text.startswith(")", end):
+                    return end + 1
+        return start
+
+    def end_of_nested(self, start: int) -> int:
+        text = self._text
+        if flat := _FLAT_QUOTATION.match(text, start):
+            self._budget.spend()
+            return flat.end()
+        with self._budget.deeper():
+            if text.startswith(("$(", "<(", ">("), start):
+                end = self._end_of_arithmetic(start + 1)
+                if end > start + 1:
+                    return end
+                return _Parser(text, start + 2, self._budget).end_of_substitution()
+            opener = "${" if text.startswith("${", start) else text[start]
+            if opener in _NESTING:
+                closer, marks = _NESTING[opener]
+                position = start + len(opener)
+                while found := marks.search(text, position):
+                    self._budget.spend()
+                    if found[0] == closer:
+                        return found.end()
+                    is_escape = found[0].startswith(("\\", "$$"))
+                    position = found.end() if is_escape else self.end_of_nested(found.start())
+        self._budget.spend((len(text) - start) // 100)  # for the search to the end
+        raise _Invalid
 
 
 class _Parser:
-    def __init__(self, text: str, budget: Budget) -> None:
-        self._budget = budget
-        self._pending = tokens(text, budget)[::-1]
+    def __init__(self, text: str, start: int, budget: Budget) -> None:
+        self._budget, self._lexer = budget, _Lexer(text, start, budget)
+        self._peek, self._take = self._lexer.peek, self._lexer.take
+        self._awaited: tuple[str, ...] = ()  # the words that end the blocks which are open
+        self._recovers = True
 
-    def script(self) -> Block:
-        nodes: list[Node] = []
-        while self._pending:
-            nodes += self._block()
-            self._take()  # a stray `fi` or the like
-        return tuple(nodes)
-
-    def _peek(self) -> str:
-        return self._pending[-1] if self._pending else ""
-
-    def _take(self) -> str:
-        return self._pending.pop() if self._pending else ""
+    def end_of_substitution(self) -> int:
+        """Only the grammar tells which `)` ends `$(`. An error is left to the line around it."""
+        self._recovers = False
+        self._body(")")
+        return self._lexer.end
 
     def _accept(self, *wanted: str) -> str:
         return self._take() if self._peek() in wanted else ""
@@ -195,14 +303,33 @@ class _Parser:
         while self._accept(*unwanted):
             pass
 
-    def _block(self, end: str = "") -> Block:
-        nodes = []
-        self._skip(*_SEPARATORS)
-        while self._pending and self._peek() not in _ENDS:
-            nodes.append(self._chain())
-            self._skip(*_SEPARATORS)
-        self._accept(end)
+    def block(self, *ends: str) -> Block:
+        """Parse commands up to one of `ends`, or to the end of a block around this one."""
+        nodes: list[Node] = []
+        outer = self._awaited
+        self._awaited = awaited = (*outer, *ends)
+        while True:
+            start = self._lexer.end
+            try:
+                if self._accept(*_SEPARATORS):
+                    continue
+                if self._peek() in ("", *awaited):
+                    break
+                nodes.append(self._chain())
+            except _Invalid:
+                nodes.append(self._unparsed())
+                self._lexer.skip_line(start)
+        self._awaited = outer
         return tuple(nodes)
+
+    def _unparsed(self) -> Unparsed:
+        if not self._recovers:
+            raise _Invalid
+        return Unparsed()
+
+    def _body(self, end: str) -> Block:
+        nodes = self.block(end)
+        return nodes if self._accept(end) else (self._unparsed(), *nodes)
 
     def _chain(self) -> Node:
         first, rest = self._pipeline(), []
@@ -212,7 +339,9 @@ class _Parser:
         return Chain(first, tuple(rest)) if rest else first
 
     def _pipeline(self) -> Node:
-        is_negated = bool(self._accept("!"))
+        is_negated = False
+        while self._accept("!"):
+            is_negated = not is_negated
         commands = [self._command()]
         while self._accept("|", "|&"):
             self._skip("\n")
@@ -220,23 +349,36 @@ class _Parser:
         return Pipeline(tuple(commands), is_negated) if is_negated or commands[1:] else commands[0]
 
     def _command(self) -> Node:
+        if self._peek() in _ENDS:
+            raise _Invalid
         with self._budget.deeper():
+            prefix = self._prefix()
             node = self._compound()
-            words, file, text, appends = self._words()
-            if node is None and self._accept("("):
-                self._accept(")")
-                return self._function(words[0] if words else "")
-        node = node or Simple(words)
+            words, file, text, appends = self._words(_ENDS if node else ())
+            if self._accept("("):
+                if node is not None or len(prefix + words) != 1 or not self._accept(")"):
+                    raise _Invalid
+                return self._function((prefix + words)[0])
+        node = node or Simple(prefix + words)
         return Redirected(node, file, text, appends) if file or text else node
 
-    def _words(self) -> tuple[tuple[str, ...], str, str, bool]:
+    def _prefix(self) -> tuple[str, ...]:
+        """Take the keywords that may stand before a compound command."""
+        keyword = self._accept("time", "coproc")
+        if keyword == "coproc" and self._peek() not in _OPENERS:
+            return (self._take(),)  # its name, or its program
+        if keyword == "time":
+            self._skip("-p")
+        return (keyword,) if keyword else ()
+
+    def _words(self, ends: Collection[str] = ()) -> tuple[tuple[str, ...], str, str, bool]:
         """Take the words up to an operator, and their redirections as `Redirected` has them."""
         words, file, text, appends = list[str](), "", "", False
-        while self._peek() not in _AFTER_WORDS and self._peek() != "(":
+        while self._peek() not in _AFTER_WORDS and self._peek() not in ("(", *ends):
             word = self._take()
             if not _REDIRECTION.fullmatch(word):
                 words.append(word)
-            elif word in (">", ">>", "1>", "1>>", "&>", ">&"):
+            elif word in (">", ">>", "1>", "1>>", "&>", ">&", ">|"):
                 file, appends = self._take(), word.endswith(">>")
             elif word == "<<<":
                 text = self._take()
@@ -250,55 +392,63 @@ class _Parser:
         return tuple(words), file, text, appends
 
     def _compound(self) -> Node | None:
-        match self._accept("if", "case", "for", "while", "until", "{", "(", "[[", "function"):
+        match self._accept(*_OPENERS):
             case "if":
                 return self._if()
             case "case":
                 return self._case()
-            case "for":
-                name = self._take()
-                words = self._words()[0] if self._accept("in") else ('"$@"',)
-                self._skip(*_SEPARATORS, "do")
-                return For(name, words, self._block("done"))
+            case "for" | "select":
+                return self._for()
             case "while" | "until" as keyword:
-                return While(self._block("do"), self._block("done"), keyword == "while")
+                return While(self._body("do"), self._body("done"), keyword == "while")
             case "{":
-                return Group(self._block("}"), is_subshell=False)
+                return Group(self._body("}"), is_subshell=False)
             case "(":
-                return Group(self._block(")"), is_subshell=True)
+                return Group(self._body(")"), is_subshell=True)
             case "[[":
-                inside = []
-                while (word := self._take()) not in ("]]", ""):
-                    inside.append(word)
-                return Test(tuple(word for word in inside if word != "\n"))
+                return Test(tuple(word for word in self._up_to("]]") if word != "\n"))
             case "function":
                 name = self._take()
-                if self._accept("("):
-                    self._accept(")")
+                if self._accept("(") and not self._accept(")"):
+                    return Function(name, Group(self._body(")"), is_subshell=True))
                 return self._function(name)
         return None
+
+    def _up_to(self, end: str) -> list[str]:
+        words = []
+        while (word := self._take()) != end:
+            if not word:
+                raise _Invalid
+            words.append(word)
+        return words
 
     def _function(self, name: str) -> Function:
         self._skip("\n")
         return Function(name, self._command())
 
-    def _if(self) -> If:
-        branches = [(self._block("then"), self._block())]
+    def _for(self) -> For:
+        name = self._take()
+        self._skip("\n")
+        words = self._words()[0] if self._accept("in") else ('"$@"',)
+        self._skip(*_SEPARATORS)
+        opener = self._accept("do", "{")
+        return For(name, words, self._body("}" if opener == "{" else "done"))
+
+    def _if(self) -> Node:
+        branches = [(self._body("then"), self.block("elif", "else", "fi"))]
         while self._accept("elif"):
-            branches.append((self._block("then"), self._block()))
+            branches.append((self._body("then"), self.block("elif", "else", "fi")))
         if self._accept("else"):
-            branches.append(((), self._block()))
-        self._accept("fi")
+            branches.append(((), self.block("fi")))
+        if not self._accept("fi"):
+            return Group((self._unparsed(), If(tuple(branches))), is_subshell=False)
         return If(tuple(branches))
 
     def _case(self) -> Case:
         word, arms = self._take(), []
         self._skip("\n", "in")
-        while self._pending and not self._accept("esac"):
-            patterns = []
-            while (pattern := self._take()) not in (")", ""):
-                if pattern not in ("(", "|"):
-                    patterns.append(pattern)
-            arms.append((tuple(patterns), self._block()))
-            self._skip("\n", ";;", ";&", ";;&")
+        while not self._accept("esac"):
+            patterns = tuple(each for each in self._up_to(")") if each not in ("(", "|"))
+            arms.append((patterns, self.block("esac", *_ARM_ENDS)))
+            self._skip("\n", *_ARM_ENDS)
         return Case(word, tuple(arms))

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator
 
 from envgen.scaffold.ci.files import Budget
 from envgen.scaffold.ci.model import UNKNOWN, is_known
+from envgen.scaffold.ci.shell.filters import unescaped
 from envgen.scaffold.ci.shell.state import State
 from envgen.scaffold.ci.shell.syntax import end_of_nested
 
-_PIECE = re.compile(r"\\.|\$(?:[A-Za-z_]\w*+|[0-9@*#?$!({])|['\"`]|[^\\$'\"`]++|.", re.DOTALL)
+_PIECE = re.compile(r"\\.|\$(?:[A-Za-z_]\w*+|[0-9@*#?$!({'])|['\"`]|[^\\$'\"`]++|.", re.DOTALL)
 _PARAMETER = re.compile(
     r"(?P<length>#(?=.))?(?P<name>[A-Za-z_]\w*+|[0-9]++|[@*#?])(?:\[(?P<index>[^]]*+)\])?"
     r"(?P<sign>:?[-=+?]|##?|%%?|//?|\^\^|,,|:(?=\d)|$)(?P<rest>.*)",
@@ -43,11 +44,16 @@ class Expander:
         position = 0
         while found := _PIECE.match(word, position):
             piece, start, position = found[0], position, found.end()
-            if piece in ("$(", "${", "`") or (piece in ("'", '"') and not is_quoted):
+            if piece == "$'" and is_quoted:
+                yield piece
+                continue
+            if piece in ("$(", "${", "$'", "`") or (piece in ("'", '"') and not is_quoted):
                 position = end_of_nested(word, start, self._budget)
             inside = word[found.end() : position - 1]
             if piece == "'" and not is_quoted:
                 yield inside
+            elif piece == "$'":
+                yield unescaped(inside)
             elif piece == '"' and not is_quoted:
                 if not inside:
                     yield ""
@@ -65,6 +71,7 @@ class Expander:
     def _substitute(self, opener: str, inside: str) -> tuple[str, ...]:
         if opener in ("$(", "`"):
             is_arithmetic = opener == "$(" and inside.startswith("(")
+            is_arithmetic = is_arithmetic and end_of_nested(inside, 0, self._budget) == len(inside)
             return (UNKNOWN if is_arithmetic else self._output_of(inside),)
         if indirect := re.fullmatch(r"!([A-Za-z_]\w*+)((?::?[-=+].*)?)", inside, re.DOTALL):
             inside = "".join(self._state.values(indirect[1])[:1]) + indirect[2]
