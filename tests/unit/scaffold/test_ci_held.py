@@ -17,8 +17,12 @@ def draft_in(checkout):
     return (checkout / "envgen.yaml").read_text()
 
 
-def test_a_job_that_only_configures(entries, checkout):
-    assert options(entries("cmake -B b -DA=1")) == [["-DA=1"]]
+def test_a_job_that_only_configures_has_no_entry(entries):
+    assert entries("cmake -B b -DA=1 > log; grep found log") == []
+
+
+def test_a_program_that_is_not_followed_may_compile_what_was_configured(entries, checkout):
+    assert options(entries("cmake -B b -DA=1; python3 ci/go.py")) == [["-DA=1"]]
     assert "only seen to configure" in draft_in(checkout)
 
 

@@ -91,6 +91,8 @@ def effect_of(action: str, inputs: Mapping[str, str], job: Job, files: Files) ->
             options = [f"--{key}={inputs[key]}" for key in ("only", "config-file") if key in inputs]
             words = ["cibuildwheel", inputs.get("package-dir", "."), *options]
             return Effect(script=shlex.join(words))
+        case "codeql-action":
+            return _codeql(name.rpartition("/")[2], inputs, job)
         case "metadata-action":
             images = re.split(r"[\s,]+", inputs.get("images", UNKNOWN).strip())[:10]
             values = re.findall(r"value=([^\s,]++)", inputs.get("tags", "")[:2000]) or [UNKNOWN]
@@ -123,7 +125,17 @@ def effect_of(action: str, inputs: Mapping[str, str], job: Job, files: Files) ->
             return Effect(script=elsewhere(name, inputs))
         case _ if not re.search("^(actions|github|docker)/|setup|install|cache|upload", name):
             job.actions.append(name)
+            return Effect(script=inputs.get("command", ""))
     return Effect()
+
+
+def _codeql(step: str, inputs: Mapping[str, str], job: Job) -> Effect:
+    """Give the build that CodeQL starts by itself, if it analyses C or C++."""
+    languages = re.split(r"[\s,]+", inputs.get("languages") or "cpp")
+    if step == "init" and {"c", "cpp", "c-cpp", "c++"} & {*languages}:
+        job.tools["codeql"] = ""
+    builds = step == "autobuild" or inputs.get("build-mode") == "autobuild"
+    return Effect(script=elsewhere("autobuild", {}) if builds and "codeql" in job.tools else "")
 
 
 def _rows_in(inputs: Mapping[str, str], files: Files) -> list[dict[str, Any]]:

@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from envgen.buildsystems import SYSTEMS, BuildSystem
-from envgen.buildsystems.command_line import is_chore, targets_in
+from envgen.buildsystems.command_line import targets_in
 from envgen.buildsystems.make.command_line import cleans
 from envgen.scaffold.ci import hidden, own_commands
 from envgen.scaffold.ci.compilers import asked_for
 from envgen.scaffold.ci.files import Files
-from envgen.scaffold.ci.model import UNKNOWN, Build, Command, Job, is_known, shown
+from envgen.scaffold.ci.model import BUILDING_ACTION, UNKNOWN, Build, Command, Job, is_known, shown
 from envgen.scaffold.ci.preparation import changes_before
 from envgen.scaffold.ci.settings import name_and_value
 from envgen.scaffold.ci.shell.changes import origin_of
+from envgen.scaffold.ci.unfollowed import CHORE_JOB, is_named_for_chore, unfollowed_by
 from envgen.scaffold.ci.wheels import is_cibuildwheel
 
 _MOST_BUILDS = 32  # of one job
@@ -23,10 +24,7 @@ _NOT_THE_PROJECT = re.compile(
     r"(?i)(^|/)(docs?|(third|3rd)[_-]?party|extern(al)?|vendor|deps)(/|$)"
 )
 _REAL_TARGET = re.compile(r"\b(all|install|tests?|check)\b")
-_CHORE_JOB = re.compile(
-    r"(?i)(?<![a-z])(docs?|documentation|doxygen|pages|website|tidy|lint|format|style|inspect"
-    r"|[a-z]*report)(?![a-z])"
-)
+_WHEEL = re.compile(r"\.whl\b|(^|[/_-])wheel|wheel[/_-]|/dist$")
 _SAVES_SETTINGS = re.compile(r"config(ure)?")  # a target of Make's
 _SKIPS_COMPILING = re.compile(
     r"(?!UV_|PIP_)(\w+_)?((SKIP|NO)_(CMAKE|BUILD|COMPILE|EXT(ENSIONS?)?)|USE_PRECOMPILED)"
@@ -59,7 +57,10 @@ def builds_of(job: Job, files: Files, own: BuildSystem | None, below: str) -> li
         each for each in seen_through if each.own_build and job.position_of(each.command) < first
     ]
     chosen = chosen or seen_through or _likeliest(others, job)
-    chosen = chosen or own_commands.last_resort(job, files) or _checked(configured, job, below)
+    chosen = chosen or own_commands.last_resort(job, files)
+    chosen = chosen or _compiled_unseen(configured, job, below)
+    if not chosen and not unseen and not is_named_for_chore(job):
+        chosen = hidden.drivers_of(job, own, below, files)
     if not chosen:
         lost = [_with_reason(build, job, files) for build in lost]
         return [*unseen, *(build for build in lost if build.directory != UNKNOWN)][:1]
@@ -94,6 +95,8 @@ def _is_prebuilt(build: Build, job: Job, files: Files) -> bool:
     """Tell whether a Python package is told to compile nothing, or is given another job's files."""
     if not SYSTEMS[build.system].loads_into_python:
         return False
+    if build.is_implied and _tests_wheel(job):
+        return True
     files.budget.spend(len(build.command.env) // 10 + len(job.changes) * len(job.artifacts) // 20)
     for name, value in build.command.env.items():
         if _SKIPS_COMPILING.fullmatch(name[:100]) and value.lower() in ("1", "on", "true", "yes"):
@@ -106,13 +109,25 @@ def _is_prebuilt(build: Build, job: Job, files: Files) -> bool:
     return any(files.has(f"{name}/__init__.py") for name in names)
 
 
-def _checked(builds: Sequence[Build], job: Job, below: str) -> list[Build]:
-    """Give what a job configures and does not compile, unless that is for some chore."""
+def _tests_wheel(job: Job) -> bool:
+    """Tell whether a job takes a wheel that another has built."""
+    words = [word for command in job.commands[:200] for word in command.words[:20]]
+    return bool(job.artifacts) and any(map(_WHEEL.search, (job.name, *job.artifacts, *words)))
+
+
+def _compiled_unseen(builds: Sequence[Build], job: Job, below: str) -> list[Build]:
+    """Give what a job configures before it runs something that may compile that."""
     if is_named_for_chore(job) or any(_runs_chore(command) for command in job.commands):
         return []
     own = [build for build in builds if not build.obstacle and build.directory == below]
+    own = [build for build in own if _may_compile_after(build.command, job)]
     remarks = ("it was only seen to configure",)
     return _likeliest([replace(build, remarks=remarks) for build in own], job)
+
+
+def _may_compile_after(configure: Command, job: Job) -> bool:
+    later = job.commands[job.position_of(configure) + 1 :]
+    return any(each.program == "ctest" or unfollowed_by(each, job) for each in later)
 
 
 def _runs_chore(command: Command) -> bool:
@@ -121,20 +136,17 @@ def _runs_chore(command: Command) -> bool:
     return bool(re.search("clang-tidy|cppcheck|iwyu|doxygen", command.program[:100]))
 
 
-def is_named_for_chore(job: Job) -> bool:
-    return bool(_CHORE_JOB.search(job.name[:100])) or is_chore(job.name) or "sdist" in job.name
-
-
 def _only_does_chores(job: Job, project: str) -> bool:
     """Tell whether a job is named for documents or a linter, and builds only targets for that."""
-    if not _CHORE_JOB.search(job.name[:100]):
+    if not CHORE_JOB.search(job.name[:100]):
         return False
     compiling = [command for command in job.commands if command.compiles]
     for command in compiling:
         targets = " ".join(targets_in(command.words)).lower()
         if not targets or project.lower() in targets or _REAL_TARGET.search(targets):
             return False
-    return bool(compiling) and not any(_builds_package(command) for command in job.commands)
+    is_sure = bool(compiling or CHORE_JOB.fullmatch(job.name[:100]))
+    return is_sure and not any(_builds_package(command) for command in job.commands)
 
 
 def _builds_package(command: Command) -> bool:
@@ -239,7 +251,7 @@ def _asked_of(system: BuildSystem, job: Job) -> list[Build]:
             pending = pending[: _MOST_BUILDS + 1]
             if build.tree and command.is_certain and len(trees) < _MOST_BUILDS:
                 trees[build.tree] = build
-        if command.compiles:
+        if command.compiles or command.words[0] == BUILDING_ACTION:
             builds, pending = builds + pending, []
     return builds + [replace(build, is_only_configured=True) for build in pending]
 

@@ -46,6 +46,7 @@ class Entry:
     left_out: Sequence[str] = ()
     unkept: Sequence[str] = ()  # the texts of its left-out settings, which are never written
     lost: str = ""  # what it does without, because a rule rejects that
+    image: str = ""  # the job's, if only that tells which compiler it has
 
     def settings(self) -> tuple[str, ...]:
         """Give what two entries share if they build alike."""
@@ -53,7 +54,7 @@ class Entry:
 
     def key(self) -> tuple[str, ...]:
         """Give what two entries share if their jobs do, too."""
-        return (*self.settings(), *sorted({*self.left_out, *self.unkept}), self.lost)
+        return (*self.settings(), *sorted({*self.left_out, *self.unkept}), self.lost, self.image)
 
     def lines(self, name: str) -> list[str]:
         lines = [f"  - name: {scalar(name)}"]
@@ -203,7 +204,10 @@ class EntryMaker:
             remarks.append(f"envgen rejects this on {machine.base}, so {base} stands in")
         elif machine.is_custom:
             remarks.append(f"{base} stands in for {machine.name}")
+        image = ""
         if axes["compiler"] in ("gcc", "clang"):
+            if configuration.is_compiler_unknown or not machine.is_base:
+                image = machine.image
             if configuration.is_compiler_unknown:
                 remarks.append("its compiler is not known")
             elif not machine.is_base:
@@ -232,6 +236,7 @@ class EntryMaker:
             remarks=remarks,
             left_out=list(dict.fromkeys(shown(redact(each[:400])) for each in left_out[:200])),
             unkept=configuration.unkept,
+            image=image,
         )
 
     def _steps(self, configuration: Configuration) -> dict[str, list[str]]:

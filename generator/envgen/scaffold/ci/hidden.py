@@ -6,16 +6,18 @@ out are known.
 
 import posixpath
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from envgen.buildsystems import SYSTEMS, BuildSystem
 from envgen.buildsystems.command_line import is_chore
-from envgen.scaffold.ci import own_commands, packagers
+from envgen.scaffold.ci import own_commands, packagers, settings
 from envgen.scaffold.ci.dashboards import dashboard_of
 from envgen.scaffold.ci.files import Files
 from envgen.scaffold.ci.model import BUILDING_ACTION, Build, Command, Job, shown
 
 _MOST_BUILDS = 32
+_BUILDS = re.compile(r"(--)?(build|compile)")
 # Each only passes its arguments on, or is read elsewhere.
 _NO_BUILDER = re.compile(
     r"(ba)?sh|docker|podman|cmake3?|ctest|pip[\d.]*|uvx?|sed|grep|printf|xargs"
@@ -57,6 +59,29 @@ def builds_of(job: Job, own: BuildSystem | None, below: str, files: Files) -> li
     return builds or [*found.values()][:1] or obstacles
 
 
+def drivers_of(job: Job, own: BuildSystem | None, below: str, files: Files) -> list[Build]:
+    """Give a build for each run of a script that cannot be read, if it is told to build."""
+    found: dict[tuple[str, ...], Build] = {}
+    for command in job.commands:
+        if command.is_before_checkout or command.is_followed or own is None:
+            continue
+        arguments = command.words[1:30]
+        types = tuple(word for word in arguments if settings.build_type_in(word))
+        if not types and not _BUILDS.fullmatch(_verb(arguments)):
+            continue
+        script = own_commands.script_of(command, job)
+        name = posixpath.basename(script)
+        if files.has(script) and name != "setup.py" and not any(map(is_chore, (name, *arguments))):
+            build = _hidden(command, name, _native(own, below, files), below, job, files)
+            found.setdefault(types, replace(build, remarks=("its options are not known",)))
+    return [build for types, build in found.items() if types] or list(found.values())
+
+
+def _verb(arguments: Sequence[str]) -> str:
+    """Give a script's first argument that is neither a path nor a short option."""
+    return next((word for word in arguments if re.fullmatch(r"(--)?[a-z][a-z-]*", word[:50])), "")
+
+
 def _given_options(command: Command, job: Job) -> str:
     """Name a program that is not followed, if it is given CMake's options."""
     if not _has_options(command) or command.is_followed or job.name_of(command.directory) is None:
@@ -74,13 +99,14 @@ def _has_options(command: Command) -> bool:
 def _hidden(
     command: Command, name: str, system: BuildSystem, below: str, job: Job, files: Files
 ) -> Build:
+    spec = packagers.spec_of_project(command, job, files)
     build = Build(
         command=command,
         source=".",
         system=system.name,
         directory=below,
         options=system.options_for_script(command.words),
-        switches=command.words[1:100],
+        switches=(*command.words[1:100], *packagers.switches_in(spec)),
         is_hidden=True,
         left_out=(f"what {name} sets",),
     )
@@ -121,6 +147,8 @@ def _obstacle(command: Command, words: list[str], job: Job, files: Files) -> str
     """Say why a command that seems to build gives no entry."""
     if "compose" in " ".join(words[:2]) and words[0].startswith("docker") and "run" in words:
         return "its Docker Compose service is not in the checkout"
+    if command.program == "spack" and packagers.installs_only_dependencies(command):
+        return ""
     if other := _OTHER_BUILDER.match(re.sub(r" -e \S+", "", " ".join(words[:4]))):
         return f"it builds with {other[0]}, which is not followed"
     position = int(words[0] in ("bash", "sh", "source", ".") and len(words) > 1)

@@ -65,6 +65,7 @@ _VERSIONS = {
 @dataclass(frozen=True, kw_only=True)
 class Machine:
     name: str  # for a comment
+    image: str = ""
     base: str = ""  # its own or the nearest, if either is known
     is_base: bool = False
     is_hosted: bool = False  # one of GitHub's images, which have a recent CMake
@@ -143,6 +144,7 @@ def machine_of(runner: str, image: str) -> Machine:
     family = _family_in(text) if image else ""
     return Machine(
         name=name,
+        image=image,
         base=base,
         is_base=bool(own),
         is_hosted=not image and text.startswith("ubuntu-"),

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from envgen.buildsystems.command_line import split
 from envgen.scaffold.ci import settings
@@ -13,18 +14,14 @@ from envgen.scaffold.ci.shell.changes import text_at
 
 _LONGEST = 2000
 _SPACK_VALUES = (
-    "-e",
-    "--env",
-    "-j",
-    "-C",
-    "-D",
-    "-d",
-    "--test",
-    "--use-buildcache",
-    "--only",
-    "-u",
+    *("-e", "--env", "-D", "--env-dir", "-c", "--config", "-C", "--config-scope", "--scope"),
+    *("-j", "--jobs", "-d", "--test", "--use-buildcache", "--only", "-u", "--until"),
+    *("-p", "--path", "-b", "--build-directory", "--with-view"),
 )
-_SPEC_PART = re.compile(r"([%^]?) ?([\w-]++)(?:@=?([\w.:-]*+))?(?:==?([^\s]*+))?|([+~])++([\w-]++)")
+_SPACK_SWITCHES = {"env": ("-d", "-p")}  # which take a value in other commands
+_SPEC_PART = re.compile(
+    r"""([%^]?) ?([\w-]++)(?:@=?([\w.:-]*+))?(?:==?("[^"]*+"|'[^']*+'|\S*+))?|([+~])++([\w-]++)"""
+)
 _COMPILERS = {
     "gcc": "g++",
     "clang": "clang++",
@@ -50,60 +47,136 @@ _CONAN_VALUES = tuple(
 
 def specs_in(command: Command, job: Job, files: Files) -> list[str]:
     """Give the specs that a command of Spack's adds or installs. Each starts with its name."""
-    if command.program != "spack":
-        return []
-    words = [value for option, value in split(command.words[1:100], _SPACK_VALUES) if not option]
+    words = _operands(command)
     if words[:1] not in (["install"], ["add"], ["dev-build"]):
         return []
-    if words[1:]:
-        return re.split(r" (?=[a-z][\w.-]*+(?!=))", " ".join(words[1:])[:_LONGEST])
-    return _specs_of_environment(command, job, files)
+    earlier = _spack_before(command, job, files)
+    environment = _environment_file(command, earlier, job, files)
+    specs = _specs(words[1:])
+    if not specs:
+        specs = [each for each in as_list(environment.get("specs"))[:50] if isinstance(each, str)]
+        specs = specs or list(_developed(earlier))
+    preferences = _preferences(environment, earlier)
+    return [_completed(spec, preferences) for spec in specs]
+
+
+def _operands(command: Command) -> list[str]:
+    """Give the words of a command of Spack's that are no options."""
+    if command.program != "spack":
+        return []
+    words = command.words[1:100]
+    switches = _SPACK_SWITCHES.get("".join(words[:1]), ())
+    with_value = tuple(each for each in _SPACK_VALUES if each not in switches)
+    return [value for option, value in split(words, with_value) if not option]
+
+
+def _specs(words: Sequence[str]) -> list[str]:
+    return re.split(r" (?=[a-z][\w.-]*+(?!=))", " ".join(words)[:_LONGEST]) if words else []
+
+
+def _name(spec: str) -> str:
+    return re.split(r"[^\w.-]", spec)[0].rpartition(".")[2]  # after its repository's
+
+
+def _spack_before(command: Command, job: Job, files: Files) -> list[Command]:
+    files.budget.spend(len(job.commands) // 10)
+    earlier = [each for each in job.before(command).commands if each.program == "spack"]
+    files.budget.spend(len(earlier))
+    return earlier
 
 
 def _environment(command: Command) -> str:
     given = dict(split(command.words[1:100], _SPACK_VALUES))
-    return given.get("-e") or given.get("--env", ".")
+    return next((given[each] for each in ("-e", "--env", "-D", "--env-dir") if each in given), "")
 
 
-def _specs_of_environment(command: Command, job: Job, files: Files) -> list[str]:
-    """Read spack.yaml. Each spec gets what the file requires of compilers, MPI and BLAS."""
-    path = posixpath.join(command.directory, _environment(command), "spack.yaml")
-    files.budget.spend(len(job.commands) // 20)
+def _environment_file(
+    command: Command, earlier: Sequence[Command], job: Job, files: Files
+) -> dict[str, Any]:
+    """Read the spack.yaml of the environment that a command names, or that is active."""
+    name, created = _environment(command), {}
+    directory = command.path(name or ".")
+    for each in earlier:
+        match _operands(each):
+            case ["env", "create", new, file]:
+                created[new] = each.path(file)
+            case ["env", "activate", active] if not _environment(command):
+                name, directory = active, each.path(active)
     position = job.position_of(command)
     changes = [change for change in job.changes if change.position <= position]
-    text = text_at(posixpath.normpath(path), job, files, changes)
-    environment = as_mapping(as_mapping(files.data(text.replace(UNKNOWN, "_"))).get("spack"))
-    required = ""
-    for name, sign in (("cxx", "%"), ("all", ""), ("mpi", "^"), ("blas", "^")):
-        written = as_mapping(as_mapping(environment.get("packages")).get(name)).get("require")
-        for each in as_list(written)[: 1 if sign else 10]:
-            required += f" {sign}{each}" if isinstance(each, str) else ""
-    specs = [each for each in as_list(environment.get("specs"))[:50] if isinstance(each, str)]
-    return [
-        f"{spec.partition('^')[0]}{required}{''.join(spec.partition('^')[1:])}"[:_LONGEST]
-        for spec in specs
-    ]
+    text = text_at(created.get(name, f"{directory}/spack.yaml"), job, files, changes)
+    return as_mapping(as_mapping(files.data(text.replace(UNKNOWN, "_"))).get("spack"))
+
+
+def _preferences(
+    environment: Mapping[str, Any], earlier: Sequence[Command]
+) -> dict[str, list[str]]:
+    """Give what is asked of each package, in spack.yaml or by `spack config add`."""
+    asked: dict[str, list[str]] = {}
+    for name, about in as_mapping(environment.get("packages")).items():
+        for key in ("variants", "require"):
+            written = as_list(as_mapping(about).get(key))[:10]
+            asked.setdefault(name, []).extend(each for each in written if isinstance(each, str))
+    for command in earlier:
+        setting = " ".join(_operands(command))[:_LONGEST]
+        if found := re.fullmatch(
+            r"config add packages:([\w-]++):(?:variants|require):(.+)", setting
+        ):
+            asked.setdefault(found[1], []).append(found[2].strip("'\"[] "))
+    return asked
+
+
+def _completed(spec: str, preferences: Mapping[str, Sequence[str]]) -> str:
+    """Add what is asked of the compiler, the variants, MPI and BLAS. The spec's own words win."""
+    name = re.split(r"[ %+~^]", spec)[0]
+    words = [name, *(f"%{each}" for each in preferences.get("cxx", [])[-1:])]
+    words += [*preferences.get("all", ()), *preferences.get(_name(spec), ())]
+    own = [word for word in words if not word.startswith("^")]
+    libraries = [word for word in words if word.startswith("^")]
+    libraries += [f"^{each}" for key in ("mpi", "blas") for each in preferences.get(key, [])[:1]]
+    return " ".join([*own, spec.removeprefix(name), *libraries])[:_LONGEST]
+
+
+def _developed(commands: Sequence[Command]) -> dict[str, str]:
+    """Give the directory from which `spack develop` has each spec built."""
+    developed: dict[str, str] = {}
+    for command in commands:
+        if (words := _operands(command))[:1] == ["develop"]:
+            given = dict(split(command.words[1:100], _SPACK_VALUES))
+            path = command.path(given.get("-p") or given.get("--path", UNKNOWN))
+            developed |= dict.fromkeys(_specs(words[1:]), path)
+    return developed
+
+
+def installs_only_dependencies(command: Command) -> bool:
+    return "dependencies" in command.words or "--only=dependencies" in command.words
 
 
 def spec_of_project(command: Command, job: Job, files: Files) -> str:
     """Give the spec with which a command of Spack's builds the checkout."""
-    if command.program != "spack":
+    specs = specs_in(command, job, files)
+    if not specs:
         return ""
-    files.budget.spend(len(job.commands) // 10)
     installs = []
     for each in job.commands:
         is_install = each.program == "spack" and "install" in each.words
         if is_install and _environment(each) == _environment(command):
             installs.append(each)
-    last = installs[-1] if installs and "add" in command.words else command
-    if "dependencies" in last.words or "--only=dependencies" in last.words:
+    if installs_only_dependencies(installs[-1] if installs and "add" in command.words else command):
         return ""
+    developed = _developed(_spack_before(command, job, files))
+    names = [_name(spec) for spec, path in developed.items() if job.name_of(path) == ""]
     own = files.root.name.lower().replace("_", "-")
-    for spec in specs_in(command, job, files):
-        name = re.split(r"[^\w.-]", spec)[0].rpartition(".")[2]  # after its repository's
-        if "dev-build" in command.words or f"-{name}".endswith(f"-{own}"):
+    for spec in specs:
+        name = _name(spec)
+        if "dev-build" in command.words or name in names or f"-{name}".endswith(f"-{own}"):
             return spec
     return ""
+
+
+def switches_in(spec: str) -> list[str]:
+    """Spell the variants that a spec turns on as a script's switches."""
+    return [f"--enable-{name}" for name, value in _variants(spec).items() if value == "ON"]
 
 
 def pins_in(spec: str) -> Iterator[tuple[str, str]]:

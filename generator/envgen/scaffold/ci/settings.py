@@ -69,6 +69,11 @@ def by_name(build: Build, env: Mapping[str, str]) -> dict[str, str]:
     return variables
 
 
+def build_type_in(argument: str) -> str:
+    """Give the build type that an argument such as `debug` or `--type=Release` names."""
+    return _BUILD_TYPES.get(argument.rpartition("=")[2].lower(), "")
+
+
 def options_in_hints(
     build: Build, hints: Mapping[str, str], variables: Mapping[str, str]
 ) -> list[str]:
@@ -77,10 +82,11 @@ def options_in_hints(
         return []
     if not build.is_hidden and all(is_known(name) for name in variables):
         return []
-    words = []
+    given = next(filter(None, map(build_type_in, build.switches)), "")
+    words = [f"-DCMAKE_BUILD_TYPE={given}"] if given else []
     typed = {name: value for name, value in build.command.env.items() if name.endswith("_TYPE")}
     for name, value in {**typed, **variables, **hints}.items():
-        if value.lower() in _BUILD_TYPES:
+        if value.lower() in _BUILD_TYPES and not given:
             words.append(f"-DCMAKE_BUILD_TYPE={_BUILD_TYPES[value.lower()]}")
         elif _STANDARD.fullmatch(name) and re.fullmatch(r"(c\+\+)?\d\d", value):
             words.append(f"-DCMAKE_CXX_STANDARD={value[-2:]}")

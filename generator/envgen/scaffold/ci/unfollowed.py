@@ -5,17 +5,24 @@ import re
 
 from envgen.buildsystems.command_line import is_chore
 from envgen.scaffold.ci import own_commands
-from envgen.scaffold.ci.builds import is_named_for_chore
 from envgen.scaffold.ci.fetches import is_tool
 from envgen.scaffold.ci.files import Files
 from envgen.scaffold.ci.model import UNKNOWN, Command, Job, shown
 
+CHORE_JOB = re.compile(
+    r"(?i)(?<![a-z])(docs?|documentation|doxygen|pages|website|tidy|lint|format|style|inspect"
+    r"|[a-z]*report)(?![a-z])"
+)
 _BUILDING_JOB = re.compile(r"(?i)build|compil|test|wheel|linux|ubuntu|gcc|clang|cuda|(?<![a-z])ci")
 _SCRIPT = re.compile(r".*\.(sh|bash|py|pl|rb|R|js|cmake|ps1)")
 # Each runs commands that are written elsewhere.
 _RUNS_OTHERS = re.compile(
     r"ssh|gcloud|qsub|bsub|npm|yarn|just|task|invoke|ansible-playbook|vagrant|spack"
 )
+
+
+def is_named_for_chore(job: Job) -> bool:
+    return bool(CHORE_JOB.search(job.name[:100])) or is_chore(job.name) or "sdist" in job.name
 
 
 def reason_for(job: Job, files: Files) -> str:
@@ -32,7 +39,7 @@ def reason_for(job: Job, files: Files) -> str:
     if not _BUILDING_JOB.search(f"{job.name[:100]} {job.title} {file}"):
         return ""
     for command in commands:
-        if name := _unfollowed(command, job):
+        if name := unfollowed_by(command, job):
             return f"no build was seen, but it runs {name}, which is not followed"
     if job.obstacle or job.left_out:
         return job.obstacle or f"no build was seen without {job.left_out[0]}"
@@ -41,7 +48,8 @@ def reason_for(job: Job, files: Files) -> str:
     return ""
 
 
-def _unfollowed(command: Command, job: Job) -> str:
+def unfollowed_by(command: Command, job: Job) -> str:
+    """Name what a command runs, if that may start others which are not seen."""
     if command.program == UNKNOWN and "--version" not in command.words:
         return "a computed command"
     if _RUNS_OTHERS.fullmatch(command.program):

@@ -24,6 +24,7 @@ from envgen.scaffold.ci.shell.changes import text_at
 from envgen.scaffold.ci.shell.words import matches
 
 _LONGEST = 2000
+_LONGEST_HOOK = 20_000
 _MOST_PATTERNS = 200
 _PYTHONS = (
     "36",
@@ -167,7 +168,7 @@ class _Settings:
         value = self._env.get(f"{name}_LINUX") or self._env.get(name)
         if not value or (option in ("build", "skip", "archs") and not is_known(value)):
             value = _joined(self._table.get(option), separator)
-        return value[:_LONGEST]
+        return value[: _LONGEST_HOOK if option.startswith("before-") else _LONGEST]
 
     def python_api(self) -> str:
         """Give the tag that the build backend puts on a wheel for several Pythons."""

@@ -126,12 +126,18 @@ class Docker:
         self._path, self._name_in_checkout = path, name_in_checkout
         self._pull, self._publish = pull, publish
         self._images: dict[str, Image] = {}
+        self._unstarted: dict[str, str] = {}  # the script of each container that is only created
 
     def follow(self, words: Sequence[str], outer: Mapping[str, str]) -> None:
         match words[1:] if words and words[0] in ("buildx", "image", "container") else words:
-            case ["run" | "create" | "exec", *arguments]:
-                self._container(launchers.container_of(arguments), outer)
-            case ["cp", source, target] if (name := target.partition(":")[0]) in self._images:
+            case ["run" | "exec", *arguments]:
+                self._inside(*self._container(launchers.container_of(arguments), outer))
+            case ["create", *arguments]:
+                container = launchers.container_of(arguments)
+                self._unstarted[container.name or UNKNOWN] = self._container(container, outer)[1]
+            case ["start", *_, name] if name in self._unstarted:
+                self._inside(self._images[name], self._unstarted.pop(name))
+            case ["cp", *_, source, target] if (name := target.partition(":")[0]) in self._images:
                 mount = (target.partition(":")[2].rstrip("/"), self._path(source))
                 image = self._images[name]
                 self._images[name] = replace(image, mounts=(mount, *image.mounts)[:20])
@@ -159,7 +165,10 @@ class Docker:
         image = self._images.get(name.removesuffix(":latest")) or self._pull(name)
         return image or Image(base=f"{name} {platform}".strip(), env={})
 
-    def _container(self, container: launchers.Container, outer: Mapping[str, str]) -> None:
+    def _container(
+        self, container: launchers.Container, outer: Mapping[str, str]
+    ) -> tuple[Image, str]:
+        """Create a container, and give it with the script that it starts."""
         image = self._image(container.image, container.platform)
         mounts = [(target, self._path(source)) for target, source in container.mounts.items()]
         image = replace(
@@ -173,7 +182,7 @@ class Docker:
         # An entry point that is given a command most often only prepares for it.
         command = shlex.join(container.words) or image.command
         is_argument = command.startswith("-") or not re.search(r"/|sh\b|make|python", command[:200])
-        self._inside(image, f"{image.entrypoint} {command}" if is_argument else command)
+        return image, f"{image.entrypoint} {command}" if is_argument else command
 
     def build(self, request: Request, outer: Mapping[str, str]) -> Image:
         """Follow the stages of a Dockerfile that are asked for."""

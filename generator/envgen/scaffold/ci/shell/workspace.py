@@ -38,7 +38,8 @@ class Workspace(ControlFlow):
             return self._uncopied(path)
         # The runner names the workspace after the repository.
         named = (posixpath.join(posixpath.dirname(WORKSPACE), self._files.root.name), WORKSPACE)
-        for written, source in (*self._context.mounts, named):
+        mounts = sorted(self._context.mounts, key=lambda mount: -len(mount[0]))  # innermost first
+        for written, source in (*mounts, named):
             for target in (written, re.sub(r"^/(home/\w+|root)(?=/)", HOME, written)):
                 if target and f"{path}/".startswith(f"{target}/"):
                     return source + path.removeprefix(target)
