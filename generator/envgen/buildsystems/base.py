@@ -95,6 +95,10 @@ class BuildSystem(ABC):
         """Tell whether it runs another system's files in a directory, and so wins over that."""
         return False
 
+    def reason_to_prefer(self, scan: "ProjectScan") -> str:
+        """Say why a draft should name this system, though another is detected first."""
+        return ""
+
     def needs(self, project: Project) -> Needs:
         """Read what this system's commands need from the environment."""
         return Needs()

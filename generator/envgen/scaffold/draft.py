@@ -84,7 +84,12 @@ def draft(
             "Run `envgen init` at the project's root, or write an envgen.yaml with `matrix`, "
             "`project.build` and `project.test`. If its CI builds it, try `envgen init --from-ci`.",
         )
+    reason = ""
+    if not system:
+        found, reason = _preferred(found, ProjectScan(root=directory.resolve(), below=below))
     scan = scan_project(directory, found, below)
+    if system or reason:
+        scan.settings = {"system": (found.name, reason), **scan.settings}
     if unsolved:
         scan.notes += [
             f"{name} is left out, since it cannot be locked: {unsolved}" for name in scan.conda
@@ -97,7 +102,7 @@ def draft(
         for name, origin in list(choices.unknown.items())[:_MOST_NOTES]
     ]
     choices.notes += scan.notes[:_MOST_NOTES] + _pin_versions(scan, choices)
-    text_of = partial(_text, found.name, scan, named=bool(system))
+    text_of = partial(_text, found.name, scan)
     _fit_pybind11(choices, checking.load(text_of(choices), directory).environments)
     choices = _accepted(choices, text_of, directory)
     return Draft(
@@ -106,6 +111,13 @@ def draft(
         notes=tuple(choices.notes),
         has_conda=bool(choices.lists["conda"]),
     )
+
+
+def _preferred(detected: BuildSystem, scan: ProjectScan) -> tuple[BuildSystem, str]:
+    for system in buildsystems.present_in(scan.root / scan.below):
+        if system is not detected and (reason := system.reason_to_prefer(scan)):
+            return system, reason
+    return detected, ""
 
 
 def scan_project(directory: Path, system: BuildSystem, below: str = "") -> ProjectScan:
@@ -249,7 +261,7 @@ def _parts(choices: _Choices) -> Iterator[tuple[str, Callable[[_Choices], _Choic
             yield f"The {keys[0]} list ({next(iter(origins))})", partial(with_lists, keys)
 
 
-def _text(system: str, scan: ProjectScan, choices: _Choices, *, named: bool) -> str:
+def _text(system: str, scan: ProjectScan, choices: _Choices) -> str:
     axes = choices.axes or {"provider": ("any", "apt where it has the version, else conda-forge")}
     lines = [
         _line(0, "", f"`envgen test` runs the {system} build and its tests."),
@@ -265,7 +277,7 @@ def _text(system: str, scan: ProjectScan, choices: _Choices, *, named: bool) -> 
     lines += _list(0, "cuda_libs", choices.lists["cuda_libs"])
     if packages := [line for key in _PACKAGE_LISTS for line in _list(1, key, choices.lists[key])]:
         lines += ["packages:", *packages]
-    project = [_line(1, f"system: {system}", "")] if named else []
+    project = []
     for key, (value, why) in scan.settings.items():
         project.append(_line(1, f"{key}: {scalar(value)}", why))
     if project:

@@ -319,3 +319,16 @@ def test_it_says_when_the_build_system_was_not_asked(tmp_path, arguments, reason
     said = envgen("init", *arguments, cwd=tmp_path, env=absent).stderr
     assert reason in said and "was not asked" in said
     assert "directory: cpp" in (tmp_path / "envgen.yaml").read_text()
+
+
+@pytest.mark.parametrize(("test", "system"), [("test_op.py", "python"), ("op.cpp", "cmake")])
+def test_an_extension_is_built_by_python_unless_cmake_has_tests(tmp_path, test, system):
+    files = {
+        "CMakeLists.txt": "project(op CXX)",
+        "setup.py": "setup(name='op', ext_modules=[Extension('op', ['op.cpp'])])",
+        "op.cpp": "",
+        f"test/{test}": "",
+    }
+    made = draft(write_files(tmp_path, files))
+    assert made.system == system
+    assert ("system: python" in made.text) == (system == "python")

@@ -38,6 +38,13 @@ class Python(BuildSystem):
     def wraps_others(self, directory: Path) -> bool:
         return package.drives_native_build(directory)
 
+    def reason_to_prefer(self, scan: "ProjectScan") -> str:
+        from envgen.buildsystems.python import reader
+
+        if reader.is_only_an_extension(scan):
+            return "it builds an extension, and no test is in C or C++"
+        return ""
+
     def needs(self, project: Project) -> Needs:
         return package.needs(project)
 
