@@ -16,6 +16,11 @@ def reaches_more(after: Outcome, before: Outcome) -> bool:
     return set(new.compiled) >= set(old.compiled) and set(new.started) >= set(old.started)
 
 
+def does_nothing(outcome: Outcome) -> bool:
+    """Tell whether a build compiled nothing and gave no test, as one that only lints does."""
+    return isinstance(outcome, Result) and not outcome.reach.compiled and not outcome.cases
+
+
 def hides_failed_test(after: Outcome, before: Outcome) -> bool:
     """Tell whether a test that failed is now skipped, or is not run at all."""
     if not isinstance(before, Result) or not isinstance(after, Result):

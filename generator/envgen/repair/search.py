@@ -7,6 +7,7 @@ from envgen.model import FindingKind, Result
 from envgen.repair import cuda
 from envgen.repair.changes import Change, combined
 from envgen.repair.coverage import (
+    does_nothing,
     found_what_it_lacked,
     hides_broken_source,
     hides_failed_test,
@@ -154,6 +155,8 @@ def _evades(guess: Guess, before: Outcome, after: Outcome, failures: Sequence[Ou
     """Tell whether a guess only gets around a failure: its state's, or an earlier guess's."""
     if guess.kind in _BUILD_FIXES:  # under which the project itself may pick other sources
         return False
+    if guess.kind == "system" and does_nothing(after):
+        return True
     if guess.lead == "gpu-tests":  # the one kind of failure that may be set aside
         return False
     if guess.lead == "cuda-switch" and not (isinstance(before, Result) and before.exit_status):

@@ -161,6 +161,15 @@ def test_a_compile_error_is_not_escaped_by_another_build_system(fix):
     assert fix("matrix: {}", outcome, {"Makefile": ""}).statuses == ["failed"]
 
 
+def test_a_build_system_that_compiles_nothing_is_no_progress(fix):
+    def outcome(environment):
+        lints = {"status": "failed", "step": "test"}
+        return lints if environment.project.system == "make" else failed("build")
+
+    done = fix("matrix: {}", outcome, files={"CMakeLists.txt": "", "Makefile": ""})
+    assert len(fix.tested) > 1 and done.diff == ""
+
+
 def test_a_remedy_that_would_silence_a_warning_is_refused(fix):
     def outcome(environment):
         return PASSED if environment.env else failed("build", remedy={"env": {"CFLAGS": "-w"}})

@@ -56,6 +56,7 @@ missing-program:
     - "env: '{name}': No such file or directory"
     - "ERROR: Program '{name}{_:[^'\\n]*}' not found"
     - Can't exec '{name}'
+    - "Error running '{name}': No such file or directory"
     - "{_:No rule to make target|ninja: error:} '{_:(?:[^'\\s]*/)?}{name:\\w+-NOTFOUND}"
     - "(find_program): Could not find {_:\\S+} using the following names: {name:[\\w+.-]+}"
     - "Error: {name:[\\w-]+} executable not found"
