@@ -185,7 +185,7 @@ class Catalog:
         for name in extras.ignore_rules:
             if name not in self.rule_names:
                 raise InputError(f"No rule is named {name!r}.", suggestion(name, self.rule_names))
-        libraries = sorted({cuda_libs.normalize(name) for name in extras.cuda_libs})
+        libraries = set(map(cuda_libs.normalize, extras.cuda_libs))
         unused = [axis for axis in self._planner.later if toolchain.get(axis, "none") == "none"]
         planned = self._plan(toolchain, extras)
         if planned.problems:
@@ -202,7 +202,9 @@ class Catalog:
         glibc = self._planner.value("glibc", toolchain)
         cross = planned.facts.get("target.cross", "none") != "none"
         needs, env = step_needs.gather(planned.choices, planned.facts)
-        parts = _parts(planned, extras, libraries, unused, cross=cross)
+        for choice in planned.choices:
+            libraries.update(map(cuda_libs.normalize, choice.component.cuda_libs))
+        parts = _parts(planned, extras, sorted(libraries), unused, cross=cross)
         lock_rules = self._planner.lock_rules(planned.facts, extras.ignore_rules)
         for choice, part in zip(planned.choices, parts, strict=False):  # `packages` comes last
             lock_rules += tuple(unlisted.lock_rules(choice, part, planned.facts))

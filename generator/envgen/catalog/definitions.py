@@ -119,6 +119,7 @@ class Component:
     fragments: tuple[Fragment, ...] = ()
     rules: tuple[Rule, ...] = ()
     only_with_cuda: bool = False
+    cuda_libs: tuple[str, ...] = ()  # those that it needs where there is CUDA
     stands_for: tuple[
         str, ...
     ] = ()  # its project on PyPI, and then those that must match its build

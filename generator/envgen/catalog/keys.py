@@ -120,6 +120,7 @@ class ComponentKeys:
             "aliases": (MapOf(string(), string()), "Other names for it or for its versions."),
             "traits": (MapOf(string(), MapOf(string(), strings())), "Facts, by version."),
             "only_with_cuda": (string(_flag), "Whether its axis has an effect only with CUDA."),
+            "cuda_libs": (strings(_word), "CUDA libraries that it needs where there is CUDA."),
             "stands_for": (
                 strings(_word),
                 "Its project on PyPI, which brings it in, and then any that must match its build.",

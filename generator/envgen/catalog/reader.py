@@ -93,6 +93,7 @@ class ComponentFile:
             fragments=old.fragments + _fragments(keys, "apt"),
             rules=old.rules + _rules(keys.get("rules", {})),
             only_with_cuda=old.only_with_cuda or _is_true(keys, "only_with_cuda"),
+            cuda_libs=old.cuda_libs + keys.get("cuda_libs", ()),
             stands_for=old.stands_for + keys.get("stands_for", ()),
             moves_to_conda={**old.moves_to_conda, **_stripped(keys.get("moves_to_conda", {}))},
         )

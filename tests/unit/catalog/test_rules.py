@@ -116,3 +116,8 @@ def test_no_part_of_a_working_toolchain_has_a_conflict():
             part = dict(chance.sample(sorted(given.items()), chance.randint(1, 4)))
             assert catalog.conflict(part, ()) is None, given
     assert working > 300
+
+
+def test_a_component_brings_the_cuda_libraries_that_it_needs():
+    assert "cuda-nvrtc-dev" in resolved("cuda=12.4 pytorch=2.6").recipe.packages.conda
+    assert "cuda-nvrtc-dev" not in resolved("cuda=12.4").recipe.packages.conda

@@ -1,5 +1,6 @@
 summary: PyTorch, for Python and for CMake's find_package(Torch)
 stands_for: [torch, torchvision, torchaudio]
+cuda_libs: [nvrtc, nvtx] # its CMake package links them
 # `cuda` is the CUDA that PyPI's wheel is built with, and `dialect` is the C++ of the check.
 # `python` and `released` only guide the choice of a version that the matrix leaves open.
 traits:
