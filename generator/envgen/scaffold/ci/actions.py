@@ -28,6 +28,7 @@ _CMAKE_INPUTS = {
     **dict.fromkeys(("build-type", "cmakeBuildType"), "BUILD_TYPE"),
 }
 _BUILDS = re.compile(r"build(?!x)|compile|cmake|meson")
+_SETS_VARIABLES = re.compile(r"(?<![a-z])(set|export)?(env|environment|vars?|variables?)(?![a-z])")
 _ANOTHER_TOOLCHAIN = re.compile(r"emsdk|emscripten|setup-ndk|setup-alpine|mingw|pyodide")
 
 
@@ -119,6 +120,8 @@ def effect_of(action: str, inputs: Mapping[str, str], job: Job, files: Files) ->
             job.artifacts = [*job.artifacts[:_MOST_ARTIFACTS], path]
         case _ if "matrix" in name and (rows := _rows_in(inputs, files)):
             return Effect(outputs={"matrix": json.dumps({"include": rows})})
+        case named if _SETS_VARIABLES.search(named) and (env := _variables_in(inputs)):
+            return Effect(env=env)
         case "industrial_ci" | "action-ros-ci":
             return Effect(script=elsewhere(name, inputs))
         case _ if _BUILDS.search(name.partition("/")[2]) and _settings_in(inputs):
@@ -127,6 +130,11 @@ def effect_of(action: str, inputs: Mapping[str, str], job: Job, files: Files) ->
             job.actions.append(name)
             return Effect(script=inputs.get("command", ""))
     return Effect()
+
+
+def _variables_in(inputs: Mapping[str, str]) -> dict[str, str]:
+    """Pick the inputs that are spelled as environment variables are."""
+    return {key: value for key, value in inputs.items() if key.isidentifier() and key.isupper()}
 
 
 def _codeql(step: str, inputs: Mapping[str, str], job: Job) -> Effect:

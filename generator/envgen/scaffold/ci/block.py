@@ -61,7 +61,10 @@ def with_ci_entries(
             if other[2] < refusals:
                 text, (entries, reasons, refusals) = rest, other
                 own += [f"    {section}:", settings]
-    lines = []
+    lines = ["# The CI was not read in full, so builds may be missing:"] if ci.cuts else []
+    lines += [commented("", f"- {cut[:300]}") for cut in ci.cuts[:_MOST_NOTES]]
+    if more := len(ci.cuts[_MOST_NOTES:]):
+        lines.append(f"# - and {more} more")
     if reasons:
         lines.append("# These builds of the CI have no entry:")
         for reason, jobs in list(reasons.items())[:_MOST_REASONS]:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -29,6 +30,14 @@ _SAVES_SETTINGS = re.compile(r"config(ure)?")  # a target of Make's
 _SKIPS_COMPILING = re.compile(
     r"(?!UV_|PIP_)(\w+_)?((SKIP|NO)_(CMAKE|BUILD|COMPILE|EXT(ENSIONS?)?)|USE_PRECOMPILED)"
 )
+_GENERATED = "it builds an archive that another build has generated"
+_PACKAGE_FILES = ("setup.py", "setup.cfg", "pyproject.toml")
+_PLAIN_BACKENDS = ("setuptools", "flit_core", "hatchling", "poetry", "uv_build")
+_PLAIN_IMPORTS = {"setuptools", "distutils", "wheel", "packaging", "numpy", "torch"}
+_COMPILING_PACKAGE = re.compile(
+    r"Extension\b|ext.modules\W{0,3}[=:\]]|build_(ext|clib|py)|(?i:cython|cffi|rust|pybind|nanobind)"
+    r"""|["'](--build|make|ninja)["']|\.hooks\b|poetry\.build|(?m:^build *=)|cmdclass\]|exec\("""
+)
 _COMPILING_MAKEFILE = re.compile(
     r"(?m)\b(CC|CXX|FC|NVCC|MAKE|gcc|cmake|nvcc|pip|setup\.py)\b|^-?include |\.(o|c|cc|cpp|cu)\b"
 )
@@ -39,11 +48,17 @@ def builds_of(job: Job, files: Files, own: BuildSystem | None, below: str) -> li
     if _only_does_chores(job, files.root.name):
         return []
     configured = [each for each in _all_builds(job, files) if not _is_prebuilt(each, job, files)]
+    configured = [_unless_generated(build, job, below) for build in configured]
     every = [build for build in configured if not build.is_only_configured]
     found = [build for build in every if not build.obstacle]
     main = [build for build in found if build.directory == below]
     others = [build for build in found if build.directory != below and _is_part(build, files)]
     lost = [build for build in every if build.obstacle]
+    # A package that compiles nothing stands for a job only if it is all that the project has.
+    native = [build for build in configured if not _only_packages(build, files)]
+    if any(not build.obstacle for build in native):
+        main = [build for build in main if not _only_packages(build, files)]
+    compiled = [build for build in others if not _only_packages(build, files)]
     unseen = hidden.builds_of(job, own, below, files)
     seen_through = [build for build in unseen if not build.obstacle]
     if seen_through and all(build.is_implied for build in main):
@@ -56,7 +71,7 @@ def builds_of(job: Job, files: Files, own: BuildSystem | None, below: str) -> li
     scripts = [
         each for each in seen_through if each.own_build and job.position_of(each.command) < first
     ]
-    chosen = chosen or seen_through or _likeliest(others, job)
+    chosen = chosen or seen_through or _likeliest(compiled, job)
     chosen = chosen or own_commands.last_resort(job, files)
     chosen = chosen or _compiled_unseen(configured, job, below)
     if not chosen and not unseen and not is_named_for_chore(job):
@@ -109,6 +124,36 @@ def _is_prebuilt(build: Build, job: Job, files: Files) -> bool:
     return any(files.has(f"{name}/__init__.py") for name in names)
 
 
+def _only_packages(build: Build, files: Files) -> bool:
+    """Tell whether a build is of a Python package whose own files show that it compiles nothing."""
+    system = SYSTEMS[build.system]
+    if build.obstacle or build.options or not system.loads_into_python:
+        return False
+    texts = (files.text(posixpath.join(build.directory, name)) for name in _PACKAGE_FILES)
+    return files.parsed("\n".join(texts), _is_pure)
+
+
+def _is_pure(text: str, _: object) -> bool:
+    backend = re.search(r"""(?m)^build-backend *= *["'](\w*)""", text)
+    imported = set(re.findall(r"(?m)^[ \t]*+(?:from|import) ([\w.]\w*)", text))
+    if backend[1] not in _PLAIN_BACKENDS if backend else "setuptools" not in imported:
+        return False
+    if imported - sys.stdlib_module_names - _PLAIN_IMPORTS:
+        return False  # a helper may do anything
+    starts_programs = re.search(r"subprocess|os\.system|spawn", text) and '"--install"' not in text
+    return not starts_programs and not _COMPILING_PACKAGE.search(text)
+
+
+def _unless_generated(build: Build, job: Job, below: str) -> Build:
+    """Keep the build of an archive that the project's build has generated off the checkout."""
+    is_after = (
+        job.unpacks_product is not None and job.position_of(build.command) > job.unpacks_product
+    )
+    if is_after and (build.obstacle or build.directory == below):
+        return replace(build, directory="", obstacle=_GENERATED)
+    return build
+
+
 def _tests_wheel(job: Job) -> bool:
     """Tell whether a job takes a wheel that another has built."""
     words = [word for command in job.commands[:200] for word in command.words[:20]]
@@ -119,7 +164,8 @@ def _compiled_unseen(builds: Sequence[Build], job: Job, below: str) -> list[Buil
     """Give what a job configures before it runs something that may compile that."""
     if is_named_for_chore(job) or any(_runs_chore(command) for command in job.commands):
         return []
-    own = [build for build in builds if not build.obstacle and build.directory == below]
+    own = [build for build in builds if build.is_only_configured and not build.obstacle]
+    own = [build for build in own if build.directory == below]
     own = [build for build in own if _may_compile_after(build.command, job)]
     remarks = ("it was only seen to configure",)
     return _likeliest([replace(build, remarks=remarks) for build in own], job)
@@ -150,8 +196,7 @@ def _only_does_chores(job: Job, project: str) -> bool:
 
 
 def _builds_package(command: Command) -> bool:
-    systems = [system for system in SYSTEMS.values() if system.loads_into_python]
-    return any(system.read_command(command.words) for system in systems)
+    return any(SYSTEMS[name].loads_into_python for name in command.invocations)
 
 
 def _with_reason(build: Build, job: Job, files: Files) -> Build:
@@ -235,7 +280,7 @@ def _asked_of(system: BuildSystem, job: Job) -> list[Build]:
     pending: list[Build] = []  # that are configured, and not yet compiled
     trees: dict[str, Build] = {}
     for command in job.commands:
-        asked = None if command.is_before_checkout else system.read_command(command.words)
+        asked = None if command.is_before_checkout else command.invocations.get(system.name)
         if command.program == "rm" or command.words[:2] == ("git", "clean"):
             trees = {tree: each for tree, each in trees.items() if not _removes(command, tree)}
         if asked is not None:
@@ -374,6 +419,8 @@ def _placed(
     )
     placed = []
     for build in lost:
+        if build.obstacle == _GENERATED:
+            continue
         if SYSTEMS[build.system].runs_generated_files or not _has_files(build, below, files):
             continue
         words = files.parsed(_build_file(build, below, files), _words)

@@ -57,7 +57,7 @@ def dashboard_of(command: Command, job: Job, files: Files) -> Dashboard | None:
     except PastLimit as limit:
         if files.budget.is_spent:
             raise
-        files.pass_over(f"The CTest script of {job.name} in {job.file}", f"has over {limit}")
+        files.cut_short(f"The CTest script of {job.name} in {job.file}", limit)
         return None
     return script.dashboard()
 

@@ -3,7 +3,7 @@
 import posixpath
 import re
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
@@ -44,16 +44,29 @@ class Decimal(str):
 class Budget:
     def __init__(self) -> None:
         self._steps = limits.CI_STEPS
+        self._reserved = 0  # for the work that comes after the present share
         self._depth = 0
 
     @property
     def is_spent(self) -> bool:
-        return self._steps < 0
+        return self._steps < self._reserved
 
     def spend(self, steps: int = 1) -> None:
         self._steps -= steps
         if self.is_spent:
-            raise PastLimit(f"{limits.CI_STEPS:,} steps")
+            whole = f"{limits.CI_STEPS:,} steps"
+            raise PastLimit(f"its share of {whole}" if self._reserved else whole)
+
+    @contextmanager
+    def share(self) -> Iterator[None]:
+        """Keep a third of the steps that are left for whatever comes afterwards."""
+        self.spend()
+        before = self._reserved
+        self._reserved += (self._steps - before) // 3
+        try:
+            yield
+        finally:
+            self._reserved = before
 
     def spend_on(self, text: str) -> str:
         """Pay for a text that was put together, and give it back."""
@@ -83,16 +96,22 @@ class Files:
         self._outputs: dict[str, str] = {}
         self.budget = Budget()
         self.notes: dict[str, None] = {}
+        self.cuts: dict[str, None] = {}  # the notes on what a limit has cut short
+        self.followed: dict[Hashable, object] = {}  # the effects of scripts, by their situations
         self.presets = cache(partial(Presets, root))
         self.images = Images(self)
+        self._present: dict[str, bool] = {}
         self._texts: dict[str, str] = {}
         self._listings: dict[str, list[str]] = {}
         self._documents: dict[str, list[Any]] = {}
         self._parsed: dict[tuple[object, str], Any] = {}
 
     def has(self, name: str) -> bool:
-        self.budget.spend(10)
-        return "\0" not in name and own_file(self.root / name, self.root) is not None
+        self.budget.spend(1 if name in self._present else 10)
+        if name not in self._present:
+            is_there = "\0" not in name and own_file(self.root / name, self.root) is not None
+            self._present[name] = is_there
+        return self._present[name]
 
     def has_directory(self, name: str) -> bool:
         self.budget.spend(10)
@@ -189,6 +208,21 @@ class Files:
 
     def pass_over(self, name: str, reason: str) -> None:
         self.notes[f"{name} {reason}, so it is passed over."] = None
+
+    def cut_short(self, name: str, limit: PastLimit) -> None:
+        note = f"{name} is past a limit ({limit}), so the rest of it is passed over."
+        self.notes[note] = self.cuts[note] = None
+
+    @contextmanager
+    def share_for(self, name: str) -> Iterator[None]:
+        """Follow one job. If that is past a limit, the others still get their turn."""
+        try:
+            with self.budget.share():
+                yield
+        except PastLimit as limit:
+            if self.budget.is_spent:
+                raise
+            self.cut_short(name, limit)
 
     def _plain(self, node: Node) -> Any:
         """Turn a node into data."""

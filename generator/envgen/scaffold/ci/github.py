@@ -53,7 +53,7 @@ def jobs(files: Files) -> list[Job]:
                 event = next((each for each in _EVENTS if each in events), "workflow_dispatch")
                 _Workflow(files, name, inputs, found, event).follow()
     except PastLimit as limit:
-        files.pass_over("The rest of .github/workflows", f"is past the limit of {limit}")
+        files.cut_short(".github/workflows", limit)
     except RecursionError:  # values that workflows wrap as they pass them on
         files.pass_over("The rest of .github/workflows", "nests too deeply")
     return found
@@ -130,13 +130,9 @@ class _Workflow:
     def follow(self) -> dict[str, str]:
         """Add the jobs, and give the workflow's outputs."""
         for name, written in self._in_order():
-            try:
-                with self._files.budget.deeper():
-                    self._follow_matrix(name, written)
-            except PastLimit as limit:
-                if self._files.budget.is_spent:
-                    raise
-                self._files.pass_over(f"The job {name} of {self._name}", f"has over {limit}")
+            files = self._files
+            with files.share_for(f"The job {name} of {self._name}"), files.budget.deeper():
+                self._follow_matrix(name, written)
         declared = as_mapping(
             as_mapping(_events(self._workflow).get("workflow_call")).get("outputs")
         )

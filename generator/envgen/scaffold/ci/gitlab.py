@@ -36,7 +36,7 @@ def jobs(files: Files) -> list[Job]:
             if root not in included:
                 found += _jobs_of(pipeline, files)
     except PastLimit as limit:
-        files.pass_over(f"The rest of {root}", f"is past the limit of {limit}")
+        files.cut_short(root, limit)
     except RecursionError:  # inputs that files wrap as they pass them on
         files.pass_over(f"The rest of {root}", "nests too deeply")
     return found
@@ -57,12 +57,8 @@ def _other_files(files: Files) -> list[str]:
 
 def _jobs_of(pipeline: "_Pipeline", files: Files) -> Iterator[Job]:
     for name in pipeline.names():
-        try:
+        with files.share_for(f"The job {name} of {pipeline.root}"):
             yield from pipeline.jobs(name)
-        except PastLimit as limit:
-            if files.budget.is_spent:
-                raise
-            files.pass_over(f"The job {name} of {pipeline.root}", f"has over {limit}")
 
 
 class _Pipeline:

@@ -88,7 +88,7 @@ def _given_options(command: Command, job: Job) -> str:
         return ""
     if _NO_BUILDER.fullmatch(command.program[:100]) or command.compiles:
         return ""
-    is_read = any(system.read_command(command.words) for system in SYSTEMS.values())
+    is_read = bool(command.invocations)
     return "" if is_read or "pip" in command.words[:3] else shown(command.program)
 
 

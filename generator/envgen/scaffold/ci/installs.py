@@ -12,7 +12,7 @@ from envgen.matrix import conda_file
 from envgen.scaffold.ci import packagers
 from envgen.scaffold.ci.fetches import is_tool
 from envgen.scaffold.ci.files import Files, as_list
-from envgen.scaffold.ci.model import Command, Job, is_known
+from envgen.scaffold.ci.model import UNKNOWN, Command, Job, is_known
 
 _APT_PACKAGE = re.compile(r"([a-z0-9][a-z0-9+.-]{0,100}[a-z0-9+])(=.*)?")
 # Whole names: gcc-12 and cpp, but not cpputest or cppzmq-dev; tree, but not tree-sitter.
@@ -231,7 +231,13 @@ def _conda(found: Installed, command: Command, job: Job, files: Files) -> None:
     for channel in channels:  # NVIDIA has a label for each release
         _note_version(found.versions, channel.partition("/label/")[2])
     specs = []
-    for spec in (word.rpartition("::")[2] for word in words[1:] if is_known(word)):
+    for word in words[1:]:
+        # A compiler's package is named for the machine, which scripts often compute.
+        spec = word.rpartition("::")[2].replace(f"_linux-{UNKNOWN}", "_linux-64")
+        if not is_known(spec):
+            if re.match(r"(g(cc|xx)|clang(xx)?)(_[\w-]+)?=", spec[:100]):
+                found.left_out.append(f"conda's {name_of(spec)}, whose version it computes")
+            continue
         tool = _note_version(found.versions, spec)
         found.family = tool if tool in ("gcc", "clang") else found.family
         found.has_conda_compiler |= name_of(spec) in _CONDA_COMPILERS

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from envgen.buildsystems import SYSTEMS
 from envgen.buildsystems.command_line import UNKNOWN, Invocation, is_known, program_of
@@ -67,13 +68,29 @@ class Command:
     @property
     def configures(self) -> bool:
         """Tell whether it configures a tree, and leaves the compiling to another."""
-        asked = (system.read_command(self.words) for system in SYSTEMS.values())
-        return any(each and not each.compiles for each in asked)
+        return any(not each.compiles for each in self.invocations.values())
 
     @property
     def compiles(self) -> bool:
         """Tell whether it builds a configured tree."""
-        return any(system.compiles(self.words) for system in SYSTEMS.values())
+        return _compiles(self.words)
+
+    @property
+    def invocations(self) -> Mapping[str, Invocation]:
+        """Give what it asks of each build system that it starts, by that one's name."""
+        return _invocations(self.words)
+
+
+# The rows of a matrix repeat most of their commands.
+@lru_cache(maxsize=4096)
+def _invocations(words: tuple[str, ...]) -> Mapping[str, Invocation]:
+    asked = {name: system.read_command(words) for name, system in SYSTEMS.items()}
+    return {name: each for name, each in asked.items() if each}
+
+
+@lru_cache(maxsize=4096)
+def _compiles(words: tuple[str, ...]) -> bool:
+    return any(system.compiles(words) for system in SYSTEMS.values())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,6 +140,7 @@ class Job:
     artifacts: list[str] = field(default_factory=list)  # where one puts other jobs' files
     actions: list[str] = field(default_factory=list)  # of other repositories, and not known
     needs: tuple[str, ...] = ()  # the names of the jobs whose files it may take
+    unpacks_product: int | None = None  # the command that unpacks what a build has generated
     gives_matrix: bool = False  # another job's matrix takes its outputs
     is_linux: bool = True  # its steps do not move to another system's virtual machine
     commands: list[Command] = field(default_factory=list)

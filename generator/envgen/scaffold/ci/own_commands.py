@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from envgen.buildsystems import SYSTEMS
 from envgen.buildsystems.command_line import is_chore
 from envgen.buildsystems.names import is_test_script
 from envgen.scaffold.ci import compilers
@@ -101,7 +100,7 @@ def _generated(job: Job, files: Files) -> list[Build]:
         if command.compiles:
             if groups and "install" not in command.words and command.is_certain:
                 groups[-1].append(command)
-        elif any(system.read_command(command.words) for system in SYSTEMS.values()):
+        elif command.invocations:
             groups.append([])  # it configures a dependency
         elif command.program in _GENERATORS or (script and files.has(script)):
             name = posixpath.basename(script)

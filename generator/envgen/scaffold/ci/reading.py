@@ -21,6 +21,7 @@ class ProjectCi:
     configurations: list[Configuration] = field(default_factory=list)
     inexpressible: list[tuple[Job, str]] = field(default_factory=list)  # each with the reason
     notes: list[str] = field(default_factory=list)  # on what could not be read
+    cuts: list[str] = field(default_factory=list)  # those of the notes that are about a limit
 
     def common_packages(self, kind: str) -> dict[str, str]:
         """Give the apt, conda or pip packages that every build installs, each with a file."""
@@ -41,24 +42,31 @@ def read_ci(
         if files.images.learn():
             jobs = _jobs(files)
         files.images.learn_compilers(jobs)
+        stages.mark_products(jobs, root.name, files.budget)
         for job in stages.joined(jobs, files.budget):
-            builds = list(_builds(job, files, system, below))
-            if not builds and (why := unfollowed.reason_for(job, files)):
-                found.inexpressible.append((job, why))
-            for inside, build in builds:
-                try:
-                    found.configurations.append(_described(inside, build, files, system, below))
-                except Inexpressible as reason:
-                    found.inexpressible.append((job, str(reason)))
+            with files.share_for(f"The job {job.name} of {job.file}"):
+                _add(found, job, files, system, below)
             if len(found.configurations) + len(found.inexpressible) > _MOST_BUILDS:
                 raise PastLimit(f"{_MOST_BUILDS:,} builds")
     except PastLimit as limit:
-        files.pass_over("The rest of the CI", f"is past the limit of {limit}")
+        files.cut_short("The CI", limit)
     for name in _OTHER_SERVICES:
         if (root / name).is_file():
             files.pass_over(name, "is neither GitHub's nor GitLab's")
     found.notes += files.notes
+    found.cuts += files.cuts
     return found
+
+
+def _add(found: ProjectCi, job: Job, files: Files, system: BuildSystem | None, below: str) -> None:
+    builds = list(_builds(job, files, system, below))
+    if not builds and (why := unfollowed.reason_for(job, files)):
+        found.inexpressible.append((job, why))
+    for inside, build in builds:
+        try:
+            found.configurations.append(_described(inside, build, files, system, below))
+        except Inexpressible as reason:
+            found.inexpressible.append((job, str(reason)))
 
 
 def _jobs(files: Files) -> list[Job]:

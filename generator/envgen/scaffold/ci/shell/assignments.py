@@ -20,7 +20,12 @@ class Assignments(ControlFlow):
         """Carry out NAME=VALUE as it is written, and give the name."""
         if item := _ITEM.fullmatch(word):
             key, text = self._expander.text(item[2]), self._expander.text(item[3])
-            self._state.variables[f"{item[1]}[{key[:200]}]"] = (text,)
+            if (at := self._state.position_in(item[1], key)) is None:
+                self._state.variables[f"{item[1]}[{key[:200]}]"] = (text,)
+            else:
+                old = self._state.variables[item[1]]
+                self._budget.spend(len(old) // 50)
+                self._state.variables[item[1]] = (*old[:at], text, *old[at + 1 :])
             return item[1]
         found = ASSIGNMENT.fullmatch(word) or ASSIGNMENT.fullmatch(self._expander.text(word))
         if not found:

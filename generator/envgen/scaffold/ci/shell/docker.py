@@ -248,7 +248,7 @@ class Docker:
 
     def _words_in(self, image: Image, text: str) -> list[str]:
         self._budget.spend(len(image.env) // 10)
-        expander = Expander(started_in("/", image.env), self._budget, lambda _: UNKNOWN)
+        expander = Expander(started_in("/", image.env), self._files, lambda _: UNKNOWN)
         return [expander.text(word) for word in syntax.tokens(text, self._budget)]
 
 

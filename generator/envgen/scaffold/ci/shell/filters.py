@@ -116,6 +116,8 @@ def _sed(script: str) -> Callable[[str], str] | None:
 
 
 def _awk(separator: str, program: str) -> Callable[[str], str] | None:
+    if case := re.fullmatch(r"\{printto(lower|upper)\(\$0\)\}", program.replace(" ", "")):
+        return str.lower if case[1] == "lower" else str.upper
     found = re.fullmatch(r'\{print((?:\$[1-9]|"[^"\\$]*+")++)\}', program.replace(" ", ""))
     if not found:
         return None

@@ -50,7 +50,8 @@ class ControlFlow(ABC):
     def __init__(self, files: Files) -> None:
         self._files, self._budget = files, files.budget
         self._state = State(directory=WORKSPACE)
-        self._context = _Context(output=[])
+        self._log: list[str] = []
+        self._context = _Context(output=self._log)
         self._functions: dict[str, syntax.Node] = {}
 
     @abstractmethod
@@ -68,6 +69,11 @@ class ControlFlow(ABC):
     @abstractmethod
     def _leave_out(self, what: str) -> None:
         """Note something that is not followed."""
+
+    @property
+    def _is_logged(self) -> bool:
+        """Tell whether output goes to the job's log, which nothing reads."""
+        return self._context.output is self._log
 
     def _source(self, text: str) -> Status:
         return self._block(self._files.parsed(text, syntax.parse))
@@ -136,7 +142,7 @@ class ControlFlow(ABC):
                 self._write(file, "".join(output), appends=node.appends)
 
     def _copy(self) -> State:
-        self._budget.spend(len(self._state.variables) // 10)
+        self._budget.spend(len(self._state.variables) // 50)
         return self._state.copy()
 
     def _in_process(self, state: State, action: Callable[[], Status]) -> Status:
@@ -177,7 +183,7 @@ class ControlFlow(ABC):
         """
         before, after, statuses = self._state, [], []
         for body in bodies:
-            self._budget.spend(len(before.variables) // 4)
+            self._budget.spend(len(before.variables) // 20)
             self._state = before.copy()
             with suppress(Jump), self._within(is_certain=False):
                 statuses.append(self._block(body))
@@ -244,7 +250,7 @@ class ControlFlow(ABC):
 
     @property
     def _expander(self) -> Expander:
-        return Expander(self._state, self._budget, self._output_of)
+        return Expander(self._state, self._files, self._output_of)
 
     def _fields(self, words: Sequence[str]) -> list[str]:
         return [field for word in words for field in self._expander.fields(word)]

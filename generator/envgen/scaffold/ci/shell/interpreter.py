@@ -7,7 +7,6 @@ import posixpath
 import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -21,8 +20,8 @@ from envgen.scaffold.ci.shell.assignments import Assignments, is_assignment
 from envgen.scaffold.ci.shell.conditions import compares
 from envgen.scaffold.ci.shell.flow import LONGEST_PRINTED, MOST_ROUNDS, Jump, Status
 from envgen.scaffold.ci.shell.launchers import ASSIGNMENT
+from envgen.scaffold.ci.shell.memory import CONTAINER_ENGINES, Memory
 from envgen.scaffold.ci.shell.state import started_in
-from envgen.scaffold.ci.shell.workspace import Workspace
 
 _LONGEST_WRAPPER = 30_000  # characters of a `configure` that may only run another system
 _SHELLS = ("bash", "sh", "dash", "zsh")
@@ -31,10 +30,11 @@ _MANAGERS = ("apt", "apt-get", "dnf", "yum")
 _BUILD_TOOL = re.compile(
     r"cc|clang|[+]|cxx|icp|icx|fort|ifx|make|ctest|ninja|scons|meson|bazel|python|pip|^uv"
 )
+_ACTS = re.compile(r"\$\(|`|\$\{\w++:?=")  # an expansion that does more than give a value
 _FLAG = re.compile(r"(?i)([\w-]++=)(true|false|yes|no|0|1)")
 
 
-class Shell(Workspace, Assignments):
+class Shell(Memory, Assignments):
     """Adds the commands of one job's scripts to that job."""
 
     def __init__(self, files: Files, job: Job, machine: str) -> None:
@@ -42,7 +42,6 @@ class Shell(Workspace, Assignments):
         super().__init__(files, job)
         self._machine = machine
         self._images, self._pulling = files.images, list[str]()
-        self._launchers: dict[str, str] = {}  # the image that printed each of these files
         self._docker = docker.Docker(
             files, self._inside, self._path, self._name_in_checkout, self._pull, self._publish
         )
@@ -59,18 +58,16 @@ class Shell(Workspace, Assignments):
 
     def run(self, script: str, env: Mapping[str, str], directory: str = "") -> dict[str, str]:
         """Follow one step. Give what it wrote to each file."""
-        self._written = {}
+        self._written, self._functions = {}, {}
         self._state = started_in(WORKSPACE, {"OSTYPE": "linux-gnu", **env})
         self._state.directory = self._path(directory)
         try:
-            with suppress(Jump):
-                self._source(script)
+            follow = partial(self._in_process, self._state, partial(self._source, script))
+            self._once(("step", script, self._machine), follow)
         except PastLimit as limit:
             if self._budget.is_spent:
                 raise
-            self._files.pass_over(
-                f"A step of {self._job.name} in {self._job.file}", f"has over {limit}"
-            )
+            self._files.cut_short(f"A step of {self._job.name} in {self._job.file}", limit)
             self._leave_out("a step that is past a limit")
         return {file: "".join(pieces) for file, pieces in self._written.items()}
 
@@ -88,6 +85,9 @@ class Shell(Workspace, Assignments):
             return True
         if words and words[0].startswith("(("):
             return compares(self._expander.text(words[0][2:-2]), self._state.values)
+        if words[:1] == ("echo",) and self._is_logged and not _ACTS.search(" ".join(words)):
+            self._budget.spend(sum(map(len, words)) // 200)
+            return True
         if all(map(is_assignment, words)):
             for word in words:
                 self._assign(word)
@@ -181,6 +181,8 @@ class Shell(Workspace, Assignments):
                 return name != "false"
             case ["[", *arguments, "]"] | ["test", *arguments]:
                 return self._test(arguments)
+            case ["return", code] if not is_known(code):  # a program's, which is taken to succeed
+                raise Jump("return", None if self._context.is_condition else True)
             case ["exit", code] if code != "0" and self._is_sure_to_run:
                 pass  # the job passes, so something that was not seen keeps it from coming here
             case ["exit" | "return" | "break" | "continue" as keyword, *code]:
@@ -244,7 +246,9 @@ class Shell(Workspace, Assignments):
                 return self._source(" ".join(arguments))
             case ["source" | ".", path, *arguments] if text := self._script(path):
                 before, state.script = state.script, self._path(path)
-                status = self._call(partial(self._source, text), arguments or state.arguments)
+                given = tuple(arguments or state.arguments)
+                follow = partial(self._call, partial(self._source, text), given)
+                status = self._once((text, given, self._machine), follow)
                 self._state.script = before
                 return status
             case _:
@@ -279,7 +283,7 @@ class Shell(Workspace, Assignments):
             self._change(change)
         if command.program in _SHELLS:
             self._shell(words[1:], env)
-        elif command.program in ("docker", "podman", "nvidia-docker"):
+        elif command.program in CONTAINER_ENGINES:
             self._docker.follow(words[1:], env)
             self._context.output.append(UNKNOWN)
         elif image := self._launchers.get(self._path(words[0])):
@@ -295,7 +299,7 @@ class Shell(Workspace, Assignments):
                 self._in_process(
                     started_in(self._state.directory, env), partial(self._start, inner)
                 )
-        elif inner := launchers.handed_over(words, self._script_named_by_path):
+        elif inner := launchers.handed_over(words, self._context.stdin, self._script_named_by_path):
             self._hand_over(words, inner)
         else:
             self._context.output.append(UNKNOWN)

@@ -61,6 +61,9 @@ _WRAPPERS_NAME = re.compile(
 _BUILD_COMMAND = re.compile(
     r"cmake (-[BDGS]|--build|--preset|--workflow)|ctest -[DS]|meson (setup|compile)"
 )
+_BUILDING_LINE = re.compile(
+    r"(?m)^[ \t]*+(cmake|ctest|make|ninja|meson|bazel|pip3?|\./configure)\b"
+)
 # Each builds for another system, or only mentions a command.
 _NO_LAUNCHER = re.compile(r"cross|^em(c?make|configure)|mingw|wine|^(git|gh|cmake|ctest)$")
 _COMMAND_OPTIONS = ("--command", "--cmd", "--build-command", "--build-cmd", "--exec", "--run")
@@ -139,6 +142,8 @@ def started_by(words: Sequence[str], stdin: str) -> Sequence[str]:
             return ["sh", "-c", rest[rest.index("-c") + 1]]
         case ["scl", "enable", _, "--", *rest] | ["nix", "develop", "-c" | "--command", *rest]:
             return rest
+        case ["scl", "enable", *_, "-"] | ["su" | "runuser" | "newgrp", *_] if stdin.strip(UNKNOWN):
+            return ["sh"]  # which reads a here-document
         case ["scl", "enable", _, *rest]:
             return ["sh", "-c", " ".join(rest)]
         case ["buildah", "bud" | "build", *rest]:
@@ -154,7 +159,9 @@ def started_by(words: Sequence[str], stdin: str) -> Sequence[str]:
     return ()
 
 
-def handed_over(words: Sequence[str], is_script: Callable[[str], bool]) -> Sequence[str]:
+def handed_over(
+    words: Sequence[str], stdin: str, is_script: Callable[[str], bool]
+) -> Sequence[str]:
     """Give the command that an unknown launcher seems to start: after `--`, or by some name."""
     if "--" in words and words[0] != "git":
         inner = words[words.index("--") + 1 :]
@@ -171,6 +178,9 @@ def handed_over(words: Sequence[str], is_script: Callable[[str], bool]) -> Seque
     is_wrapper = _WRAPPERS_NAME.search(program_of(words)[:100]) is not None
     if _NO_LAUNCHER.search(program_of(words)[:100]):
         return ()
+    is_shell = words[-1] in ("bash", "sh") or program_of(words) == "ssh"
+    if is_shell and _BUILDING_LINE.search(stdin[:10_000]):
+        return ["sh"]  # which reads a here-document
     for position, word in enumerate(words[1:_LONGEST_LAUNCHER], 1):
         is_build = _BUILD_COMMAND.match(" ".join(words[position : position + 2]))
         if is_wrapper and is_build and " " in word:

@@ -46,6 +46,12 @@ class State:
         is_special = name in ("?", "$", "!") or _SET_ELSEWHERE.fullmatch(name[:100])
         return self.variables.get(name, (UNKNOWN,) if is_special else ())
 
+    def position_in(self, name: str, key: str) -> int | None:
+        """Give the item of an indexed array that a number or a variable's name stands for."""
+        number = "".join(self.variables.get(key, (key,)))
+        is_there = re.fullmatch("[0-9]{1,6}", number) and int(number) < len(self.values(name))
+        return int(number) if is_there and name in self.variables else None
+
     def entries(self, name: str) -> dict[str, str]:
         """Give an array's items by their keys. One that was set so is the variable NAME[KEY]."""
         entries = {str(number): item for number, item in enumerate(self.values(name))}

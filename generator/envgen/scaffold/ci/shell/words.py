@@ -3,8 +3,10 @@
 import fnmatch
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
 
-from envgen.scaffold.ci.files import Budget
+from envgen.scaffold.ci.files import Budget, Files
 from envgen.scaffold.ci.model import UNKNOWN, is_known
 from envgen.scaffold.ci.shell.filters import unescaped
 from envgen.scaffold.ci.shell.state import State
@@ -20,14 +22,59 @@ _LONGEST_MATCHED = 300  # characters of a pattern, and of a value that is cut by
 _BREAK = None  # between two fields
 
 
+@dataclass(frozen=True)
+class _Substitution:
+    opener: str  # `$(`, `${`, a backquote, `$((`, or the whole of `$NAME`
+    inside: str
+    is_quoted: bool
+
+
+def _parts(word: str, budget: Budget) -> list[str | _Substitution]:
+    """Split a word into its substitutions and the texts between them."""
+    parts: list[str | _Substitution] = []
+    for is_text, group in groupby(_scanned(word, budget), lambda part: isinstance(part, str)):
+        run = list(group)
+        parts += ["".join(map(str, run))] if is_text else run
+    return parts
+
+
+def _scanned(word: str, budget: Budget, is_quoted: bool = False) -> Iterator[str | _Substitution]:
+    position = 0
+    while found := _PIECE.match(word, position):
+        budget.spend()
+        piece, start, position = found[0], position, found.end()
+        if piece == "$'" and is_quoted:
+            yield piece
+            continue
+        if piece in ("$(", "${", "$'", "`") or (piece in ("'", '"') and not is_quoted):
+            position = end_of_nested(word, start, budget)
+        inside = word[found.end() : position - 1]
+        if piece == "'" and not is_quoted:
+            yield inside
+        elif piece == "$'":
+            yield unescaped(inside)
+        elif piece == '"' and not is_quoted:
+            yield from _scanned(inside, budget, is_quoted=True) if inside else [""]
+        elif piece.startswith("\\") and piece[1:]:
+            if piece != "\\\n":
+                yield piece if is_quoted and piece[1] not in '$`"\\' else piece[1]
+        elif piece == "`" or (piece.startswith("$") and piece[1:]):
+            is_nested = piece == "$(" and inside.startswith("(")
+            is_arithmetic = is_nested and end_of_nested(inside, 0, budget) == len(inside)
+            yield _Substitution("$((" if is_arithmetic else piece, inside, is_quoted)
+        else:
+            yield piece
+
+
 class Expander:
-    def __init__(self, state: State, budget: Budget, output_of: Callable[[str], str]) -> None:
-        self._state, self._budget, self._output_of = state, budget, output_of
+    def __init__(self, state: State, files: Files, output_of: Callable[[str], str]) -> None:
+        self._state, self._output_of = state, output_of
+        self._files, self._budget = files, files.budget
 
     def fields(self, word: str) -> list[str]:
         """Expand a command's word, which may give any number of arguments."""
         fields: list[list[str]] = [[]]
-        for piece in self._pieces(word, is_quoted=False, splits=True):
+        for piece in self._pieces(word, splits=True):
             if piece is _BREAK:
                 fields.append([])
             else:
@@ -36,43 +83,24 @@ class Expander:
 
     def text(self, word: str) -> str:
         """Expand a word that is not split, such as an assignment's."""
-        pieces = self._pieces(word, is_quoted=False, splits=False)
+        pieces = self._pieces(word, splits=False)
         texts = [self._budget.spend_on(" " if piece is _BREAK else piece) for piece in pieces]
         return self._budget.spend_on("".join(texts))
 
-    def _pieces(self, word: str, *, is_quoted: bool, splits: bool) -> Iterator[str | None]:
-        position = 0
-        while found := _PIECE.match(word, position):
-            piece, start, position = found[0], position, found.end()
-            if piece == "$'" and is_quoted:
-                yield piece
+    def _pieces(self, word: str, *, splits: bool) -> Iterator[str | None]:
+        for part in self._files.parsed(word, _parts):
+            if isinstance(part, str):
+                yield part
                 continue
-            if piece in ("$(", "${", "$'", "`") or (piece in ("'", '"') and not is_quoted):
-                position = end_of_nested(word, start, self._budget)
-            inside = word[found.end() : position - 1]
-            if piece == "'" and not is_quoted:
-                yield inside
-            elif piece == "$'":
-                yield unescaped(inside)
-            elif piece == '"' and not is_quoted:
-                if not inside:
-                    yield ""
-                yield from self._pieces(inside, is_quoted=True, splits=False)
-            elif piece.startswith("\\") and piece[1:]:
-                if piece != "\\\n":
-                    yield piece if is_quoted and piece[1] not in '$`"\\' else piece[1]
-            elif piece == "`" or (piece.startswith("$") and piece[1:]):
-                with self._budget.deeper():
-                    values = self._substitute(piece, inside)
-                yield from _separated(values, splits=splits)
-            else:
-                yield piece
+            with self._budget.deeper():
+                values = self._substitute(part.opener, part.inside)
+            yield from _separated(values, splits=splits and not part.is_quoted)
 
     def _substitute(self, opener: str, inside: str) -> tuple[str, ...]:
+        if opener == "$((":
+            return (UNKNOWN,)
         if opener in ("$(", "`"):
-            is_arithmetic = opener == "$(" and inside.startswith("(")
-            is_arithmetic = is_arithmetic and end_of_nested(inside, 0, self._budget) == len(inside)
-            return (UNKNOWN if is_arithmetic else self._output_of(inside),)
+            return (self._output_of(inside),)
         if indirect := re.fullmatch(r"!([A-Za-z_]\w*+)((?::?[-=+].*)?)", inside, re.DOTALL):
             inside = "".join(self._state.values(indirect[1])[:1]) + indirect[2]
         if keys := re.fullmatch(r"!(\w++)\[[@*]\]", inside):
@@ -101,6 +129,8 @@ class Expander:
         return self._state.entries(name)
 
     def _item(self, name: str, key: str) -> tuple[str, ...]:
+        if (position := self._state.position_in(name, key)) is not None:
+            return (self._state.values(name)[position],)
         entries = self._entries(name)
         if key in entries:
             return (entries[key],)

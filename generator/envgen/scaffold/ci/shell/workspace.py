@@ -11,7 +11,7 @@ from envgen.scaffold.ci.shell import changes
 from envgen.scaffold.ci.shell.conditions import holds
 from envgen.scaffold.ci.shell.flow import ControlFlow, Status
 
-_MOST_CHANGES = 200  # of one job
+MOST_CHANGES = 200  # of one job
 _NOT_FILES = ("/dev/", "/ci/env", "/ci/output", "/ci/path")
 # Where GitHub's runners keep the workspace, for the scripts that spell it out.
 _RUNNERS_WORKSPACE = re.compile(
@@ -24,6 +24,7 @@ class Workspace(ControlFlow):
         super().__init__(files)
         self._job = job
         self._written: dict[str, list[str]] = {}
+        self._launchers: dict[str, str] = {}  # the image that printed each of these files
 
     def _path(self, path: str) -> str:
         if path.startswith(UNKNOWN):
@@ -90,7 +91,7 @@ class Workspace(ControlFlow):
     def _change(self, change: Change) -> None:
         job = self._job
         is_own = is_known(change.path) and not self._context.is_before_checkout
-        if is_own and len(job.changes) < _MOST_CHANGES:
+        if is_own and len(job.changes) < MOST_CHANGES:
             is_certain = self._context.is_certain
             job.changes.append(replace(change, position=len(job.commands), is_certain=is_certain))
 
