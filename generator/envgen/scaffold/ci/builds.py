@@ -35,7 +35,8 @@ _PACKAGE_FILES = ("setup.py", "setup.cfg", "pyproject.toml")
 _PLAIN_BACKENDS = ("setuptools", "flit_core", "hatchling", "poetry", "uv_build")
 _PLAIN_IMPORTS = {"setuptools", "distutils", "wheel", "packaging", "numpy", "torch"}
 _COMPILING_PACKAGE = re.compile(
-    r"Extension\b|ext.modules\W{0,3}[=:\]]|build_(ext|clib|py)|(?i:cython|cffi|rust|pybind|nanobind)"
+    r"Extension\b|\bext.modules\W{0,3}[=:\]]|build_(ext|clib|py)"
+    r"|(?i:cython|cffi|rust|pybind|nanobind)"
     r"""|["'](--build|make|ninja)["']|\.hooks\b|poetry\.build|(?m:^build *=)|cmdclass\]|exec\("""
 )
 _COMPILING_MAKEFILE = re.compile(
