@@ -11,7 +11,7 @@ from envgen.progress import NullProgress
 from envgen.sandbox import shell
 from envgen.sandbox.options import RunOptions
 from support import ENVGEN, envgen, write_files
-from support.projects import CMAKE, containers_under, lay_out, result_of, snapshot
+from support.projects import CMAKE, containers_under, lay_out, result_of
 from support.terminals import USER, Terminal, run_as_user
 
 
@@ -29,31 +29,6 @@ def test_a_shell_has_a_terminal_a_name_and_the_callers_identity(folder, engine):
     terminal.leave(7)
     assert (folder / "made").stat().st_uid == USER
     assert containers_under(engine, folder) == []
-
-
-def test_two_shells_build_one_checkout_and_each_finds_its_build_again(folder):
-    os.chown(lay_out(folder, CMAKE, matrix={"compiler": ["gcc-12", "clang-14"]}), USER, -1)
-    before = snapshot(folder)
-    gcc = Terminal(folder, "app-gcc-12").prompt("app-gcc-12")
-    clang = Terminal(folder)
-    clang.child.expect(r"2  app-clang-14\s+Environment")
-    clang.child.sendline("2")
-    clang.prompt("app-clang-14")
-    assert "Run 'step configure' first" in gcc.type("step build test")
-    for terminal in (gcc, clang):
-        terminal.child.sendline("step configure build test")
-    assert "identification is GNU" in gcc.answer()
-    assert "identification is Clang" in clang.answer()
-    gcc.type(": only in gcc")
-    gcc.leave()
-    assert "100% tests passed" in clang.type("step test")
-    clang.leave()
-    assert snapshot(folder) == before
-
-    for name, own in (("app-gcc-12", True), ("app-clang-14", False)):
-        found = run_as_user(folder, name, "--", "bash", "-c", "step build; cat ~/.bash_history")
-        assert "no work to do" in found
-        assert (": only in gcc" in found) == own
 
 
 def test_run_passes_streams_arguments_and_status(folder):

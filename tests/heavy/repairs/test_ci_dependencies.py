@@ -49,3 +49,28 @@ def test_the_entry_builds_the_library_with_its_own_options_and_passes(folder, up
     (result,) = envgen_json("test", "unit-gcc12", cwd=folder, env=upstream.env)["results"]
     assert (result["status"], result["tests"]["passed"]) == ("passed", 1)
     assert f"{SECURE}mesh" in json.dumps(downloads(folder))
+
+
+def test_a_script_that_prints_the_matrix_runs_sealed_and_never_offline(tmp_path):
+    workflow = """
+        on: push
+        jobs:
+          plan:
+            outputs: {all: "${{ steps.list.outputs.all }}"}
+            steps:
+              - id: list
+                run: echo "all=$(python plan.py | jq -c .)" >> $GITHUB_OUTPUT
+          test:
+            needs: plan
+            runs-on: ubuntu-24.04
+            strategy: {matrix: {device: "${{ fromJSON(needs.plan.outputs.all) }}"}}
+            steps: [{run: "make DEVICE=${{ matrix.device }}"}]
+    """
+    plan = "import json, socket\nopen('made', 'w')\n"
+    plan += "print(json.dumps([name for _, name in socket.if_nameindex()]))\n"
+    files = {"Makefile": "all:\n\t$(CC) -v\n", "plan.py": plan, ".github/workflows/a.yml": workflow}
+    envgen("init", "--from-ci", "--offline", cwd=write_files(tmp_path, files))
+    assert "its matrix is computed" in (tmp_path / "envgen.yaml").read_text()
+    envgen("init", "--from-ci", "--force", cwd=tmp_path)
+    text = (tmp_path / "envgen.yaml").read_text()
+    assert "DEVICE=lo" in text and "DEVICE=eth" not in text and not (tmp_path / "made").exists()
