@@ -33,7 +33,7 @@ def notes(trials: Trials, guesses: Guesses, saved: Saved, run: Run) -> list[str]
         return lines
     lines.append("Left for you:")
     lines += [f"  {listing(names, 3)}: {task}" for task, names in left.items()]
-    lines += [f"  {line}" for line in (*guesses.objections, *trials.refusals)]
+    lines += [f"  {line}" for line in dict.fromkeys((*guesses.objections, *trials.refusals))]
     for state in trials.tried():
         if undone := [each for each in state.changes if each not in trials.kept.changes]:
             then = why(state.outcomes[min(undone[-1].users)])

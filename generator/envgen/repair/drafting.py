@@ -22,7 +22,7 @@ from envgen.workflow import Query
 class Configured:
     text: str  # of the matrix file
     notes: tuple[str, ...]  # what is left for a person
-    unsolved: str = ""  # why a solver refused the draft
+    image_error: str = ""  # why a solver refused the draft, or its packages did not install
 
 
 def not_asked(text: str, reason: str) -> Configured:
@@ -43,8 +43,10 @@ def ask_build_system(query: Query, text: str, engine: Engine, progress: Progress
     if phase_of(outcome) is Phase.IMAGE:
         ended = not_asked(text, f"The image could not be made ({_brief(why(outcome))})")
         if isinstance(outcome, Rejected):
-            return replace(ended, unsolved=_brief(outcome.reason.splitlines()[-1]))
-        return ended
+            error = outcome.reason
+        else:
+            error = "\n".join(f"{each.cause}\n{each.evidence}" for each in outcome.findings[:1])
+        return replace(ended, image_error=_brief(error.strip().rpartition("\n")[2]))
     return _Rounds(trials).run()
 
 

@@ -29,9 +29,17 @@ def write_draft(
         configured = Configured(text=made.text, notes=())
     else:
         configured = _configured(path, made.text, settings, progress)
-    if configured.unsolved and made.has_conda:  # such files often pin a developer's own tools
-        made = scaffold.draft(path.parent, system, index, unsolved=configured.unsolved)
-        configured = _configured(path, made.text, settings, progress)
+    left_out: dict[str, str] = {}
+    for key in made.copied_lists:  # such files often pin a developer's own tools, or ancient ones
+        if configured.image_error:
+            left_out[key] = configured.image_error
+            lighter = scaffold.draft(path.parent, system, index, left_out=left_out)
+            tried = _configured(path, lighter.text, settings, progress)
+            if tried.image_error == configured.image_error:  # the list was not at fault
+                del left_out[key]
+                project_files.write(path, made.text)
+            else:
+                made, configured = lighter, tried
     text, notes = configured.text, configured.notes
     run_step = partial(_step_output, path.parent, settings, progress)
     text, of_ci = scaffold.with_ci_entries(

@@ -64,6 +64,16 @@ def has_failed(outcome: Outcome) -> bool:
     return outcome.status == "failed" and not outcome.allowed
 
 
+def fails_alike(one: Outcome, other: Outcome) -> bool:
+    """Tell whether both stopped before their tests, at the same line and for the same lacks."""
+    if not all(has_failed(each) and phase_of(each) <= Phase.BUILD for each in (one, other)):
+        return False
+    lines = [[found.evidence for found in findings_of(each)[:1]] for each in (one, other)]
+    remedies = [[found.remedy for found in findings_of(each)] for each in (one, other)]
+    is_same = lines[0] == lines[1] and remedies[0] == remedies[1]
+    return is_same and any(lines[0]) and phase_of(one) is phase_of(other)
+
+
 def ran_tests(outcome: Outcome) -> bool:
     return (
         isinstance(outcome, Result)

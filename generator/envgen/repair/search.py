@@ -17,6 +17,7 @@ from envgen.repair.guesses import Guess, Guesses, Kind
 from envgen.repair.outcomes import (
     Outcome,
     Phase,
+    fails_alike,
     findings_of,
     has_failed,
     is_worse,
@@ -95,6 +96,8 @@ class Search:
             trial = self._trials.attempt(combined((*state.changes, *guess.changes)), state)
             if trial is None:
                 continue
+            if all(fails_alike(trial.outcomes[n], state.outcomes[n]) for n in guess.users):
+                continue  # what lies below it is tried at this level
             below = _Branch(
                 indexes=guess.users,
                 taken=(*branch.taken, guess),

@@ -45,7 +45,7 @@ class Draft:
     system: str
     text: str
     notes: tuple[str, ...]  # what could not be mapped
-    has_conda: bool = False  # it takes packages from a conda file
+    copied_lists: tuple[str, ...] = ()  # conda and pip, if it takes them from the project's files
 
 
 @dataclass(kw_only=True)
@@ -66,12 +66,12 @@ def draft(
     system: str | None = None,
     index: System | None = None,
     *,
-    unsolved: str = "",
+    left_out: Mapping[str, str] | None = None,
     from_ci: bool = False,
 ) -> Draft:
     """Draft a matrix file. `system` replaces the detected one; `index` knows the packages.
 
-    With `unsolved`, a solver's reason for refusing an earlier draft, conda's packages are left out.
+    `left_out` has the copied lists that kept an earlier draft from its image, each with the error.
     With `from_ci`, a project with no build file gets a draft if its CI builds it.
     """
     below = build_directory(directory, system)
@@ -90,11 +90,13 @@ def draft(
     scan = scan_project(directory, found, below)
     if system or reason:
         scan.settings = {"system": (found.name, reason), **scan.settings}
-    if unsolved:
+    copied = {"conda": scan.conda, "pip": scan.pip}
+    for key, error in (left_out or {}).items():
+        files = scan.conda if key == "conda" else dict.fromkeys(scan.pip.values())
         scan.notes += [
-            f"{name} is left out, since it cannot be locked: {unsolved}" for name in scan.conda
+            f"{name} is left out, since it cannot be installed: {error}" for name in files
         ]
-        scan.conda.clear()
+        copied[key].clear()
     choices = _choose(scan, index or System())
     choices.notes += [
         f"{origin} asks for {name}, and envgen knows no package for it. If the build needs it, "
@@ -109,7 +111,7 @@ def draft(
         system=found.name,
         text=text_of(choices),
         notes=tuple(choices.notes),
-        has_conda=bool(choices.lists["conda"]),
+        copied_lists=tuple(key for key, packages in copied.items() if packages),
     )
 
 

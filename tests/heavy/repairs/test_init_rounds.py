@@ -154,7 +154,17 @@ def test_a_conda_file_that_cannot_be_locked_is_named_and_the_rounds_go_on(folder
     }
     data, said = drafted(folder, files)
     assert data == {"packages": {"apt": ["zlib1g-dev"]}}
-    assert "environment.yml is left out, since it cannot be locked" in said
+    assert "environment.yml is left out, since it cannot be installed" in said
+
+
+def test_requirements_that_do_not_install_are_left_out(folder):
+    files = {
+        "setup.py": "from setuptools import setup\nsetup(name='demo', version='1')",
+        "requirements.txt": "numpy==1.9.0\n",
+    }
+    data, said = drafted(folder, files)
+    assert "packages" not in data
+    assert "requirements.txt is left out, since it cannot be installed" in said
 
 
 REFUSALS = {

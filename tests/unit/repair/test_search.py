@@ -170,6 +170,16 @@ def test_a_build_system_that_compiles_nothing_is_no_progress(fix):
     assert len(fix.tested) > 1 and done.diff == ""
 
 
+def test_nothing_is_tried_on_top_of_a_guess_that_changed_nothing(fix):
+    def outcome(environment):
+        absent = failed("build", evidence="OSError: libown.so: No such file or directory")
+        return PASSED if environment.project.system == "make" else absent
+
+    done = fix("matrix: {}", outcome, files={"CMakeLists.txt": "", "Makefile": ""})
+    on_one_job = [each for each in fix.tested if "ENVGEN_JOBS" in each.env]
+    assert done.statuses == ["passed"] and len(on_one_job) == 1
+
+
 def test_a_remedy_that_would_silence_a_warning_is_refused(fix):
     def outcome(environment):
         return PASSED if environment.env else failed("build", remedy={"env": {"CFLAGS": "-w"}})
