@@ -43,10 +43,10 @@ def ask_build_system(query: Query, text: str, engine: Engine, progress: Progress
     if phase_of(outcome) is Phase.IMAGE:
         ended = not_asked(text, f"The image could not be made ({_brief(why(outcome))})")
         if isinstance(outcome, Rejected):
-            error = outcome.reason
+            said = outcome.reason
         else:
-            error = "\n".join(f"{each.cause}\n{each.evidence}" for each in outcome.findings[:1])
-        return replace(ended, image_error=_brief(error.strip().rpartition("\n")[2]))
+            said = "\n".join(f"{each.cause}\n{each.evidence}" for each in outcome.findings[:1])
+        return replace(ended, image_error=_brief(said.strip().rpartition("\n")[2]))
     return _Rounds(trials).run()
 
 
