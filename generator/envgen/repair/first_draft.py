@@ -31,11 +31,12 @@ def write_draft(
         configured = _configured(path, made.text, settings, progress)
     left_out: dict[str, str] = {}
     for key in made.copied_lists:  # such files often pin a developer's own tools, or ancient ones
-        if configured.image_error:
+        if configured.image_error and _is_unedited(path, made.text):
             left_out[key] = configured.image_error
             lighter = scaffold.draft(path.parent, system, index, left_out=left_out)
             tried = _configured(path, lighter.text, settings, progress)
-            if tried.image_error == configured.image_error:  # the list was not at fault
+            is_blameless = tried.image_error == configured.image_error
+            if is_blameless and _is_unedited(path, lighter.text):
                 del left_out[key]
                 project_files.write(path, made.text)
             else:
@@ -52,11 +53,15 @@ def write_draft(
     )
     if not from_ci:  # whose entries are the user's choices
         text = stamped(text)
-    if project_files.read(path, limits.YAML_FILE) == made.text.encode():
+    if _is_unedited(path, made.text):
         project_files.write(path, text)
     else:
         notes = (f"You edited {path.name} meanwhile, so it lacks what follows:\n{text}",)
     return replace(made, text=text, notes=(*made.notes, *notes, *of_ci))
+
+
+def _is_unedited(path: Path, text: str) -> bool:
+    return project_files.read(path, limits.YAML_FILE) == text.encode()
 
 
 def _step_output(source: Path, settings: Settings, progress: Progress, script: str) -> str:
