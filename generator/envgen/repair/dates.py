@@ -10,8 +10,10 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from envgen.errors import DownloadError
+from envgen.fetch import url_variables
 from envgen.fetch.store import Store
 from envgen.lockfile import format as lock_format
+from envgen.lockfile.request import LockRequest
 from envgen.model import Environment
 from envgen.repair.outcomes import findings_of
 from envgen.repair.trials import State
@@ -47,14 +49,17 @@ def moves(state: State, index: int, store: Store) -> Iterator[tuple[dict[str, An
     if not environment.recipe.packages.pip or date.today() - changed < _RECENT:
         return
     reason = f"The code is from {changed}, and fails with later releases."
-    choices: list[dict[str, Any]] = [{"pip_before": changed.isoformat()}]
-    if bounds := _bounds(state, index, store, changed):
-        choices.append({"pip": bounds})
     python = _python_of(changed, environment)
-    for packages in choices:
+    for packages in _held_back(state, index, store, changed):
         if python:
             yield {"packages": packages, "matrix": {"python": python}}, reason
         yield {"packages": packages}, reason
+
+
+def _held_back(state: State, index: int, store: Store, day: date) -> Iterator[dict[str, Any]]:
+    yield {"pip_before": day.isoformat()}
+    if bounds := _bounds(state, index, store, day):
+        yield {"pip": bounds}
 
 
 def _python_of(day: date, environment: Environment) -> str | None:
@@ -70,9 +75,11 @@ def _bounds(state: State, index: int, store: Store, day: date) -> list[str]:
     named = set(map(canonicalize_name, _PACKAGE_IN_ERROR.findall(evidence)))
     if not named or state.lock is None:
         return []
-    entries = lock_format.loads(state.lock, state.matrix.lock_path).entries.values()
-    locked = {file.name: file.version for entry in entries for file in entry.pip if not file.url}
-    indexes = Indexes(store, state.matrix.environments[index].recipe.packages.pip_indexes)
+    recipe = state.matrix.environments[index].recipe
+    entries = lock_format.loads(state.lock, state.matrix.lock_path).entries
+    entry = entries.get(LockRequest.of(recipe).key)
+    locked = {file.name: file.version for file in entry.pip if not file.url} if entry else {}
+    indexes = Indexes(store, url_variables.filled(recipe.packages, store.access()).pip_indexes)
     bounds = []
     for name in sorted(named & locked.keys()):
         then = max(_releases_by(day, name, indexes), default=None)
