@@ -43,6 +43,19 @@ def test_a_failure_says_why_no_test_ran_and_a_pass_names_tests_left_out(folder):
     assert "tests/test_answer.cpp" in passed["findings"][0]["cause"]
 
 
+def test_a_part_of_the_product_is_no_test_for_its_name(folder):
+    files = {
+        "Makefile": "probe: main.o memory_tests.o\n\t$(CC) -o $@ $^\n",
+        "main.c": "int walk(void);\nint main(void) { return walk(); }\n",
+        "memory_tests.c": "int walk(void) { return 0; }\n",
+        "disk_tests.c": "int walk(void) { return 1; }\n",  # for another product
+    }
+    assert result_of(lay_out(folder, files))["status"] == "built"
+
+    write_files(folder, {"walk_test.c": "int walk(void);\nint main(void) { return walk(); }\n"})
+    assert "tests in walk_test.c." in result_of(folder, status=1)["findings"][0]["cause"]
+
+
 def test_test_jobs_runs_ctest_side_by_side(folder):
     script = """
         cmake_minimum_required(VERSION 3.16)

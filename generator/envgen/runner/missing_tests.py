@@ -17,7 +17,7 @@ from envgen.diagnosis.probes import failed_search
 from envgen.model import Case, Finding
 from envgen.record.model import BuildRecord
 from envgen.record.usage import not_compiled
-from envgen.runner.test_programs import linked_tests
+from envgen.runner.test_programs import in_products, linked_tests
 from envgen.source.snapshot import SourceVersion
 from envgen.tests_left_out import describe
 from envgen.util.text import listing
@@ -27,6 +27,7 @@ _NOT_FOUND = re.compile(
     r"|(?i:could not get|unable to download) |Subproject .{1,80} is buildable: NO"
     r"|(No package|Package) '.{1,80} found|(?<=^checking for )\S+( [<>=]+ \S+)?\.\.\. no$).{0,200}"
 )
+_STARTS = re.compile(r"\bmain\s*\(|(?m:^\s*\w*TEST\w*\s*\()")  # a program, or a framework's case
 _MOST_LOOKUPS = 12
 _MOST_FILES = 40
 
@@ -53,7 +54,7 @@ class MissingTests:
 
         `why` is what the runner itself told. Each finding's remedy is a way to try.
         """
-        signs = self._source.signs_of_tests()
+        signs = self._signs_of_tests()
         if not signs and self._build_system:
             signs = self._build_system.files_that_declare_tests(self._tree)
         if not signs and not (why and why.kind == "no-tests"):
@@ -125,6 +126,25 @@ class MissingTests:
                 )
                 findings.append(lookups.missing_thing(missed, "program", name, self._system))
         return [each for each in findings if each.remedy]
+
+    def _signs_of_tests(self) -> list[str]:
+        """List the files that show tests. A name is no proof where the product's parts have it."""
+        signs = self._source.signs_of_tests()
+        parts = in_products(self._record, self._source)
+        if parts.isdisjoint(signs):
+            return signs
+        source = self._tree.project.source
+        return [
+            name
+            for name in self._source.own_code
+            if names.is_in_test_directory(name)
+            or name in self._source.test_scripts
+            or (
+                name in signs
+                and name not in parts
+                and _STARTS.search(text_of(source / name, source))
+            )
+        ]
 
     def _all_ways(self, runner: BuildSystem, searches: list[str]) -> Iterator[Finding]:
         """List all that may make tests run, the likeliest first."""
