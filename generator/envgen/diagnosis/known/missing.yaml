@@ -269,6 +269,7 @@ python-cannot-run:
   survivable: true
   messages:
     - "in _execute_child{_:\\n.*\\n(?:[\\s^~]+\\n)?.*}No such file or directory: '{name:[\\w+.-]+|\\S*/bin/[\\w+.-]+}'"
+    - "E{_: +}FileNotFoundError: [Errno 2] No such file or directory: '{name:[\\w+.-]+}'{_:\\s+\\S+}/subprocess.py:"
     - "RuntimeError: {name:Ninja} is required to load C++ extensions"
   cause: Python runs the program {name}, which is not installed or not on PATH.
 cmake-package-incomplete:
