@@ -80,7 +80,7 @@ class Python(BuildSystem):
         pytest = "preload-sanitizer pytest" if project.step_needs.sanitizer else "pytest"
         pytest += " -p envgen_installed_first --import-mode=prepend"  # install-tests writes it
         pytest += ' --junitxml="$ENVGEN_STATE/pytest.xml"'
-        pytest += f" $({self.script('ignore-submodules')})"
+        pytest += f" $({self.script('ignore-non-tests')})"
         if subset.only or subset.left_out:
             names = ["only", subset.only] if subset.only else ["skip", *subset.left_out]
             pytest = f"{self.script('run-pytest')} {shlex.join(names)} -- {pytest}"
