@@ -210,6 +210,7 @@ class ContainerSystem(IndexedSystem):
 
     def path_out_of_source(self, name: str, includer: str) -> str | None:
         command = ["/envgen/path-out-of-source", name, posixpath.dirname(includer)]
+        command.append(self._project.directory)
         return self._box.run(command, user=self._user)[1].strip() or None
 
 

@@ -97,3 +97,14 @@ def test_one_dependency_is_held_back_where_the_tools_of_its_time_will_not_do(fol
     }
     commit(folder, files)
     assert fixed(folder)["packages"] == {"pip": ["itsdangerous<=2.0.1"]}
+
+
+def test_a_header_beside_the_directory_is_not_said_to_lie_outside_the_source(folder):
+    files = {
+        "tool/Makefile": "all: a\n",
+        "tool/a.c": '#include "../include/absent.h"\n',
+        "envgen.yaml": "matrix: {}\nproject: {directory: tool}\n",
+    }
+    (result,) = envgen_json("test", cwd=write_files(folder, files), status=1)["results"]
+    assert "absent.h" in result["findings"][0]["cause"]
+    assert "outside" not in result["findings"][0]["cause"]

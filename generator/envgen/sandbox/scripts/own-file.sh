@@ -17,6 +17,7 @@ module) own -path "./${name%%.*}/__init__.py" -o -path "./src/${name%%.*}/__init
 library | cmake | pkg-config)
   own -iname "$bare.pc.in" -o -iname "lib$bare.pc.in" -o -iname "${name}Config.cmake.in" \
     -o -name "lib$bare.a" -o -name "lib$bare.so*" | grep . ||
-    grep -lsF -e "lib$bare.a:" -e "lib$bare.so:" [Mm]akefile */[Mm]akefile | head -1
+    grep -lsF -e "lib$bare.a:" -e "lib$bare.so:" -e "= lib$bare.a" -e "=lib$bare.a" \
+      [Mm]akefile */[Mm]akefile */*/[Mm]akefile | head -1
   ;;
 esac

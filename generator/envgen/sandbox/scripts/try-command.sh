@@ -4,7 +4,9 @@
 # the GPU's driver.
 record=/work/.envgen/record/trial
 mkdir -p $record && : >$record/driver && ln -sfT $record /envgen/run/recording || exit
-timeout 60 bash -e -o pipefail -c "$1" &>$record/output </dev/null
+# A program that aborts would lose what it has printed. ASan objects to stdbuf's preloaded library.
+export ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0
+timeout 60 stdbuf --output=L bash -e -o pipefail -c "$1" &>$record/output </dev/null
 status=$?
 rm /envgen/run/recording
 [ $status != 0 ] || exit 0
