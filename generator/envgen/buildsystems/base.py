@@ -219,9 +219,9 @@ class BuildSystem(ABC):
         """Name what the build did without and printed nothing of, each with its kind of lookup."""
         return {}
 
-    def way_past_absent_file(self, project: Project) -> Suggestion | None:
-        """Suggest a plainer layout, for a build that failed for want of a file."""
-        return None
+    def ways_past_absent_file(self, project: Project) -> Iterable[Suggestion]:
+        """Suggest other ways to configure, for a build that failed for want of a file."""
+        return ()
 
     def way_past_refusal(self, tree: BuiltTree, evidence: str) -> Suggestion | None:
         """Suggest an option under which configuring would go on, where no package would help."""

@@ -11,6 +11,7 @@ from envgen.project import Project
 OPTIONS = ("project", "options")
 SYSTEM = ("project", "system")
 DIRECTORY = ("project", "directory")
+TEST = ("project", "test")
 FORCE_CUDA_ARCH = ("project", "force_cuda_arch")
 
 _LISTS = (
@@ -125,7 +126,7 @@ class Constraints:
             if (chosen and not self.is_draft) or _has_commands(project):
                 return "`project` has settings for this build system"
             return None
-        if keys in (("project", "build"), ("project", "test"), ("project", "build_targets")):
+        if keys in (("project", "build"), TEST, ("project", "build_targets")):
             has_commands = not (project.uses_default("build") and project.uses_default("test"))
             is_named = has_commands or bool(project.build_targets)
             return "`project` names its own commands or targets" if is_named else None

@@ -32,6 +32,17 @@ def does_nothing(outcome: Outcome) -> bool:
     return isinstance(outcome, Result) and not outcome.reach.compiled and not outcome.cases
 
 
+def leaves_the_code_unused(after: Outcome, before: Outcome) -> bool:
+    """Tell whether a test command ended well with no sign that it used the project's code.
+
+    A script may exit with 0 whatever happens, as when it finds neither its cases nor its program.
+    """
+    new, old = _reach(after), _reach(before)
+    if has_failed(after) or new.started:
+        return False
+    return bool(new.compiled) or len(set(new.read) - set(old.read)) == 1  # only the script itself
+
+
 def no_longer_started(after: Outcome, before: Outcome) -> set[str]:
     return set(_reach(before).started) - set(_reach(after).started)
 

@@ -114,7 +114,7 @@ class Guesses:
                     yield "system", None, remedy, finding.cause
                 elif finding.remedy:
                     yield "suggestion", finding.kind, finding.remedy, finding.cause
-            if phase_of(outcome) is Phase.NO_TESTS:
+            if phase_of(outcome) is Phase.NO_TESTS or has(outcome, "needs-gpu"):
                 yield from self._other_directories(environment, "The tests may be in {}.")
         elif isinstance(outcome, Rejected) or has_failed(outcome):
             if not failed_after_its_steps(outcome):
@@ -151,7 +151,7 @@ class Guesses:
         is_foreign = evidence.startswith(("/usr/", "/opt/")) and "include" in evidence.split()[0]
         if not _ABSENT_FILE.search(evidence) or is_foreign:  # as when a system header lacks one
             return
-        if way := system.way_past_absent_file(project):
+        for way in system.ways_past_absent_file(project):
             yield "layout", None, way.remedy, way.cause
         if phase_of(outcome) is Phase.BUILD:
             yield "layout", None, {"env": {"ENVGEN_JOBS": "1"}}, "It builds only with one job."

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 from envgen.model import FindingKind, Result
 from envgen.repair import cuda
-from envgen.repair.changes import Change, combined
+from envgen.repair.changes import TEST, Change, combined
 from envgen.repair.coverage import (
     does_nothing,
     found_what_it_lacked,
     hides_broken_source,
     hides_failed_test,
+    leaves_the_code_unused,
     no_longer_started,
     reaches_more,
     with_earlier_reach,
@@ -21,6 +22,7 @@ from envgen.repair.outcomes import (
     Phase,
     fails_alike,
     findings_of,
+    has,
     has_failed,
     is_worse,
     phase_of,
@@ -50,7 +52,9 @@ class _Branch:
             return guess not in self.passed_over  # or every order of them would be tried
         if guess.kind == "suggestion":
             return guess.lead in _ALWAYS_ALLOWED or guess not in self.passed_over
-        return not kinds if guess.kind in ("system", "cuda") else guess.kind not in kinds
+        if guess.kind == "cuda":  # a build may get as far as to need it only with older tools
+            return set(kinds) <= {"date", *_BUILD_FIXES}
+        return not kinds if guess.kind == "system" else guess.kind not in kinds
 
 
 class Search:
@@ -174,6 +178,8 @@ def _evades(
         return True
     if guess.lead == "gpu-tests":  # the one kind of failure that may be set aside
         return False
+    if any(each.keys == TEST for each in guess.changes) and _is_idle(after, before):
+        return True
     if guess.lead == "cuda-switch" and not (isinstance(before, Result) and before.exit_status):
         return False  # no step had failed, and CUDA sources may take the place of others
     for failure in filter(has_failed, (before, *failures)):
@@ -184,6 +190,10 @@ def _evades(
             if not found_what_it_lacked(after, failure, data_only=data_only):
                 return True
     return False
+
+
+def _is_idle(after: Outcome, before: Outcome) -> bool:
+    return ran_tests(after) and not tests_run(after) and leaves_the_code_unused(after, before)
 
 
 def _succeeds(guess: Guess, before: Outcome, after: Outcome) -> bool:
@@ -213,6 +223,8 @@ def _gets_nearer(guess: Guess, branch: _Branch, before: Outcome, after: Outcome)
         drops_tests = phase_of(after) is Phase.NO_TESTS and bool(branch.taken)
         return phase_of(after) > phase_of(before) and not drops_tests
     if reaches_more(after, before):  # if that code fails, that is the verdict
+        return True
+    if phase_of(before) is Phase.NO_TESTS and has(after, "needs-gpu"):
         return True
     # If tests that the project itself declares do not build, that is the verdict.
     certain = guess.lead == "declared-tests" or guess.lead in _COMMANDS

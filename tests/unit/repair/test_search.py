@@ -85,6 +85,29 @@ def test_cuda_is_tried_when_a_build_with_cuda_sources_stops_for_no_known_cause(f
     assert (done.statuses, done.rounds) == (["passed"], 2)
 
 
+def test_cuda_is_tried_where_only_an_older_base_gets_as_far_as_to_need_it(fix):
+    def outcome(environment):
+        if environment.toolchain["base"] != "debian:11":
+            return failed("build", evidence=SYNTAX) | {"reach": Reach(cuda=("k.cu",))}
+        if environment.toolchain.get("cuda", "none") == "none":
+            return failed("build", "It stopped.") | {"reach": Reach(cuda=("k.cu",))}
+        return PASSED | {"reach": Reach(compiled=("k.cu",), cuda=("k.cu",))}
+
+    assert fix("matrix: {}", outcome).statuses == ["passed"]
+
+
+def test_tests_that_are_found_and_all_need_a_gpu_are_kept(fix):
+    def outcome(environment):
+        if "PYTEST_ADDOPTS" not in environment.env:
+            return untested(("other", {"env": {"PYTEST_ADDOPTS": "x"}}))
+        if not environment.project.needs_gpu:
+            return failed("test", remedy={"project": {"needs_gpu": ["a"]}}, kind="gpu-tests")
+        aside = Case(name="a", status="skipped", message=SET_ASIDE)
+        return failed("build", kind="needs-gpu") | {"status": "built", "cases": (aside,)}
+
+    assert fix("matrix: {}", outcome).statuses == ["built"]
+
+
 def test_what_some_need_is_an_override_and_the_others_run_once(fix):
     def outcome(environment):
         clang = environment.toolchain["compiler"].startswith("clang")

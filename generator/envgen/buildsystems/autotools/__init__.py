@@ -46,7 +46,7 @@ class Autotools(BuildSystem):
     probe_paths = ("/conftest.", "/conftest/")
 
     def needs(self, project: Project) -> Needs:
-        text = text_of(project.top / "configure.ac") or text_of(project.top / "configure.in")
+        text = _autoconf_input(project)
         wanted = ["autoconf", "automake"] if text else []  # autoreconf always runs aclocal
         wanted += [package for macro, package in _PACKAGE_OF_MACRO.items() if macro in text]
         return Needs(packages=Packages(apt=tuple(dict.fromkeys(wanted))))
@@ -123,14 +123,20 @@ class Autotools(BuildSystem):
         else:
             yield from ways_by_target(tree, [], usual=["test", "check"])
 
-    def way_past_absent_file(self, project: Project) -> Suggestion | None:
-        if project.own_build_dir == ".":
-            return None
-        return Suggestion(
-            id="builds-in-source",
-            cause="It builds only in its source.",
-            remedy={"project": {"build_dir": "."}},
-        )
+    def ways_past_absent_file(self, project: Project) -> Iterator[Suggestion]:
+        # A release has the generated files that a checkout makes only in this mode.
+        if "AM_MAINTAINER_MODE" in _autoconf_input(project):
+            yield Suggestion(
+                id="maintainer-mode",
+                cause="A checkout needs the files that only maintainer mode generates.",
+                remedy={"project": {"options": ["--enable-maintainer-mode"]}},
+            )
+        if project.own_build_dir != ".":
+            yield Suggestion(
+                id="builds-in-source",
+                cause="It builds only in its source.",
+                remedy={"project": {"build_dir": "."}},
+            )
 
     def packages_for(self, program: str) -> tuple[str, ...]:
         is_generator = program.startswith(("autoconf", "autoreconf", "autogen"))
@@ -156,6 +162,10 @@ def _accepted(project: Project, options: list[str]) -> list[str]:
         return options
     script = text_of(project.top / "configure")
     return [option for option in options if option.partition("=")[0] in script]
+
+
+def _autoconf_input(project: Project) -> str:
+    return text_of(project.top / "configure.ac") or text_of(project.top / "configure.in")
 
 
 def _is_automake(project: Project) -> bool:
