@@ -75,6 +75,21 @@ def scripts(
         )
 
 
+def python_scripts(tree: BuiltTree, files: Sequence[str]) -> Iterator[Suggestion]:
+    """Suggest running each of some scripts: from the top, or beside it."""
+    ways = (
+        tuple(_command(tree, tree.path("."), path, "python3") for path in files),
+        tuple(_command(tree, _directory(path), path, "python3") for path in files),
+    )
+    for commands in dict.fromkeys(ways) if files else ():
+        yield Suggestion(
+            id="tests-in-script",
+            kind="test-script",
+            cause=f"{listing(files, 3)} may be tests, which no runner collects.",
+            remedy={"project": {"test": list(commands)}, "matrix": {"python": "any"}},
+        )
+
+
 def _directory(path: str) -> str:
     return posixpath.dirname(path) or "."
 

@@ -1,4 +1,4 @@
-"""The only patterns for the names of tests, of switches and of vendored code."""
+"""The only patterns for the names of tests, switches, templates and vendored code."""
 
 import functools
 import re
@@ -34,6 +34,11 @@ _EXAMPLES = re.compile(
     r"(?i)(.*[_-])?(examples?|samples?|demos?|tutorials?|docs?|documentation|bench(marks?)?)"
     r"|contrib|cmake|test_?data|fixtures"
 )
+_TEMPLATE = frozenset(("example", "sample", "template", "tmpl", "default", "dist", "def", "in"))
+_USUAL_MACHINE = frozenset(
+    ("linux", "gcc", "gnu", "gfortran", "generic", "unix", "debian", "ubuntu")
+)
+_SPECIAL_MACHINE = re.compile(r"(?i)mpi|atlas|acml|mkl|intel|icc|ifort|pgi|xl|arm|ppc|debug|32")
 _GOOGLETEST = re.compile(r"(?i)g(oogle)?test[\d.-]*")
 
 VENDORED_DIRECTORY = (
@@ -149,3 +154,35 @@ def switches_cuda(option: str, project: str = "") -> bool | None:
 def builds_docs(option: str) -> bool:
     words = _words(option)
     return bool(_DOCS.fullmatch(words)) and not re.search(rf"(^|_)({_NEGATIONS}|install)_", words)
+
+
+def part_of_toolkit(variable: str) -> str | None:
+    """Give the path below CUDA's directory that a variable is named for, or None for any other."""
+    first, _, rest = _words(variable).partition("_")
+    if first not in _CUDA:
+        return None
+    parts = {
+        "/include": "inc|includes?",
+        "/lib64": "libs?|library",
+        "": "home|root|install|toolkit",
+    }
+    for part, words in parts.items():
+        if re.fullmatch(rf"({words})_(path|dir|root)", rest):
+            return part
+    return "" if rest in ("home", "root", "path", "dir") else None
+
+
+def rank_as_template(path: str, name: str) -> int:
+    """Rank a file as the template for one of a name: 1 is the likeliest, and 0 is none.
+
+    It is named like make.inc.example, or for this machine, like make.inc.linux or config/gcc.inc.
+    """
+    wanted, words = set(_words(name).split("_")), set(_words(path.rpartition("/")[2]).split("_"))
+    if wanted < words and words - wanted <= _TEMPLATE:
+        return 1
+    is_related = wanted <= set(_words(path).split("_")) or (
+        "." in name and path.endswith(name[name.rindex(".") :])
+    )
+    if not (is_related and words & _USUAL_MACHINE):
+        return 0
+    return 3 if _SPECIAL_MACHINE.search(path.rpartition("/")[2]) else 2

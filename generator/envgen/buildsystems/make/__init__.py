@@ -1,11 +1,11 @@
 """A Makefile written by hand, which builds in the source directory."""
 
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from envgen.buildsystems.base import JOBS, BuildSystem, Commands, Subset
-from envgen.buildsystems.make import database, missing_tests
+from envgen.buildsystems.make import database, missing_tests, paths, switches, templates
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion
 from envgen.buildsystems.survey import Survey
 from envgen.project import Project
@@ -40,13 +40,16 @@ class Make(BuildSystem):
         return database.survey(tree, next(present, "make"))
 
     def ways_to_cuda(self, tree: BuiltTree) -> Iterable[Suggestion]:
-        return database.ways_to_cuda(tree)
+        return switches.ways_to_cuda(tree)
 
-    def own_causes(self, tree: BuiltTree, evidence: str) -> Iterable[Suggestion]:
-        return database.foreign_paths(tree, evidence)
+    def own_causes(self, tree: BuiltTree, evidence: str) -> Iterator[Suggestion]:
+        yield from templates.absent_settings(tree, evidence)
+        yield from paths.foreign_paths(tree, evidence)
+        yield from paths.unset_toolkit_paths(tree)
 
     def files_that_declare_tests(self, tree: BuiltTree) -> list[str]:
-        return tree.files_matching([*self.files, "Makefile.am"], r"(?im)^TESTS\b")
+        listing = tree.files_matching([*self.files, "Makefile.am"], r"(?im)^TESTS\b")
+        return [*listing, *missing_tests.makefiles_of_tests(tree)]
 
     def ways_to_tests(self, tree: BuiltTree) -> Iterable[Suggestion]:
         return missing_tests.ways_to_tests(tree)

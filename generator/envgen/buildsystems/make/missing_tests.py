@@ -1,5 +1,6 @@
 """Asks make for targets that would run a project's tests."""
 
+import posixpath
 import re
 import shlex
 from collections.abc import Iterator, Sequence
@@ -24,13 +25,18 @@ def ways_to_tests(tree: BuiltTree) -> Iterator[Suggestion]:
     yield from ways_by_target(tree, options, usual=("test", "check"))
     if any(option.startswith("-C") for option in options):
         return
+    for path in makefiles_of_tests(tree):
+        directory = tree.project.from_directory(posixpath.dirname(path))
+        yield from ways_by_target(tree, ["-C", directory, *options], also=("run", "all"))
+
+
+def makefiles_of_tests(tree: BuiltTree) -> Iterator[str]:
     for path in tree.sources:
         directory, _, name = path.rpartition("/")
-        if name.lower() not in ("makefile", "gnumakefile"):
-            continue
-        directory = tree.project.from_directory(directory)
-        if directory == "t" or is_test_directory(directory.removeprefix("src/")):
-            yield from ways_by_target(tree, ["-C", directory, *options], also=("run", "all"))
+        if name.lower() in ("makefile", "gnumakefile"):
+            directory = tree.project.from_directory(directory)
+            if directory == "t" or is_test_directory(directory.removeprefix("src/")):
+                yield path
 
 
 def ways_by_target(

@@ -1,0 +1,69 @@
+"""Finds the variable or the target under which a Makefile compiles its CUDA sources."""
+
+import re
+from collections.abc import Iterator
+
+from envgen.buildsystems import names
+from envgen.buildsystems.make.database import (
+    ask_make,
+    planned_by,
+    sources_in,
+    undefined_variables,
+    variables,
+)
+from envgen.buildsystems.make.missing_tests import rules_in
+from envgen.buildsystems.suggestions import BuiltTree, Suggestion, suggest_cuda
+
+_CONDITION = re.compile(r"(?m)^\s*(?:else\s+)?if(?:n?eq|n?def)\b(.*)")
+_USE = re.compile(r"\$[({](\w+)[)}]")
+_YES = ("1", "y", "yes", "on", "true", "enable", "enabled")
+_NO = ("0", "n", "no", "off", "false", "disable", "disabled")
+_MOST_MAKEFILES = 8
+_MOST_TRIALS = 12
+
+
+def ways_to_cuda(tree: BuiltTree) -> Iterator[Suggestion]:
+    """Try each setting and target that is named for CUDA in a dry run."""
+
+    def cuda_sources(*arguments: str) -> set[str]:
+        printed = ask_make(
+            tree, "--dry-run", "--always-make", "-k", "--print-directory", *arguments
+        )
+        return {name for name in sources_in(tree, planned_by(printed)) if name.endswith(".cu")}
+
+    database = ask_make(tree, "-npq", ".envgen-nothing")
+    before = cuda_sources()
+    for setting in list(dict.fromkeys(_settings(tree, database)))[:_MOST_TRIALS]:
+        if cuda_sources(setting) - before:
+            yield suggest_cuda(setting, {"project": {"options": [setting]}})
+            return
+    default = re.findall(r"(?m)^\.DEFAULT_GOAL :?= (\S+)", database)[:1]
+    for target in sorted(filter(names.switches_cuda, rules_in(database)), key=len)[:_MOST_TRIALS]:
+        if cuda_sources(target) - before:
+            yield suggest_cuda(
+                f"the target {target}", {"project": {"build_targets": [*default, target]}}
+            )
+            return
+
+
+def _settings(tree: BuiltTree, database: str) -> Iterator[str]:
+    """List the values that its conditions look for, of which make tells nothing, and then 1."""
+    known = [name for _, name, _ in variables(tree)] + undefined_variables(tree)
+    makefiles = " ".join(re.findall(r"(?m)^MAKEFILE_LIST :?= (.*)", database)[:1]).split()
+    for makefile in makefiles[:_MOST_MAKEFILES]:
+        for condition in _CONDITION.findall(tree.read(tree.path(makefile))):
+            words = re.findall(r"\w+", _USE.sub(" ", condition))
+            tested = dict.fromkeys(_USE.findall(condition))
+            known += tested or words
+            for word in sorted(words, key=lambda each: each.lower() != "cuda"):
+                yield from (f"{name}={word}" for name in tested if _asks_for_cuda(name, word))
+    for name in known:
+        if (on := names.switches_cuda(name)) is not None:
+            yield f"{name}={'1' if on else ''}"
+
+
+def _asks_for_cuda(variable: str, value: str) -> bool:
+    on = names.switches_cuda(variable)
+    return bool(names.switches_cuda(value)) or (
+        on is not None and value.lower() in (_YES if on else _NO)
+    )
