@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from envgen.buildsystems.suggestions import BuiltTree
 from envgen.buildsystems.survey import Survey
+from envgen.formats.junit import LOAD_FAILURE
 from envgen.model import Finding, Reach, Result
 from envgen.record.reach import cuda_sources
 from envgen.runner import survey
@@ -30,6 +31,8 @@ def added_to(result: Result, runner: StepRunner, tree: BuiltTree) -> Result:
         output = runner.runs[-1].ending.decode(errors="replace")
         tests = GpuTests(tree, system)
         first += filter(None, [tests.finding(result.cases, output, tries=sandbox.options.reach)])
+    if sandbox.options.reach and not first and _lacks_a_module(result):
+        last += survey.for_sources_left_out(tree, result.reach.compiled, system_of(runner))
     if system and result.exit_status and not result.cases and not first:
         evidence = "\n".join(each.evidence for each in result.findings[:1])
         for cause in system.own_causes(tree, evidence):
@@ -43,6 +46,8 @@ def added_to(result: Result, runner: StepRunner, tree: BuiltTree) -> Result:
             lacks = survey.required(found, system_of(runner))
             last += [each for each in lacks if each.remedy not in known]
             last += _last_resorts(runner, tree, found, [*first, *result.findings, *last])
+        if result.step == "build" and _would_leave_cuda_out(result, runner, tree):
+            last += _ways_to_cuda(runner, tree)
     return replace(result, findings=(*first, *result.findings, *last))
 
 
@@ -78,6 +83,23 @@ def _last_resorts(
     if way := system.way_past_refusal(tree, evidence):
         return [way.finding()]
     return survey.needed_after_all(found, tree, system_of(runner), evidence)
+
+
+def _lacks_a_module(result: Result) -> bool:
+    """Tell whether a test file could not be imported, and no package is known to help."""
+    is_unloaded = any(case.message.startswith(LOAD_FAILURE) for case in result.cases)
+    return is_unloaded and not any(each.remedy for each in result.findings)
+
+
+def _would_leave_cuda_out(result: Result, runner: StepRunner, tree: BuiltTree) -> bool:
+    """Tell whether a build that failed had other sources to compile, and none of CUDA."""
+    system, cuda = runner.sandbox.steps.system, set(result.reach.cuda)
+    if not (
+        system and cuda and runner.sandbox.lacks_gpu and cuda.isdisjoint(result.reach.compiled)
+    ):
+        return False
+    planned = system.survey(tree).sources
+    return bool(planned) and cuda.isdisjoint(planned)
 
 
 def _ways_to_cuda(runner: StepRunner, tree: BuiltTree) -> list[Finding]:

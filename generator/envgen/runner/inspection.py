@@ -116,14 +116,18 @@ def notes_on_tests(
     After a pass, also give the test files that it left out.
     """
     sandbox, project, why = runner.sandbox, runner.sandbox.job.project, verdict.why_none_ran
-    if why and why.kind in ("needs-gpu", "filtered-out"):
+    awaits_gpu = why is not None and why.kind == "needs-gpu"
+    if why and why.kind == "filtered-out":
         return [why], None
     if not project.expects_tests or sandbox.options.filter:
         return [why] if why else [], None
-    tree = replace(built_tree(runner, source, record), has_run_tests=verdict.status == "passed")
+    has_run_tests = verdict.status == "passed" or awaits_gpu
+    tree = replace(built_tree(runner, source, record), has_run_tests=has_run_tests)
     missing = MissingTests(tree, sandbox.steps.system, source, record, system_of(runner), log)
     if verdict.status == "failed":
         return missing.not_started(verdict.cases), None
+    if why and awaits_gpu:  # others may need none
+        return [why, *missing.uncollected(missing.sources_left_out())], None
     if verdict.status != "passed":
         return missing.none_ran(why, verdict.cases), None
     files = missing.files_left_out(unread, verdict.cases)

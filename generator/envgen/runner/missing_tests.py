@@ -17,7 +17,8 @@ from envgen.diagnosis.probes import failed_search
 from envgen.model import Case, Finding
 from envgen.record.model import BuildRecord
 from envgen.record.usage import not_compiled
-from envgen.runner.test_programs import in_products, linked_tests
+from envgen.runner import test_signs
+from envgen.runner.test_programs import linked_tests
 from envgen.source.snapshot import SourceVersion
 from envgen.tests_left_out import describe
 from envgen.util.text import listing
@@ -27,7 +28,6 @@ _NOT_FOUND = re.compile(
     r"|(?i:could not get|unable to download) |Subproject .{1,80} is buildable: NO"
     r"|(No package|Package) '.{1,80} found|(?<=^checking for )\S+( [<>=]+ \S+)?\.\.\. no$).{0,200}"
 )
-_STARTS = re.compile(r"\bmain\s*\(|(?m:^\s*\w*TEST\w*\s*\()")  # a program, or a framework's case
 _MOST_LOOKUPS = 12
 _MOST_FILES = 40
 
@@ -54,7 +54,7 @@ class MissingTests:
 
         `why` is what the runner itself told. Each finding's remedy is a way to try.
         """
-        signs = self._signs_of_tests()
+        signs = test_signs.signs_of_tests(self._record, self._source, self._tree.project.source)
         if not signs and self._build_system:
             signs = self._build_system.files_that_declare_tests(self._tree)
         if not signs and not (why and why.kind == "no-tests"):
@@ -86,9 +86,13 @@ class MissingTests:
         """List the test files that were not compiled or read, or gave the runner no case."""
         runner, files = self._test_runner, self._source.test_files
         has_cases = runner.files_with_cases(files, cases) if runner else {}
-        compiled = set(files).difference(self._source.test_scripts)
-        unused = {*unread, *not_compiled(self._record, compiled, self._source.tree)}
+        unused = {*unread, *self.sources_left_out()}
         return tuple(name for name in files if not has_cases.get(name, name not in unused))
+
+    def sources_left_out(self) -> list[str]:
+        """List the test files that are for a compiler, and that none read."""
+        sources = set(self._source.test_files).difference(self._source.test_scripts)
+        return sorted(not_compiled(self._record, sources, self._source.tree))
 
     def uncollected(self, left_out: Sequence[str]) -> list[Finding]:
         """Warn of test files that were left out. Any findings after the first are ways to try."""
@@ -127,25 +131,6 @@ class MissingTests:
                 findings.append(lookups.missing_thing(missed, "program", name, self._system))
         return [each for each in findings if each.remedy]
 
-    def _signs_of_tests(self) -> list[str]:
-        """List the files that show tests. A name is no proof where the product's parts have it."""
-        signs = self._source.signs_of_tests()
-        parts = in_products(self._record, self._source)
-        if parts.isdisjoint(signs):
-            return signs
-        source = self._tree.project.source
-        return [
-            name
-            for name in self._source.own_code
-            if names.is_in_test_directory(name)
-            or name in self._source.test_scripts
-            or (
-                name in signs
-                and name not in parts
-                and _STARTS.search(text_of(source / name, source))
-            )
-        ]
-
     def _all_ways(self, runner: BuildSystem, searches: list[str]) -> Iterator[Finding]:
         """List all that may make tests run, the likeliest first."""
         tree, code = self._tree, self._source.own_code
@@ -164,6 +149,8 @@ class MissingTests:
         yield from map(
             Suggestion.finding, guessed_commands.scripts(tree, code, names.is_test_script)
         )
+        plain = test_signs.plain_python_tests(self._source, tree.project.source)
+        yield from map(Suggestion.finding, guessed_commands.python_scripts(tree, plain))
 
     def _text_around(self, tests: Sequence[str], runner: BuildSystem) -> str:
         """Give the text of some test files, and of the build files in their own directories."""

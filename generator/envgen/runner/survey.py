@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from envgen.buildsystems import BuildSystem
-from envgen.buildsystems.names import is_vendored
+from envgen.buildsystems.names import is_example, is_vendored
 from envgen.buildsystems.suggestions import BuiltTree
-from envgen.buildsystems.survey import Dependency, Survey, missing_headers
+from envgen.buildsystems.survey import Dependency, PlannedCommand, Survey, missing_headers
 from envgen.diagnosis import System, lookups
 from envgen.diagnosis.needs import PackageHint, provider
+from envgen.layout import SOURCE
 from envgen.model import Finding
 
+_HEADERS = (".h", ".hh", ".hpp")
 _MOST_LOOKUPS = 40  # each may search the distribution's index
 
 
@@ -47,6 +49,20 @@ def needed_after_all(
         or (each.origin and tree.project.from_directory(each.origin) in evidence)
     ]
     return [replace(each, id="sought") for each in _with_remedies(suspects, system)]
+
+
+def for_sources_left_out(tree: BuiltTree, compiled: Sequence[str], system: System) -> list[Finding]:
+    """Name the libraries without which a build may have passed over some of its own sources."""
+    own = [name for name in tree.sources if tree.is_own(name) and not is_example(name)]
+    directories = sorted(
+        {posixpath.dirname(name) or "." for name in own if name.endswith(_HEADERS)}
+    )
+    includes = [f"-I{each}" for each in directories[:_MOST_LOOKUPS]]
+    left_out = sorted(set(own).difference(compiled))
+    commands = [PlannedCommand(SOURCE, ["c++", *includes, name]) for name in left_out]
+    known = [each for each in missing_headers(tree, commands) if _hint(each)]
+    optional = [replace(each, required=False) for each in known]
+    return [each for each in _with_remedies(optional, system) if each.id != "large-and-optional"]
 
 
 def for_a_draft(

@@ -36,15 +36,6 @@ def linked_tests(record: BuildRecord, source: SourceVersion) -> list[str]:
     return sorted(found)
 
 
-def in_products(record: BuildRecord, source: SourceVersion) -> set[str]:
-    """Find the files that only have a test's name: the build made them parts of other programs."""
-    if linked_tests(record, source):
-        return set()
-    links = links_of(record, set(source.own_code))
-    linked = {name for link in links if link.command.step == "build" for name in link.sources}
-    return {name for name in linked if not names.is_in_test_directory(name)}
-
-
 def _is_fuzzer(link: Link) -> bool:
     """Tell whether it has libFuzzer's `main`, which never returns."""
     options = (each.partition("=") for each in link.command.arguments)

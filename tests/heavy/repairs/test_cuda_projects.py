@@ -257,3 +257,46 @@ def test_a_program_that_does_without_a_gpu_does_not_excuse_the_next_ones_failure
     }
     result, data = fixed(lay_out(folder, files, matrix=CUDA), status=1)
     assert result["step"] == "test" and "project" not in data
+
+
+def test_a_makefile_that_must_be_told_its_device_and_where_the_toolkit_is(folder):
+    makefile = """
+        ifeq ($(BACKEND),CUDA)
+        a: a.cu
+        \t$(CUDA_INSTALL_PATH)/bin/nvcc a.cu -o a
+        else
+        a: host.cpp
+        \ttest -n "$(BACKEND)" && $(CXX) host.cpp -o a
+        \t$(CXX) host.cpp -o b
+        endif
+        check: a
+        \t./a
+    """
+    result, data = fixed(lay_out(folder, {"Makefile": makefile, "a.cu": KERNEL, "host.cpp": HOST}))
+    assert data["project"]["options"][0] == "BACKEND=CUDA" and "nvcc" in result["tested"]
+    assert result["status"] == "passed"
+
+
+def test_tests_that_need_no_gpu_are_switched_on_though_all_others_need_one(folder):
+    script = """
+        enable_language(CUDA)
+        add_executable(one one.cu)
+        add_test(one one)
+        option(WITH_TESTS "" OFF)
+        if(WITH_TESTS)
+          add_executable(host test_host.cpp)
+          add_test(host host)
+        endif()
+    """
+    files = {"CMakeLists.txt": HEAD + script, "one.cu": USES_DEVICE, "test_host.cpp": HOST}
+    result, data = fixed(lay_out(folder, files, matrix=CUDA))
+    assert data["project"] == {"needs_gpu": ["one"], "options": ["-DWITH_TESTS=ON"]}
+    assert result["status"] == "passed"
+
+
+def test_a_program_that_aborts_before_its_message_is_flushed(folder):
+    source = "#include <cstdio>\nint main() { int count; auto error = cudaGetDeviceCount(&count);\n"
+    source += "if (error) { puts(cudaGetErrorString(error)); abort(); } }\n"
+    makefile = "a: a.cu\n\tnvcc a.cu -o a\ncheck: a\n\t./a"
+    result, data = fixed(lay_out(folder, {"Makefile": makefile, "a.cu": source}, matrix=CUDA))
+    assert (result["status"], data["project"]["test"]) == ("built", "none")

@@ -169,6 +169,68 @@ PROJECTS = {
         },
         {"project": {"system": "python"}, "packages": {"pip": ["pyyaml"]}},
     ),
+    "a file that only maintainer mode generates": (
+        {
+            "configure.ac": AUTOMAKE["configure.ac"]
+            .replace("AM_INIT_AUTOMAKE", "AM_INIT_AUTOMAKE([foreign])")
+            .replace("AC_PROG_CC", "AM_MAINTAINER_MODE\nAC_PROG_CC"),
+            "Makefile.am": "bin_PROGRAMS = a\nTESTS = a\nBUILT_SOURCES = made.h\n"
+            "if MAINTAINER_MODE\nmade.h:\n\ttouch $@\nendif\n",
+            "a.c": '#include "made.h"\n' + MAIN,
+        },
+        {"project": {"build_dir": ".", "options": ["--enable-maintainer-mode"]}},
+    ),
+    "settings that the user copies from a template": (
+        {
+            "Makefile": "include site.mk\nall: a\ncheck: a\n\t./a\n",
+            "machines/cray.mk": "CC = craycc\n",
+            "machines/linux-gcc.mk": "CFLAGS = -O1\n",
+            "a.c": MAIN,
+        },
+        {"project": {"setup": "cp -- machines/linux-gcc.mk site.mk"}},
+    ),
+    "tests that are only data and a Makefile": (
+        {
+            "Makefile": "all: a\nunitTest:\n\tcd test; make\n",
+            "test/Makefile": "all:\n\t../a\n",
+            "test/data.txt": "y",
+            "a.c": READS_DATA,
+        },
+        {"project": {"test": "make unitTest"}},
+    ),
+    "a module that is built only where a library is installed": (
+        {
+            "setup.py": "import os, setuptools\nfound = os.path.exists('/usr/include/png.h')\n"
+            "modules = [setuptools.Extension('p.z', ['z.c'], libraries=['png'])] * found\n"
+            "setuptools.setup(name='p', packages=['p'], ext_modules=modules)\n",
+            "p/__init__.py": "",
+            "z.c": "#include <Python.h>\n#include <png.h>\n"
+            'static PyModuleDef z = {PyModuleDef_HEAD_INIT, "z"};\n'
+            "PyMODINIT_FUNC PyInit_z(void) { return PyModule_Create(&z); }\n",
+            "tests/test_z.py": "from p import z\ndef test_z():\n    assert z\n",
+        },
+        {"packages": {"apt": ["libpng-dev"]}},
+    ),
+    "Python scripts that assert, with no test function": (
+        {
+            "setup.py": "import setuptools\nsetuptools.setup(name='p', py_modules=['p'])",
+            "p.py": "ANSWER = 42\n",
+            "tests/answer.py": "import p\nassert p.ANSWER == 42\n",
+            "tests/kind.py": "import p\nassert isinstance(p.ANSWER, int)\n",
+            "tests/plot.py": "import matplotlib\n",
+        },
+        {"project": {"test": ["python3 tests/answer.py", "python3 tests/kind.py"]}},
+    ),
+    "a vendored project's tests, and a demo that is named as a test": (
+        {
+            "setup.py": "import setuptools\nsetuptools.setup(name='p', py_modules=[])",
+            "tests/test_p.py": "def test_p():\n    pass\n",
+            "third_party/other/LICENSE": "",
+            "third_party/other/tests/test_other.py": "import its_own_fixtures\n",
+            "demo_scripts/test_on_my_data.py": "raise SystemExit('usage: FILE')\n",
+        },
+        {"project": None, "packages": None},
+    ),
     "code that is older than the compiler": (
         {
             "Makefile": "all: a\ncheck: a\n\t./a\n",
@@ -212,3 +274,22 @@ def test_a_committed_configure_is_made_again_if_its_automake_is_not_installed(fo
     )
     (folder / "configure.ac").touch()
     assert envgen_json("test", cwd=folder)["results"][0]["tests"]["passed"] == 1
+
+
+def test_a_script_that_runs_nothing_of_a_static_library_is_no_test(folder):
+    files = {
+        "CMakeLists.txt": CMAKE + "add_library(p STATIC p.c)\n",
+        "p.c": "int p;\n",
+        "tests/run.sh": 'for each in *.in; do "$PROGRAM" "$each" || echo wrong; done\n',
+    }
+    (result,) = envgen_json("test", "--fix", cwd=write_files(folder, files), status=1)["results"]
+    assert result["findings"][0]["cause"].startswith("No test ran")
+
+
+def test_a_demo_in_a_directory_of_tests_is_no_test(folder):
+    files = {
+        "setup.py": "import setuptools\nsetuptools.setup(name='p', py_modules=[])",
+        "test/example.py": "print('a picture')\n",
+    }
+    (result,) = envgen_json("test", "--fix", cwd=write_files(folder, files))["results"]
+    assert result["status"] == "built"
