@@ -103,6 +103,12 @@ class Catalog:
             return tuple(each.name for each in choices)
         return tuple(each.label(version) for each in choices for version in each.versions)
 
+    def dated_releases(self, name: str) -> list[tuple[str, str]]:
+        """List the day of each release of a component that has one, and the CUDA that it needs."""
+        traits = (self._planner.traits(name, each) for each in self.components[name].versions)
+        dated = (each for each in traits if f"{name}.released" in each)
+        return sorted((each[f"{name}.released"], each.get(f"{name}.cuda", "")) for each in dated)
+
     def normalize(self, axis: str, text: str) -> str:
         """The canonical spelling of a value. A version need not be listed."""
         text = text.strip()

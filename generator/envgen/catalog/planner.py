@@ -63,7 +63,7 @@ class Planner:
                 self.choices.setdefault(component.axis, []).append(component)
         self._absent = dict.fromkeys((*components, *self.choices, *SETTINGS), "none")
         self.base = functools.cache(self._base)
-        self._traits = functools.cache(self._traits_of)
+        self.traits = functools.cache(self._traits_of)
 
     def _base(self, value: str) -> tuple[str, Base]:
         return values.base(value, [base for base, _ in self._bases.values()])
@@ -105,7 +105,7 @@ class Planner:
             return None
         usual = next(iter(component.providers.values())).default_on("")
         versions = {choice.component.name: choice.version for choice in plain.choices}
-        traits = functools.partial(self._traits, component.name)
+        traits = functools.partial(self.traits, component.name)
         return for_pip.fitting_version(component, usual, versions, packages, traits)
 
     def _plan(
@@ -135,7 +135,7 @@ class Planner:
                 break
         chosen = [_left_to_packages(each, requests, packages) for each in chosen]
         for choice in chosen:
-            facts |= self._traits(choice.component.name, choice.version)
+            facts |= self.traits(choice.component.name, choice.version)
             for project in set(choice.component.stands_for) & set(
                 map(for_pip.name_in, packages.pip)
             ):
@@ -175,7 +175,7 @@ class Planner:
             base = self.base(toolchain["base"])[1]
             facts |= {"base": base.name, **self._bases[base.name][1]}
         if self._has_target and (value := facts.get(target.AXIS)):
-            traits = {} if value == "none" else self._traits(target.AXIS, value)
+            traits = {} if value == "none" else self.traits(target.AXIS, value)
             facts |= target.cross_facts(traits, facts.get("platform"))
         if facts.get("std", "none") != "none":
             facts["std.year"] = flags.standard_year(facts["std"])
@@ -244,11 +244,11 @@ class Planner:
             name, version = choice.component.name, requests[choice.component.name].version
             if name == "cuda" and "base" in facts:  # Nothing else has a say in its provider.
                 certain |= {
-                    **self._traits(name, choice.version),
+                    **self.traits(name, choice.version),
                     "cuda.provider": choice.provider.name,
                 }
             elif "." in version or choice.component.kind == "compiler" or choice.component.values:
-                certain |= self._traits(name, version)
+                certain |= self.traits(name, version)
             elif name in facts:
                 certain[name] = "any"
         return certain

@@ -9,6 +9,7 @@ from typing import Any
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
+from envgen import catalog
 from envgen.errors import DownloadError
 from envgen.fetch import url_variables
 from envgen.fetch.store import Store
@@ -19,7 +20,7 @@ from envgen.repair.outcomes import findings_of
 from envgen.repair.trials import State
 from envgen.repositories.pip.indexes import Indexes
 from envgen.util.git_repository import Repository
-from envgen.util.patterns import version_key
+from envgen.util.patterns import matches, version_key
 
 _OLDEST_PYTHON = 7
 _RECENT = timedelta(days=60)
@@ -49,11 +50,26 @@ def moves(state: State, index: int, store: Store) -> Iterator[tuple[dict[str, An
     if not environment.recipe.packages.pip or date.today() - changed < _RECENT:
         return
     reason = f"The code is from {changed}, and fails with later releases."
-    python = _python_of(changed, environment)
-    for packages in _held_back(state, index, store, changed):
+    day, axes = _with_pytorch_of(changed, environment)
+    python = _python_of(day, environment)
+    for packages in _held_back(state, index, store, day):
         if python:
-            yield {"packages": packages, "matrix": {"python": python}}, reason
-        yield {"packages": packages}, reason
+            yield {"packages": packages, "matrix": {"python": python, **axes}}, reason
+        yield {"packages": packages, "matrix": axes}, reason
+
+
+def _with_pytorch_of(day: date, environment: Environment) -> tuple[date, dict[str, str]]:
+    """Give the nearest day that has a PyTorch, and the CUDA that goes with that one."""
+    versions = {part.name: part.version for part in environment.recipe.parts}
+    if "pytorch" not in versions:
+        return day, {}
+    known = catalog.load()
+    releases = known.dated_releases("pytorch")
+    day = max(day, date.fromisoformat(releases[0][0]) + _RECENT)  # by when it had its first fixes
+    major = [cuda for released, cuda in releases if released <= day.isoformat()][-1]
+    if major == releases[-1][1] or matches(major, versions.get("cuda", major)):
+        return day, {}
+    return day, {"cuda": [each for each in known.values("cuda") if matches(major, each)][-1]}
 
 
 def _held_back(state: State, index: int, store: Store, day: date) -> Iterator[dict[str, Any]]:

@@ -211,7 +211,7 @@ class Guesses:
                 if is_advised:
                     self.objections[f"--fix may not {change}: {objection}."] = None
                 return []
-        if is_advised:
+        if is_advised or "pip_before" in remedy.get("packages", ()):
             changes += _to_pass_the_rules(changes, state, index, constraints)
         # PyTorch is built either for the CPU or for CUDA, and each is a large download.
         if any(each.axis == "pytorch" for each in changes) and (

@@ -9,6 +9,7 @@ import yaml
 from envgen.formats import junit
 from envgen.model import Case, Reach
 from envgen.repair import dates
+from envgen.repair.stamp import stamped
 from envgen.repair.trials import MOST_ROUNDS
 from envgen.runner.gpu_tests import SET_ASIDE
 from support.repairs import PASSED, SYNTAX, failed, fixer, has, lacks, untested
@@ -332,6 +333,24 @@ def test_a_guess_stays_if_what_failed_then_only_needs_a_gpu(fix, aside, is_kept,
 
     done = fix("matrix: {python: 3.7}\npackages: {pip: [numpy]}", outcome)
     assert done.statuses == (["built"] if is_kept else ["failed"])
+
+
+def test_code_from_before_the_oldest_pytorch_gets_that_one_with_its_cuda(fix, monkeypatch):
+    monkeypatch.setattr(dates, "date_of", lambda _: date(2020, 5, 1))
+
+    def outcome(environment):
+        if environment.toolchain.get("pytorch") != "any":
+            return failed("build", "No torch.", {"matrix": {"pytorch": "any", "cuda": "12.4"}})
+        parts = {part.name: part.version for part in environment.recipe.parts}
+        return PASSED if parts["pytorch"] == "1.13" else failed("test")
+
+    text = stamped("matrix: {python: any}\npackages: {pip: [numpy]}\n")
+    done = fix(text, outcome)
+    assert done.statuses == ["passed"]
+    assert (done.data["matrix"]["cuda"], done.data["packages"]["pip_before"]) == (
+        "11.8",
+        "2022-12-27",
+    )
 
 
 @pytest.mark.parametrize(("others", "is_kept"), [(("host.c",), True), ((), False)])
