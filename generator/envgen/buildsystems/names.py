@@ -12,7 +12,7 @@ _UNUSUAL = re.compile(
     r"|cover|cov\b|valgrind|mem_?check|stress|download|fetch|extern|system|python|java|wasm"
     r"|assembly|emscripten|android|browser|sanit|[amt]san|format|style|lint|tidy|cppcheck|dist"
     r"|clean|update|manual|interactive|expensive|large|huge|root|docker|win(32|dows)|static_an"
-    r"|spell|experimental|nightly|continuous|timeout|verbose|only"
+    r"|exhaustive|spell|experimental|nightly|continuous|timeout|verbose|only"
 )
 _DOCS = re.compile(r"(\w+_)?(gtk_?doc|docs?|documentation|doxygen|man(_?pages)?|introspection)")
 _CUDA = frozenset(("cuda", "gpu", "gpus", "nvcc", "nvidia"))

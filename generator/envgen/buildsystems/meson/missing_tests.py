@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
-from envgen.buildsystems.meson.introspection import switches
+from envgen.buildsystems.meson.introspection import switches, test_commands
 from envgen.buildsystems.names import builds_docs, is_unusual, offers_tests, switches_tests
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion, suggest_options
 from envgen.layout import STATE
@@ -23,7 +23,7 @@ def ways_to_tests(tree: BuiltTree) -> Iterator[Suggestion]:
             others.append(switch.flipped())
     if plain:
         yield suggest_options(plain, is_test_switch=True)
-    if tree.has_run_tests:
+    if tree.has_run_tests or test_commands(tree):  # then any option would seem to bring tests
         return
     for option in likely:
         yield suggest_options([option], is_test_switch=False)
