@@ -44,11 +44,15 @@ def missing(trace: Trace) -> list[Dependency]:
 
 
 def _package(search: Call, inner: list[Dependency]) -> list[Dependency]:
-    """Name a package, with the first file that the project's own module for it did not find."""
+    """Name a package, with the first files that the project's own module for it did not find."""
     name, *rest = search.arguments
     asked = Dependency(kind="cmake", name=name, required="REQUIRED" in rest, origin=search.file)
-    parts = [replace(each, required=asked.required) for each in inner[:1]]
-    for component in (word for word in rest if not _KEYWORD.fullmatch(word)):
+    components = [word for word in rest if not _KEYWORD.fullmatch(word)]
+    libraries = [each for each in inner if each.kind == "library"]
+    of_components = [each for each in libraries if each.name in components]
+    files = dict.fromkeys([*inner[:1], *(of_components or libraries[:1])])
+    parts = [replace(each, required=asked.required) for each in files]
+    for component in components:
         if name == "Boost":
             parts.append(replace(asked, kind="library", name=f"boost_{component}"))
         elif component == "NumPy":
@@ -62,7 +66,8 @@ def _others(call: Call, trace: Trace) -> Iterator[Dependency]:
     sought = Dependency(kind="", name="", required="REQUIRED" in rest, origin=call.file)
     if call.command in _FILE_SEARCHES:
         if names and trace.cache.get(variable, "").endswith("-NOTFOUND"):
-            yield replace(sought, kind=_FILE_SEARCHES[call.command], name=names[0])
+            name = names[0].removeprefix("include/")  # as in the search for a prefix
+            yield replace(sought, kind=_FILE_SEARCHES[call.command], name=name)
     elif call.command in ("pkg_check_modules", "pkg_search_module"):
         modules = filter(None, map(_MODULE_NAME.match, names))
         for module in () if trace.is_on(f"{variable}_FOUND") else modules:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from envgen.buildsystems import names
+from envgen.buildsystems.cmake import searches
 from envgen.buildsystems.cmake.trace import Trace, trace
 from envgen.buildsystems.suggestions import BuiltTree
 
@@ -48,6 +49,10 @@ class Experiments:
         stopping = [name for name, run in runs.items() if run.has_stopped]
         if stopping and not self.usual.has_stopped:
             return {stopping[0]: switches[stopping[0]]}
+        lacking = set(searches.missing(self.usual))
+        for name, run in runs.items():
+            if not self._tree.has_run_tests and set(searches.missing(run)) - lacking:
+                return {name: switches[name]}
         for gate in self.in_time([] if self._tree.has_run_tests else self.other_options()):
             if self._adds_tests(self.run_with({**gate, **switches})):
                 return {**gate, **switches}

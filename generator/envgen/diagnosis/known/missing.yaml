@@ -86,6 +86,7 @@ missing-program:
     - "execvp({name:[^\\s,]+}, ...)': No such file"
     - "Error: spawn {name} ENOENT"
     - No CMAKE_{name:Fortran}_COMPILER could be found
+    - "ERROR: Unknown compiler(s): [['{name:[\\w+.-]+}'"
   cause: The program {name} is not installed, or not on PATH.
 missing-submodule:
   kind: missing-package
@@ -175,6 +176,13 @@ missing-pytest-plugin:
   cause: The tests need the pytest plugin pytest-{name}.
   fix: "Add `packages: {{pip: [pytest-{name}]}}` to envgen.yaml."
   remedy: {packages: {pip: ["pytest-{name}"]}}
+missing-pytest-xdist:
+  kind: missing-package
+  messages:
+    - "ERROR: usage: …{_:\\n.*}error: unrecognized arguments:{_:(?: \\S+)*? (?:-n|--numprocesses|--dist)}"
+  cause: The tests need the pytest plugin pytest-xdist.
+  fix: "Add `packages: {{pip: [pytest-xdist]}}` to envgen.yaml."
+  remedy: {packages: {pip: [pytest-xdist]}}
 missing-cuda-library:
   kind: missing-library
   needs: library

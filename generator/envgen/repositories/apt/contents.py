@@ -25,6 +25,7 @@ from envgen.repositories.apt.mirrors import host_mirror
 from envgen.repositories.provided import spellings, things_in
 from envgen.util.files import atomic_write, digest, sha256_of
 from envgen.util.locks import file_lock
+from envgen.util.patterns import version_key
 
 _LIFE = 90 * 24 * 60 * 60  # a release's files hardly move
 _FILES = ".files"
@@ -62,6 +63,8 @@ class Contents:
                     below = column == "header" and held.endswith(f"/{wanted}") and depth == 1
                     if (held == wanted or below) and not _UNLIKELY.search(package):
                         found.setdefault(package, (preference, depth, *_likelihood(package, name)))
+            if not found and kind in ("cmake", "program"):
+                return _with_version_in_name(database, kind, name)
         # A header in another's directory is only a guess, and several guesses are none.
         if len(found) > 2 and all(rank[1] for rank in found.values()):
             return []
@@ -159,6 +162,20 @@ def _rows(archive: Path) -> Iterator[tuple[str, str, str, str]]:
         while text := file.read(2**22) + file.readline():
             for kind, name, package in things_in(text):
                 yield kind, name.rpartition("/")[2], name, package
+
+
+def _with_version_in_name(database: sqlite3.Connection, kind: str, name: str) -> list[str]:
+    """Find the newest of packages such as lua5.4, whose scripts add the name with no version."""
+    query = "SELECT last, package FROM files WHERE kind = ? AND last > ? AND last < ?"
+    bare = name.lower()
+    for column in ("pkgconfig", "program") if kind == "cmake" else ("program",):
+        versions = {}
+        for held, package in database.execute(query, (column, bare, f"{bare}:")):
+            if version := re.fullmatch(r"-?(\d+\.\d+)", held.removeprefix(bare)):
+                versions[package] = version_key(version[1])
+        if versions:
+            return [max(versions, key=versions.__getitem__)]
+    return []
 
 
 def _likelihood(package: str, name: str) -> tuple[bool, int, str]:
