@@ -199,7 +199,7 @@ class BuildSystem(ABC):
         """Name what the system itself shows to be amiss, for a build that printed an error."""
         return ()
 
-    def ways_to_collect(self, test_files: Sequence[str]) -> Iterable[Suggestion]:
+    def ways_to_collect(self, project: Project, test_files: Sequence[str]) -> Iterable[Suggestion]:
         """Suggest settings under which the test runner would collect some files."""
         return ()
 

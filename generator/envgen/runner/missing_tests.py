@@ -101,7 +101,8 @@ class MissingTests:
         ways = []
         if runner := self._test_runner:
             switches = [each for each in runner.ways_to_tests(self._tree) if each.is_test_switch]
-            ways = list(map(Suggestion.finding, [*switches, *runner.ways_to_collect(left_out)]))
+            collecting = runner.ways_to_collect(self._tree.project, left_out)
+            ways = list(map(Suggestion.finding, [*switches, *collecting]))
             searches = self._failed_searches()
             ways += self._not_installed(runner, searches, frameworks=True)
             beside = self._text_around(left_out, runner)
@@ -138,7 +139,8 @@ class MissingTests:
         yield from (each.finding() for each in own if each.is_test_switch)
         yield from self._not_installed(runner, searches, frameworks=True)
         yield from (each.finding() for each in own if not each.is_test_switch)
-        yield from map(Suggestion.finding, runner.ways_to_collect(self._source.test_files))
+        collecting = runner.ways_to_collect(tree.project, self._source.test_files)
+        yield from map(Suggestion.finding, collecting)
         yield from map(Suggestion.finding, self._other_systems(runner))
         yield from map(
             Suggestion.finding, guessed_commands.scripts(tree, code, names.is_runner_script)

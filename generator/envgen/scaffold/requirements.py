@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from envgen import limits
-from envgen.buildsystems.python.package import setuptools_test_requirements
+from envgen.buildsystems.python.package import other_test_requirements
 from envgen.buildsystems.reading import own_file
 from envgen.buildsystems.scan import ProjectScan
 from envgen.errors import InputError
@@ -40,7 +40,7 @@ def read(scan: ProjectScan) -> None:
             _file(scan, file, seen)
     if package:
         _tox(scan)
-        for origin, lines in setuptools_test_requirements(scan.root / scan.below).items():
+        for origin, lines in other_test_requirements(scan.root / scan.below).items():
             _lines(scan, "\n".join(lines), scan.root / scan.below / origin, set())
 
 

@@ -108,3 +108,12 @@ def test_a_header_beside_the_directory_is_not_said_to_lie_outside_the_source(fol
     (result,) = envgen_json("test", cwd=write_files(folder, files), status=1)["results"]
     assert "absent.h" in result["findings"][0]["cause"]
     assert "outside" not in result["findings"][0]["cause"]
+
+
+def test_python_tests_above_the_directory_of_their_package(folder):
+    files = {
+        "op/setup.py": "import setuptools\nsetuptools.setup(name='p', py_modules=['p'])\n",
+        "op/p.py": "ANSWER = 42\n",
+        "test_p.py": "import p\ndef test_p():\n    assert p.ANSWER == 42\n",
+    }
+    assert fixed(write_files(folder, files))["env"] == {"PYTEST_ADDOPTS": ". ../test_p.py"}

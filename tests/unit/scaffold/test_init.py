@@ -175,6 +175,12 @@ def test_the_user_can_name_the_build_system(drafted):
 PACKAGE = {"pyproject.toml": "[project]\nname = 'sample'\nversion = '1'\n"}
 
 
+def test_pytests_plugins_in_an_extra_of_another_name(drafted):
+    extras = "[project.optional-dependencies]\ndev = ['pytest-xdist', 'jupyter']\n"
+    files = {"pyproject.toml": PACKAGE["pyproject.toml"] + extras}
+    assert drafted(files)["packages"] == {"pip": ["pytest-xdist"]}
+
+
 def test_only_whole_names_are_taken_for_developers_tools(drafted):
     kept = ["blackjax", "bumps>=1", "buildbot", "toxiproxy", "ruffus", "mypy_extensions", "six"]
     tools = [

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from envgen.buildsystems.base import BUILD, TEST_JOBS, BuildSystem, Commands, Needs, Subset
+from envgen.buildsystems.names import is_example
 from envgen.buildsystems.python import package
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion
 from envgen.buildsystems.survey import Survey
@@ -111,15 +112,20 @@ class Python(BuildSystem):
     def test_that_ended_process(self, tree: BuiltTree) -> str:
         return tree.run(f"head -c 4000 {STATE}/pytest-plugins/current")
 
-    def ways_to_collect(self, test_files: Sequence[str]) -> Iterator[Suggestion]:
-        names = sorted({PurePosixPath(name).name for name in test_files if name.endswith(".py")})
+    def ways_to_collect(self, project: Project, test_files: Sequence[str]) -> Iterator[Suggestion]:
+        paths = [project.from_directory(name) for name in test_files if name.endswith(".py")]
+        names = sorted({PurePosixPath(path).name for path in paths})
+        arguments, cause = [], ""
         if unusual := [name for name in names if not _PYTEST_FILE.fullmatch(name)]:
-            patterns = " ".join(["python_files=test_*.py", "*_test.py", *unusual])
-            yield Suggestion(
-                id="tests-named-otherwise",
-                cause=f"pytest passes over files that are named like {unusual[0]}.",
-                remedy={"env": {"PYTEST_ADDOPTS": shlex.join(["-o", patterns])}},
-            )
+            arguments += ["-o", " ".join(["python_files=test_*.py", "*_test.py", *unusual])]
+            cause = f"pytest passes over files that are named like {unusual[0]}."
+        outside = [path for path in paths if path.startswith("../")]
+        if outside := [path for path in outside if not is_example(path)]:
+            arguments += [".", *outside]
+            cause = f"pytest does not look outside {project.directory}, where {outside[0]} is."
+        if arguments:
+            remedy = {"env": {"PYTEST_ADDOPTS": shlex.join(arguments)}}
+            yield Suggestion(id="tests-named-otherwise", cause=cause, remedy=remedy)
 
     def files_with_cases(self, test_files: Sequence[str], cases: Sequence[Case]) -> dict[str, bool]:
         """Look for each module in the cases' names. That a file was read shows nothing here."""

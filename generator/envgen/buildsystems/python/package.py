@@ -117,14 +117,19 @@ def requirements_of(directory: Path, extras: Sequence[str]) -> list[str]:
     return _with_own_extras([*_to_install(package), *own], package)
 
 
-def setuptools_test_requirements(directory: Path) -> dict[str, list[str]]:
-    """List what setup.py or setup.cfg asks for tests, by file, for `init` to write down."""
+def other_test_requirements(directory: Path) -> dict[str, list[str]]:
+    """List, by file, what the package asks for tests and `needs` leaves to `init`."""
     package = package_in(directory)
     found = {}
     for file, extras in package.option_by_file("extras_require").items():
         found[file] = requirement_list(package.option_by_file("tests_require")[file])
         for group in _TEST_GROUPS if isinstance(extras, dict) else ():
             found[file] += requirement_list(extras.get(group))
+    # Any extra may hold the runner's plugins, which its settings then take for granted.
+    plugins = [each for listed in _extras(package).values() for each in listed]
+    if not _extras(package).keys() & set(_TEST_GROUPS):
+        file = "pyproject.toml" if "project" in package.pyproject else "setup.py"
+        found.setdefault(file, []).extend(each for each in plugins if each.startswith("pytest-"))
     return found
 
 
