@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from envgen.buildsystems.suggestions import BuiltTree
 
-_SOURCES = (".c", ".cc", ".cpp", ".cxx")
+_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".cu")
 _OUTPUT_OPTIONS = ("-o", "-MF", "-MT", "-MQ")  # each with a value after it
 _OUTPUT_SWITCHES = ("-c", "-MD", "-MMD", "-MP")
 _LONGEST_SCRIPT = 100_000  # Linux allows 128 KiB for one argument

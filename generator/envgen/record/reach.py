@@ -36,6 +36,8 @@ def reach_of(record: BuildRecord, own: Collection[str]) -> Reach:
     compiled, broken, started = set[str](), set[str](), set[str]()
     for command in record.commands:
         sources = set() if command.probe else _own_sources(record, command, own)
+        if "cuda" not in command.languages:  # a build with no toolkit may take them for C++
+            sources = {name for name in sources if not name.endswith(".cu")}
         compiled |= sources
         if command.failed:
             broken |= sources

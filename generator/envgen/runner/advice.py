@@ -27,6 +27,9 @@ def added_to(result: Result, runner: StepRunner, tree: BuiltTree) -> Result:
             last.append(_not_run(tree))
     elif result.has("cuda-not-compiled"):
         last += _ways_to_cuda(runner, tree)
+        if sandbox.options.reach:
+            compiled = result.reach.compiled
+            last += survey.cuda_libs_of_sources_left_out(tree, compiled, system_of(runner))
     elif result.exit_status and result.step == "test" and sandbox.lacks_gpu:
         output = runner.runs[-1].ending.decode(errors="replace")
         tests = GpuTests(tree, system)

@@ -12,6 +12,7 @@ from envgen.diagnosis import System, lookups
 from envgen.diagnosis.needs import PackageHint, provider
 from envgen.layout import SOURCE
 from envgen.model import Finding
+from envgen.util.text import listing
 
 _HEADERS = (".h", ".hh", ".hpp")
 _MOST_LOOKUPS = 40  # each may search the distribution's index
@@ -58,11 +59,33 @@ def for_sources_left_out(tree: BuiltTree, compiled: Sequence[str], system: Syste
         {posixpath.dirname(name) or "." for name in own if name.endswith(_HEADERS)}
     )
     includes = [f"-I{each}" for each in directories[:_MOST_LOOKUPS]]
+    compiler = ["c++", "-x", "c++", *includes]
     left_out = sorted(set(own).difference(compiled))
-    commands = [PlannedCommand(SOURCE, ["c++", *includes, name]) for name in left_out]
+    commands = [PlannedCommand(SOURCE, [*compiler, name]) for name in left_out]
     known = [each for each in missing_headers(tree, commands) if _hint(each)]
     optional = [replace(each, required=False) for each in known]
     return [each for each in _with_remedies(optional, system) if each.id != "large-and-optional"]
+
+
+def cuda_libs_of_sources_left_out(
+    tree: BuiltTree, compiled: Sequence[str], system: System
+) -> list[Finding]:
+    """Name the parts of the toolkit for want of which a build may do without CUDA."""
+    remedies = (each.remedy or {} for each in for_sources_left_out(tree, compiled, system))
+    libraries = sorted({name for each in remedies for name in each.get("cuda_libs", ())})
+    if not libraries:
+        return []
+    cause = f"The build may leave its CUDA code out for want of {listing(libraries, 5)}."
+    return [
+        Finding(
+            id="cuda-lacks-libraries",
+            kind="cuda-switch",
+            cause=cause,
+            evidence="",
+            fix=f"Add `cuda_libs: [{', '.join(libraries)}]` to envgen.yaml.",
+            remedy={"cuda_libs": libraries},
+        )
+    ]
 
 
 def for_a_draft(

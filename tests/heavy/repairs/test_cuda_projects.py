@@ -300,3 +300,24 @@ def test_a_program_that_aborts_before_its_message_is_flushed(folder):
     makefile = "a: a.cu\n\tnvcc a.cu -o a\ncheck: a\n\t./a"
     result, data = fixed(lay_out(folder, {"Makefile": makefile, "a.cu": source}, matrix=CUDA))
     assert (result["status"], data["project"]["test"]) == ("built", "none")
+
+
+def test_cuda_sources_that_are_compiled_as_cpp_still_get_a_toolkit(folder):
+    makefile = "a: a.cu\n\t$(if $(shell which nvcc),nvcc,$(CXX) -x c++) a.cu -o a\ncheck: a\n\t./a"
+    result, _ = fixed(lay_out(folder, {"Makefile": makefile, "a.cu": HOST}))
+    assert result["status"] == "passed" and "nvcc" in result["tested"]
+
+
+def test_cuda_code_that_is_built_only_where_a_library_is_found(folder):
+    script = """
+        add_executable(host host.cpp)
+        add_test(host host)
+        find_package(CUDAToolkit QUIET)
+        if(TARGET CUDA::curand)
+          enable_language(CUDA)
+          add_library(kernels a.cu)
+        endif()
+    """
+    files = {"host.cpp": HOST, "a.cu": "#include <curand.h>\n" + KERNEL}
+    result, data = fixed(lay_out(folder, files | {"CMakeLists.txt": HEAD + script}))
+    assert data["cuda_libs"] == ["curand"] and "nvcc" in result["tested"]

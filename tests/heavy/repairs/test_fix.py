@@ -111,7 +111,7 @@ PROJECTS = {
             "test_a.cpp": MAIN,
             "envgen.yaml": "matrix: {}",
         },
-        {"packages": {"apt": ["libboost-timer-dev"]}},
+        {"packages": {"apt": ["libboost-dev", "libboost-timer-dev"]}},
     ),
     "a project of its own, whose program needs its directory": (
         {
@@ -230,6 +230,39 @@ PROJECTS = {
             "demo_scripts/test_on_my_data.py": "raise SystemExit('usage: FILE')\n",
         },
         {"project": None, "packages": None},
+    ),
+    "a switch that adds tests only if it finds their framework": (
+        {
+            "CMakeLists.txt": CMAKE + "enable_language(CXX)\noption(P_BUILD_TEST '' OFF)\n"
+            "if(P_BUILD_TEST)\nfind_package(doctest QUIET)\nendif()\nif(doctest_FOUND)\n"
+            "add_executable(a test_a.c)\nenable_testing()\nadd_test(a a)\nendif()\n",
+            "test_a.c": MAIN,
+        },
+        {"project": {"options": ["-DP_BUILD_TEST=ON"]}},
+    ),
+    "a module that looks for a prefix, and then for each component": (
+        {
+            "CMakeLists.txt": CMAKE + "set(CMAKE_MODULE_PATH ${CMAKE_SOURCE_DIR})\n"
+            "find_package(Packers REQUIRED COMPONENTS lz4 deflate)\n"
+            "add_executable(a a.c)\nenable_testing()\nadd_test(a a)\n",
+            "FindPackers.cmake": "find_path(ROOT include/lz4.h)\nfind_library(A lz4)\n"
+            "find_library(B deflate)\ninclude(FindPackageHandleStandardArgs)\n"
+            "find_package_handle_standard_args(Packers REQUIRED_VARS A B)\n",
+            "a.c": MAIN,
+        },
+        {"packages": {"apt": ["liblz4-dev", "libdeflate-dev"]}},
+    ),
+    "a Meson project with tests needs none of its other options": (
+        {
+            "meson.build": "project('p', 'c')\ntest('a', executable('a', 'test_a.c'))\n",
+            "meson_options.txt": "option('wide_indexes', type: 'boolean', value: false)",
+            "test_a.c": MAIN,
+        },
+        {"project": None},
+    ),
+    "a program whose package has a version in its name": (
+        {"Makefile": "all: a\ncheck: a\n\t./a && lua -e 'print(1)'\n", "a.c": MAIN},
+        {"packages": {"apt": ["lua5.4"]}},
     ),
     "code that is older than the compiler": (
         {
