@@ -4,7 +4,15 @@ from collections.abc import Set
 from dataclasses import replace
 
 from envgen.model import Case, Reach, Result
-from envgen.repair.outcomes import Outcome, Phase, has_failed, is_load_failure, phase_of, tests_run
+from envgen.repair.outcomes import (
+    Outcome,
+    Phase,
+    findings_of,
+    has_failed,
+    is_load_failure,
+    phase_of,
+    tests_run,
+)
 from envgen.runner.gpu_tests import SET_ASIDE, matches_any
 
 
@@ -41,6 +49,12 @@ def leaves_the_code_unused(after: Outcome, before: Outcome) -> bool:
     if has_failed(after) or new.started:
         return False
     return bool(new.compiled) or len(set(new.read) - set(old.read)) == 1  # only the script itself
+
+
+def is_for_another_machine(outcome: Outcome) -> bool:
+    """Tell whether a script stopped at what only its CI has, before it started any test."""
+    kinds = [finding.kind for finding in findings_of(outcome)[:1]]
+    return kinds == ["machine"] and not _reach(outcome).started and not tests_run(outcome)
 
 
 def no_longer_started(after: Outcome, before: Outcome) -> set[str]:

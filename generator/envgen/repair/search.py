@@ -11,6 +11,7 @@ from envgen.repair.coverage import (
     found_what_it_lacked,
     hides_broken_source,
     hides_failed_test,
+    is_for_another_machine,
     leaves_the_code_unused,
     no_longer_started,
     reaches_more,
@@ -125,6 +126,8 @@ class Search:
                 return better
             nearer = {n for n, pair in pairs.items() if _gets_nearer(guess, branch, *pair)}
             failing = [n for n in nearer if has_failed(end.outcomes[n])]
+            if guess.lead == "test-script":
+                failing = [n for n in failing if not is_for_another_machine(end.outcomes[n])]
             had_failed = any(failures.values())
             for n in failing:
                 failures[n].append(end.outcomes[n])

@@ -109,6 +109,20 @@ def test_tests_that_are_found_and_all_need_a_gpu_are_kept(fix):
     assert fix("matrix: {}", outcome).statuses == ["built"]
 
 
+@pytest.mark.parametrize(("kind", "status"), [("machine", "passed"), ("other", "failed")])
+def test_only_a_script_that_cannot_run_here_gives_way_to_the_test_programs(fix, kind, status):
+    def outcome(environment):
+        command = environment.project.commands_of("test")
+        if command == ("./a",):
+            return {"status": "passed", "reach": Reach(compiled=("a.c",), started=("a.c",))}
+        if command:
+            return failed("test", kind=kind) | {"cases": ()}
+        ways = {"test-script": "bash run.sh", "test-program": "./a"}
+        return untested(*((lead, {"project": {"test": [way]}}) for lead, way in ways.items()))
+
+    assert fix("matrix: {}", outcome).statuses == [status]
+
+
 def test_what_some_need_is_an_override_and_the_others_run_once(fix):
     def outcome(environment):
         clang = environment.toolchain["compiler"].startswith("clang")
