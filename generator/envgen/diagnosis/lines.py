@@ -51,7 +51,9 @@ def read_lines(log: Path) -> list[str]:
                 size -= len(early.popleft())
     text = "".join([*early, *(window.text[window.start : window.end] for window in tail)])
     lines, blanks = [], 0
-    for line in _PREFIX.sub("", text).split("\n"):
+    # configure does not end a check's line when it gives up in the middle of the check.
+    text = _PREFIX.sub("", text).replace("... configure: error:", "...\nconfigure: error:")
+    for line in text.split("\n"):
         line = _narrowed(line).rstrip()
         blanks = 0 if line else blanks + 1
         if blanks <= _MOST_BLANK:
