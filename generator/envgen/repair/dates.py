@@ -10,6 +10,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from envgen import catalog
+from envgen.catalog import for_pip
 from envgen.errors import DownloadError
 from envgen.fetch import url_variables
 from envgen.fetch.store import Store
@@ -50,9 +51,11 @@ def moves(state: State, index: int, store: Store) -> Iterator[tuple[dict[str, An
     if not environment.recipe.packages.pip or date.today() - changed < _RECENT:
         return
     reason = f"The code is from {changed}, and fails with later releases."
-    day, axes = _with_pytorch_of(changed, environment)
+    day, cuda = _with_pytorch_of(changed, environment)
     python = _python_of(day, environment)
     for packages in _held_back(state, index, store, day):
+        bounds = map(for_pip.name_in, packages.get("pip", ()))
+        axes = cuda if "pip_before" in packages or "torch" in bounds else {}
         if python:
             yield {"packages": packages, "matrix": {"python": python, **axes}}, reason
         yield {"packages": packages, "matrix": axes}, reason
