@@ -103,3 +103,8 @@ def _failed_suites(root: ElementTree.Element) -> Iterator[Case]:
         if errors or counted:
             message = "\n".join(each.text or each.get("message", "") for each in errors)
             yield make_case(suite.get("name", "suite"), "failed", 0, message)
+
+
+def is_load_failure(case: Case) -> bool:
+    """Tell whether a case stands for a file that pytest could not import, and not for a test."""
+    return case.message.startswith(LOAD_FAILURE)

@@ -3,13 +3,13 @@
 from collections.abc import Set
 from dataclasses import replace
 
+from envgen.formats.junit import is_load_failure
 from envgen.model import Case, Reach, Result
 from envgen.repair.outcomes import (
     Outcome,
     Phase,
     findings_of,
     has_failed,
-    is_load_failure,
     phase_of,
     tests_run,
 )

@@ -53,9 +53,10 @@ def moves(state: State, index: int, store: Store) -> Iterator[tuple[dict[str, An
     reason = f"The code is from {changed}, and fails with later releases."
     day, cuda = _with_pytorch_of(changed, environment)
     python = _python_of(day, environment)
-    for packages in _held_back(state, index, store, day):
-        bounds = map(for_pip.name_in, packages.get("pip", ()))
-        axes = cuda if "pip_before" in packages or "torch" in bounds else {}
+    choices: list[tuple[dict[str, Any], dict[str, str]]] = [({"pip_before": day.isoformat()}, cuda)]
+    if bounds := _bounds(state, index, store, day):
+        choices.append(({"pip": bounds}, cuda if "torch" in map(for_pip.name_in, bounds) else {}))
+    for packages, axes in choices:
         if python:
             yield {"packages": packages, "matrix": {"python": python, **axes}}, reason
         yield {"packages": packages, "matrix": axes}, reason
@@ -73,12 +74,6 @@ def _with_pytorch_of(day: date, environment: Environment) -> tuple[date, dict[st
     if major == releases[-1][1] or matches(major, versions.get("cuda", major)):
         return day, {}
     return day, {"cuda": [each for each in known.values("cuda") if matches(major, each)][-1]}
-
-
-def _held_back(state: State, index: int, store: Store, day: date) -> Iterator[dict[str, Any]]:
-    yield {"pip_before": day.isoformat()}
-    if bounds := _bounds(state, index, store, day):
-        yield {"pip": bounds}
 
 
 def _python_of(day: date, environment: Environment) -> str | None:

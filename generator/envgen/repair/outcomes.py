@@ -3,8 +3,8 @@
 from enum import IntEnum
 
 from envgen.diagnosis.line_kinds import LineKind, kind_of
-from envgen.formats.junit import LOAD_FAILURE
-from envgen.model import Case, Finding, FindingKind, Rejected, Result
+from envgen.formats.junit import is_load_failure
+from envgen.model import Finding, FindingKind, Rejected, Result
 
 Outcome = Result | Rejected
 
@@ -86,11 +86,6 @@ def ran_tests(outcome: Outcome) -> bool:
 def tests_run(outcome: Outcome) -> int:
     cases = () if isinstance(outcome, Rejected) else outcome.cases
     return sum(case.status != "skipped" and not is_load_failure(case) for case in cases)
-
-
-def is_load_failure(case: Case) -> bool:
-    """Tell whether a case stands for a file that pytest could not import, and not for a test."""
-    return case.message.startswith(LOAD_FAILURE)
 
 
 def lacks_tests(outcome: Outcome) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from envgen.buildsystems.suggestions import BuiltTree
 from envgen.buildsystems.survey import Survey
-from envgen.formats.junit import LOAD_FAILURE
+from envgen.formats.junit import is_load_failure
 from envgen.model import Finding, Reach, Result
 from envgen.record.reach import cuda_sources
 from envgen.runner import survey
@@ -90,7 +90,7 @@ def _last_resorts(
 
 def _lacks_a_module(result: Result) -> bool:
     """Tell whether a test file could not be imported, and no package is known to help."""
-    is_unloaded = any(case.message.startswith(LOAD_FAILURE) for case in result.cases)
+    is_unloaded = any(map(is_load_failure, result.cases))
     return is_unloaded and not any(each.remedy for each in result.findings)
 
 

@@ -49,11 +49,13 @@ class Experiments:
         stopping = [name for name, run in runs.items() if run.has_stopped]
         if stopping and not self.usual.has_stopped:
             return {stopping[0]: switches[stopping[0]]}
+        if self._tree.has_run_tests:
+            return {}
         lacking = set(searches.missing(self.usual))
         for name, run in runs.items():
-            if not self._tree.has_run_tests and set(searches.missing(run)) - lacking:
+            if set(searches.missing(run)) - lacking:
                 return {name: switches[name]}
-        for gate in self.in_time([] if self._tree.has_run_tests else self.other_options()):
+        for gate in self.in_time(self.other_options()):
             if self._adds_tests(self.run_with({**gate, **switches})):
                 return {**gate, **switches}
         return {}

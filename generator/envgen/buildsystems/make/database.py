@@ -66,9 +66,13 @@ def survey(tree: BuiltTree, makefile: str) -> Survey:
     )
 
 
-def variables(tree: BuiltTree) -> list[tuple[str, str, str]]:
+def read_database(tree: BuiltTree) -> str:
+    return ask_make(tree, "-npq", ".envgen-nothing")
+
+
+def variables_in(database: str) -> list[tuple[str, str, str]]:
     """List what the makefiles set: each file, name and value."""
-    return _VARIABLE.findall(ask_make(tree, "-npq", ".envgen-nothing"))
+    return _VARIABLE.findall(database)
 
 
 def undefined_variables(tree: BuiltTree) -> list[str]:

@@ -5,7 +5,12 @@ import shlex
 from collections.abc import Iterator
 
 from envgen.buildsystems import names
-from envgen.buildsystems.make.database import ask_make, undefined_variables, variables
+from envgen.buildsystems.make.database import (
+    ask_make,
+    read_database,
+    undefined_variables,
+    variables_in,
+)
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion
 
 _PATH = re.compile(r"(-[IL])?(/[\w./+-]+)")
@@ -15,8 +20,8 @@ _MOST_TRIALS = 8
 def foreign_paths(tree: BuiltTree, evidence: str) -> Iterator[Suggestion]:
     """Find the variables that name a path which this machine lacks, and that the build uses."""
     used = evidence + ask_make(tree, "--dry-run", "--keep-going")
-    database, named = ask_make(tree, "-npq", ".envgen-nothing"), []
-    for makefile, name, value in variables(tree):
+    database, named = read_database(tree), []
+    for makefile, name, value in variables_in(database):
         if (found := _PATH.fullmatch(value.strip())) and found[2] in used:
             named.append((makefile, name, found[1] or "", found[2]))
     for makefile, name, flag, path in named[:_MOST_TRIALS]:
@@ -56,7 +61,7 @@ def unset_toolkit_paths(tree: BuiltTree) -> Iterator[Suggestion]:
     home = tree.run('echo "$CUDA_HOME"').strip()
     if not home:
         return
-    empty = [name for _, name, value in variables(tree) if not value.strip()]
+    empty = [name for _, name, value in variables_in(read_database(tree)) if not value.strip()]
     parts = {name: names.part_of_toolkit(name) for name in (*undefined_variables(tree), *empty)}
     usual, settings = ask_make(tree, "--dry-run", "--keep-going"), []
     for name in [name for name in parts if parts[name] is not None][:_MOST_TRIALS]:

@@ -7,9 +7,10 @@ from envgen.buildsystems import names
 from envgen.buildsystems.make.database import (
     ask_make,
     planned_by,
+    read_database,
     sources_in,
     undefined_variables,
-    variables,
+    variables_in,
 )
 from envgen.buildsystems.make.missing_tests import rules_in
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion, suggest_cuda
@@ -31,7 +32,7 @@ def ways_to_cuda(tree: BuiltTree) -> Iterator[Suggestion]:
         )
         return {name for name in sources_in(tree, planned_by(printed)) if name.endswith(".cu")}
 
-    database = ask_make(tree, "-npq", ".envgen-nothing")
+    database = read_database(tree)
     before = cuda_sources()
     for setting in list(dict.fromkeys(_settings(tree, database)))[:_MOST_TRIALS]:
         if cuda_sources(setting) - before:
@@ -48,7 +49,7 @@ def ways_to_cuda(tree: BuiltTree) -> Iterator[Suggestion]:
 
 def _settings(tree: BuiltTree, database: str) -> Iterator[str]:
     """List the values that its conditions look for, of which make tells nothing, and then 1."""
-    known = [name for _, name, _ in variables(tree)] + undefined_variables(tree)
+    known = [name for _, name, _ in variables_in(database)] + undefined_variables(tree)
     makefiles = " ".join(re.findall(r"(?m)^MAKEFILE_LIST :?= (.*)", database)[:1]).split()
     for makefile in makefiles[:_MOST_MAKEFILES]:
         for condition in _CONDITION.findall(tree.read(tree.path(makefile))):

@@ -126,8 +126,9 @@ def other_test_requirements(directory: Path) -> dict[str, list[str]]:
         for group in _TEST_GROUPS if isinstance(extras, dict) else ():
             found[file] += requirement_list(extras.get(group))
     # Any extra may hold the runner's plugins, which its settings then take for granted.
-    plugins = [each for listed in _extras(package).values() for each in listed]
-    if not _extras(package).keys() & set(_TEST_GROUPS):
+    by_extra = _extras(package)
+    if by_extra.keys().isdisjoint(_TEST_GROUPS):
+        plugins = [each for listed in by_extra.values() for each in listed]
         file = "pyproject.toml" if "project" in package.pyproject else "setup.py"
         found.setdefault(file, []).extend(each for each in plugins if each.startswith("pytest-"))
     return found
