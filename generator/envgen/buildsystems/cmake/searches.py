@@ -15,6 +15,7 @@ _FILE_SEARCHES = {
     "find_program": "program",
 }
 _KEYWORD = re.compile(r"[A-Z_]+|[\d.]+")
+_CUDA_LIBRARY = re.compile(r"CUDA::(\w+)|CUDA_(\w+)_LIBRARY-NOTFOUND")
 _MODULE_NAME = re.compile(r"[\w.+-]+")
 
 
@@ -74,6 +75,12 @@ def _others(call: Call, trace: Trace) -> Iterator[Dependency]:
             yield replace(sought, kind="pkg-config", name=module[0])
             if call.command == "pkg_search_module":  # any one will do
                 break
+    elif call.command == "target_link_libraries":
+        # The toolkit's module looks for every library, and makes no target for one that it lacks.
+        for library in filter(None, map(_CUDA_LIBRARY.fullmatch, rest)):
+            name = library[1] or library[2]
+            if trace.cache.get(f"CUDA_{name}_LIBRARY", "").endswith("-NOTFOUND"):
+                yield replace(sought, kind="library", name=name, required=True)
     elif call.command in ("project", "enable_language", "check_language"):
         for language in sorted(_COMPILERS.keys() & set(call.arguments)):
             if not trace.is_on(f"CMAKE_{language}_COMPILER"):

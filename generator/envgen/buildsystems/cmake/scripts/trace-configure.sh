@@ -56,7 +56,7 @@ ENVGEN_UNWATCHED=1 timeout 60 cmake -S "$home" -B . -DFETCHCONTENT_FULLY_DISCONN
   echo stopped
 
 commands='envgen_sought|(else)?if|\w*option|find_\w+|pkg_\w+|project|(enable|check)_language'
-commands+='|\w*add_\w+|\w*discover_\w+|target_sources|enable_testing|cuda_\w+'
+commands+='|\w*add_\w+|\w*discover_\w+|target_(sources|link_libraries)|enable_testing|cuda_\w+'
 {
   grep -aiE "\"cmd\":\"($commands)\"|\"CACHE\"|\"(FATAL|SEND)_ERROR\"" trace |
     grep -aE '"file":"/work/source|"cmd":"envgen_sought"' | head -c 10M

@@ -151,6 +151,7 @@ cmake-architectures-empty:
   messages: [CUDA_ARCHITECTURES is empty for target]
   cause: From CMake 3.18 (CMP0104), a CUDA target needs CUDA_ARCHITECTURES, and nothing has set it.
   fix: Set the `cuda_arch` axis, or CMAKE_CUDA_ARCHITECTURES before CUDA is enabled.
+  remedy: {project: {options: [-DCMAKE_CUDA_ARCHITECTURES=75]}}
 cmake-language-off:
   messages:
     - "{_:Missing variable is:|Cannot determine link language[^\\n]*\\n.*}{_:\\s+_?}CMAKE_{name:CUDA|CXX|C|Fortran|ASM}_"
