@@ -38,7 +38,9 @@ _TEMPLATE = frozenset(("example", "sample", "template", "tmpl", "default", "dist
 _USUAL_MACHINE = frozenset(
     ("linux", "gcc", "gnu", "gfortran", "generic", "unix", "debian", "ubuntu")
 )
-_SPECIAL_MACHINE = re.compile(r"(?i)mpi|atlas|acml|mkl|intel|icc|ifort|pgi|xl|arm|ppc|debug|32")
+_SPECIAL_MACHINE = re.compile(
+    r"(?i)mpi|atlas|acml|mkl|intel|icc|ifort|pgi|xl|arm|ppc|debug|32|macos|osx|windows|android"
+)
 _GOOGLETEST = re.compile(r"(?i)g(oogle)?test[\d.-]*")
 
 VENDORED_DIRECTORY = (
@@ -151,6 +153,11 @@ def switches_cuda(option: str, project: str = "") -> bool | None:
     return not set(_NEGATIONS.split("|")).intersection(words)
 
 
+def mentions_cuda(text: str) -> bool:
+    words = _words(text.removeprefix("-D")).split("_")
+    return any(word in _CUDA or word.startswith("cuda") for word in words)
+
+
 def builds_docs(option: str) -> bool:
     words = _words(option)
     return bool(_DOCS.fullmatch(words)) and not re.search(rf"(^|_)({_NEGATIONS}|install)_", words)
@@ -170,6 +177,13 @@ def part_of_toolkit(variable: str) -> str | None:
         if re.fullmatch(rf"({words})_(path|dir|root)", rest):
             return part
     return "" if rest in ("home", "root", "path", "dir") else None
+
+
+def fit_to_this_machine(path: str) -> int:
+    """Count the words of a path that name an ordinary build for Linux, less those that do not."""
+    words = _words(path).split("_")
+    usual = sum(word in _USUAL_MACHINE for word in words)
+    return usual - sum(_SPECIAL_MACHINE.fullmatch(word) is not None for word in words)
 
 
 def rank_as_template(path: str, name: str) -> int:

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from envgen import limits
-from envgen.buildsystems.names import is_example, is_vendored
+from envgen.buildsystems.names import is_example, is_in_test_directory, is_test_file, is_vendored
 from envgen.buildsystems.reading import own_file, text_of
 from envgen.buildsystems.survey import Dependency
 
@@ -74,6 +74,10 @@ class ProjectScan:
 
     def cuda_sources(self) -> list[Path]:
         return [path for path in self.paths(r".*\.cu") if not is_example(self.name(path))]
+
+    def has_native_tests(self) -> bool:
+        sources = map(self.name, self.paths(r".*\.(c|cc|cpp|cxx|cu)"))
+        return any(is_test_file(each) or is_in_test_directory(each) for each in sources)
 
     def paths(self, pattern: str) -> Iterator[Path]:
         """List the project's own files with such a name. Vendored ones are left out."""

@@ -116,9 +116,15 @@ def draft(
 
 
 def _preferred(detected: BuildSystem, scan: ProjectScan) -> tuple[BuildSystem, str]:
-    for system in buildsystems.present_in(scan.root / scan.below):
+    top = scan.root / scan.below
+    for system in buildsystems.present_in(top):
         if system is not detected and (reason := system.reason_to_prefer(scan)):
             return system, reason
+    # The package may be only the bindings of a library. One that drives the library's build stays.
+    if detected.loads_into_python and not detected.wraps_others(top) and scan.has_native_tests():
+        for system in buildsystems.present_in(top):
+            if system is not detected:
+                return system, "there are tests in C or C++"
     return detected, ""
 
 

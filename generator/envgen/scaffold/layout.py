@@ -9,6 +9,7 @@ from envgen.buildsystems import names
 from envgen.buildsystems.reading import own_directory
 
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".cu")
+_DEEPEST = 3
 _MOST_DIRECTORIES = 200  # in each directory
 _MOST_ENTRIES = 5000  # that are counted in each
 
@@ -25,22 +26,31 @@ def build_directory(source: Path, system: str | None) -> str:
 def directories_below(source: Path) -> list[str]:
     """List the directories with build files of the project's own, the largest first.
 
-    They lie one level down, or two, as build/linux does. One with no sources is taken to build
-    those that no other holds. Those for tests go last, as a library of headers may have no others.
+    They lie up to three levels down, as build/linux/release does. One with no sources is taken to
+    build those that no other holds. Those for tests go last, as a library of headers may have no
+    others.
     """
     found, unclaimed = [], 0
     for path in _own_subdirectories(source, source):
-        below = [path] if buildsystems.present_in(path) else _own_subdirectories(path, source)
-        if builders := list(filter(buildsystems.present_in, below)):
+        if builders := list(_builders(path, source, _DEEPEST)):
             found += builders
         elif not names.is_test_directory(path.name):
             unclaimed += _count_sources(path)
     sizes = {path.relative_to(source): _count_sources(path) or unclaimed for path in found}
 
-    def rank(path: Path) -> tuple[bool, int, int]:
-        return any(map(names.is_test_directory, path.parts)), -sizes[path], len(path.parts)
+    def rank(path: Path) -> tuple[bool, int, int, int]:
+        is_for_tests = any(map(names.is_test_directory, path.parts))
+        return is_for_tests, -sizes[path], -names.fit_to_this_machine(str(path)), len(path.parts)
 
     return [path.as_posix() for path in sorted(sizes, key=rank)]
+
+
+def _builders(directory: Path, source: Path, levels: int) -> Iterator[Path]:
+    if buildsystems.present_in(directory):
+        yield directory
+    elif levels > 1:
+        for path in _own_subdirectories(directory, source):
+            yield from _builders(path, source, levels - 1)
 
 
 def _own_subdirectories(directory: Path, source: Path) -> Iterator[Path]:

@@ -3,7 +3,6 @@
 import posixpath
 import re
 
-from envgen.buildsystems import names
 from envgen.buildsystems.cmake import SYSTEM as CMAKE
 from envgen.buildsystems.python import package
 from envgen.buildsystems.scan import ProjectScan
@@ -39,5 +38,4 @@ def is_only_an_extension(scan: ProjectScan) -> bool:
     """Tell whether setup.py compiles code, and no other build would have tests to run."""
     if "ext_modules" not in scan.text(scan.root / scan.below / "setup.py"):
         return False
-    sources = map(scan.name, scan.paths(r".*\.(c|cc|cpp|cxx|cu)"))
-    return not any(names.is_test_file(each) or names.is_in_test_directory(each) for each in sources)
+    return not scan.has_native_tests()
