@@ -10,6 +10,7 @@ from envgen.buildsystems.suggestions import BuiltTree, Suggestion
 from envgen.layout import SOURCE
 from envgen.util.text import listing
 
+_INPUT = "unread"
 _USAGE = re.compile(r"(?im)^\W*usage\b|--help\b")
 
 
@@ -41,12 +42,14 @@ def programs(
 
 
 def _is_a_tool(tree: BuiltTree, path: str) -> bool:
-    """Tell whether a program that only lies among the tests asks for arguments, as no test does."""
+    """Tell whether a program that is not named as a test asks for arguments or for input."""
     if names.mentions_tests(posixpath.basename(path)):
         return False
-    program = shlex.quote(f"{SOURCE}/{path}")
-    refusal = tree.run(f'! said=$(timeout 2 {program} 2>&1 </dev/null) && echo "${{said:0:2000}}"')
-    return _USAGE.search(refusal) is not None
+    run = f"timeout 2 {shlex.quote(f'{SOURCE}/{path}')} 2>&1"
+    # What the program leaves of its input is printed first.
+    script = f'said=$({run}) && said=; echo "$(cat)${{said:0:2000}}"'
+    printed = tree.run(f"echo {_INPUT} | {{ {script}; }}")
+    return not printed.startswith(_INPUT) or _USAGE.search(printed.removeprefix(_INPUT)) is not None
 
 
 def scripts(

@@ -77,6 +77,8 @@ class Suggestion:
 
 def _in_words(remedy: Mapping[str, Any]) -> str:
     section, settings = next(iter(remedy.items()))
+    if len(settings) > 1:
+        return " ".join(_in_words({section: {name: settings[name]}}) for name in settings)
     ((key, value),) = settings.items()
     if key in ("options", "build_targets"):
         return f"Add {', '.join(value)} to `project.{key}`."

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from string import digits
 
@@ -18,7 +19,7 @@ from envgen.model import Case, Finding
 from envgen.record.model import BuildRecord
 from envgen.record.usage import not_compiled
 from envgen.runner import test_signs
-from envgen.runner.test_programs import linked_tests
+from envgen.runner.test_programs import linked_by_test_step, linked_tests
 from envgen.source.snapshot import SourceVersion
 from envgen.tests_left_out import describe
 from envgen.util.text import listing
@@ -138,7 +139,7 @@ class MissingTests:
         own = list(runner.ways_to_tests(tree))
         yield from (each.finding() for each in own if each.is_test_switch)
         yield from self._not_installed(runner, searches, frameworks=True)
-        yield from (each.finding() for each in own if not each.is_test_switch)
+        yield from map(Suggestion.finding, self._with_their_programs(own))
         collecting = runner.ways_to_collect(tree.project, self._source.test_files)
         yield from map(Suggestion.finding, collecting)
         yield from map(Suggestion.finding, self._other_systems(runner))
@@ -153,6 +154,17 @@ class MissingTests:
         )
         plain = test_signs.plain_python_tests(self._source, tree.project.source)
         yield from map(Suggestion.finding, guessed_commands.python_scripts(tree, plain))
+
+    def _with_their_programs(self, ways: Sequence[Suggestion]) -> Iterator[Suggestion]:
+        """Where a target for tests only links them, have the build make it, and then run those."""
+        linked, signs = linked_by_test_step(self._record), self._source.signs_of_tests()
+        for way in ways:
+            settings = way.remedy.get("project", {})
+            if "build" in settings and linked:
+                for run in guessed_commands.programs(self._tree, linked, signs):
+                    yield replace(run, remedy={"project": {**settings, **run.remedy["project"]}})
+            elif not way.is_test_switch:
+                yield way
 
     def _text_around(self, tests: Sequence[str], runner: BuildSystem) -> str:
         """Give the text of some test files, and of the build files in their own directories."""

@@ -17,8 +17,7 @@ def linked_tests(record: BuildRecord, source: SourceVersion) -> list[str]:
     for link in links_of(record, set(source.own_code)):
         if link.command.step != "build" or link.output.kind != "program" or _is_fuzzer(link):
             continue
-        path = posixpath.relpath(link.output.path, record.root)
-        path = f"/{path}".replace("/.libs/", "/")[1:]  # libtool's script finds the libraries
+        path = _path_of(link, record)
         directory, name = posixpath.split(path)
         if names.is_vendored(directory):
             continue
@@ -34,6 +33,20 @@ def linked_tests(record: BuildRecord, source: SourceVersion) -> list[str]:
         if names.mentions_tests(name) or (is_placed and not is_other):
             found.add(path)
     return sorted(found)
+
+
+def linked_by_test_step(record: BuildRecord) -> list[str]:
+    """List the programs that only the test step made. They are tests, whatever their names."""
+    made: dict[str, set[str]] = {"build": set(), "test": set()}
+    for link in links_of(record, ()):
+        if link.command.step in made and link.output.kind == "program" and not _is_fuzzer(link):
+            made[link.command.step].add(_path_of(link, record))
+    return sorted(made["test"] - made["build"])
+
+
+def _path_of(link: Link, record: BuildRecord) -> str:
+    path = posixpath.relpath(link.output.path, record.root)
+    return f"/{path}".replace("/.libs/", "/")[1:]  # libtool's script finds the libraries
 
 
 def _is_fuzzer(link: Link) -> bool:

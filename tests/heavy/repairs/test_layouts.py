@@ -117,3 +117,28 @@ def test_python_tests_above_the_directory_of_their_package(folder):
         "test_p.py": "import p\ndef test_p():\n    assert p.ANSWER == 42\n",
     }
     assert fixed(write_files(folder, files))["env"] == {"PYTEST_ADDOPTS": ". ../test_p.py"}
+
+
+def test_the_release_build_for_linux_among_several_three_levels_down(folder):
+    makefile = "a: ../../../src/a.c\n\tcc -o a $<\ncheck: a\n\t./a\n"
+    places = ("linux/debug", "linux/release", "mac/release")
+    files = {f"build/{place}/Makefile": makefile for place in places}
+    files["src/a.c"] = "int main(void) { return 0; }\n"
+    assert fixed(write_files(folder, files))["project"] == {"directory": "build/linux/release"}
+
+
+def test_a_program_that_only_the_test_target_links_is_run_whatever_its_name(folder):
+    main = "int main(void) { return 0; }\n"
+    files = {"Makefile": "app: app.c\ntest: verify\nverify: verify.c\n"}
+    project = fixed(write_files(folder, files | {"app.c": main, "verify.c": main}))["project"]
+    assert project["test"] == "./verify" and project["build"][1].startswith("make test")
+
+
+def test_a_program_that_asks_for_input_is_no_test(folder):
+    files = {
+        "Makefile": "app: app.c\ntest: menu\nmenu: menu.c\n",
+        "app.c": "int main(void) { return 0; }\n",
+        "menu.c": "#include <stdio.h>\nint main(void) { getchar(); }\n",
+    }
+    report = envgen_json("test", "--fix", cwd=write_files(folder, files), status=1)
+    assert (report["results"][0]["status"], report["fix"]["diff"]) == ("failed", "")

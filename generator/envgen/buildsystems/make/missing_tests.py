@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from envgen.buildsystems.base import JOBS
 from envgen.buildsystems.names import is_about_tests, is_test_directory
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion, suggest_test_targets
 
@@ -61,7 +62,7 @@ def ways_by_target(
             id="tests-not-built",
             kind="declared-tests",
             cause=f"The default build leaves out what `{make} {ran}` makes.",
-            remedy={"project": {"build": [make, f"{make} {ran}"]}},
+            remedy={"project": {"build": _in_parallel(make, f"{make} {ran}")}},
         )
         return
     unmade = [each for each in targets if each not in ("test", "check")]  # the test step made those
@@ -72,5 +73,9 @@ def ways_by_target(
             id="tests-not-built",
             kind="declared-tests",
             cause=f"The default build leaves out what `{command}` makes.",
-            remedy={"project": {"build": [default, command]}},
+            remedy={"project": {"build": _in_parallel(default, command)}},
         )
+
+
+def _in_parallel(*commands: str) -> list[str]:
+    return [f"{command} -j{JOBS}" for command in commands]

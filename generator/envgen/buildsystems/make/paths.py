@@ -57,20 +57,25 @@ def _packaged_sources(
 
 
 def unset_toolkit_paths(tree: BuiltTree) -> Iterator[Suggestion]:
-    """Set the variables in which a Makefile expects its user to say where CUDA is."""
-    home = tree.run('echo "$CUDA_HOME"').strip()
-    if not home:
-        return
-    empty = [name for _, name, value in variables_in(read_database(tree)) if not value.strip()]
-    parts = {name: names.part_of_toolkit(name) for name in (*undefined_variables(tree), *empty)}
-    usual, settings = ask_make(tree, "--dry-run", "--keep-going"), []
-    for name in [name for name in parts if parts[name] is not None][:_MOST_TRIALS]:
-        setting = f"{name}={home}{parts[name]}"
-        if ask_make(tree, "--dry-run", "--keep-going", setting) != usual:
-            settings.append(setting)
-    if settings:
+    if settings := toolkit_settings(tree):
         yield Suggestion(
             id="unset-path",
             cause="The Makefile expects to be told where CUDA is.",
             remedy={"project": {"options": settings}},
         )
+
+
+def toolkit_settings(tree: BuiltTree) -> list[str]:
+    """Set the variables in which a Makefile expects its user to say where CUDA is."""
+    home = tree.run('echo "$CUDA_HOME"').strip()
+    if not home:
+        return []
+    empty = [name for _, name, value in variables_in(read_database(tree)) if not value.strip()]
+    parts = {name: names.part_of_toolkit(name) for name in (*undefined_variables(tree), *empty)}
+    dry_run = ("--dry-run", "--always-make", "--keep-going")
+    usual, settings = ask_make(tree, *dry_run), []
+    for name in [name for name in parts if parts[name] is not None][:_MOST_TRIALS]:
+        setting = f"{name}={home}{parts[name]}"
+        if ask_make(tree, *dry_run, setting) != usual:
+            settings.append(setting)
+    return settings

@@ -13,6 +13,7 @@ from envgen.buildsystems.make.database import (
     variables_in,
 )
 from envgen.buildsystems.make.missing_tests import rules_in
+from envgen.buildsystems.make.paths import toolkit_settings
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion, suggest_cuda
 
 _CONDITION = re.compile(r"(?m)^\s*(?:else\s+)?if(?:n?eq|n?def)\b(.*)")
@@ -38,6 +39,9 @@ def ways_to_cuda(tree: BuiltTree) -> Iterator[Suggestion]:
         if cuda_sources(setting) - before:
             yield suggest_cuda(setting, {"project": {"options": [setting]}})
             return
+    if (paths := toolkit_settings(tree)) and cuda_sources(*paths) - before:
+        yield suggest_cuda(" ".join(paths), {"project": {"options": paths}})
+        return
     default = re.findall(r"(?m)^\.DEFAULT_GOAL :?= (\S+)", database)[:1]
     for target in sorted(filter(names.switches_cuda, rules_in(database)), key=len)[:_MOST_TRIALS]:
         if cuda_sources(target) - before:

@@ -3,7 +3,8 @@
 # Prints the path if it exists, or else this environment's own for the same program or the same part
 # of the CUDA toolkit, if it has one.
 path=$1
-if [ -e "$path" ]; then
+# conda's packages of CUDA are in /opt/cuda, which is not laid out as a toolkit is.
+if [[ -e $path && ! ($path == /opt/cuda* && -d /opt/cuda/targets && ! -e /opt/cuda/include/cuda.h) ]]; then
   echo "$path"
 elif [[ -n $CUDA_HOME && ${path,,} =~ ^(.*/cuda[^/]*(/[0-9.]+)?)(/.*)?$ ]]; then
   here=$CUDA_HOME${path:${#BASH_REMATCH[1]}}
