@@ -75,6 +75,15 @@ def fails_alike(one: Outcome, other: Outcome) -> bool:
     return is_same and any(lines[0]) and phase_of(one) is phase_of(other)
 
 
+def shows_same_error(one: Outcome, other: Outcome) -> bool:
+    errors = [[(f.cause, f.evidence) for f in findings_of(each)[:1]] for each in (one, other)]
+    return errors[0] == errors[1] and _failed_tests(one) == _failed_tests(other)
+
+
+def _failed_tests(outcome: Outcome) -> int:
+    return outcome.count("failed") if isinstance(outcome, Result) else 0
+
+
 def ran_tests(outcome: Outcome) -> bool:
     return (
         isinstance(outcome, Result)

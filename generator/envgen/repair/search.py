@@ -28,6 +28,7 @@ from envgen.repair.outcomes import (
     is_worse,
     phase_of,
     ran_tests,
+    shows_same_error,
     tests_run,
 )
 from envgen.repair.trials import State, Trials
@@ -46,8 +47,11 @@ class _Branch:
     indexes: Collection[int]
     taken: tuple[Guess, ...] = ()  # the guesses that led here
     passed_over: tuple[Guess, ...] = ()  # those that an outer level tries by itself
+    keeps_toolchain: bool = False  # other environments work with it, and are not being tried
 
     def allows(self, guess: Guess) -> bool:
+        if self.keeps_toolchain and guess.kind in ("toolchain", "cuda"):
+            return False
         kinds = [each.kind for each in self.taken]
         if guess.lead == "test-package" and any(each.lead == guess.lead for each in self.taken):
             return guess not in self.passed_over  # or every order of them would be tried
@@ -64,10 +68,10 @@ class Search:
         self.guesses = Guesses(trials)
         self._for_gpu: set[str] = set()  # the sources of the programs that have been set aside
 
-    def run(self) -> None:
+    def run(self, *, keeps_toolchain: bool = False) -> None:
         """Search to the end. The best state so far is always the trials' `kept`."""
         first = self._trials.first
-        self._settle(first, _Branch(indexes=first.outcomes.keys()))
+        self._settle(first, _Branch(indexes=first.outcomes.keys(), keeps_toolchain=keeps_toolchain))
 
     def _settle(self, state: State, branch: _Branch) -> State:
         seen = {state.changes}
@@ -96,19 +100,25 @@ class Search:
         guesses = self.guesses.guesses(state, branch.indexes)
         second_best: tuple[set[int], State] | None = None
         failed_command = None
+        dated: list[Change] = []  # the packages that ran with the Python of their time
         # The failures seen so far, which a later guess must not merely avoid.
         failures: dict[int, list[Outcome]] = {n: [] for n in branch.indexes}
         for guess in filter(branch.allows, guesses):
             if failed_command not in (None, guess.lead):  # or other tests could hide its failure
                 continue
+            if guess.kind == "date" and guess.changes[0] in dated:
+                continue
             trial = self._trials.attempt(combined((*state.changes, *guess.changes)), state)
             if trial is None:
                 continue
+            if guess.kind == "date" and all(ran_tests(trial.outcomes[n]) for n in guess.users):
+                dated.append(guess.changes[0])
             if all(fails_alike(trial.outcomes[n], state.outcomes[n]) for n in guess.users):
                 continue  # what lies below it is tried at this level
             for n in guess.users if guess.lead == "gpu-tests" else ():
                 self._for_gpu |= no_longer_started(trial.outcomes[n], state.outcomes[n])
-            below = _Branch(
+            below = replace(
+                branch,
                 indexes=guess.users,
                 taken=(*branch.taken, guess),
                 passed_over=(*branch.passed_over, *guesses),
@@ -168,6 +178,8 @@ def _helped(change: Change, state: State, trial: State, for_gpu: Set[str]) -> bo
     asked = {finding.cause for finding in findings_of(before) if finding.remedy}
     if phase_of(after) > phase_of(before) or goes_on:
         return change.reason not in causes
+    if change.reason in (each.cause for each in findings_of(before) if each.id == "looked-for"):
+        return not shows_same_error(after, before)  # it may have done as well without
     return change.reason not in causes and bool(asked - causes)
 
 

@@ -7,8 +7,9 @@ from envgen.buildsystems.suggestions import BuiltTree
 from envgen.buildsystems.survey import Survey
 from envgen.formats.junit import is_load_failure
 from envgen.model import Finding, Reach, Result
+from envgen.record.model import BuildRecord
 from envgen.record.reach import cuda_sources
-from envgen.runner import survey
+from envgen.runner import failed_lookups, survey
 from envgen.runner.gpu_tests import GpuTests
 from envgen.runner.inspection import system_of
 from envgen.runner.step_runner import StepRunner
@@ -25,6 +26,8 @@ def added_to(result: Result, runner: StepRunner, tree: BuiltTree) -> Result:
     if result.status != "failed":
         if tree.project.needs_gpu and sandbox.device is None and not result.has("needs-gpu"):
             last.append(_not_run(tree))
+        if result.status == "passed" and sandbox.lacks_gpu and sandbox.options.reach:
+            last += filter(None, [GpuTests(tree, system).unnoticed()])
     elif result.has("cuda-not-compiled"):
         last += _ways_to_cuda(runner, tree)
         if sandbox.options.reach:
@@ -70,6 +73,20 @@ def for_a_draft(
     if is_left_out and runner.sandbox.lacks_gpu and not has_failed:
         findings += _ways_to_cuda(runner, tree)
     return replace(result, findings=(*result.findings, *findings), reach=reach)
+
+
+def with_failed_lookups(
+    result: Result, runner: StepRunner, tree: BuiltTree, record: BuildRecord
+) -> Result:
+    """Ask what a failed step looked for, if `--fix` would otherwise have no remedy to try."""
+    has_remedy = any(each.remedy and each.kind != "optional" for each in result.findings)
+    has_failed_step = bool(runner.runs and runner.runs[-1].exit_status)
+    if has_remedy or not has_failed_step or not runner.sandbox.options.keep_going:
+        return result
+    if result.step not in ("configure", "build", "test"):
+        return result
+    found = failed_lookups.what_it_lacks(result, tree, record, system_of(runner))
+    return replace(result, findings=(*result.findings, *found))
 
 
 def _last_resorts(

@@ -129,9 +129,10 @@ class FreshRun:
             result = replace(blank, status=failure.status, step=failure.step)
             result = replace(result, findings=failure.findings)
         if not failure or failure.status == "failed":
-            source = self._snapshot.version
-            tree = inspection.built_tree(runner, source, inspection.read_record(runner))
+            source, record = self._snapshot.version, inspection.read_record(runner)
+            tree = inspection.built_tree(runner, source, record)
             result = advice.for_a_draft(result, runner, tree, source)
+            result = advice.with_failed_lookups(result, runner, tree, record)
         return Ended(
             result=result,
             record=BuildRecord(),
@@ -179,7 +180,9 @@ class FreshRun:
         if result.status in ("passed", "built"):
             result = _failed_if_incomplete(result, unmatched, runner)
         if is_readable:
-            result = advice.added_to(result, runner, inspection.built_tree(runner, source, record))
+            tree = inspection.built_tree(runner, source, record)
+            result = advice.added_to(result, runner, tree)
+            result = advice.with_failed_lookups(result, runner, tree, record)
         return Ended(
             result=result,
             record=record,

@@ -79,7 +79,7 @@ def matches_any(patterns: Sequence[str], name: str) -> bool:
 
 
 class GpuTests:
-    """Looks into a failed test step of an environment that has CUDA and no GPU."""
+    """Looks into the test step of an environment that has CUDA and no GPU."""
 
     def __init__(self, tree: BuiltTree, system: BuildSystem | None) -> None:
         self._tree, self._system = tree, system
@@ -105,6 +105,18 @@ class GpuTests:
             c for c in cases if c.status != "skipped" and not speaks_of_missing_gpu(c.message)
         ]
         return None if others else self._of_commands(usual, output, tries=tries)
+
+    def unnoticed(self) -> Finding | None:
+        """Name the project's own commands that try to use a device, and exit with 0 without one."""
+        commands = self._tree.project.commands_of("test") or ()
+        if not commands or not any(map(self._tried_device, self._asks)):
+            return None
+        moved = []
+        for command in commands:
+            report = self._tree.run(shlex.join(["/envgen/try-command", f"{command}\nexit 1"]))
+            if any(map(self._tried_device, parse_asks(report.partition("\0")[2]))):
+                moved.append(command)
+        return self._to_move(commands, moved) if moved else None
 
     def _of_cases(
         self, system: BuildSystem, cases: Sequence[Case], *, tries: bool
@@ -227,9 +239,11 @@ class GpuTests:
             lacked_gpu = speaks_of_missing_gpu(output.rpartition(f"$ {commands[failed]}\n")[2])
         if not lacked_gpu:
             return None
-        first_line = commands[failed].partition("\n")[0]
-        moved = [commands[failed]]
-        moved += filter(self._fails_for_gpu, commands[failed + 1 :] if tries else ())
+        later = filter(self._fails_for_gpu, commands[failed + 1 :] if tries else ())
+        return self._to_move(commands, [commands[failed], *later])
+
+    def _to_move(self, commands: Sequence[str], moved: Sequence[str]) -> Finding:
+        first_line = moved[0].partition("\n")[0]
         earlier = self._tree.project.commands_of("gpu_test") or ()
         kept = [each for each in commands if each not in moved]
         return _finding(
@@ -250,8 +264,9 @@ class GpuTests:
         return bool(asks) and (speaks_of_missing_gpu(output) or any(map(self._uses_device, asks)))
 
     def _uses_device(self, ask: Ask) -> bool:
-        if ask.succeeded:
-            return False
+        return not ask.succeeded and self._tried_device(ask)
+
+    def _tried_device(self, ask: Ask) -> bool:
         functions = list(ask.functions)
         for file, offsets in ask.others.items():  # a static runtime exports nothing
             functions += self._functions_at(file, tuple(offsets))

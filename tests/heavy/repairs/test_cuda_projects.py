@@ -321,3 +321,13 @@ def test_cuda_code_that_is_built_only_where_a_library_is_found(folder):
     files = {"host.cpp": HOST, "a.cu": "#include <curand.h>\n" + KERNEL}
     result, data = fixed(lay_out(folder, files | {"CMakeLists.txt": HEAD + script}))
     assert data["cuda_libs"] == ["curand"] and "nvcc" in result["tested"]
+
+
+def test_a_program_that_uses_a_device_and_ignores_the_error_is_no_pass(folder):
+    files = {
+        "Makefile": "all: test_a test_b\ntest_%: test_%.cu\n\tnvcc $< -o $@\n",
+        "test_a.cu": "int main() { void *block; cudaMalloc(&block, 64); }\n",
+        "test_b.cu": "int main() { int count; cudaGetDeviceCount(&count); }\n",
+    }
+    lay_out(folder, files, matrix=CUDA)
+    assert fixed(folder)[1]["project"] == {"test": "./test_b", "gpu_test": "./test_a"}

@@ -1,12 +1,12 @@
 #!/bin/bash
-# try-command COMMAND
+# try-command COMMAND [SECONDS]
 # Runs one more test command. If it fails, prints the end of its output, a NUL, and its requests to
 # the GPU's driver.
 record=/work/.envgen/record/trial
 mkdir -p $record && : >$record/driver && ln -sfT $record /envgen/run/recording || exit
 # A program that aborts would lose what it has printed. ASan objects to stdbuf's preloaded library.
 export ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0
-timeout 60 stdbuf --output=L bash -e -o pipefail -c "$1" &>$record/output </dev/null
+timeout "${2:-60}" stdbuf --output=L bash -e -o pipefail -c "$1" &>$record/output </dev/null
 status=$?
 rm /envgen/run/recording
 [ $status != 0 ] || exit 0

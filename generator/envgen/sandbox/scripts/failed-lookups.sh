@@ -1,0 +1,27 @@
+#!/bin/bash
+# failed-lookups STEP
+# Runs a step again. Prints the lines of its output that speak of a lack, a NUL, and what it looked
+# for and found nowhere, the latest first. watcher/lookups.c has the format. A line `earlier`
+# follows those that were among its last lookups.
+record=/work/.envgen/record/trial
+library=/work/.envgen/lookups.so
+# Most runs never need the library, so it is not built with the rest of the watcher.
+[ -e $library ] || env -u LIBRARY_PATH -u LD_RUN_PATH -C /envgen/watcher/source \
+  "${CC_FOR_BUILD:-${CC:-cc}}" -std=gnu11 -O2 -w -U_FORTIFY_SOURCE -fvisibility=hidden -shared -fPIC \
+  -fno-builtin -nodefaultlibs common.c lookups.c -ldl -lc -o $library || exit
+mkdir -p $record && : >$record/lookups || exit
+/envgen/try-command "LD_PRELOAD=\$LD_PRELOAD:$library step $1" 100 >/dev/null
+grep -aiE "not (be )?found|n[o']t find|no such file|not (installed|available)|missing" $record/output |
+  cut -c -300 | head -n 200 | tr -d '\0'
+printf '\0'
+tac $record/lookups | perl -ne '
+  my ($outcome, $name) = m{^(\w+) (?:.*/)?(.+?)(?:\.a|\.so)?$} or next;
+  if ($outcome eq "found") { $found{$name} = 1 }
+  elsif ($outcome ne "missed" || m{ /(usr|s?bin)/}) { push @misses, [$name, $_, $.] unless $seen{$_}++ }
+  END {
+    @misses = grep { !$found{$_->[0]} || $_->[1] =~ /^library/ } @misses;
+    print map { $_->[1] } grep { $_->[2] <= 2000 } @misses;
+    print "earlier\n", map { $_->[1] } grep { $_->[2] > 2000 } @misses;
+  }
+' | head -n 5000
+rm $record/lookups

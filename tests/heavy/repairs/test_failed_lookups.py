@@ -1,0 +1,79 @@
+"""Failures in a project's own words, which only the files that it looked for can explain."""
+
+import pytest
+import yaml
+
+from support import envgen_json, write_files
+from support.projects import project_folder
+
+folder = pytest.fixture(project_folder)
+
+MAIN = {"a.c": "int main(void) { return 0; }\n"}
+RULES = "a: a.c\ncheck: a\n\t./a\n"
+
+
+def fixed(folder, status=0):
+    (result,) = envgen_json("test", "--fix", cwd=folder, status=status)["results"]
+    return result, yaml.load((folder / "envgen.yaml").read_text(), Loader=yaml.BaseLoader)
+
+
+@pytest.mark.parametrize(
+    ("check", "package"),
+    [
+        ("$(wildcard /usr/include/argon2.h)", "libargon2-dev"),
+        ("$(shell command -v ragel)", "ragel"),
+        ("$(shell env gperf --version 2>/dev/null)", "gperf"),
+        ("$(shell pkg-config --silence-errors --libs libargon2)", "libargon2-dev"),
+        ("$(shell cc -E -include argon2.h a.c >/dev/null 2>&1 && echo yes)", "libargon2-dev"),
+    ],
+)
+def test_the_last_thing_that_a_build_looked_for_is_added(folder, check, package):
+    makefile = f"ifeq ({check},)\n$(error Read the manual)\nendif\n{RULES}"
+    result, data = fixed(write_files(folder, MAIN | {"Makefile": makefile}))
+    assert (result["status"], data["packages"]) == ("passed", {"apt": [package]})
+
+
+def test_what_the_error_names_comes_before_a_later_lookup(folder):
+    makefile = (
+        "FOUND := $(shell command -v ragel)\nOPTIONAL := $(shell command -v gperf)\n"
+        f"ifeq ($(FOUND),)\n$(error We cannot go on without Ragel)\nendif\n{RULES}"
+    )
+    _, data = fixed(write_files(folder, MAIN | {"Makefile": makefile}))
+    assert data["packages"] == {"apt": ["ragel"]}
+
+
+def test_a_package_that_changes_nothing_is_taken_back(folder):
+    makefile = f"OPTIONAL := $(shell command -v gperf)\n$(error It is Tuesday)\n{RULES}"
+    result, data = fixed(write_files(folder, MAIN | {"Makefile": makefile}), status=1)
+    assert result["status"] == "failed" and "packages" not in data
+
+
+def test_a_directory_for_outputs_that_the_checkout_lacks_is_made(folder):
+    makefile = "a: obj/a.o\n\tcc -o a obj/a.o\nobj/a.o:\n\tcc -c a.c -o $@\ncheck: a\n\t./a\n"
+    result, data = fixed(write_files(folder, MAIN | {"Makefile": makefile}))
+    assert (result["status"], data["project"]) == ("passed", {"setup": "mkdir -p -- obj"})
+
+
+def test_a_plugin_that_the_build_made_is_put_on_the_loaders_path(folder):
+    files = {
+        "CMakeLists.txt": "cmake_minimum_required(VERSION 3.16)\nproject(p C)\nenable_testing()\n"
+        "add_subdirectory(plugins)\nadd_executable(a a.c)\nadd_test(a a)\n",
+        "plugins/CMakeLists.txt": "add_library(extra SHARED extra.c)\n"
+        "set_target_properties(extra PROPERTIES VERSION 1.2 SOVERSION 1)\n",
+        "plugins/extra.c": "int extra;\n",
+        "a.c": '#include <dlfcn.h>\nint main(void) { return !dlopen("libextra.so", RTLD_NOW); }\n',
+    }
+    result, data = fixed(write_files(folder, files))
+    assert result["status"] == "passed"
+    assert data["env"] == {"LD_LIBRARY_PATH": "/work/source/build/plugins"}
+
+
+def test_a_scripts_interpreter_and_a_program_that_an_early_test_runs(folder):
+    files = {
+        "Makefile": "a: a.c\ncheck: a\n\t./check.sh\n",
+        "check.sh": "#!/bin/zsh\nsh -c 'bunzip2 --help' || failed=1\n./a\n"
+        "sh -c 'command -v gperf'\necho The end\nexit ${failed:-0}\n",
+    }
+    (write_files(folder, MAIN | files) / "check.sh").chmod(0o755)
+    result, data = fixed(folder)
+    assert (result["status"], data["packages"]) == ("passed", {"apt": ["zsh", "bzip2"]})
