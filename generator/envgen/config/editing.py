@@ -51,6 +51,14 @@ def append(text: str, keys: Keys, item: object, comment: str = "") -> str:
     return _Editor(text, comment).edit(keys, item, append=True)
 
 
+def remove(text: str, keys: Sequence[str], item: str | None = None) -> tuple[str, str]:
+    """Remove a key or an item of its list, and each key above that then has no value.
+
+    Also give the first comment in the lines that go. The keys must be written one to a line.
+    """
+    return _Editor(text, "").remove(keys, item)
+
+
 def value_at(text: str, keys: Sequence[str]) -> object:
     """Give what is written under some keys, whatever its layout, or None if nothing is."""
     node = _Editor(text, "").root
@@ -172,6 +180,25 @@ class _Editor:
         else:
             raise Uneditable(f"{_dotted(keys)} is written in a form that envgen cannot add to")
         return self._mark + self._text
+
+    def remove(self, keys: Sequence[str], item: str | None) -> tuple[str, str]:
+        node, first, last = self.root, self.root, self.root
+        for name in keys:
+            entry = node.entry(name) if node.is_mapping and not node.is_flow else None
+            if entry is None:
+                raise Uneditable(f"{_dotted(keys)} is written in a form that envgen cannot remove")
+            if len(node.children) > 2:
+                first, last = entry
+            node = entry[1]
+        if item is not None and len(node.children) > 1:
+            if node.is_flow:
+                raise Uneditable(f"{_dotted(keys)} is written in a form that envgen cannot remove")
+            first = last = next(each for each in node.children if each.text == item)
+        start = max(each for each in self._line_starts if each <= first.start)
+        end = self._end_of_line(last.end)
+        comments = [comment.strip(" \t#") for _, comment in self._comments(start, end)]
+        rest = self._text[:start] + self._text[end + len(self._newline) :]
+        return self._mark + rest, "".join(comments[:1])
 
     def _replace(self, key: _Node, old: _Node, new: object, in_flow: bool) -> None:
         """Write a value in place of another. The comments in the old one stay, in their order."""

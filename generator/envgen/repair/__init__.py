@@ -1,12 +1,12 @@
 """`envgen test --fix`: trying changes to the matrix file, round by round, until the tests pass."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from envgen.engine.connection import Engine
 from envgen.errors import InputError
 from envgen.model import Run
 from envgen.progress import Progress
-from envgen.repair import account
+from envgen.repair import account, second_environment
 from envgen.repair.saving import Saved, save
 from envgen.repair.search import Search
 from envgen.repair.start import own_matrix_file
@@ -42,24 +42,29 @@ def repair(query: Query, engine: Engine, options: RunOptions, progress: Progress
     search = Search(trials)
     try:
         search.run()
+        second = second_environment.attempt(trials)
     except BaseException:  # such as Ctrl-C
         try:
             _stop_early(trials, save(trials, search.guesses), progress)
         except InputError as error:
             progress.message(str(error))
         raise
+    both = second.both if trials.file.is_current() else None
+    if both:
+        trials.kept = replace(trials.kept, text=both.first.text, lock=both.first.lock)
     saved = save(trials, search.guesses)
     try:
-        run = trials.conclude(saved.before, saved.draft, relock=bool(saved.conflicts))
+        if both:
+            run = both.conclude(both.file, both.file.with_changes(()), relock=False)
+        else:
+            run = trials.conclude(saved.before, saved.draft, relock=bool(saved.conflicts))
     except BaseException:
         _stop_early(trials, saved, progress)
         raise
-    return Repair(
-        run=run,
-        rounds=trials.rounds,
-        diff=saved.diff,
-        notes=account.notes(trials, search.guesses, saved, run),
-    )
+    notes = account.notes(trials, search.guesses, saved, run)
+    if second.note and both is second.both:
+        notes.insert(0, second.note)
+    return Repair(run=run, rounds=trials.rounds + second.rounds, diff=saved.diff, notes=notes)
 
 
 def _stop_early(trials: Trials, saved: Saved, progress: Progress) -> None:

@@ -50,7 +50,7 @@ class MatrixFile:
         assert query.file
         self._label = label
         self.path, self._query, self._platform = query.file, query, platform
-        self._contents = project_files.read(self.path, limits.YAML_FILE)
+        self._contents = query.contents or project_files.read(self.path, limits.YAML_FILE)
         selections = replace(query, contents=self._contents, use=Use.MATRIX).select(platform)
         if any(each.matrix.builtin for each in selections):
             raise InputError(f"{self.path} does not have all of {listing(query.names)}.")
@@ -123,7 +123,7 @@ class MatrixFile:
         for change in axes:
             if self.is_draft:  # its comment gave the reason for the old value
                 text = re.sub(rf"(?m)^(  {change.axis}: \S+) +#[^\r\n]*", r"\1", text)
-            text = _apply(text, (), change)
+            text = written(text, (), change)
         if self.definition.select == "include" and axes:
             text = editing.assign(text, ("select",), "include")  # or the axes would give one more
         return text
@@ -157,7 +157,7 @@ def _with_settings(text: str, changes: Sequence[Change], toolchains: Sequence[To
             continue
         try:
             if len(change.users) == len(toolchains):
-                text = _apply(text, (), change)
+                text = written(text, (), change)
                 continue
         except Uneditable:  # an override can say the same
             if not change.value:
@@ -170,7 +170,7 @@ def _with_settings(text: str, changes: Sequence[Change], toolchains: Sequence[To
             }
             text = editing.append(text, ("overrides",), {"when": when})
             for change in own:
-                text = _apply(text, ("overrides", -1), change)
+                text = written(text, ("overrides", -1), change)
     return text
 
 
@@ -180,7 +180,8 @@ def _short(reason: str) -> str:
     return textwrap.shorten(reason, _LONGEST_REASON, placeholder="...")
 
 
-def _apply(text: str, below: Keys, change: Change) -> str:
+def written(text: str, below: Keys, change: Change) -> str:
+    """Give a text with one change, and its reason as a comment."""
     keys, reason = (*below, *change.keys), change.reason
     if change.appends:
         return editing.append(text, keys, change.value, reason)

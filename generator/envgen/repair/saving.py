@@ -31,7 +31,7 @@ def save(trials: Trials, guesses: Guesses) -> Saved:
     if saved.diff:
         project_files.write(saved.before.path, saved.draft.text.encode(saved.before.encoding))
     lock_path = trials.file.matrix.lock_path
-    has_changes = len(saved.conflicts) < len(kept.changes)
+    has_changes = bool(saved.diff) or len(saved.conflicts) < len(kept.changes)
     is_untouched = read_lock(lock_path) == trials.first.lock
     if has_changes and is_untouched and kept.lock and kept.lock != trials.first.lock:
         project_files.write(lock_path, kept.lock)

@@ -50,10 +50,18 @@ class _Tested:
 
 class Trials:
     def __init__(
-        self, query: Query, engine: Engine, options: RunOptions, progress: Progress
+        self,
+        query: Query,
+        engine: Engine,
+        options: RunOptions,
+        progress: Progress,
+        lock: bytes | None = None,
     ) -> None:
-        """Run the first round, which tests the file as it is, with the project's own lock."""
-        self.engine, self._progress = engine, progress
+        """Run the first round, which tests the file as it is, with the project's own lock.
+
+        A query with contents of its own leaves that lock alone, and starts from `lock`.
+        """
+        self.engine, self._progress, self._query = engine, progress, query
         self.options = replace(options, keep_going=True, reach=True, is_partial=query.is_partial)
         self.file = MatrixFile(query, engine.platform, "" if options.survey else "--fix: ")
         self.rounds = 0
@@ -63,8 +71,8 @@ class Trials:
         self._latest: dict[int, _Tested] = {}
         self._known: dict[tuple[Change, ...], State | None] = {}
         lock_path = self.file.matrix.lock_path
-        if options.survey:  # which leaves nothing in the project
-            if old := read_lock(lock_path):
+        if options.survey or query.contents:  # a survey leaves nothing in the project
+            if old := lock or read_lock(lock_path):
                 project_files.write(self._trial_lock, old)
             lock_path = self._trial_lock
         self.first = self._test(self.file.with_changes(()), lock_path, ())
@@ -89,6 +97,23 @@ class Trials:
                 self.refusals.append(f"Could not {new}: {error}")
                 self._known[changes] = None
         return self._known.get(changes)
+
+    def aside(
+        self, text: str, lock: bytes | None, purpose: str, only: int | None = None
+    ) -> "Trials | None":
+        """Start the trials of a text with other environments, or give None if it cannot be run."""
+        query = replace(self._query, contents=text.encode(self.file.encoding), names=(), where=())
+        self._progress.message(f"trying two environments: {purpose}")
+        try:
+            if only is not None:
+                environments = query.select(self.engine.platform)[0].matrix.environments
+                if len(environments) <= only:  # the rules reject it
+                    return None
+                query = replace(query, names=[environments[only].name])
+            return Trials(query, self.engine, self.options, self._progress, lock)
+        except (InputError, DownloadError, BuildError) as error:
+            self.refusals.append(f"Could not add an environment {purpose}: {error}")
+            return None
 
     def tried(self) -> list[State]:
         return list(filter(None, self._known.values()))

@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from envgen.config.editing import Uneditable, append, assign, scalar
+from envgen.config.editing import Uneditable, append, assign, remove, scalar
 
 APT = ("packages", "apt")
 FORMS = {
@@ -92,3 +92,32 @@ def test_what_is_shared_is_not_edited(text):
 )
 def test_text_stays_text(text):
     assert load(f"a: [{scalar(text)}]\nb: {scalar(text)}") == {"a": [text], "b": text}
+
+
+@pytest.mark.parametrize(
+    ("keys", "item", "left", "comment"),
+    [
+        (APT, "a", "packages:\n  apt:\n    - b\n  pip:\n    - c # last\nenv:\n  A: 1\n", "why"),
+        (APT, None, "packages:\n  pip:\n    - c # last\nenv:\n  A: 1\n", "why"),
+        (
+            ("packages", "pip"),
+            "c",
+            "packages:\n  apt:\n    - a  # why\n    - b\nenv:\n  A: 1\n",
+            "last",
+        ),
+        (
+            ("env", "A"),
+            None,
+            "packages:\n  apt:\n    - a  # why\n    - b\n  pip:\n    - c # last\n",
+            "",
+        ),
+    ],
+)
+def test_a_removal_takes_the_keys_that_it_empties(keys, item, left, comment):
+    text = "packages:\n  apt:\n    - a  # why\n    - b\n  pip:\n    - c # last\nenv:\n  A: 1\n"
+    assert remove(text, keys, item) == (left, comment)
+
+
+def test_nothing_is_removed_from_between_brackets():
+    with pytest.raises(Uneditable):
+        remove("matrix: {}\npackages: {apt: [a, b]}\n", APT, "a")
