@@ -78,6 +78,7 @@ class BuildSystem(ABC):
     reports: tuple[str, ...] = ()  # globs of its test reports; {build} is the build directory
     fallback_report = ""  # one more path, whose cases count only if `reports` hold none
     probe_paths: tuple[str, ...] = ()  # any of these in a path marks a trial of the compiler
+    idle_lookups: tuple[str, ...] = ()  # programs that it always looks for, and never needs
     native_probe = ""  # its program that prints the architectures of the GPUs, as 80;86
     uncaptured_output = "true"  # a command after which the runner shows all that tests print
     keep_going = "MAKEFLAGS=-k step build"  # a command that builds all that can be built
@@ -199,7 +200,11 @@ class BuildSystem(ABC):
         """Name what the system itself shows to be amiss, for a build that printed an error."""
         return ()
 
-    def ways_to_collect(self, project: Project, test_files: Sequence[str]) -> Iterable[Suggestion]:
+    def options_to_link(self, tree: BuiltTree, flags: str) -> list[str]:
+        """Give the options under which the link commands get some more flags, if it has any."""
+        return []
+
+    def ways_to_collect(self, tree: BuiltTree, test_files: Sequence[str]) -> Iterable[Suggestion]:
         """Suggest settings under which the test runner would collect some files."""
         return ()
 

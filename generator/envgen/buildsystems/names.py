@@ -176,7 +176,7 @@ def part_of_toolkit(variable: str) -> str | None:
     for part, words in parts.items():
         if re.fullmatch(rf"({words})_(path|dir|root)", rest):
             return part
-    return "" if rest in ("home", "root", "path", "dir") else None
+    return "" if rest in ("home", "root", "path", "dir", "base", "prefix") else None
 
 
 def fit_to_this_machine(path: str) -> int:

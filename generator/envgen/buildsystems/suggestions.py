@@ -110,3 +110,9 @@ def suggest_test_targets(commands: Sequence[str], targets: Iterable[str]) -> Sug
         cause=f"Tests have a target of their own: {', '.join(targets)}.",
         remedy={"project": {"test": list(commands)}},
     )
+
+
+def extended(options: Sequence[str], start: str, flags: str) -> str:
+    """Give an option such as `LIBS=`, with some more flags after those that it has."""
+    given = [each.removeprefix(start) for each in options if each.startswith(start)]
+    return start + " ".join([*given[-1:], flags])

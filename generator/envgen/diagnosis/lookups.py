@@ -62,6 +62,8 @@ def missing_thing(
     if kind == "module" and name.partition(".")[0] in sys.stdlib_module_names:
         return replace(finding, fix=f"This Python lacks {name}: change the `python` axis.")
     hint = provider(_HINT_KINDS.get(kind, kind), name)
+    if kind == "program" and (python := re.fullmatch(r"python(3\.\d+)(-config)?", name)):
+        hint = PackageHint(axis="python", value=python[1])
     if hint:
         hint = hint.for_compiler(kind, system.library_list)
     elif kind == "cmake":
@@ -96,6 +98,11 @@ def missing_thing(
         found = _from_hint(finding, kind, name, hint, system)
         others = f" It is also in {listing(packages[1:], 3)}." if packages[1:] else ""
         return replace(found, fix=found.fix + others)
+    # A package's script may add the program, as one of several alternatives, and no index has that.
+    if kind == "program" and system.has_package(name):
+        hint = PackageHint(apt=name)
+        if not system.has(hint.remedy() or {}):
+            return _with_remedy(finding, hint)
     if kind == "module" and (project := system.conda_pypi_name(name)):
         return _with_remedy(finding, PackageHint(pip=project))
     if kind in LIBRARY_KINDS and (package := system.conda_package_with(kind, name)):

@@ -338,3 +338,4 @@ python-protobuf: {pip: protobuf, module: google}
 pyyaml: {pip: pyyaml, module: yaml}
 scikit-learn: {pip: scikit-learn, module: sklearn}
 setuptools: {pip: setuptools, module: setuptools pkg_resources distutils}
+imagemagick: {apt: imagemagick, program: compare composite convert identify mogrify montage}

@@ -28,6 +28,7 @@ _IF_LINKED = "If it is linked already, that copy is another version than the cod
 _OLD_STRING = "std::basic_string<char, std::char_traits<char>, std::allocator<char> >"
 # A sanitizer's runtime defines much of the C library, only to intercept it.
 _SANITIZER = re.compile(r".*/lib(?:(?:hw)?[atl]san|ubsan|clang_rt)\b")
+_OF_CXX17 = re.compile(r"std::(basic_string_view|optional|variant|any)\b")
 _BASE_GLIBC = re.compile(r"/usr/lib/.*/libc\.")
 
 
@@ -52,6 +53,12 @@ def undefined_symbol(finding: Finding, name: str, system: System) -> Finding:
             )
     if definitions:
         library, defined = definitions[0]
+        if _OF_CXX17.search(defined) and not _OF_CXX17.search(symbol):
+            return replace(
+                finding,
+                fix=f"{library} has {defined}, which needs C++17. Set `std: 17`.",
+                remedy={"matrix": {"std": "17"}},
+            )
         return replace(finding, fix=f"{library} has {defined}, so its headers are another version.")
     return replace(finding, fix=f"No installed library defines it. {finding.fix}")
 
@@ -68,12 +75,15 @@ def _defined_in(finding: Finding, symbol: str, libraries: list[str], system: Sys
         return _with_likely_fix(too_old, symbol)  # as -pthread, which was apart before 2.34
     names = [re.sub(r".*/lib|\.(so|a)\b.*", "", library) for library in libraries]
     fix = f"{libraries[0]} defines it. Link it, with -l{names[0]} after the objects that use it."
+    flags = f"-l{names[0]}"
     if system.was_linked(names[0]):
+        flags = f"-Xlinker --no-as-needed {flags}"  # which keeps it, wherever it stands
         fix = (
             f"{libraries[0]} defines it, and the command that failed has -l{names[0]}. Move that "
             "after the objects that use it, and check that no -L leads to another copy."
         )
-    return replace(finding, fix=fix)
+    options = system.options_to_link(flags)
+    return replace(finding, fix=fix, remedy={"project": {"options": options}} if options else None)
 
 
 def _with_likely_fix(finding: Finding, symbol: str) -> Finding:

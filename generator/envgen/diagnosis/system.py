@@ -75,6 +75,10 @@ class System:
         """Tell whether the build record shows a library on each command that failed."""
         return False
 
+    def options_to_link(self, flags: str) -> list[str]:
+        """Give the build system's options that would add flags to the link commands."""
+        return []
+
     def demangle(self, symbol: str) -> str:
         return symbol
 

@@ -17,13 +17,14 @@ from envgen.fetch.store import Store
 from envgen.lockfile import format as lock_format
 from envgen.lockfile.request import LockRequest
 from envgen.model import Environment
-from envgen.repair.outcomes import findings_of
+from envgen.repair.outcomes import findings_of, ran_tests
 from envgen.repair.trials import State
 from envgen.repositories.pip.indexes import Indexes
 from envgen.util.git_repository import Repository
 from envgen.util.patterns import matches, version_key
 
 _OLDEST_PYTHON = 7
+_NUMPY_2 = date(2024, 6, 16)
 _RECENT = timedelta(days=60)
 # As in `from 'name'`, `module 'name.part'` and a traceback's paths.
 _PACKAGE_IN_ERROR = re.compile(r"(?:'|site-packages/)(\w+)")
@@ -60,6 +61,10 @@ def moves(state: State, index: int, store: Store) -> Iterator[tuple[dict[str, An
         if python:
             yield {"packages": packages, "matrix": {"python": python, **axes}}, reason
         yield {"packages": packages, "matrix": axes}, reason
+    # It changed the results of mixed arithmetic, and much code from after it has not caught up.
+    may_be_numpy = day > _NUMPY_2 and ran_tests(state.outcomes[index])
+    if may_be_numpy and version_key(_locked(state, index).get("numpy", "")) >= (2,):
+        yield {"packages": {"pip": ["numpy<2"]}}, "Its tests fail with NumPy 2."
 
 
 def _with_pytorch_of(day: date, environment: Environment) -> tuple[date, dict[str, str]]:
@@ -87,12 +92,8 @@ def _bounds(state: State, index: int, store: Store, day: date) -> list[str]:
     """Give an upper bound for each locked package that the error names, and that is newer."""
     evidence = " ".join(each.evidence for each in findings_of(state.outcomes[index])[:1])
     named = set(map(canonicalize_name, _PACKAGE_IN_ERROR.findall(evidence)))
-    if not named or state.lock is None:
-        return []
+    locked = _locked(state, index) if named else {}
     recipe = state.matrix.environments[index].recipe
-    entries = lock_format.loads(state.lock, state.matrix.lock_path).entries
-    entry = entries.get(LockRequest.of(recipe).key)
-    locked = {file.name: file.version for file in entry.pip if not file.url} if entry else {}
     indexes = Indexes(store, url_variables.filled(recipe.packages, store.access()).pip_indexes)
     bounds = []
     for name in sorted(named & locked.keys()):
@@ -100,6 +101,15 @@ def _bounds(state: State, index: int, store: Store, day: date) -> list[str]:
         if then and then < Version(locked[name]):
             bounds.append(f"{name}<={then}")
     return bounds
+
+
+def _locked(state: State, index: int) -> dict[str, str]:
+    """Give the version of each package that an environment has from an index."""
+    if state.lock is None:
+        return {}
+    entries = lock_format.loads(state.lock, state.matrix.lock_path).entries
+    entry = entries.get(LockRequest.of(state.matrix.environments[index].recipe).key)
+    return {file.name: file.version for file in entry.pip if not file.url} if entry else {}
 
 
 def _releases_by(day: date, name: str, indexes: Indexes) -> Iterator[Version]:

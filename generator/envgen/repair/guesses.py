@@ -12,6 +12,7 @@ from envgen.fetch.store import Store
 from envgen.model import Environment, FindingKind, Rejected
 from envgen.repair import cuda, dates, moves
 from envgen.repair.changes import Change, Constraints, changes_of, combined
+from envgen.repair.coverage import does_nothing
 from envgen.repair.matrix_file import MatrixFile
 from envgen.repair.outcomes import (
     Outcome,
@@ -135,7 +136,8 @@ class Guesses:
             yield "toolchain", None, remedy, reason
         if phase_of(outcome) in (Phase.CONFIGURE, Phase.BUILD) and not is_compile_error(outcome):
             yield from self._other_systems(outcome, environment)
-            if environment.project.directory:
+            may_be_a_wrapper = phase_of(outcome) is Phase.BUILD and does_nothing(outcome)
+            if environment.project.directory or may_be_a_wrapper:
                 yield from self._other_directories(environment, "The project is built from {}.")
         for remedy, reason in unlikely:
             yield "toolchain", None, remedy, reason

@@ -120,9 +120,11 @@ class MatrixFile:
         """Give the text with the changes of axes, which hold for the whole matrix."""
         text = self._draft or self.text
         axes = [change for change in changes if change.axis]
+        for change in changes if self.is_draft else ():  # a comment gave the old value's reason
+            text = re.sub(
+                rf"(?m)^(  {re.escape(change.keys[-1])}: [^\s#]+) +#[^\r\n]*", r"\1", text
+            )
         for change in axes:
-            if self.is_draft:  # its comment gave the reason for the old value
-                text = re.sub(rf"(?m)^(  {change.axis}: \S+) +#[^\r\n]*", r"\1", text)
             text = written(text, (), change)
         if self.definition.select == "include" and axes:
             text = editing.assign(text, ("select",), "include")  # or the axes would give one more

@@ -98,7 +98,8 @@ def tests_run(outcome: Outcome) -> int:
 
 
 def lacks_tests(outcome: Outcome) -> bool:
-    return has(outcome, "no-tests") or has(outcome, "tests-left-out")
+    kinds: tuple[FindingKind, ...] = ("no-tests", "tests-left-out", "test-package")
+    return any(has(outcome, kind) for kind in kinds)
 
 
 def is_worse(after: Outcome, before: Outcome) -> bool:

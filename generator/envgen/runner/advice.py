@@ -9,7 +9,7 @@ from envgen.formats.junit import is_load_failure
 from envgen.model import Finding, Reach, Result
 from envgen.record.model import BuildRecord
 from envgen.record.reach import cuda_sources
-from envgen.runner import failed_lookups, survey
+from envgen.runner import failed_lookups, skipped_tests, survey
 from envgen.runner.gpu_tests import GpuTests
 from envgen.runner.inspection import system_of
 from envgen.runner.step_runner import StepRunner
@@ -28,6 +28,8 @@ def added_to(result: Result, runner: StepRunner, tree: BuiltTree) -> Result:
             last.append(_not_run(tree))
         if result.status == "passed" and sandbox.lacks_gpu and sandbox.options.reach:
             last += filter(None, [GpuTests(tree, system).unnoticed()])
+        if sandbox.options.reach and system and system.loads_into_python:
+            last += skipped_tests.modules_that_they_lack(result.cases, tree, system_of(runner))
     elif result.has("cuda-not-compiled"):
         last += _ways_to_cuda(runner, tree)
         if sandbox.options.reach:

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from envgen.buildsystems import SYSTEMS
 from envgen.buildsystems.suggestions import BuiltTree
 from envgen.diagnosis import System, lookups
 from envgen.diagnosis.line_kinds import LineKind, kind_of
@@ -44,7 +45,8 @@ def what_it_lacks(
         if way == "earlier":
             latest = list(things)
         for thing in _things_at(way, path):
-            things.setdefault(thing, path)
+            if not any(thing[1] in each.idle_lookups for each in SYSTEMS.values()):
+                things.setdefault(thing, path)
     words = set(map(_stem, re.findall(r"[A-Za-z]\w*", evidence)))
     # The shortest name of each, such as python3 among python3.8 and python3.9, is the likeliest.
     named = sorted((each for each in things if _stem(each[1]) in words), key=lambda t: len(t[1]))
@@ -55,7 +57,8 @@ def what_it_lacks(
             if found.remedy:
                 findings[_stem(name)] = found
     is_compilers = LineKind.COMPILER in map(kind_of, evidence.splitlines())
-    if findings or is_compilers:  # its last lookup has no bearing on an error in the code
+    is_named = any(each.kind.startswith("missing-") for each in result.findings[:1])
+    if findings or is_compilers or is_named:  # the last lookup has no bearing on such an error
         return list(findings.values())
     for kind, name in latest[:_MOST_LATEST]:
         hint = provider("library" if kind in ("cmake", "pkg-config") else kind, name)

@@ -10,6 +10,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from envgen import limits
+from envgen.buildsystems.suggestions import BuiltTree
 from envgen.catalog import values
 from envgen.catalog.reader import builtin_bases
 from envgen.diagnosis import System
@@ -28,6 +29,7 @@ from envgen.repositories.apt.contents import Contents
 from envgen.repositories.apt.mirrors import host_mirror, suites_of
 from envgen.repositories.bootstrap import remembered_mirror
 from envgen.repositories.downloader import Downloader
+from envgen.runner.outputs import output_of, read_file
 from envgen.sandbox.config import Sandbox
 from envgen.settings import Settings
 from envgen.util.concurrency import run_program
@@ -114,6 +116,7 @@ class ContainerSystem(IndexedSystem):
         mirror = partial(downloader.mirrors(recipe, job.base).address, repository)
         super().__init__(downloader.store, recipe.base, recipe.platform, mirror)
         self._box, self._user = box, sandbox.user
+        self._build_system = sandbox.steps.system
         self.no_network, self.versions = no_network, job.versions
         if recipe.glibc:  # which the build uses in place of the base's
             self.versions = {**job.versions, "glibc": recipe.glibc}
@@ -149,6 +152,13 @@ class ContainerSystem(IndexedSystem):
     def was_linked(self, library: str) -> bool:
         failed = self._failed_commands
         return bool(failed) and all(f"-l{library}" in each.arguments for each in failed)
+
+    def options_to_link(self, flags: str) -> list[str]:
+        if self._build_system is None:
+            return []
+        read, run = (partial(each, self._box, self._user) for each in (read_file, output_of))
+        tree = BuiltTree(project=self._project, sources=(), read=read, run=run)
+        return self._build_system.options_to_link(tree, flags)
 
     @cached_property
     def _failed_commands(self) -> list[Command]:

@@ -102,7 +102,7 @@ class MissingTests:
         ways = []
         if runner := self._test_runner:
             switches = [each for each in runner.ways_to_tests(self._tree) if each.is_test_switch]
-            collecting = runner.ways_to_collect(self._tree.project, left_out)
+            collecting = runner.ways_to_collect(self._tree, left_out)
             ways = list(map(Suggestion.finding, [*switches, *collecting]))
             searches = self._failed_searches()
             ways += self._not_installed(runner, searches, frameworks=True)
@@ -140,7 +140,7 @@ class MissingTests:
         yield from (each.finding() for each in own if each.is_test_switch)
         yield from self._not_installed(runner, searches, frameworks=True)
         yield from map(Suggestion.finding, self._with_their_programs(own))
-        collecting = runner.ways_to_collect(tree.project, self._source.test_files)
+        collecting = runner.ways_to_collect(tree, self._source.test_files)
         yield from map(Suggestion.finding, collecting)
         yield from map(Suggestion.finding, self._other_systems(runner))
         yield from map(

@@ -120,8 +120,7 @@ def _preferred(detected: BuildSystem, scan: ProjectScan) -> tuple[BuildSystem, s
     for system in buildsystems.present_in(top):
         if system is not detected and (reason := system.reason_to_prefer(scan)):
             return system, reason
-    # The package may be only the bindings of a library. One that drives the library's build stays.
-    if detected.loads_into_python and not detected.wraps_others(top) and scan.has_native_tests():
+    if detected.loads_into_python and scan.has_native_tests():  # it may be only the bindings
         for system in buildsystems.present_in(top):
             if system is not detected:
                 return system, "there are tests in C or C++"

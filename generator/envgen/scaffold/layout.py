@@ -65,7 +65,12 @@ def _own_subdirectories(directory: Path, source: Path) -> Iterator[Path]:
 
 def _count_sources(directory: Path) -> int:
     count = seen = 0
-    for _, directories, files in os.walk(directory):
+    for parent, directories, files in os.walk(directory):
+        directories[:] = [
+            name
+            for name in directories
+            if not (names.is_vendored(name) or os.path.lexists(Path(parent, name, ".git")))
+        ]
         count += sum(name.endswith(_SOURCES) for name in files)
         seen += len(directories) + len(files)
         if seen > _MOST_ENTRIES:

@@ -100,7 +100,7 @@ class SourceVersion:
             else:
                 placed = named or names.is_in_test_directory(name)
                 is_test = placed and PYTHON_TESTS in self.tree[name].markers
-            if is_test and not name.endswith("conftest.py"):
+            if is_test and not name.endswith(("conftest.py", "/__init__.py")):
                 found.append(name)
         return found
 

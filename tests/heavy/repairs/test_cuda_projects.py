@@ -331,3 +331,11 @@ def test_a_program_that_uses_a_device_and_ignores_the_error_is_no_pass(folder):
     }
     lay_out(folder, files, matrix=CUDA)
     assert fixed(folder)[1]["project"] == {"test": "./test_b", "gpu_test": "./test_a"}
+
+
+def test_a_toolkits_variable_that_names_a_directory_with_no_nvcc(folder):
+    makefile = (
+        "CUDA_BASE ?= /usr/share\na: a.cu\n\t$(CUDA_BASE)/bin/nvcc a.cu -o a\ncheck: a\n\t./a"
+    )
+    lay_out(folder, {"Makefile": makefile, "a.cu": KERNEL}, matrix=CUDA)
+    assert fixed(folder)[1]["project"] == {"options": ["CUDA_BASE=/usr/local/cuda"]}

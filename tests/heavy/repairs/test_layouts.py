@@ -142,3 +142,46 @@ def test_a_program_that_asks_for_input_is_no_test(folder):
     }
     report = envgen_json("test", "--fix", cwd=write_files(folder, files), status=1)
     assert (report["results"][0]["status"], report["fix"]["diff"]) == ("failed", "")
+
+
+def test_a_module_without_which_tests_skip_themselves_is_added(folder):
+    files = {
+        "setup.py": "import setuptools\nsetuptools.setup(name='p', py_modules=[])\n",
+        "tests/test_p.py": "import pytest\ntry:\n    import yaml\nexcept ImportError:\n"
+        "    yaml = None\ndef test_a():\n    pass\n"
+        "@pytest.mark.skipif(not yaml, reason='Only with YAML')\ndef test_b():\n    pass\n",
+    }
+    assert fixed(write_files(folder, files))["packages"] == {"pip": ["pyyaml"]}
+
+
+def test_tests_that_fail_only_with_numpy_2_get_numpy_1(folder, monkeypatch):
+    for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
+        monkeypatch.setenv(name, "2025-03-01T12:00:00Z")
+    files = {
+        "setup.py": "import setuptools\n"
+        "setuptools.setup(name='p', py_modules=[], install_requires=['numpy'])\n",
+        "tests/test_p.py": "import numpy\ndef test_p():\n"
+        "    assert (numpy.float32(3) + 3.0).itemsize == 8\n",
+    }
+    commit(folder, files)
+    assert fixed(folder)["packages"] == {"pip": ["numpy<2"]}
+
+
+def test_a_second_target_for_tests_behind_a_plain_call_of_make(folder):
+    main = "int main(void) { return 0; }\n"
+    makefile = (
+        "ifndef INNER\napp check utest:\n\tmake INNER=1 $@\n"
+        ".PHONY: app\nelse\napp: app.c\ncheck: app\n\t./app\n"
+        "utest:\n\tcc test_unit.c -o unit\n\t./unit\nendif\n"
+    )
+    files = {"Makefile": makefile, "app.c": main, "test_unit.c": main}
+    assert fixed(write_files(folder, files))["project"] == {"test": ["make-test", "make utest"]}
+
+
+def test_a_wrapper_that_fails_before_it_compiles_gives_way_to_the_build_below(folder):
+    files = {
+        "Makefile": "all:\n\t@echo Ask the maintainers; exit 1\n",
+        "core/Makefile": "a: a.c\ncheck: a\n\t./a\n",
+        "core/a.c": "int main(void) { return 0; }\n",
+    }
+    assert fixed(write_files(folder, files))["project"] == {"directory": "core"}

@@ -17,7 +17,29 @@ def make(command):
     return f"m:\n\t{command}\ncheck: m\n\t./m\n"
 
 
+CUBE_ROOT = "double cbrt(double);\nint main(int n, char **_) { return cbrt(n) != 1; }\n"
+GCC = {"matrix": {"compiler": "gcc-12"}}
 CASES = {
+    "a library that is not linked": (
+        GCC,
+        {"m.c": CUBE_ROOT, "Makefile": "L = -ldl\n" + make("$(CC) m.c -o m $(L)")},
+    ),
+    "a library that is linked too early": (
+        GCC,
+        {"m.c": CUBE_ROOT, "Makefile": "L = -lm\n" + make("$(CC) -Wl,--as-needed $(L) m.c -o m")},
+    ),
+    "a library that CMake does not link": (
+        GCC,
+        {
+            "m.c": CUBE_ROOT,
+            "CMakeLists.txt": CMAKE.replace("CXX", "C")
+            + "add_executable(m m.c)\nenable_testing()\nadd_test(m m)\n",
+        },
+    ),
+    "a program that only a package's script adds": (
+        GCC,
+        {"m.c": MAIN, "Makefile": make("vim --version && $(CC) m.c -o m")},
+    ),
     "a part of gcc": (
         {"matrix": {"compiler": "gcc-11"}},
         {"m.c": MAIN, "Makefile": make("$(CC) m.c -o m -lgfortran")},
@@ -87,7 +109,7 @@ def test_a_failure_starts_with_the_compiler_that_passes_even_if_that_is_cached(f
 def test_the_record_shows_a_library_that_was_linked_too_early(folder):
     files = {
         "envgen.yaml": "matrix: {compiler: gcc-12}",
-        "m.c": "double cbrt(double);\nint main(int n, char **_) { return cbrt(n) != 1; }\n",
+        "m.c": CUBE_ROOT,
         "Makefile": make("@$(CC) -Wl,--as-needed -lm m.c -o m"),
     }
     write_files(folder, files)

@@ -271,3 +271,18 @@ def test_a_removed_header_may_be_of_a_library_that_is_not_installed():
 def test_a_symbol_that_the_loader_misses_may_be_of_another_version(findings):
     (finding,) = findings("ImportError: /opt/ext.so: undefined symbol: cudaGraphInstantiate")
     assert "another version" in finding.fix
+
+
+def test_a_library_that_has_a_function_only_with_a_type_of_cxx17(tmp_path):
+    class Installed(System):
+        def definitions(self, symbol):
+            return [("/usr/lib/libx.so", "x::find(std::basic_string_view<char>)")]
+
+    log = tmp_path / "log"
+    log.write_text("m.cc:(.text+0x1): undefined reference to `x::find(char const*)'\n")
+    assert diagnose(log, Installed())[0].remedy == {"matrix": {"std": "17"}}
+
+
+def test_a_python_that_is_called_by_its_version_is_that_value_of_the_axis(findings):
+    (finding,) = findings("/bin/bash: line 1: python3.10: command not found")
+    assert finding.remedy == {"matrix": {"python": "3.10"}}

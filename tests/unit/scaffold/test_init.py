@@ -347,3 +347,15 @@ def test_an_extension_is_built_by_python_unless_cmake_has_tests(tmp_path, test, 
 def test_build_files_apart_from_the_sources_stand_for_those_sources(drafted, others, directory):
     files = ["build/linux/Makefile", "python/Makefile", "python/a.c", *others]
     assert drafted(dict.fromkeys(files, ""))["project"] == {"directory": directory}
+
+
+def test_a_submodules_sources_do_not_make_its_directory_the_largest(tmp_path):
+    files = ["core/Makefile", "core/a.c", "core/b.c", "glue/Makefile", "glue/a.c", "glue/lib/.git"]
+    files += [f"glue/lib/{name}.c" for name in "abc"]
+    assert "directory: core" in draft(write_files(tmp_path, dict.fromkeys(files, ""))).text
+
+
+@pytest.mark.parametrize(("native", "system"), [("Makefile", "make"), ("CMakeLists.txt", "cmake")])
+def test_tests_in_c_favour_the_librarys_build_over_its_package(tmp_path, native, system):
+    files = {native: "pybind11_add_module(p p.c)", "setup.py": "", "tests/t001.c": ""}
+    assert draft(write_files(tmp_path, files)).system == system

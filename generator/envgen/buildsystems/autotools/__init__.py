@@ -18,7 +18,13 @@ from envgen.buildsystems.base import (
 from envgen.buildsystems.make.missing_tests import ways_by_target
 from envgen.buildsystems.names import offers_tests, switches_cuda, switches_tests
 from envgen.buildsystems.reading import text_of
-from envgen.buildsystems.suggestions import BuiltTree, Suggestion, suggest_cuda, suggest_options
+from envgen.buildsystems.suggestions import (
+    BuiltTree,
+    Suggestion,
+    extended,
+    suggest_cuda,
+    suggest_options,
+)
 from envgen.buildsystems.survey import Survey
 from envgen.layout import STATE
 from envgen.model import Case, Packages
@@ -89,6 +95,9 @@ class Autotools(BuildSystem):
         for option, name, _ in _offered(tree):
             if switches_cuda(name):
                 yield suggest_cuda(option, {"project": {"options": [option]}})
+
+    def options_to_link(self, tree: BuiltTree, flags: str) -> list[str]:
+        return [extended(tree.project.options, "LIBS=", flags)]
 
     def read_report(self, path: PurePosixPath, report: IO[bytes]) -> Iterable[Case] | None:
         from envgen.buildsystems.autotools.report import read_serial, read_trs

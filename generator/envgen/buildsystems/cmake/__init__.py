@@ -11,7 +11,7 @@ from envgen.buildsystems.cmake import bundled_warnings, missing_tests, refusals,
 from envgen.buildsystems.cmake.switches import Experiments, as_options
 from envgen.buildsystems.cmake.trace import trace
 from envgen.buildsystems.names import builds_docs
-from envgen.buildsystems.suggestions import BuiltTree, Suggestion, suggest_cuda
+from envgen.buildsystems.suggestions import BuiltTree, Suggestion, extended, suggest_cuda
 from envgen.buildsystems.survey import Survey, planned_in
 from envgen.model import Case
 from envgen.project import Project
@@ -35,6 +35,7 @@ class CMake(BuildSystem):
     runners = ("ctest",)
     reports = ("{build}/Testing/*/Test.xml",)
     probe_paths = ("/CMakeScratch/", "/CMakeTmp/", "/CompilerId", "/_CMakeLTOTest-")
+    idle_lookups = ("ccmake", "cmake-gui")
     native_probe = "CMakeDetermineCompilerABI_CUDA.bin"
     keep_going = f"ninja -C {BUILD} -k 0 || test -f {BUILD}/build.ninja || make -C {BUILD} -k"
     # Ninja is asked afterwards, since a project can see and act on CMAKE_EXPORT_COMPILE_COMMANDS.
@@ -131,6 +132,10 @@ class CMake(BuildSystem):
 
     def own_causes(self, tree: BuiltTree, evidence: str) -> Iterable[Suggestion]:
         return bundled_warnings.ways_past(tree, evidence)
+
+    def options_to_link(self, tree: BuiltTree, flags: str) -> list[str]:
+        starts = (f"-DCMAKE_{language}_STANDARD_LIBRARIES=" for language in ("C", "CXX"))
+        return [extended(tree.project.options, start, flags) for start in starts]
 
     def way_past_refusal(self, tree: BuiltTree, evidence: str) -> Suggestion | None:
         return refusals.way_past(tree, evidence)

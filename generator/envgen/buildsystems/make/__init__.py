@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from envgen.buildsystems.base import JOBS, BuildSystem, Commands, Subset
-from envgen.buildsystems.make import database, missing_tests, paths, switches, templates
+from envgen.buildsystems.make import database, linking, missing_tests, paths, switches, templates
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion
 from envgen.buildsystems.survey import Survey
 from envgen.project import Project
@@ -47,12 +47,19 @@ class Make(BuildSystem):
         yield from paths.foreign_paths(tree, evidence)
         yield from paths.unset_toolkit_paths(tree)
 
+    def options_to_link(self, tree: BuiltTree, flags: str) -> list[str]:
+        return linking.options_to_link(tree, flags)
+
     def files_that_declare_tests(self, tree: BuiltTree) -> list[str]:
         listing = tree.files_matching([*self.files, "Makefile.am"], r"(?im)^TESTS\b")
         return [*listing, *missing_tests.makefiles_of_tests(tree)]
 
     def ways_to_tests(self, tree: BuiltTree) -> Iterable[Suggestion]:
         return missing_tests.ways_to_tests(tree)
+
+    def ways_to_collect(self, tree: BuiltTree, test_files: Sequence[str]) -> Iterable[Suggestion]:
+        usual = self.commands(tree.project, Subset())["test"]
+        return missing_tests.further_targets(tree, test_files, usual)
 
     def read_command(self, words: Sequence[str]) -> "Invocation | None":
         from envgen.buildsystems.make import command_line

@@ -3,7 +3,7 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from envgen.buildsystems.suggestions import BuiltTree
 from envgen.buildsystems.survey import Dependency, PlannedCommand, Survey, words_of
@@ -13,12 +13,35 @@ _UNDEFINED = re.compile(r"undefined variable [`'](\w+)'")
 _DIRECTORY = re.compile(r"\S+: (Entering|Leaving) directory [`'](.*)'")
 _COMPILER = re.compile(r"(.*[/-])?(cc|c\+\+|gcc|g\+\+|clang(\+\+)?|nvcc)(-\d+)?")
 _NO_MODULE = re.compile(r"(?m)^(?:No package|Package) '([\w.+-]+)'.* (?:not )?found")
+_SUB_MAKE = re.compile(r"(?m)^\S+\[\d+\]: Entering directory")
+_PLAIN_CALL = re.compile(r"(?m)^(?:cd ([\w./-]+) *(?:&&|;) *)?(make(?: +[\w./=+-]+)*) *$")
+_MOST_CALLS = 8
 _MOST_NAMES = 200
 
 
 def ask_make(tree: BuiltTree, *arguments: str) -> str:
-    command = shlex.join(["make", *tree.project.options, *arguments])
-    return tree.run(f"LC_ALL=C {command} 2>&1 </dev/null || true")
+    """Give what make prints. A dry run goes on into each recipe that calls `make` by that name."""
+    given = [*tree.project.options, *arguments]
+    printed = _run(tree, ["make", *given])
+    if "--dry-run" not in arguments:
+        return printed
+    # As with $(MAKE), it inherits the variables and the flags, and no target.
+    inherited = [each for each in given if each.startswith("--") or "=" in each]
+    for directory, words in list(dict.fromkeys(_calls_left_out(printed)))[:_MOST_CALLS]:
+        printed += _run(tree, [*words, *inherited, "--print-directory"], directory)
+    return printed
+
+
+def _run(tree: BuiltTree, words: Sequence[str], directory: str = ".") -> str:
+    command = f"cd {shlex.quote(directory)} && LC_ALL=C {shlex.join(words)}"
+    return tree.run(f"{{ {command}; }} 2>&1 </dev/null || true")
+
+
+def _calls_left_out(printed: str) -> Iterator[tuple[str, tuple[str, ...]]]:
+    if _SUB_MAKE.search(printed):  # the Makefile uses $(MAKE), which a dry run follows by itself
+        return
+    for directory, call in _PLAIN_CALL.findall(printed):
+        yield directory or ".", tuple(call.split())
 
 
 def planned_by(printed: str) -> list[PlannedCommand]:

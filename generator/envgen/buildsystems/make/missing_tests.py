@@ -7,10 +7,12 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from envgen.buildsystems.base import JOBS
-from envgen.buildsystems.names import is_about_tests, is_test_directory
+from envgen.buildsystems.make.database import ask_make, planned_by, read_database, sources_in
+from envgen.buildsystems.names import is_about_tests, is_test_directory, is_unusual
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion, suggest_test_targets
 
 _MOST_RULES = 200_000
+_MOST_TARGETS = 6
 _RULE = re.compile(r"(?m)^(?<!# Not a target:\n)([\w-]+)::?(?: |$)")
 
 
@@ -29,6 +31,22 @@ def ways_to_tests(tree: BuiltTree) -> Iterator[Suggestion]:
     for path in makefiles_of_tests(tree):
         directory = tree.project.from_directory(posixpath.dirname(path))
         yield from ways_by_target(tree, ["-C", directory, *options], also=("run", "all"))
+
+
+def further_targets(
+    tree: BuiltTree, left_out: Sequence[str], usual: Sequence[str]
+) -> Iterator[Suggestion]:
+    """Find a target that compiles and runs some tests which the usual one leaves out."""
+    if not tree.has_run_tests:
+        return
+    targets = [name for name in rules_in(read_database(tree)) if "test" in name or "check" in name]
+    ordinary = sorted((name for name in targets if not is_unusual(name)), key=lambda n: (len(n), n))
+    for target in ordinary[:_MOST_TARGETS]:
+        printed = ask_make(tree, "--dry-run", "--keep-going", "--print-directory", target)
+        if not sources_in(tree, planned_by(printed)).isdisjoint(left_out):
+            command = shlex.join(["make", *tree.project.options, target])
+            yield suggest_test_targets([*usual, command], [target])
+            return
 
 
 def makefiles_of_tests(tree: BuiltTree) -> Iterator[str]:

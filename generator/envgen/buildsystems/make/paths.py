@@ -70,8 +70,11 @@ def toolkit_settings(tree: BuiltTree) -> list[str]:
     home = tree.run('echo "$CUDA_HOME"').strip()
     if not home:
         return []
-    empty = [name for _, name, value in variables_in(read_database(tree)) if not value.strip()]
-    parts = {name: names.part_of_toolkit(name) for name in (*undefined_variables(tree), *empty)}
+    unset = undefined_variables(tree)
+    for _, name, value in variables_in(read_database(tree)):
+        if not value.strip() or (names.part_of_toolkit(name) == "" and _lacks_nvcc(tree, value)):
+            unset.append(name)
+    parts = {name: names.part_of_toolkit(name) for name in unset}
     dry_run = ("--dry-run", "--always-make", "--keep-going")
     usual, settings = ask_make(tree, *dry_run), []
     for name in [name for name in parts if parts[name] is not None][:_MOST_TRIALS]:
@@ -79,3 +82,9 @@ def toolkit_settings(tree: BuiltTree) -> list[str]:
         if ask_make(tree, *dry_run, setting) != usual:
             settings.append(setting)
     return settings
+
+
+def _lacks_nvcc(tree: BuiltTree, value: str) -> bool:
+    """Tell whether a value is a directory that is here, as /usr/local is, and is no toolkit."""
+    path = shlex.quote(value.strip())
+    return bool(tree.run(f"test -d {path} && test ! -e {path}/bin/nvcc && echo yes"))

@@ -112,7 +112,8 @@ class Python(BuildSystem):
     def test_that_ended_process(self, tree: BuiltTree) -> str:
         return tree.run(f"head -c 4000 {STATE}/pytest-plugins/current")
 
-    def ways_to_collect(self, project: Project, test_files: Sequence[str]) -> Iterator[Suggestion]:
+    def ways_to_collect(self, tree: BuiltTree, test_files: Sequence[str]) -> Iterator[Suggestion]:
+        project = tree.project
         paths = [project.from_directory(name) for name in test_files if name.endswith(".py")]
         names = sorted({PurePosixPath(path).name for path in paths})
         arguments, cause = [], ""
