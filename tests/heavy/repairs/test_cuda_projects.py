@@ -339,3 +339,11 @@ def test_a_toolkits_variable_that_names_a_directory_with_no_nvcc(folder):
     )
     lay_out(folder, {"Makefile": makefile, "a.cu": KERNEL}, matrix=CUDA)
     assert fixed(folder)[1]["project"] == {"options": ["CUDA_BASE=/usr/local/cuda"]}
+
+
+def test_an_architecture_that_a_makefile_leaves_empty_is_the_environments(folder):
+    makefile = (
+        "a: a.cu\n\tnvcc -gencode=arch=compute_$(CAP),code=sm_$(CAP) a.cu -o a\ncheck: a\n\t./a"
+    )
+    lay_out(folder, {"Makefile": makefile, "a.cu": KERNEL}, matrix=CUDA)
+    assert fixed(folder)[1]["project"] == {"force_cuda_arch": "true"}

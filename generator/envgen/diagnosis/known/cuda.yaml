@@ -80,6 +80,7 @@ cuda-arch-native:
     Name the architectures with the `cuda_arch` axis, and let the project keep a
     CMAKE_CUDA_ARCHITECTURES that is already set. Or attach a GPU with `--gpus`, with CMake 3.24 or
     later.
+  cases: [{when: {cuda: any}, remedy: {project: {force_cuda_arch: "true"}}}]
 nvcc-std-function:
   remedy: {matrix: {compiler: gcc-10}}
   messages:
