@@ -64,7 +64,9 @@ def for_sources_left_out(tree: BuiltTree, compiled: Sequence[str], system: Syste
     commands = [PlannedCommand(SOURCE, [*compiler, name]) for name in left_out]
     known = [each for each in missing_headers(tree, commands) if _hint(each)]
     optional = [replace(each, required=False) for each in known]
-    return [each for each in _with_remedies(optional, system) if each.id != "large-and-optional"]
+    # The build has flags of its own for a header that is installed off this compiler's path.
+    found = (each for each in _with_remedies(optional, system) if each.id == "sought")
+    return [replace(each, id="looked-for") for each in found]
 
 
 def cuda_libs_of_sources_left_out(
