@@ -276,6 +276,8 @@ class _Diagnosis:
         """Ask the system for what the cause says is missing."""
         if cause.needs == "symbol":
             return symbols.undefined_symbol(finding, fields["name"], self._system)
+        if cause.needs == "link":
+            return symbols.linked_too_early(finding, fields["flag"], self._system)
         if cause.needs == "version":
             return lookups.other_version(finding, fields["name"], fields["wanted"], self._system)
         if cause.needs == "component":

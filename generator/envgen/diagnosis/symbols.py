@@ -75,15 +75,23 @@ def _defined_in(finding: Finding, symbol: str, libraries: list[str], system: Sys
         return _with_likely_fix(too_old, symbol)  # as -pthread, which was apart before 2.34
     names = [re.sub(r".*/lib|\.(so|a)\b.*", "", library) for library in libraries]
     fix = f"{libraries[0]} defines it. Link it, with -l{names[0]} after the objects that use it."
-    flags = f"-l{names[0]}"
     if system.was_linked(names[0]):
-        flags = f"-Xlinker --no-as-needed {flags}"  # which keeps it, wherever it stands
         fix = (
             f"{libraries[0]} defines it, and the command that failed has -l{names[0]}. Move that "
             "after the objects that use it, and check that no -L leads to another copy."
         )
+        return linked_too_early(replace(finding, fix=fix), f"-l{names[0]}", system)
+    return _linking(replace(finding, fix=fix), f"-l{names[0]}", system)
+
+
+def linked_too_early(finding: Finding, flag: str, system: System) -> Finding:
+    """Have the linker keep a library, wherever it stands."""
+    return _linking(finding, f"-Xlinker --no-as-needed {flag}", system)
+
+
+def _linking(finding: Finding, flags: str, system: System) -> Finding:
     options = system.options_to_link(flags)
-    return replace(finding, fix=fix, remedy={"project": {"options": options}} if options else None)
+    return replace(finding, remedy={"project": {"options": options}} if options else None)
 
 
 def _with_likely_fix(finding: Finding, symbol: str) -> Finding:

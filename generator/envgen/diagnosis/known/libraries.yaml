@@ -66,6 +66,7 @@ shared-library-incomplete:
   fix: Link what it depends on, and keep a second copy, such as conda's, off the search path.
 library-before-objects:
   rank: general
+  needs: link
   messages: ["{_:\\.(?:o|c|cc|cpp)\\b[^\\n]*}: undefined reference to"]
   with:
     - "^{_:(?:\\S*[/-])?(?:gcc|g\\+\\+|cc|c\\+\\+)[-\\d]* (?!.* -c )(?:(?!\\S+\\.(?:o|c|cc|cpp) )\\S+ )*?}{flag:-l\\w+} {_:(?:\\S+ )*?\\S+\\.(?:o|c|cc|cpp)(?: (?!-l)\\S+)*$}"
