@@ -11,6 +11,7 @@ from support.projects import project_folder
 
 folder = pytest.fixture(project_folder)
 
+JOBS = '-j"$ENVGEN_JOBS"'
 MAIN = "int main(void) { return 0; }\n"
 READS_DATA = """
     #include <stdio.h>
@@ -124,7 +125,7 @@ PROJECTS = {
     ),
     "a Makefile that only builds them": (
         {"Makefile": "all:\n", "tests/Makefile": "one: one.c\n", "tests/one.c": MAIN},
-        {"project": {"build": ["make", "make -C tests"], "test": "tests/one"}},
+        {"project": {"build": [f"make {JOBS}", f"make -C tests {JOBS}"], "test": "tests/one"}},
     ),
     "a benchmark and a tool among the test programs": (
         {
