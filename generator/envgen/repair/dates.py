@@ -92,7 +92,8 @@ def _bounds(state: State, index: int, store: Store, day: date) -> list[str]:
     """Give an upper bound for each locked package that the error names, and that is newer."""
     evidence = " ".join(each.evidence for each in findings_of(state.outcomes[index])[:1])
     named = set(map(canonicalize_name, _PACKAGE_IN_ERROR.findall(evidence)))
-    locked = _locked(state, index) if named else {}
+    if not named or not (locked := _locked(state, index)):
+        return []
     recipe = state.matrix.environments[index].recipe
     indexes = Indexes(store, url_variables.filled(recipe.packages, store.access()).pip_indexes)
     bounds = []

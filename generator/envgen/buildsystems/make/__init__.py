@@ -44,8 +44,9 @@ class Make(BuildSystem):
 
     def own_causes(self, tree: BuiltTree, evidence: str) -> Iterator[Suggestion]:
         yield from templates.absent_settings(tree, evidence)
-        yield from paths.foreign_paths(tree, evidence)
-        yield from paths.unset_toolkit_paths(tree)
+        printed = database.read_database(tree)
+        yield from paths.foreign_paths(tree, printed, evidence)
+        yield from paths.unset_toolkit_paths(tree, printed)
 
     def options_to_link(self, tree: BuiltTree, flags: str) -> list[str]:
         return linking.options_to_link(tree, flags)

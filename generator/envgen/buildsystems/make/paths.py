@@ -5,22 +5,17 @@ import shlex
 from collections.abc import Iterator
 
 from envgen.buildsystems import names
-from envgen.buildsystems.make.database import (
-    ask_make,
-    read_database,
-    undefined_variables,
-    variables_in,
-)
+from envgen.buildsystems.make.database import ask_make, undefined_variables, variables_in
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion
 
 _PATH = re.compile(r"(-[IL])?(/[\w./+-]+)")
 _MOST_TRIALS = 8
 
 
-def foreign_paths(tree: BuiltTree, evidence: str) -> Iterator[Suggestion]:
+def foreign_paths(tree: BuiltTree, database: str, evidence: str) -> Iterator[Suggestion]:
     """Find the variables that name a path which this machine lacks, and that the build uses."""
     used = evidence + ask_make(tree, "--dry-run", "--keep-going")
-    database, named = read_database(tree), []
+    named = []
     for makefile, name, value in variables_in(database):
         if (found := _PATH.fullmatch(value.strip())) and found[2] in used:
             named.append((makefile, name, found[1] or "", found[2]))
@@ -56,8 +51,8 @@ def _packaged_sources(
     return found.pop() if len(found) == 1 else None
 
 
-def unset_toolkit_paths(tree: BuiltTree) -> Iterator[Suggestion]:
-    if settings := toolkit_settings(tree):
+def unset_toolkit_paths(tree: BuiltTree, database: str) -> Iterator[Suggestion]:
+    if settings := toolkit_settings(tree, database):
         yield Suggestion(
             id="unset-path",
             cause="The Makefile expects to be told where CUDA is.",
@@ -65,13 +60,13 @@ def unset_toolkit_paths(tree: BuiltTree) -> Iterator[Suggestion]:
         )
 
 
-def toolkit_settings(tree: BuiltTree) -> list[str]:
+def toolkit_settings(tree: BuiltTree, database: str) -> list[str]:
     """Set the variables in which a Makefile expects its user to say where CUDA is."""
     home = tree.run('echo "$CUDA_HOME"').strip()
     if not home:
         return []
     unset = undefined_variables(tree)
-    for _, name, value in variables_in(read_database(tree)):
+    for _, name, value in variables_in(database):
         if not value.strip() or (names.part_of_toolkit(name) == "" and _lacks_nvcc(tree, value)):
             unset.append(name)
     parts = {name: names.part_of_toolkit(name) for name in unset}

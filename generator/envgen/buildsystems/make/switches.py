@@ -39,7 +39,7 @@ def ways_to_cuda(tree: BuiltTree) -> Iterator[Suggestion]:
         if cuda_sources(setting) - before:
             yield suggest_cuda(setting, {"project": {"options": [setting]}})
             return
-    if (paths := toolkit_settings(tree)) and cuda_sources(*paths) - before:
+    if (paths := toolkit_settings(tree, database)) and cuda_sources(*paths) - before:
         yield suggest_cuda(" ".join(paths), {"project": {"options": paths}})
         return
     default = re.findall(r"(?m)^\.DEFAULT_GOAL :?= (\S+)", database)[:1]
