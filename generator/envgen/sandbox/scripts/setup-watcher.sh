@@ -19,7 +19,10 @@ kept+=/$envgen_watcher_id
 objects=$envgen_cache_dir/objects
 [ -d "$objects" ] || install -d -m 777 "$objects"
 for name in lock sizes; do
-  [[ -e $objects/$name || -L $objects/$name ]] || install -m 666 /dev/null "$objects/$name"
+  if [[ ! -e $objects/$name && ! -L $objects/$name ]]; then
+    install -m 666 /dev/null "$kept/$name.$HOSTNAME"
+    /envgen/publish "$kept/$name.$HOSTNAME" "$objects/$name"
+  fi
 done
 
 # build NAME COMPILER ARGUMENT...
@@ -28,7 +31,7 @@ build() {
   shift
   [ ! -e "$kept/$name" ] || return 0
   env -u LIBRARY_PATH -u LD_RUN_PATH "$@" -std=gnu11 -O"${level:-1}" -w -U_FORTIFY_SOURCE -fvisibility=hidden \
-    -o "$kept/$name.$HOSTNAME" && mv "$kept/$name.$HOSTNAME" "$kept/$name"
+    -o "$kept/$name.$HOSTNAME" && /envgen/publish "$kept/$name.$HOSTNAME" "$kept/$name"
 }
 
 cd /envgen/watcher/source
