@@ -179,6 +179,28 @@ def part_of_toolkit(variable: str) -> str | None:
     return "" if rest in ("home", "root", "path", "dir", "base", "prefix") else None
 
 
+def part_of_prefix(variable: str) -> str | None:
+    """Give the path below a library's prefix that a variable is named for, as FFTW_ROOT is."""
+    parts = {
+        "/include": "(inc|includes?)(_(path|dir))?",
+        "/lib": "(libs?|library)_(path|dir)",
+        "": "home|root|path|dir|prefix",
+    }
+    for part, words in parts.items():
+        if re.fullmatch(rf"(?!cmake_)\w+_({words})", _words(variable)):
+            return part
+    return None
+
+
+def is_for_nvcc(variable: str) -> bool:
+    return re.fullmatch(r"(\w+_)?(nvcc|cuda_compiler)", _words(variable)) is not None
+
+
+def is_for_gpu_architecture(variable: str) -> bool:
+    about = r"(cuda|gpu|nvcc|sm)_(\w+_)?(arch\w*|sm|cc)|compute_cap\w*"
+    return re.fullmatch(rf"(\w+_)?({about})", _words(variable)) is not None
+
+
 def fit_to_this_machine(path: str) -> int:
     """Count the words of a path that name an ordinary build for Linux, less those that do not."""
     words = _words(path).split("_")

@@ -347,3 +347,25 @@ def test_an_architecture_that_a_makefile_leaves_empty_is_the_environments(folder
     )
     lay_out(folder, {"Makefile": makefile, "a.cu": KERNEL}, matrix=CUDA)
     assert fixed(folder)[1]["project"] == {"force_cuda_arch": "true"}
+
+
+def test_variables_that_have_no_default_get_the_values_for_cuda(folder):
+    script = """
+        if(NOT DEFINED FLAVOUR)
+          message(FATAL_ERROR "Choose a FLAVOUR.")
+        endif()
+        include(${FLAVOUR}.cmake OPTIONAL)
+    """
+    part = """
+        if(NOT GPU_ARCH)
+          message(FATAL_ERROR "Give the GPU, such as sm_60.")
+        endif()
+        enable_language(CUDA)
+        add_executable(a a.cu)
+        target_compile_options(a PRIVATE -arch=${GPU_ARCH})
+        add_test(a a)
+    """
+    files = {"CMakeLists.txt": HEAD + script, "cuda.cmake": part, "a.cu": KERNEL}
+    result, data = fixed(write_files(folder, files))
+    assert data["project"]["options"] == ["-DFLAVOUR=cuda", "-DGPU_ARCH=sm_75"]
+    assert result["status"] == "passed"

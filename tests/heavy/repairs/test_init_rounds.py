@@ -195,6 +195,10 @@ REFUSALS = {
         'if(KIND STREQUAL "plain")\nelse()\nmessage(FATAL_ERROR Choose.)\nendif()',
         ["-DKIND=plain"],
     ),
+    "a library's place": (
+        'if(NOT DEFINED ZLIB_HOME)\nmessage(FATAL_ERROR "Say where it is.")\nendif()',
+        ["-DZLIB_HOME=/usr"],
+    ),
     "a part whose library no registry has": (
         'option(A "" ON)\noption(B "" ON)\nif(B)\nfind_package(Unheard_Of REQUIRED)\nendif()',
         ["-DB=OFF"],

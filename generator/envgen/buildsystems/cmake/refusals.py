@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from envgen.buildsystems import names
-from envgen.buildsystems.cmake import searches
+from envgen.buildsystems.cmake import searches, unset_variables
 from envgen.buildsystems.cmake.switches import Experiments, Settings, as_options
 from envgen.buildsystems.cmake.trace import Call, Trace
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion
@@ -27,6 +27,7 @@ def way_past(tree: BuiltTree, evidence: str) -> Suggestion | None:
     likely = list(_named_in(conditions, usual))
     if not usual.cache.get("CMAKE_BUILD_TYPE"):
         likely.insert(0, {"CMAKE_BUILD_TYPE": "Release"})
+    likely += unset_variables.settings_for(stops[0], conditions, experiments, tree)
     others = [{name: "OFF"} for name in usual.options if _may_switch_off(name, usual)]
     where, without_tests = f"at “{stops[0][:120]}”", []
     for settings in experiments.in_time([each for each in others if each not in likely], likely):

@@ -85,7 +85,7 @@ class Experiments:
 
     def cuda(self) -> Iterator[Settings]:
         """List the settings under which it names more CUDA sources, or asks for CUDA."""
-        usual, before = self.usual, _cuda_signs(self.usual)
+        usual, before = self.usual, cuda_signs(self.usual)
         likely: list[Settings] = []
         for name in self._variables(usual):
             wanted = names.switches_cuda(name, usual.project)
@@ -101,7 +101,7 @@ class Experiments:
         others = self.other_options()
         others.sort(key=lambda each: "cuda" not in usual.options[next(iter(each))].lower())
         for settings in self.in_time(others, first=likely):
-            if _cuda_signs(self.run_with(settings)) - before:
+            if cuda_signs(self.run_with(settings)) - before:
                 yield settings
                 found += 1
             if found >= _MOST_WAYS or (found and settings not in likely[:-1]):
@@ -158,7 +158,7 @@ def _switch(on: bool) -> str:
     return "ON" if on else "OFF"
 
 
-def _cuda_signs(run: Trace) -> set[str]:
+def cuda_signs(run: Trace) -> set[str]:
     signs = {name for name in run.files if name.endswith(".cu")}
     for call in run.own:
         if call.command in ("enable_language", "project") and "CUDA" in call.arguments:

@@ -1,0 +1,47 @@
+"""Values for the variables that a project wants from its user, and declares no default for."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from envgen.buildsystems import names
+from envgen.buildsystems.cmake.switches import Experiments, Settings, cuda_signs
+from envgen.buildsystems.suggestions import BuiltTree
+
+_VARIABLE = re.compile(r"\b[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+\b|\b[A-Z][A-Z\d]{2,}\b")
+_ARCHITECTURE = "75"  # which every toolkit from 10 to 13 knows
+_MOST_VARIABLES = 4
+
+
+def settings_for(
+    refusal: str, conditions: Sequence[Sequence[str]], experiments: Experiments, tree: BuiltTree
+) -> Iterator[Settings]:
+    """List settings of the empty variables that a refusal or its nearest condition names."""
+    usual = experiments.usual
+    tested = [word for words in conditions[:1] for word in words if word.isidentifier()]
+    named = dict.fromkeys([*_VARIABLE.findall(refusal), *tested])
+    conditional = {word for words in usual.conditions() for word in words}
+    unset = [name for name in named if not usual.cache.get(name) and _is_variable(name)]
+    for name in [name for name in unset if name in conditional][:_MOST_VARIABLES]:
+        if value := _value_by_name(name, refusal, tree):
+            yield {name: value}
+        elif any(source.endswith(".cu") for source in tree.sources):
+            for choice in ("cuda", "CUDA"):
+                if cuda_signs(experiments.run_with({name: choice})) - cuda_signs(usual):
+                    yield {name: choice}
+
+
+def _is_variable(word: str) -> bool:
+    keywords = ("NOT", "AND", "OR", "DEFINED", "EXISTS", "STREQUAL", "MATCHES", "IS_DIRECTORY")
+    return word not in keywords and not word.upper().endswith("_FOUND")
+
+
+def _value_by_name(name: str, refusal: str, tree: BuiltTree) -> str:
+    if names.is_for_nvcc(name):
+        return "nvcc"
+    if names.is_for_gpu_architecture(name):
+        return f"sm_{_ARCHITECTURE}" if "sm_" in refusal else _ARCHITECTURE
+    if (part := names.part_of_toolkit(name)) is not None:
+        return (tree.run('echo "$CUDA_HOME"').strip() or "/usr/local/cuda") + part
+    if (part := names.part_of_prefix(name)) is not None:
+        return f"/usr{part}"
+    return ""
