@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from envgen.config.editing import Uneditable
 from envgen.model import Result
 from envgen.repair import splitting
 from envgen.repair.outcomes import Outcome, Phase, is_worse, phase_of, ran_tests, why
@@ -25,7 +26,10 @@ def attempt(trials: Trials) -> Attempt:
     (first,) = kept.outcomes.values()
     if not isinstance(first, Result) or phase_of(first) is not Phase.END:
         return Attempt()
-    split = splitting.proposal(unedited_draft(kept.text) or kept.text, kept.matrix, first)
+    try:
+        split = splitting.proposal(unedited_draft(kept.text) or kept.text, kept.matrix, first)
+    except Uneditable:
+        return Attempt()
     alone = split and trials.aside(split.text, kept.lock, split.purpose, only=1)
     if not split or not alone:
         return Attempt()

@@ -32,8 +32,10 @@ def proposal(text: str, matrix: ExpandedMatrix, result: Result) -> Split | None:
     if system is None:
         return None
     # A program or a command is set aside whole, with any checks in it that need no GPU.
-    if (project.needs_gpu or project.commands_of("gpu_test")) and not system.loads_into_python:
-        return _without_cuda(text, project, system, result.toolchain["cuda"])
+    has_set_aside = project.needs_gpu or project.commands_of("gpu_test")
+    cuda = result.toolchain.get("cuda", "none")
+    if has_set_aside and cuda != "none" and not system.loads_into_python:
+        return _without_cuda(text, project, system, cuda)
     for directory, other in _other_suites(project, system, result.tests_left_out or ()):
         return _with_suite(text, system, other, directory)
     return None
