@@ -265,6 +265,7 @@ FindingKind = Literal[
     "axis-contradicted",  # the build overrode an axis, so its value was not tested
     "cuda-not-compiled",  # the project has CUDA sources, and the build compiled none
     "cuda-switch",  # a setting would compile them
+    "sources-left-out",  # a setting would compile more of the project
     "gpu-tests",  # tests failed for want of a GPU, and a setting would set them aside
     "optional",  # the build can do without the setting
     "unknown",  # no cause is known, and the fix is only general advice

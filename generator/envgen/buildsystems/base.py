@@ -188,6 +188,14 @@ class BuildSystem(ABC):
         """Suggest settings under which the CUDA sources would be compiled."""
         return ()
 
+    def way_to_more_sources(self, tree: BuiltTree, compiled: Collection[str]) -> Suggestion | None:
+        """Suggest the project's whole build, if its default one compiles only a part."""
+        return None
+
+    def way_past_examples(self, tree: BuiltTree, cases: Sequence[Case]) -> Suggestion | None:
+        """Suggest passing over the examples that the runner took for tests, and cannot load."""
+        return None
+
     def test_commands(self, tree: BuiltTree) -> Mapping[str, Sequence[str]]:
         """Give each test's command, by the name that leaves it out, if each has a process."""
         return {}

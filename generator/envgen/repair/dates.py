@@ -17,7 +17,7 @@ from envgen.fetch.store import Store
 from envgen.lockfile import format as lock_format
 from envgen.lockfile.request import LockRequest
 from envgen.model import Environment
-from envgen.repair.outcomes import findings_of, ran_tests
+from envgen.repair.outcomes import Outcome, findings_of, ran_tests
 from envgen.repair.trials import State
 from envgen.repositories.pip.indexes import Indexes
 from envgen.util.git_repository import Repository
@@ -51,6 +51,8 @@ def moves(state: State, index: int, store: Store) -> Iterator[tuple[dict[str, An
     changed = date_of(environment.project.source)
     if not environment.recipe.packages.pip or date.today() - changed < _RECENT:
         return
+    if _lacks_a_package(state.outcomes[index]):
+        return
     reason = f"The code is from {changed}, and fails with later releases."
     day, cuda = _with_pytorch_of(changed, environment)
     python = _python_of(day, environment)
@@ -65,6 +67,14 @@ def moves(state: State, index: int, store: Store) -> Iterator[tuple[dict[str, An
     may_be_numpy = day > _NUMPY_2 and ran_tests(state.outcomes[index])
     if may_be_numpy and version_key(_locked(state, index).get("numpy", "")) >= (2,):
         yield {"packages": {"pip": ["numpy<2"]}}, "Its tests fail with NumPy 2."
+
+
+def _lacks_a_package(outcome: Outcome) -> bool:
+    """Tell whether a whole package is absent that is not known. No other release would bring it."""
+    for finding in findings_of(outcome)[:1]:
+        if finding.id == "missing-module" and not finding.remedy:
+            return re.search(r"No module named '\w+'", finding.evidence) is not None
+    return False
 
 
 def _with_pytorch_of(day: date, environment: Environment) -> tuple[date, dict[str, str]]:

@@ -34,7 +34,7 @@ Kind = Literal["suggestion", "layout", "system", "toolchain", "date", "cuda"]
 _Proposal = tuple[Kind, FindingKind | None, Mapping[str, Any], str]  # lead, remedy and reason
 
 # Their remedies are tried as guesses, and stay only if a trial shows that they did what was meant.
-_TO_BEAR_OUT: tuple[FindingKind, ...] = ("cuda-switch", "gpu-tests")
+_TO_BEAR_OUT: tuple[FindingKind, ...] = ("cuda-switch", "gpu-tests", "sources-left-out")
 _FOLLOWING_AXES = ("compiler", "base", "cmake")  # which may move for another axis's sake
 _MOST_DIRECTORIES = 2
 _ABSENT_FILE = re.compile(

@@ -217,6 +217,8 @@ def _succeeds(guess: Guess, before: Outcome, after: Outcome) -> bool:
         return phase_of(after) >= Phase.TESTS
     if guess.kind == "cuda" or guess.lead == "cuda-switch":
         return isinstance(after, Result) and bool(after.reach.cuda) and not cuda.is_left_out(after)
+    if guess.lead == "sources-left-out":
+        return reaches_more(after, before)
     if guess.kind == "date":
         return phase_of(after) is Phase.END and ran_tests(after)
     if phase_of(before) >= Phase.TESTS:

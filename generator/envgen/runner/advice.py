@@ -1,6 +1,6 @@
 """Adds to a result what the build system and the watcher can tell of it, beyond its log."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from envgen.buildsystems.suggestions import BuiltTree
@@ -24,12 +24,7 @@ def added_to(result: Result, runner: StepRunner, tree: BuiltTree) -> Result:
     first: list[Finding] = []
     last: list[Finding] = []
     if result.status != "failed":
-        if tree.project.needs_gpu and sandbox.device is None and not result.has("needs-gpu"):
-            last.append(_not_run(tree))
-        if result.status == "passed" and sandbox.lacks_gpu and sandbox.options.reach:
-            last += filter(None, [GpuTests(tree, system).unnoticed()])
-        if sandbox.options.reach and system and system.loads_into_python:
-            last += skipped_tests.modules_that_they_lack(result.cases, tree, system_of(runner))
+        last += _tests_not_run(result, runner, tree)
     elif result.has("cuda-not-compiled"):
         last += _ways_to_cuda(runner, tree)
         if sandbox.options.reach:
@@ -39,8 +34,8 @@ def added_to(result: Result, runner: StepRunner, tree: BuiltTree) -> Result:
         output = runner.runs[-1].ending.decode(errors="replace")
         tests = GpuTests(tree, system)
         first += filter(None, [tests.finding(result.cases, output, tries=sandbox.options.reach)])
-    if sandbox.options.reach and not first and _lacks_a_module(result):
-        last += survey.for_sources_left_out(tree, result.reach.compiled, system_of(runner))
+    if sandbox.options.reach and not first:
+        last += _ways_to_reach_more(result, runner, tree)
     if system and result.exit_status and not result.cases and not first:
         evidence = "\n".join(each.evidence for each in result.findings[:1])
         for cause in system.own_causes(tree, evidence):
@@ -57,6 +52,32 @@ def added_to(result: Result, runner: StepRunner, tree: BuiltTree) -> Result:
         if result.step == "build" and _would_leave_cuda_out(result, runner, tree):
             last += _ways_to_cuda(runner, tree)
     return replace(result, findings=(*first, *result.findings, *last))
+
+
+def _tests_not_run(result: Result, runner: StepRunner, tree: BuiltTree) -> Iterator[Finding]:
+    """Say what a run that did not fail has left untested."""
+    sandbox, system = runner.sandbox, runner.sandbox.steps.system
+    if tree.project.needs_gpu and sandbox.device is None and not result.has("needs-gpu"):
+        yield _not_run(tree)
+    if result.status == "passed" and sandbox.lacks_gpu and sandbox.options.reach:
+        yield from filter(None, [GpuTests(tree, system).unnoticed()])
+    if sandbox.options.reach and system and system.loads_into_python:
+        yield from skipped_tests.modules_that_they_lack(result.cases, tree, system_of(runner))
+
+
+def _ways_to_reach_more(result: Result, runner: StepRunner, tree: BuiltTree) -> Iterator[Finding]:
+    """Give `--fix` the leads to sources and tests that the run did not get to."""
+    system, compiled = runner.sandbox.steps.system, result.reach.compiled
+    if _lacks_a_module(result):
+        yield from survey.for_sources_left_out(tree, compiled, system_of(runner))
+        is_absent = all(each.id == "missing-module" for each in result.findings[:1])
+        if system and is_absent and (way := system.way_past_examples(tree, result.cases)):
+            yield way.finding()
+    if system and not result.exit_status and (way := system.way_to_more_sources(tree, compiled)):
+        yield way.finding()
+    # Such a build cannot go on past an error, and each round would install PyTorch again.
+    if system and system.loads_into_python and _lacks_a_cuda_lib(result):
+        yield from survey.cuda_libs_included(tree, compiled, system_of(runner))
 
 
 def for_a_draft(
@@ -111,6 +132,10 @@ def _lacks_a_module(result: Result) -> bool:
     """Tell whether a test file could not be imported, and no package is known to help."""
     is_unloaded = any(map(is_load_failure, result.cases))
     return is_unloaded and not any(each.remedy for each in result.findings)
+
+
+def _lacks_a_cuda_lib(result: Result) -> bool:
+    return any("cuda_libs" in (each.remedy or {}) for each in result.findings)
 
 
 def _would_leave_cuda_out(result: Result, runner: StepRunner, tree: BuiltTree) -> bool:

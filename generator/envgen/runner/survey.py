@@ -69,11 +69,17 @@ def for_sources_left_out(tree: BuiltTree, compiled: Sequence[str], system: Syste
     return [replace(each, id="looked-for") for each in found]
 
 
+def cuda_libs_included(tree: BuiltTree, compiled: Sequence[str], system: System) -> list[Finding]:
+    """Name the parts of the toolkit whose headers the sources that are not compiled include."""
+    found = for_sources_left_out(tree, compiled, system)
+    return [each for each in found if "cuda_libs" in (each.remedy or {})]
+
+
 def cuda_libs_of_sources_left_out(
     tree: BuiltTree, compiled: Sequence[str], system: System
 ) -> list[Finding]:
     """Name the parts of the toolkit for want of which a build may do without CUDA."""
-    remedies = (each.remedy or {} for each in for_sources_left_out(tree, compiled, system))
+    remedies = (each.remedy or {} for each in cuda_libs_included(tree, compiled, system))
     libraries = sorted({name for each in remedies for name in each.get("cuda_libs", ())})
     if not libraries:
         return []

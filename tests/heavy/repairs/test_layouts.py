@@ -185,3 +185,24 @@ def test_a_wrapper_that_fails_before_it_compiles_gives_way_to_the_build_below(fo
         "core/a.c": "int main(void) { return 0; }\n",
     }
     assert fixed(write_files(folder, files))["project"] == {"directory": "core"}
+
+
+def test_a_makefile_whose_first_rule_is_one_object_builds_all(folder):
+    files = {
+        "Makefile": "part.o: part.c\nall: part.o main.o\n\t$(CC) $^ -o app\n",
+        "part.c": "int part(void) { return 0; }\n",
+        "main.c": "int part(void);\nint main(void) { return part(); }\n",
+    }
+    (result,) = envgen_json("test", "--fix", cwd=write_files(folder, files))["results"]
+    assert "2 files" in result["tested"]
+    assert "- all" in (folder / "envgen.yaml").read_text()
+
+
+def test_a_sample_that_cannot_be_imported_does_not_stop_the_tests(folder):
+    files = {
+        "setup.py": "import setuptools\nsetuptools.setup(name='p', py_modules=[])\n",
+        "samples/test_speed.py": "import unheard_of_rival\ndef test_2d():\n    pass\n",
+        "tests/test_p.py": "def test_p():\n    pass\n",
+    }
+    data = fixed(write_files(folder, files))
+    assert data["env"] == {"PYTEST_ADDOPTS": "--ignore=samples/test_speed.py"}

@@ -1,7 +1,7 @@
 """A Makefile written by hand, which builds in the source directory."""
 
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from envgen.buildsystems.base import JOBS, BuildSystem, Commands, Subset
@@ -41,6 +41,9 @@ class Make(BuildSystem):
 
     def ways_to_cuda(self, tree: BuiltTree) -> Iterable[Suggestion]:
         return switches.ways_to_cuda(tree)
+
+    def way_to_more_sources(self, tree: BuiltTree, compiled: Collection[str]) -> Suggestion | None:
+        return switches.way_to_all(tree, compiled)
 
     def own_causes(self, tree: BuiltTree, evidence: str) -> Iterator[Suggestion]:
         yield from templates.absent_settings(tree, evidence)

@@ -1,7 +1,7 @@
-"""Finds the variable or the target under which a Makefile compiles its CUDA sources."""
+"""Finds the variable or the target under which a Makefile compiles more of its sources."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from envgen.buildsystems import names
 from envgen.buildsystems.make.database import (
@@ -18,6 +18,7 @@ from envgen.buildsystems.suggestions import BuiltTree, Suggestion, suggest_cuda
 
 _CONDITION = re.compile(r"(?m)^\s*(?:else\s+)?if(?:n?eq|n?def)\b(.*)")
 _USE = re.compile(r"\$[({](\w+)[)}]")
+_SOURCE = re.compile(r".*\.(c|cc|cpp|cxx|cu)")
 _YES = ("1", "y", "yes", "on", "true", "enable", "enabled")
 _NO = ("0", "n", "no", "off", "false", "disable", "disabled")
 _MOST_MAKEFILES = 8
@@ -42,13 +43,37 @@ def ways_to_cuda(tree: BuiltTree) -> Iterator[Suggestion]:
     if (paths := toolkit_settings(tree, database)) and cuda_sources(*paths) - before:
         yield suggest_cuda(" ".join(paths), {"project": {"options": paths}})
         return
-    default = re.findall(r"(?m)^\.DEFAULT_GOAL :?= (\S+)", database)[:1]
+    default = _default_goal(database)
     for target in sorted(filter(names.switches_cuda, rules_in(database)), key=len)[:_MOST_TRIALS]:
         if cuda_sources(target) - before:
             yield suggest_cuda(
                 f"the target {target}", {"project": {"build_targets": [*default, target]}}
             )
             return
+
+
+def way_to_all(tree: BuiltTree, compiled: Collection[str]) -> Suggestion | None:
+    """Suggest the target `all`, for a Makefile whose first rule is another."""
+    if tree.project.build_targets or not tree.project.uses_default("build"):
+        return None
+    database = read_database(tree)
+    default = _default_goal(database)
+    if default == ["all"] or "all" not in rules_in(database):
+        return None
+    printed = ask_make(tree, "--dry-run", "--keep-going", "--print-directory", "all")
+    planned = [name for name in sources_in(tree, planned_by(printed)) if _SOURCE.fullmatch(name)]
+    if set(planned) <= set(compiled):
+        return None
+    return Suggestion(
+        id="default-goal-is-a-part",
+        kind="sources-left-out",
+        cause=f"make's default goal is {''.join(default)}, and `all` compiles more.",
+        remedy={"project": {"build_targets": ["all"]}},
+    )
+
+
+def _default_goal(database: str) -> list[str]:
+    return re.findall(r"(?m)^\.DEFAULT_GOAL :?= (\S+)", database)[:1]
 
 
 def _settings(tree: BuiltTree, database: str) -> Iterator[str]:

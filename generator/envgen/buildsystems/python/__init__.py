@@ -11,9 +11,11 @@ from envgen.buildsystems.names import is_example
 from envgen.buildsystems.python import package
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion
 from envgen.buildsystems.survey import Survey
+from envgen.formats.junit import is_load_failure
 from envgen.layout import STATE
 from envgen.model import Case
 from envgen.project import Project
+from envgen.util.text import listing
 
 if TYPE_CHECKING:
     from envgen.buildsystems.command_line import Invocation
@@ -127,6 +129,17 @@ class Python(BuildSystem):
         if arguments:
             remedy = {"env": {"PYTEST_ADDOPTS": shlex.join(arguments)}}
             yield Suggestion(id="tests-named-otherwise", cause=cause, remedy=remedy)
+
+    def way_past_examples(self, tree: BuiltTree, cases: Sequence[Case]) -> Suggestion | None:
+        modules = [case.name.strip(".") for case in cases if is_load_failure(case)]
+        paths = [f"{module.replace('.', '/')}.py" for module in modules]
+        if not paths or not all(is_example(p) and tree.path(p) in tree.sources for p in paths):
+            return None
+        return Suggestion(
+            id="example-taken-for-test",
+            cause=f"{listing(paths, 3)} is an example, whose imports no known package has.",
+            remedy={"env": {"PYTEST_ADDOPTS": shlex.join(f"--ignore={path}" for path in paths)}},
+        )
 
     def files_with_cases(self, test_files: Sequence[str], cases: Sequence[Case]) -> dict[str, bool]:
         """Look for each module in the cases' names. That a file was read shows nothing here."""
