@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from envgen.buildsystems.command_line import Invocation
 
 _MOST_OPTIONS = 2000
+_MAINTAINER_MODE = "--enable-maintainer-mode"
 _PACKAGE_OF_MACRO = {
     "LT_INIT": "libtool",
     "_PROG_LIBTOOL": "libtool",
@@ -61,6 +62,8 @@ class Autotools(BuildSystem):
         of_toolchain = _accepted(project, project.step_needs.options_for(self.name))
         options = shlex.join([*of_toolchain, *project.options])
         generate = self.script("generate-configure")
+        if _MAINTAINER_MODE in project.options:
+            generate += f" {_MAINTAINER_MODE}"
         if not _is_automake(project):  # only Automake is sure to build elsewhere
             return {
                 "configure": (generate, f"./configure {options}"),
@@ -138,7 +141,7 @@ class Autotools(BuildSystem):
             yield Suggestion(
                 id="maintainer-mode",
                 cause="A checkout needs the files that only maintainer mode generates.",
-                remedy={"project": {"options": ["--enable-maintainer-mode"]}},
+                remedy={"project": {"options": [_MAINTAINER_MODE]}},
             )
         if project.own_build_dir != ".":
             yield Suggestion(

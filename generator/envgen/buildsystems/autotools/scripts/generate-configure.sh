@@ -1,8 +1,11 @@
 #!/bin/bash
+# generate-configure [--enable-maintainer-mode]
 # Makes `configure` if it is missing, or if make would ask for an Automake that is not installed.
 if [ -f configure ]; then
   version=$(sed -n "s/^am__api_version=['\"]*\([0-9.]*\).*/\1/p" configure)
   [ -n "$version" ] && ! type -P "automake-$version" >/dev/null || exit 0
+  # Outside maintainer mode make regenerates nothing, and the macros for that may be elsewhere.
+  [ -n "$1" ] || ! grep -q '^ *USE_MAINTAINER_MODE=no$' configure || exit 0
   # A git checkout dates its files by chance.
   for input in configure.ac m4/*.m4 $(find . -name .git -prune -o -name Makefile.am -print); do
     if [[ $input -nt ${input%.am}.in && $input == *.am ]] ||
