@@ -119,6 +119,7 @@ alsa: {apt: libasound2-dev, library: asound, header: alsa/*}
 archive: {apt: libarchive-dev, header: archive.h}
 armadillo: {apt: libarmadillo-dev, header: armadillo}
 asio: {apt: libasio-dev, header: asio.hpp}
+atlas: {apt: libatlas-base-dev, library: lapack_atlas, header: atlas_*.h clapack.h}
 avcodec: {apt: libavcodec-dev, header: libavcodec/*, large: true}
 avformat: {apt: libavformat-dev, header: libavformat/*, large: true}
 avutil: {apt: libavutil-dev, header: libavutil/*, large: true}

@@ -3,7 +3,7 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from envgen.buildsystems import SYSTEMS
@@ -18,8 +18,11 @@ from envgen.repositories.provided import things_in
 from envgen.util.text import listing
 
 _KINDS = {"header": "header", "program": "program", "pkgconfig": "pkg-config", "library": "library"}
+_IN_OWN_WORDS = ("missing-named-library", "requirement-missing", "failed-probe")
 _MOST_NAMED = 8
 _MOST_LATEST = 8
+
+_Thing = tuple[str, str]  # the kind and the name that a package is looked up by
 
 
 def what_it_lacks(
@@ -39,27 +42,11 @@ def what_it_lacks(
         return [plugins]
     if directories := _output_directories([path for way, path in misses if way == "output"], tree):
         return [directories]
-    things: dict[tuple[str, str], str] = {}
-    latest: list[tuple[str, str]] = []
-    for way, path in misses:
-        if way == "earlier":
-            latest = list(things)
-        for thing in _things_at(way, path):
-            if not any(thing[1] in each.idle_lookups for each in SYSTEMS.values()):
-                things.setdefault(thing, path)
-    words = set(map(_stem, re.findall(r"[A-Za-z]\w*", evidence)))
-    # The shortest name of each, such as python3 among python3.8 and python3.9, is the likeliest.
-    named = sorted((each for each in things if _stem(each[1]) in words), key=lambda t: len(t[1]))
-    findings: dict[str, Finding] = {}
-    for kind, name in named[:_MOST_NAMED]:
-        if _stem(name) not in findings:
-            found = _with_package(kind, name, things[kind, name], step, system)
-            if found.remedy:
-                findings[_stem(name)] = found
-    is_compilers = LineKind.COMPILER in map(kind_of, evidence.splitlines())
-    is_named = any(each.kind.startswith("missing-") for each in result.findings[:1])
-    if findings or is_compilers or is_named:  # the last lookup has no bearing on such an error
-        return list(findings.values())
+    things, latest = _things_missed(misses)
+    if named := _named_by_the_error(things, evidence, step, system):
+        return named
+    if _is_about_a_file(result, evidence):  # the last lookup has no bearing on such an error
+        return []
     for kind, name in latest[:_MOST_LATEST]:
         hint = provider("library" if kind in ("cmake", "pkg-config") else kind, name)
         if not (hint and (hint.large or hint.cuda_lib)):
@@ -69,8 +56,44 @@ def what_it_lacks(
     return []
 
 
-def _things_at(way: str, path: str) -> Iterator[tuple[str, str]]:
-    """Say what a path would be, as the kind and the name that a package is looked up by."""
+def _things_missed(misses: Sequence[tuple[str, str]]) -> tuple[dict[_Thing, str], list[_Thing]]:
+    """Give each thing with a path that was tried for it, and those among the last lookups."""
+    things: dict[_Thing, str] = {}
+    latest: list[_Thing] = []
+    for way, path in misses:
+        if way == "earlier":
+            latest = list(things)
+        for thing in _things_at(way, path):
+            if not any(thing[1] in each.idle_lookups for each in SYSTEMS.values()):
+                things.setdefault(thing, path)
+    return things, latest
+
+
+def _named_by_the_error(
+    things: Mapping[_Thing, str], evidence: str, step: str, system: System
+) -> list[Finding]:
+    words = set(map(_stem, re.findall(r"[A-Za-z]\w*", evidence)))
+    # The shortest name of each, such as python3 among python3.8 and python3.9, is the likeliest.
+    named = sorted((each for each in things if _stem(each[1]) in words), key=lambda t: len(t[1]))
+    findings: dict[str, Finding] = {}
+    for kind, name in named[:_MOST_NAMED]:
+        if _stem(name) not in findings:
+            found = _with_package(kind, name, things[kind, name], step, system)
+            if found.remedy:
+                findings[_stem(name)] = found
+    return list(findings.values())
+
+
+def _is_about_a_file(result: Result, evidence: str) -> bool:
+    """Tell whether a tool's error says what is wrong. A project's word for a library does not."""
+    if LineKind.COMPILER in map(kind_of, evidence.splitlines()):
+        return True
+    first = result.findings[:1]
+    return any(each.kind.startswith("missing-") and each.id not in _IN_OWN_WORDS for each in first)
+
+
+def _things_at(way: str, path: str) -> Iterator[_Thing]:
+    """Say what a path would be."""
     if way == "program" and "/" not in path:
         yield "program", path
         return

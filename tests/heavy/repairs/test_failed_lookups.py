@@ -42,6 +42,15 @@ def test_what_the_error_names_comes_before_a_later_lookup(folder):
     assert data["packages"] == {"apt": ["ragel"]}
 
 
+def test_a_librarys_name_that_is_no_files_leaves_the_last_lookup(folder):
+    makefile = (
+        "ifeq ($(wildcard /usr/include/argon2.h),)\n"
+        f"$(error Cannot find PasswordHasher)\nendif\n{RULES}"
+    )
+    _, data = fixed(write_files(folder, MAIN | {"Makefile": makefile}))
+    assert data["packages"] == {"apt": ["libargon2-dev"]}
+
+
 def test_a_package_that_changes_nothing_is_taken_back(folder):
     makefile = f"OPTIONAL := $(shell command -v gperf)\n$(error It is Tuesday)\n{RULES}"
     result, data = fixed(write_files(folder, MAIN | {"Makefile": makefile}), status=1)
