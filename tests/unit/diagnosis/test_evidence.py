@@ -154,6 +154,8 @@ def test_with_no_evidence_there_is_the_line_and_no_cause(first, log):
         "cudaGetDeviceCount returned 100",
         "cuInit(0) failed: CUDA_ERROR_STUB_LIBRARY",
         "what():  parallel_for failed: cudaErrorNoDevice",
+        'CUDA error at solve.cu:117 code=34 "cudaSetDevice(0)"',
+        "cudaMalloc failed in solve.cu with status 35",
         "RuntimeError: Found no NVIDIA driver on your system.",
         "AssertionError: Torch not compiled with CUDA enabled",
         "RuntimeError: Unknown backend: 'gpu' requested, but no platforms are present.",
@@ -166,7 +168,14 @@ def test_a_missing_gpu_is_known_in_each_librarys_words(message):
 
 
 @pytest.mark.parametrize(
-    "message", ["", "CUDA error 350", "CUDA error: out of memory", "expected 35, got 100"]
+    "message",
+    [
+        "",
+        "CUDA error 350",
+        "CUDA error: out of memory",
+        "expected 35, got 100",
+        "CUDA error at solve.cu:34 code=2",
+    ],
 )
 def test_other_failures_do_not_speak_of_a_missing_gpu(message):
     assert not speaks_of_missing_gpu(message)

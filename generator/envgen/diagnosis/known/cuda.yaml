@@ -126,6 +126,7 @@ cuda-stub-loaded:
     - "{_:\\b(?:CUDA_ERROR_STUB_LIBRARY|cudaErrorStubLibrary)}"
     - "{_:(?i:\\bcuda ?(?:runtime |driver )?(?:error|failure)(?: code)?)[: =#(]+34\\b}"
     # The stub cannot name its own code, which is 34, or -1 in CUDA 10.
+    - "{_:(?i:\\bcuda)}…{_:(?i:\\b(?:code|status)) ?[:=]? ?34\\b}"
     - "[{_:34|-1}] Call to cuInit results in"
     - "{_:\\b}cuInit{_:(?:\\(0\\))?(?: failed| returned)?(?: with)?(?: error| code)*[: =]+(?:UNKNOWN ERROR \\(|CUresult\\()?(?:34|-1)\\b}"
   cause: The program loaded CUDA's stub library in place of a real driver.
@@ -143,6 +144,7 @@ cuda-no-gpu:
     - "{_:libcuda\\.so(?:\\.1)?|libnvidia-ml\\.so\\.1}: cannot open shared object file"
     - "{_:\\b(?:cudaErrorNoDevice|cudaErrorInsufficientDriver|CUDA_ERROR_NO_DEVICE)\\b}"
     - "{_:(?i:\\b(?:cuda ?(?:runtime |driver )?(?:error|failure)(?: code)?|(?:cudaGetDeviceCount|cuInit)(?:\\(0?\\))? (?:returned|failed with)(?: error)?))[: =#(]+(?:35|100)\\b}"
+    - "{_:(?i:\\bcuda)}…{_:(?i:\\b(?:code|status)) ?[:=]? ?(?:35|100)\\b}"
     - No CUDA GPUs are available
     - Attempting to deserialize object on a CUDA device but
     - CUDA driver library cannot be found
