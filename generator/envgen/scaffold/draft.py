@@ -215,8 +215,14 @@ def _pin_versions(scan: ProjectScan, choices: _Choices) -> list[str]:
         elif usual and usual[0] == _USUAL_VERSIONS[axis][0]:
             choices.axes[axis] = ("any", why)
         else:
-            choices.axes[axis] = (usual[0] if usual else fitting[-1], why)
+            choices.axes[axis] = (usual[0] if usual else _nearest_to_usual(axis, fitting), why)
     return notes
+
+
+def _nearest_to_usual(axis: str, fitting: Sequence[str]) -> str:
+    """Choose the least move. The newest Python has the fewest wheels."""
+    usual = version_key(_USUAL_VERSIONS.get(axis, fitting)[-1])
+    return next((each for each in fitting if version_key(each) >= usual), fitting[-1])
 
 
 def _named_version(bounds: SpecifierSet) -> str:
