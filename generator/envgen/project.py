@@ -53,6 +53,7 @@ class Project:
     tests_only_compile: bool = False  # or lint, so they need start nothing that was built
     needs_gpu: tuple[str, ...] = ()  # tests that run only under --gpus; * stands for any text
     force_cuda_arch: bool = False  # nvcc gets the environment's architectures, not the build's
+    force_cuda_headers: bool = False  # the toolkit's CUB and Thrust come before the build's
     build_dir: str = "build"  # from the source, like the globs above
     network: tuple[str, ...] = DEFAULT_NETWORK
     timeout: float | None = None  # seconds, for each step

@@ -99,6 +99,10 @@ PROJECT = Record(
             _FLAG,
             "Give nvcc the environment's GPU architectures in place of those that the build names.",
         ),
+        "force_cuda_headers": (
+            _FLAG,
+            "Put the toolkit's CUB and Thrust before any copy on the build's include path.",
+        ),
         "junit": (_PATHS, "Globs of the JUnit reports that the test commands write."),
         "artifacts": (_PATHS, "Globs of the files to copy to .envgen/artifacts/NAME/."),
         "optional_artifacts": (_PATHS, "Globs of more such files, which a run may lack."),

@@ -12,7 +12,7 @@ OPTIONS = ("project", "options")
 SYSTEM = ("project", "system")
 DIRECTORY = ("project", "directory")
 TEST = ("project", "test")
-FORCE_CUDA_ARCH = ("project", "force_cuda_arch")
+SWITCHES = (("project", "force_cuda_arch"), ("project", "force_cuda_headers"))
 
 _LISTS = (
     *(("packages", solver) for solver in ("apt", "target", "conda", "pip")),
@@ -142,7 +142,7 @@ class Constraints:
             return "`env` sets it" if keys[1] in self.variables else None
         if keys == ("packages", "pip_before"):
             return "`packages` has its own pip_before" if self.pip_before else None
-        if keys in _LISTS or keys in (("project", "shm_size"), FORCE_CUDA_ARCH):
+        if keys in _LISTS or keys in (("project", "shm_size"), *SWITCHES):
             return None
         return f"--fix leaves `{'.'.join(keys)}` alone"
 

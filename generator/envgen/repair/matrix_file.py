@@ -19,7 +19,7 @@ from envgen.errors import InputError
 from envgen.matrix.asks import asked_by
 from envgen.matrix.definition import read
 from envgen.model import ExpandedMatrix, Selection, Toolchain, Use
-from envgen.repair.changes import FORCE_CUDA_ARCH, Change
+from envgen.repair.changes import SWITCHES, Change
 from envgen.repair.stamp import unedited_draft
 from envgen.util.patterns import matches
 from envgen.util.text import listing, quote
@@ -187,7 +187,7 @@ def written(text: str, below: Keys, change: Change) -> str:
     keys, reason = (*below, *change.keys), change.reason
     if change.appends:
         return editing.append(text, keys, change.value, reason)
-    if change.keys == FORCE_CUDA_ARCH:
+    if change.keys in SWITCHES:
         return editing.assign(text, keys, change.value == "true", reason)
     value = change.value if isinstance(change.value, str) else list(change.value)
     return editing.assign(text, keys, value[0] if len(value) == 1 else value, reason)

@@ -16,7 +16,7 @@ from envgen.repair.changes import TEST, Change, changes_of
 from envgen.repair.matrix_file import written
 
 _VARIANT = "suite"
-_ONLY_FOR_GPUS = ("cuda_libs", "needs_gpu", "gpu_test", "force_cuda_arch")
+_ONLY_FOR_GPUS = ("cuda_libs", "needs_gpu", "gpu_test", "force_cuda_arch", "force_cuda_headers")
 _NATIVE_TESTS = (".c", ".cc", ".cpp", ".cxx")
 
 

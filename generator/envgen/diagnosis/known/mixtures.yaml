@@ -146,6 +146,10 @@ two-copies-of-cub:
   messages: [The version of CUB in your include path is not compatible with this release of Thrust]
   cause: The project's own copy of CUB meets the toolkit's Thrust, and their versions differ.
   fix: Drop that copy, since CUDA 11 and later have CUB, or define THRUST_IGNORE_CUB_VERSION_CHECK.
+  cases:
+    - when: {cuda: any}
+      fix: Drop that copy, since CUDA 11 and later have CUB, or set `project.force_cuda_headers`.
+      remedy: {project: {force_cuda_headers: "true"}}
 cuda-library-version:
   kind: missing-library
   messages:

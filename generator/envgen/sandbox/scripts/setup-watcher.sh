@@ -77,6 +77,12 @@ for directory in /usr/*-linux-*/lib; do # for a project that runs qemu itself
 done
 echo "$libraries/\$LIB/watch.so $others" >/etc/ld.so.preload
 
+# The compiler would ignore a -I of the toolkit's own directory, where that is a system directory.
+mkdir -p /envgen/watcher/toolkit
+for headers in "${CUDA_HOME:-/usr/local/cuda}"/include/{,cccl/}{cub,thrust}; do
+  [ ! -d "$headers" ] || ln -sf "$headers" /envgen/watcher/toolkit
+done
+
 # The environment's compilers may be scripts, so each is asked which program it runs.
 program_of() {
   ENVGEN_NAME_PROGRAM=1 "$1" 2>/dev/null </dev/null || true

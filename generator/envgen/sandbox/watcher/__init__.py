@@ -65,6 +65,8 @@ def _axis_flags(job: Job) -> Iterator[Setting]:
         architectures = architectures or ";".join(_native_architectures(job))
         yield "forces-arch", "yes"
     yield from _architecture_flags(architectures)
+    if job.project.force_cuda_headers:
+        yield "first-include", "/envgen/watcher/toolkit"  # which setup-watcher.sh fills
 
 
 def native_variables(job: Job) -> dict[str, str]:

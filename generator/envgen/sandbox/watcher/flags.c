@@ -114,6 +114,9 @@ void apply_axes(Command *command, List settings, int is_host_compiler) {
   if (!command->is_nvcc) keep_run_path(command, first_of(settings, "run-path"));
   List flags = command->is_nvcc ? flags_for_nvcc(command, settings)
                                 : flags_for_driver(command, settings, is_host_compiler);
+  if (command->has_cxx || command->has_cuda) {
+    EACH(directory, values_of(settings, "first-include")) add(&flags, format("-I%s", directory));
+  }
   if (!flags.count) return;
   List argv = {0};
   add(&argv, command->argv.items[0]);
