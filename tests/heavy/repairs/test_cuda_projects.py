@@ -369,3 +369,34 @@ def test_variables_that_have_no_default_get_the_values_for_cuda(folder):
     result, data = fixed(write_files(folder, files))
     assert data["project"]["options"] == ["-DFLAVOUR=cuda", "-DGPU_ARCH=sm_75"]
     assert result["status"] == "passed"
+
+
+def test_a_switch_whose_cuda_sources_only_a_script_names(folder):
+    makefile = "all:\n\t$(CXX) host.cpp -o host\nifeq ($(WITH_CUDA),1)\n\tsh kernels.sh\nendif\n"
+    files = {"Makefile": makefile, "kernels.sh": "nvcc *.cu -o a\n", "a.cu": KERNEL}
+    result, data = fixed(write_files(folder, files | {"host.cpp": HOST}))
+    assert data["project"] == {"options": ["WITH_CUDA=1"]} and "nvcc" in result["tested"]
+
+
+def test_the_toolkits_cub_comes_before_an_old_copy(folder):
+    files = {
+        "Makefile": "a: a.cu\n\tnvcc -Iold a.cu -o a\ncheck: a\n\t./a",
+        "a.cu": "#include <thrust/system/cuda/config.h>\n" + KERNEL,
+        "old/cub/version.cuh": "#define CUB_VERSION 100800\n",
+    }
+    result, data = fixed(lay_out(folder, files, matrix=CUDA))
+    assert (result["status"], data["project"]) == ("passed", {"force_cuda_headers": "true"})
+
+
+def test_a_switch_that_cmake_reads_from_the_environment(folder):
+    script = """
+        add_executable(host host.cpp)
+        add_test(host host)
+        if("$ENV{P_CUDA}" STREQUAL "yes")
+          enable_language(CUDA)
+          add_library(kernels a.cu)
+        endif()
+    """
+    files = {"CMakeLists.txt": HEAD + script, "a.cu": KERNEL, "host.cpp": HOST}
+    result, data = fixed(write_files(folder, files))
+    assert data["env"] == {"P_CUDA": "yes"} and "nvcc" in result["tested"]

@@ -36,6 +36,17 @@ PROJECTS = {
         },
         {"project": {"build_targets": ["all", "a"]}},
     ),
+    "CTest discovers the cases of what the default build leaves out": (
+        {
+            "CMakeLists.txt": CMAKE + "enable_language(CXX)\nenable_testing()\n"
+            "find_package(GTest REQUIRED)\nadd_executable(a EXCLUDE_FROM_ALL a.cpp)\n"
+            "target_link_libraries(a GTest::gtest_main)\n"
+            "include(GoogleTest)\ngtest_discover_tests(a)",
+            "a.cpp": "#include <gtest/gtest.h>\nTEST(A, B) {}\n",
+            "envgen.yaml": "matrix: {googletest: any}",
+        },
+        {"project": {"build_targets": ["all", "a"]}},
+    ),
     "a framework that a quiet search misses": (
         {
             "CMakeLists.txt": CMAKE + "find_package(cmocka QUIET)\nif(cmocka_FOUND)\n"
@@ -307,6 +318,17 @@ def test_a_committed_configure_is_made_again_if_its_automake_is_not_installed(fo
         ["sed", "-i", "s/^am__api_version=.*/am__api_version='1.9'/", "configure"], cwd=folder
     )
     (folder / "configure.ac").touch()
+    assert envgen_json("test", cwd=folder)["results"][0]["tests"]["passed"] == 1
+
+
+def test_a_committed_configure_stays_outside_maintainer_mode(folder):
+    script = AUTOMAKE["configure.ac"].replace("AC_PROG_CC", "AM_MAINTAINER_MODE\nAC_PROG_CC")
+    envgen("init", cwd=write_files(folder, AUTOMAKE | {"configure.ac": script}))
+    envgen("run", "--", "bash", "autogen.sh", cwd=folder)
+    subprocess.run(
+        ["sed", "-i", "s/^am__api_version=.*/am__api_version='1.9'/", "configure"], cwd=folder
+    )
+    write_files(folder, {"configure.ac": f"{script}AC_ONLY_ITS_MAINTAINERS_HAVE\n"})
     assert envgen_json("test", cwd=folder)["results"][0]["tests"]["passed"] == 1
 
 

@@ -7,7 +7,13 @@ from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from envgen.buildsystems.base import BUILD, JOBS, BuildSystem, Commands, Subset
-from envgen.buildsystems.cmake import bundled_warnings, missing_tests, refusals, searches
+from envgen.buildsystems.cmake import (
+    bundled_warnings,
+    environment,
+    missing_tests,
+    refusals,
+    searches,
+)
 from envgen.buildsystems.cmake.switches import Experiments, as_options
 from envgen.buildsystems.cmake.trace import trace
 from envgen.buildsystems.names import builds_docs
@@ -98,6 +104,7 @@ class CMake(BuildSystem):
         for settings in Experiments(tree, tree.project.own_build_dir).cuda():
             options = as_options(settings)
             yield suggest_cuda(" ".join(options), {"project": {"options": options}})
+        yield from environment.ways_to_cuda(tree)
 
     def test_commands(self, tree: BuiltTree) -> Mapping[str, Sequence[str]]:
         listed = tree.ask_json(f"cd {BUILD} && ctest --show-only=json-v1 2>/dev/null")
@@ -122,7 +129,9 @@ class CMake(BuildSystem):
     def absent_programs(self, cases: Sequence[Case]) -> list[str]:
         messages = "\n".join(case.message for case in cases if case.status == "failed")
         paths = re.findall(r"Unable to find executable: (\S+)", messages)
-        return list(dict.fromkeys(PurePosixPath(path).name for path in paths))
+        # The modules that discover tests register this in place of a target that was not built.
+        names = (PurePosixPath(path).name.partition("_NOT_BUILT")[0] for path in paths)
+        return list(dict.fromkeys(names))
 
     def way_to_build(self, tree: BuiltTree, programs: Collection[str]) -> Suggestion | None:
         return missing_tests.way_to_build(tree, programs)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import cache
 
 from envgen.buildsystems import names
 from envgen.buildsystems.make.database import (
@@ -26,30 +27,36 @@ _MOST_TRIALS = 12
 
 
 def ways_to_cuda(tree: BuiltTree) -> Iterator[Suggestion]:
-    """Try each setting and target that is named for CUDA in a dry run."""
+    """Try each setting and target that is named for CUDA in a dry run.
 
-    def cuda_sources(*arguments: str) -> set[str]:
-        printed = ask_make(
-            tree, "--dry-run", "--always-make", "-k", "--print-directory", *arguments
-        )
-        return {name for name in sources_in(tree, planned_by(printed)) if name.endswith(".cu")}
+    A dry run cannot see into a recipe's scripts. So a setting that only changes what it prints is
+    offered last, and a build must show what it does.
+    """
+
+    @cache
+    def dry_run(*arguments: str) -> str:
+        return ask_make(tree, "--dry-run", "--always-make", "-k", "--print-directory", *arguments)
+
+    def adds_cuda(*arguments: str) -> bool:
+        before, after = (sources_in(tree, planned_by(dry_run(*each))) for each in ((), arguments))
+        return any(name.endswith(".cu") for name in after - before)
 
     database = read_database(tree)
-    before = cuda_sources()
-    for setting in list(dict.fromkeys(_settings(tree, database)))[:_MOST_TRIALS]:
-        if cuda_sources(setting) - before:
-            yield suggest_cuda(setting, {"project": {"options": [setting]}})
-            return
-    if (paths := toolkit_settings(tree, database)) and cuda_sources(*paths) - before:
+    settings = list(dict.fromkeys(_settings(tree, database)))[:_MOST_TRIALS]
+    if setting := next(filter(adds_cuda, settings), None):
+        yield suggest_cuda(setting, {"project": {"options": [setting]}})
+        return
+    if (paths := toolkit_settings(tree, database)) and adds_cuda(*paths):
         yield suggest_cuda(" ".join(paths), {"project": {"options": paths}})
         return
-    default = _default_goal(database)
-    for target in sorted(filter(names.switches_cuda, rules_in(database)), key=len)[:_MOST_TRIALS]:
-        if cuda_sources(target) - before:
-            yield suggest_cuda(
-                f"the target {target}", {"project": {"build_targets": [*default, target]}}
-            )
-            return
+    targets = sorted(filter(names.switches_cuda, rules_in(database)), key=len)[:_MOST_TRIALS]
+    if target := next(filter(adds_cuda, targets), None):
+        remedy = {"project": {"build_targets": [*_default_goal(database), target]}}
+        yield suggest_cuda(f"the target {target}", remedy)
+        return
+    for setting in settings:
+        if dry_run(setting) != dry_run():
+            yield suggest_cuda(setting, {"project": {"options": [setting]}})
 
 
 def way_to_all(tree: BuiltTree, compiled: Collection[str]) -> Suggestion | None:

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from envgen.buildsystems.base import BUILD, TEST_JOBS, BuildSystem, Commands, Needs, Subset
-from envgen.buildsystems.names import is_example
+from envgen.buildsystems.names import is_benchmark, is_example
 from envgen.buildsystems.python import package
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion
 from envgen.buildsystems.survey import Survey
@@ -118,6 +118,7 @@ class Python(BuildSystem):
         project = tree.project
         paths = [project.from_directory(name) for name in test_files if name.endswith(".py")]
         names = sorted({PurePosixPath(path).name for path in paths})
+        names = [name for name in names if not is_benchmark(name)]
         arguments, cause = [], ""
         if unusual := [name for name in names if not _PYTEST_FILE.fullmatch(name)]:
             arguments += ["-o", " ".join(["python_files=test_*.py", "*_test.py", *unusual])]

@@ -6,6 +6,7 @@ from typing import Any
 
 from envgen.buildsystems import names
 from envgen.buildsystems.base import BUILD
+from envgen.buildsystems.cmake import environment
 from envgen.buildsystems.cmake.switches import Experiments, as_options
 from envgen.buildsystems.python.package import package_in
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion, suggest_cuda
@@ -48,3 +49,4 @@ def ways_to_cuda(tree: BuiltTree) -> Iterator[Suggestion]:
         for settings in Experiments(tree, build_dir).cuda():
             options = as_options(settings)
             yield suggest_cuda(" ".join(options), {"project": {"options": options}})
+    yield from environment.ways_to_cuda(tree)
