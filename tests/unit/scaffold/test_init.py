@@ -26,7 +26,9 @@ def drafted(tmp_path):
     return of
 
 
-@pytest.mark.parametrize(("wanted", "python"), [(">=3.8", "any"), (">=3.8,<3.11", "3.10")])
+@pytest.mark.parametrize(
+    ("wanted", "python"), [(">=3.8", "any"), (">=3.8,<3.11", "3.10"), (">=3.12", "3.12")]
+)
 def test_python(drafted, wanted, python):
     files = {
         "pyproject.toml": f'[project]\nname = "demo"\nrequires-python = "{wanted}"\n',
