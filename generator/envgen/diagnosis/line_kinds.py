@@ -127,7 +127,7 @@ _FORMS = {
         r"\S+\.p(?:yx|xd|xi):\d+:\d+: ",
     ),
     LineKind.EXCEPTION: (
-        r"(?:[\w.]*(?:Error|Exception)|[a-z][\w.]+\.[A-Z]\w+)(?::|$)(?<!^Error:)",
+        r"(?:[\w.]*(?:Error|Exception)|[a-z]\w+(?:\.\w+)*\.[A-Z]\w+)(?::|$)(?<!^Error:)",
     ),
     LineKind.ERROR: (
         r".*?(?<![\w/.-])(?:error|Error|ERROR|fatal|FATAL|Fatal)\b(?:\]| ?:| in | while |!)",

@@ -31,6 +31,8 @@ _PREFIX = re.compile(
 _COMPLAINT = re.compile(
     r"rror[: ]|ERROR|FAIL|atal|\*\*\*|not found|ndefined |Traceback|ssert|No space|Killed"
 )
+# A program that dies may not have ended its line.
+_MAKE_IN_MID_LINE = re.compile(r"(?<=[.:])(?=make(?:\[\d+\])?: \*\*\* )")
 _PHASE = re.compile(r"(?m)^(?:\$ |== |-- Build files have|Test project |Successfully ).*")
 
 
@@ -53,6 +55,7 @@ def read_lines(log: Path) -> list[str]:
     lines, blanks = [], 0
     # configure does not end a check's line when it gives up in the middle of the check.
     text = _PREFIX.sub("", text).replace("... configure: error:", "...\nconfigure: error:")
+    text = _MAKE_IN_MID_LINE.sub("\n", text)
     for line in text.split("\n"):
         line = _narrowed(line).rstrip()
         blanks = 0 if line else blanks + 1

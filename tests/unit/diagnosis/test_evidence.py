@@ -179,3 +179,8 @@ def test_a_missing_gpu_is_known_in_each_librarys_words(message):
 )
 def test_other_failures_do_not_speak_of_a_missing_gpu(message):
     assert not speaks_of_missing_gpu(message)
+
+
+def test_makes_error_is_found_after_a_line_that_a_program_did_not_end(first):
+    found = first("sum....PASS\nproduct....make[1]: *** [Makefile:8: check] Aborted\n")
+    assert "product" in found.evidence and "PASS" not in found.evidence
