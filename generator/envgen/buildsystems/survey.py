@@ -70,7 +70,17 @@ def _header_listings(commands: Sequence[PlannedCommand]) -> Iterator[str]:
             and "nvcc" not in kept[0]
             and any(PurePosixPath(w).suffix in _SOURCES for w in kept)
         ):
-            yield f"cd {shlex.quote(command.directory)} && {shlex.join(kept)} -M -MG"
+            # The build may first fill an include directory of its own, as with a download.
+            checks = "".join(f" && test -d {shlex.quote(each)}" for each in _made_later(command))
+            yield f"cd {shlex.quote(command.directory)}{checks} && {shlex.join(kept)} -M -MG"
+
+
+def _made_later(command: PlannedCommand) -> Iterator[str]:
+    """List the include directories that lie below the directory where a command runs."""
+    for word in command.words:
+        path = word.removeprefix("-I")
+        if path.startswith(f"{command.directory}/") and path.endswith("/include"):
+            yield path
 
 
 def words_of(command: str) -> list[str]:

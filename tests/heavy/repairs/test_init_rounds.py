@@ -102,6 +102,13 @@ def test_all_that_cmake_lacks_is_gathered_and_what_it_never_reaches_is_not(folde
     assert "  # opencv: [none, any]" in (folder / "envgen.yaml").read_text()
 
 
+def test_a_header_that_the_build_will_fetch_adds_no_package(folder):
+    script = "add_executable(a a.c)\n"
+    script += "target_include_directories(a PUBLIC ${CMAKE_BINARY_DIR}/x/include)"
+    data, _ = drafted(folder, {"CMakeLists.txt": HEAD + script, "a.c": "#include <sqlite3.h>\n"})
+    assert "packages" not in data
+
+
 def test_a_need_of_gigabytes_is_written_down_and_not_installed(folder):
     files = {"setup.py": "import torch\n", "csrc/op.cu": ""}
     data, said = drafted(folder, files)
