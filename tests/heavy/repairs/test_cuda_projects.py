@@ -400,3 +400,12 @@ def test_a_switch_that_cmake_reads_from_the_environment(folder):
     files = {"CMakeLists.txt": HEAD + script, "a.cu": KERNEL, "host.cpp": HOST}
     result, data = fixed(write_files(folder, files))
     assert data["env"] == {"P_CUDA": "yes"} and "nvcc" in result["tested"]
+
+
+def test_the_helpers_of_cudas_samples_are_installed(folder):
+    files = {
+        "Makefile": "a: a.cu\n\tnvcc a.cu -o a\ncheck: a\n\t./a",
+        "a.cu": "#include <helper_timer.h>\n" + KERNEL,
+    }
+    result, data = fixed(lay_out(folder, files, matrix=CUDA))
+    assert (result["status"], data["packages"]) == ("passed", {"apt": ["nvidia-cuda-samples"]})

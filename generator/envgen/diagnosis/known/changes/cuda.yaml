@@ -129,13 +129,22 @@ cuda-graph-signatures:
   fix: Pass nullptr for it where CUDART_VERSION is 13000 or more.
 cuda-samples-headers:
   kind: missing-library
-  removed: {headers: 'helper_(?:cuda|functions|math|timer|string)\.h cutil(?:_inline|_math)?\.h'}
+  removed: {headers: 'helper_(?:cuda|functions|math|timer|string|image)\.h'}
+  remedy:
+    packages: {apt: [nvidia-cuda-samples]}
+    env: {CPATH: /usr/share/doc/nvidia-cuda-toolkit/examples/Common}
   cause: >-
     {name} belongs to CUDA's samples, which are not on the include path. The toolkit has held none
     since 11.6.
   fix: >-
-    Fetch NVIDIA's cuda-samples in `project.setup`, and add its Common directory to the include
-    path.
+    Add nvidia-cuda-samples to `packages.apt`, and set CPATH under `env` to
+    /usr/share/doc/nvidia-cuda-toolkit/examples/Common. Elsewhere, fetch NVIDIA's cuda-samples, and
+    add its Common directory to the include path.
+cuda-sdk-headers:
+  kind: missing-library
+  removed: {headers: 'cutil(?:_inline|_math)?\.h'}
+  cause: "{name} belonged to the samples of CUDA 4 and before, and no later release has it."
+  fix: Use helper_cuda.h and helper_math.h, which replaced it in CUDA's samples.
 cuda-flag-missing:
   messages:
     - "{_:error: __host__ or __device__ annotation on lambda requires} {flag:--[\\w-]+}"
