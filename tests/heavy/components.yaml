@@ -32,7 +32,7 @@ include:
   - {name: pip, python: any, pytorch: 1.13.1@pip}
   - {name: nccl, cuda: 12.4, nccl: any, cutensor: any}
   - {name: clang-cuda, compiler: clang-16, cuda: 12.4, cuda_compiler: clang}
-  - {name: clang-15, compiler: clang-15}
+  - {name: clang-15, compiler: clang-15, sh: bash}
   - {name: icx, compiler: icx-2025, sanitizer: address}
   - {name: free-threaded, python: 3.13t, packages: {pip: [numpy]}}
   - {name: newest-python, python: 3.15}

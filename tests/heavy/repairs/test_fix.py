@@ -47,6 +47,14 @@ PROJECTS = {
         },
         {"project": {"build_targets": ["all", "a"]}},
     ),
+    "a script that is written for bash": (
+        {
+            "Makefile": "a: a.c\ncheck: a\n\t[[ -x a ]] && ./a\n",
+            "a.c": MAIN,
+            "envgen.yaml": "matrix: {}",
+        },
+        {"matrix": {"sh": "bash"}},
+    ),
     "a framework that a quiet search misses": (
         {
             "CMakeLists.txt": CMAKE + "find_package(cmocka QUIET)\nif(cmocka_FOUND)\n"

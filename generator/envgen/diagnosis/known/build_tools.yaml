@@ -117,3 +117,10 @@ cmake-target-twice:
   messages: ["cannot create {_:(?:imported |ALIAS )?}target '{name}' because another target with the same name already exists"]
   cause: Two parts of the build, such as two copies of one dependency, define the target {name}.
   fix: Add that dependency once, under `if(NOT TARGET {name})`.
+script-needs-bash:
+  remedy: {matrix: {sh: bash}}
+  messages:
+    - ': {_:\d+}: {_:Syntax error: |Bad substitution|set: Illegal option -o pipefail}'
+    - ': {_:\d+}: {_:\[\[|source|pushd|declare|shopt|let|function}: not found'
+  cause: A script is run by dash, which does not understand it. It may be written for bash.
+  fix: "Start the script with `#!/bin/bash`, or set `sh: bash` under `matrix` in envgen.yaml."

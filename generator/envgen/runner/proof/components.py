@@ -14,9 +14,9 @@ from envgen.runner.proof.ownership import owned_files
 from envgen.runner.proof.usage import Evidence, Usage
 from envgen.util.text import counted
 
-# These are judged by how the sources were compiled, or by the wheel's tag.
+# These are judged by how the sources were compiled, by the wheel's tag, or by the image's check.
 _NOT_BY_FILES = frozenset(
-    ("compiler", "target", "stdlib", "sanitizer", "glibc", "cuda", "cuda_compiler")
+    ("compiler", "target", "stdlib", "sanitizer", "glibc", "cuda", "cuda_compiler", "sh")
 )
 _MOST_SHOWN = 3
 _MOST_RESOLVED = 200
