@@ -1,5 +1,6 @@
 """Compares how much of the project's own code two outcomes reached. Pure."""
 
+import re
 from collections.abc import Set
 from dataclasses import replace
 
@@ -14,6 +15,8 @@ from envgen.repair.outcomes import (
     tests_run,
 )
 from envgen.runner.gpu_tests import SET_ASIDE, matches_any
+
+_OWN_PROGRAM_ABSENT = re.compile(r"(?m): \.\.?/\S+: (not found|No such file or directory)$")
 
 
 def reaches_more(after: Outcome, before: Outcome) -> bool:
@@ -55,6 +58,14 @@ def is_for_another_machine(outcome: Outcome) -> bool:
     """Tell whether a script stopped at what only its CI has, before it started any test."""
     kinds = [finding.kind for finding in findings_of(outcome)[:1]]
     return kinds == ["machine"] and not _reach(outcome).started and not tests_run(outcome)
+
+
+def lacked_its_programs(after: Outcome, before: Outcome) -> bool:
+    """Tell whether a test command only failed to find what some other command would build."""
+    is_idle = not _reach(after).started and _reach(after).compiled == _reach(before).compiled
+    if not (is_idle and has_failed(after) and not tests_run(after)):
+        return False
+    return any(_OWN_PROGRAM_ABSENT.search(each.evidence) for each in findings_of(after)[:1])
 
 
 def no_longer_started(after: Outcome, before: Outcome) -> set[str]:

@@ -12,6 +12,7 @@ from envgen.repair.coverage import (
     hides_broken_source,
     hides_failed_test,
     is_for_another_machine,
+    lacked_its_programs,
     leaves_the_code_unused,
     no_longer_started,
     reaches_more,
@@ -193,8 +194,10 @@ def _evades(
         return True
     if guess.lead == "gpu-tests":  # the one kind of failure that may be set aside
         return False
-    if any(each.keys == TEST for each in guess.changes) and _is_idle(after, before):
-        return True
+    if any(each.keys == TEST for each in guess.changes):
+        is_target = guess.lead not in _COMMANDS  # a script's next directory may have them
+        if _is_idle(after, before) or (is_target and lacked_its_programs(after, before)):
+            return True
     if guess.lead == "cuda-switch" and not (isinstance(before, Result) and before.exit_status):
         return False  # no step had failed, and CUDA sources may take the place of others
     for failure in filter(has_failed, (before, *failures)):

@@ -206,3 +206,13 @@ def test_a_sample_that_cannot_be_imported_does_not_stop_the_tests(folder):
     }
     data = fixed(write_files(folder, files))
     assert data["env"] == {"PYTEST_ADDOPTS": "--ignore=samples/test_speed.py"}
+
+
+def test_a_target_that_only_runs_what_another_makefile_builds_is_passed_over(folder):
+    files = {
+        "Makefile": "a.o: a.c\nrun-tests:\n\t./bin/test-a\n",
+        "a.c": "int a;\n",
+        "tests/Makefile": "all: test_a\n",
+        "tests/test_a.c": "int main(void) { return 0; }\n",
+    }
+    assert fixed(write_files(folder, files))["project"]["test"] == "tests/test_a"
