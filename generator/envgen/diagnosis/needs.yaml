@@ -328,15 +328,28 @@ xz: {apt: xz-utils, program: xz}
 yasm: {apt: yasm, program: yasm}
 zip-program: {apt: zip, program: zip}
 
-# Python modules whose package has another name, or that build files ask for
+# Python modules that build files ask for, or whose name on PyPI the other registries do not tell
 
+cvxpy: {pip: cvxpy, module: cvxpy}
 cython: {pip: cython, program: cython, module: cython}
+dm-tree: {pip: dm-tree, module: tree}
+expecttest: {pip: expecttest, module: expecttest}
+hydra-core: {pip: hydra-core, module: hydra}
+jaxlib: {pip: jaxlib, module: jaxlib}
 numpy: {pip: numpy, header: numpy/*, module: numpy}
+onnxruntime: {pip: onnxruntime, module: onnxruntime}
 opencv-python: {pip: opencv-python-headless, module: cv2}
 pillow: {pip: pillow, module: PIL}
+pyarrow: {pip: pyarrow, module: pyarrow}
 pytest: {pip: pytest, program: pytest, module: pytest}
+python-ninja: {pip: ninja, module: ninja}
 python-protobuf: {pip: protobuf, module: google}
 pyyaml: {pip: pyyaml, module: yaml}
+rdkit: {pip: rdkit, module: rdkit}
+ruamel-yaml: {pip: ruamel.yaml, module: ruamel}
 scikit-learn: {pip: scikit-learn, module: sklearn}
 setuptools: {pip: setuptools, module: setuptools pkg_resources distutils}
+python-tensorflow: {pip: tensorflow, module: tensorflow, large: true}
+python-triton: {pip: triton, module: triton, large: true}
+python-vtk: {pip: vtk, module: vtk vtkmodules, large: true}
 imagemagick: {apt: imagemagick, program: compare composite convert identify mogrify montage}

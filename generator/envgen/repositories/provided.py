@@ -15,7 +15,7 @@ _ENTRY = re.compile(
       | src/(?P<source>\S+\.(?:c|cc|cpp|cxx))
       | share/aclocal/(?P<macro>[^/\s]+)\.m4
       | (?:lib/{_TRIPLET}|share/)perl5?/(?:[\d.]+/)?(?P<perl>\S+\.pm)
-      | {_PYTHON}(?P<pypi>[\w.]+?)(?:-\d[^/\s]*)?\.(?:egg|dist)-info
+      | {_PYTHON}(?P<pypi>[\w.]+?)(?:\._\w+)?(?:-\d[^/\s]*)?\.(?:egg|dist)-info
         (?:/PKG-INFO|/METADATA)?
       | {_PYTHON}(?P<module>\w+)(?:/__init__\.py|\.py|\.cpython\S+)
     )\s+(?P<packages>\S+)$""",
