@@ -243,11 +243,11 @@ class GpuTests:
         return self._to_move(commands, [commands[failed], *later])
 
     def _to_move(self, commands: Sequence[str], moved: Sequence[str]) -> Finding:
-        first_line = moved[0].partition("\n")[0]
+        first_lines = ["`" + each.partition("\n")[0][:200] + "`" for each in moved]
         earlier = self._tree.project.commands_of("gpu_test") or ()
         kept = [each for each in commands if each not in moved]
         return _finding(
-            f"`{first_line[:200]}` asked for a GPU, and this run has none.",
+            f"{listing(first_lines, 3)} asked for a GPU, and this run has none.",
             "move it to `project.gpu_test`",
             {"test": kept or "none", "gpu_test": [*earlier, *moved]},
         )
