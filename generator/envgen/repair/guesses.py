@@ -102,11 +102,16 @@ class Guesses:
         for finding in findings_of(outcome):
             if finding.kind in _TO_BEAR_OUT and finding.remedy:
                 yield "suggestion", finding.kind, finding.remedy, finding.cause
+        if does_nothing(outcome) and phase_of(outcome) in (Phase.NO_TESTS, Phase.END):
+            for remedy, reason in self._other_systems(environment, "compiles nothing"):
+                yield "system", "sources-left-out", remedy, reason
         # A build that stops for no known lack may stop for want of nvcc.
         has_remedy = has_failed(outcome) and any(f.remedy for f in findings_of(outcome)[:1])
         if not has_remedy and (move := cuda.proposal(state, index)):
             yield "cuda", None, *move
         if has(outcome, "cuda-not-compiled"):
+            for remedy, reason in self._other_systems(environment, "compiles no CUDA source"):
+                yield "system", "cuda-switch", remedy, reason
             return
         if lacks_tests(outcome):
             for finding in findings_of(outcome):
@@ -135,7 +140,7 @@ class Guesses:
         for remedy, reason in likely:
             yield "toolchain", None, remedy, reason
         if phase_of(outcome) in (Phase.CONFIGURE, Phase.BUILD) and not is_compile_error(outcome):
-            yield from self._other_systems(outcome, environment)
+            yield from self._past_the_tools_error(outcome, environment)
             may_be_a_wrapper = phase_of(outcome) is Phase.BUILD and does_nothing(outcome)
             if environment.project.directory or may_be_a_wrapper:
                 yield from self._other_directories(environment, "The project is built from {}.")
@@ -176,18 +181,21 @@ class Guesses:
                 settings["options"] = []
             yield "system", None, {"project": settings}, reason.format(directory)
 
-    def _other_systems(self, outcome: Outcome, environment: Environment) -> Iterator[_Proposal]:
-        project = environment.project
-        own = buildsystems.detect(project)
-        if own is None:
-            return
+    def _past_the_tools_error(
+        self, outcome: Outcome, environment: Environment
+    ) -> Iterator[_Proposal]:
+        own = buildsystems.detect(environment.project)
         evidence = " ".join(each.evidence for each in findings_of(outcome)[:1])
-        if way := own.way_past_error(evidence):
+        if own and (way := own.way_past_error(evidence)):
             yield "system", None, way.remedy, way.cause
-        for other in buildsystems.present_in(project.top):
-            if other is not own:
-                reason = f"The {own.name} build fails before its tests."
-                yield "system", None, self._system_remedy(environment, other), reason
+        for remedy, reason in self._other_systems(environment, "fails before its tests"):
+            yield "system", None, remedy, reason
+
+    def _other_systems(self, environment: Environment, fault: str) -> Iterator[moves.Move]:
+        own = buildsystems.detect(environment.project)
+        for other in buildsystems.present_in(environment.project.top):
+            if own and other is not own:
+                yield self._system_remedy(environment, other), f"The {own.name} build {fault}."
 
     def _system_remedy(self, environment: Environment, system: BuildSystem) -> Mapping[str, Any]:
         """Switch to another build system, and drop the options of the present one."""

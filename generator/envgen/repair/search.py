@@ -37,6 +37,7 @@ from envgen.repair.trials import State, Trials
 # These may fail only because they are run from the wrong directory, so each directory is tried.
 _COMMANDS: tuple[FindingKind, ...] = ("test-script", "test-program")
 _ALWAYS_ALLOWED: tuple[FindingKind, ...] = ("test-package", "gpu-tests")
+_MAYBE_LACKED = ("looked-for", "done-without")  # findings that no error names
 # These build what failed, where another system may build less.
 _BUILD_FIXES: tuple[Kind, ...] = ("toolchain", "layout")
 
@@ -60,7 +61,9 @@ class _Branch:
             return guess.lead in _ALWAYS_ALLOWED or guess not in self.passed_over
         if guess.kind == "cuda":  # a build may get as far as to need it only with older tools
             return set(kinds) <= {"date", *_BUILD_FIXES}
-        return not kinds if guess.kind == "system" else guess.kind not in kinds
+        if guess.kind == "system":
+            return set(kinds) <= ({"cuda"} if guess.lead == "cuda-switch" else set())
+        return guess.kind not in kinds
 
 
 class Search:
@@ -179,7 +182,7 @@ def _helped(change: Change, state: State, trial: State, for_gpu: Set[str]) -> bo
     asked = {finding.cause for finding in findings_of(before) if finding.remedy}
     if phase_of(after) > phase_of(before) or goes_on:
         return change.reason not in causes
-    if change.reason in (each.cause for each in findings_of(before) if each.id == "looked-for"):
+    if change.reason in (each.cause for each in findings_of(before) if each.id in _MAYBE_LACKED):
         return not shows_same_error(after, before)  # it may have done as well without
     return change.reason not in causes and bool(asked - causes)
 
@@ -194,6 +197,8 @@ def _evades(
         return True
     if guess.lead == "gpu-tests":  # the one kind of failure that may be set aside
         return False
+    if guess.kind == "system" and guess.lead == "cuda-switch":
+        return tests_run(after) < tests_run(before)
     if any(each.keys == TEST for each in guess.changes):
         is_target = guess.lead not in _COMMANDS  # a script's next directory may have them
         if _is_idle(after, before) or (is_target and lacked_its_programs(after, before)):

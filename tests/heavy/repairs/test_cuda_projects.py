@@ -409,3 +409,18 @@ def test_the_helpers_of_cudas_samples_are_installed(folder):
     }
     result, data = fixed(lay_out(folder, files, matrix=CUDA))
     assert (result["status"], data["packages"]) == ("passed", {"apt": ["nvidia-cuda-samples"]})
+
+
+@pytest.mark.parametrize(
+    ("tests", "system", "status"), [("", "make", 0), ("add_test(h h)", None, 1)]
+)
+def test_the_other_build_system_compiles_cuda_unless_tests_would_be_lost(
+    folder, tests, system, status
+):
+    files = {
+        "CMakeLists.txt": f"{HEAD}add_executable(h h.cpp)\n{tests}",
+        "h.cpp": HOST,
+        "a.cu": KERNEL,
+    }
+    lay_out(folder, files | {"Makefile": "a: a.cu h\n\tnvcc a.cu -o a\n"}, matrix=CUDA)
+    assert fixed(folder, status)[1].get("project", {}).get("system") == system

@@ -216,3 +216,10 @@ def test_a_target_that_only_runs_what_another_makefile_builds_is_passed_over(fol
         "tests/test_a.c": "int main(void) { return 0; }\n",
     }
     assert fixed(write_files(folder, files))["project"]["test"] == "tests/test_a"
+
+
+def test_a_build_that_compiles_nothing_gives_way_to_one_that_does(folder):
+    files = {"CMakeLists.txt": "", "Makefile": "a: a.c\n", "a.c": "int main(void) { return 0; }\n"}
+    (result,) = envgen_json("test", "--fix", cwd=write_files(folder, files))["results"]
+    assert "1 file" in result["tested"]
+    assert "system: make" in (folder / "envgen.yaml").read_text()
