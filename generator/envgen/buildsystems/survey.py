@@ -21,6 +21,7 @@ class Dependency:
     required: bool
     origin: str  # the file that asks for it
     is_included: bool = False  # by a source, and not sought by the build system
+    has_own_path: bool = False  # the build system's search does not use the compiler's
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from envgen.progress import Progress
 from envgen.repair import cuda
 from envgen.repair.changes import Change, combined
 from envgen.repair.guesses import Guesses
-from envgen.repair.outcomes import Phase, findings_of, has_failed, phase_of, why
+from envgen.repair.outcomes import Outcome, Phase, findings_of, has_failed, phase_of, why
 from envgen.repair.trials import State, TooLarge, Trials
 from envgen.sandbox.options import RunOptions
 from envgen.util.text import listing
@@ -171,8 +171,14 @@ def _got_further(before: State, after: State) -> bool:
     old, new = before.outcomes[0], after.outcomes[0]
     if phase_of(new) != phase_of(old) or not isinstance(new, Result):
         return phase_of(new) > phase_of(old)
-    first = (replace(findings_of(each)[0], fix="", remedy=None) for each in (old, new))
-    return len(set(first)) > 1
+    return _stop_of(old) != _stop_of(new)
+
+
+def _stop_of(outcome: Outcome) -> list[tuple[str, str]]:
+    """Give the first error, and the first but for downloads, which a build may do without."""
+    findings = findings_of(outcome)
+    others = [each for each in findings if each.id != "download"]
+    return [(each.cause, each.evidence) for each in (*findings[:1], *others[:1])]
 
 
 def _brief(text: str) -> str:

@@ -75,6 +75,9 @@ def _ways_to_reach_more(result: Result, runner: StepRunner, tree: BuiltTree) -> 
             yield way.finding()
     if system and not result.exit_status and (way := system.way_to_more_sources(tree, compiled)):
         yield way.finding()
+    has_remedy = any(each.remedy for each in result.findings)
+    if system and result.step == "test" and result.exit_status and not has_remedy:
+        yield from survey.done_without(system.survey(tree), system_of(runner))
     # Such a build cannot go on past an error, and each round would install PyTorch again.
     if system and system.loads_into_python and _lacks_a_cuda_lib(result):
         yield from survey.cuda_libs_included(tree, compiled, system_of(runner))

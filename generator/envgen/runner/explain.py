@@ -104,7 +104,10 @@ def _also_missing(
 
 def _with_download_problems(findings: list[Finding], problems: Sequence[Finding]) -> list[Finding]:
     """Put failed downloads first, unless the build carried on to an error of another kind."""
-    if not problems or not findings or _AFTER_A_FAILED_DOWNLOAD.search(findings[0].evidence):
+    # No download would have put a program on PATH, if a package has it.
+    lacks_program = any(each.kind == "missing-program" and each.remedy for each in findings[:1])
+    follows = not findings or _AFTER_A_FAILED_DOWNLOAD.search(findings[0].evidence)
+    if follows and not lacks_program:
         return [*problems, *findings]
     return findings + [replace(each, cause=NOTE + each.cause) for each in problems]
 

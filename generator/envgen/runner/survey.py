@@ -52,6 +52,13 @@ def needed_after_all(
     return [replace(each, id="sought") for each in _with_remedies(suspects, system)]
 
 
+def done_without(survey: Survey, system: System) -> list[Finding]:
+    """Name the optional libraries that a build went on without, and that a test may count on."""
+    optional = [each for each in survey.missing if not each.required and _is_library(each)]
+    small = [each for each in _with_remedies(optional, system) if each.id == "sought"]
+    return [replace(each, id="done-without", kind="optional") for each in small]
+
+
 def for_sources_left_out(tree: BuiltTree, compiled: Sequence[str], system: System) -> list[Finding]:
     """Name the libraries without which a build may have passed over some of its own sources."""
     own = [name for name in tree.sources if tree.is_own(name) and not is_example(name)]
@@ -141,6 +148,8 @@ def _with_remedies(dependencies: Sequence[Dependency], system: System) -> Iterat
         verb = "includes" if each.is_included else "requires" if each.required else "looks for"
         cause = f"{each.origin or 'The build'} {verb} {each.name}."
         found = lookups.missing_thing(_lack(cause), each.kind, each.name, system)
+        if each.has_own_path and found.id == "include-path":
+            continue
         if found.remedy not in remedies:
             remedies.append(found.remedy)
             hint = _hint(each)

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from support import envgen_json, write_files
-from support.projects import project_folder
+from support.projects import lay_out, project_folder
 
 folder = pytest.fixture(project_folder)
 
@@ -86,3 +86,16 @@ def test_a_scripts_interpreter_and_a_program_that_an_early_test_runs(folder):
     (write_files(folder, MAIN | files) / "check.sh").chmod(0o755)
     result, data = fixed(folder)
     assert (result["status"], data["packages"]) == ("passed", {"apt": ["zsh", "bzip2"]})
+
+
+@pytest.mark.parametrize(("fault", "status"), [("", 0), ("&& false", 1)])
+def test_an_optional_library_stays_only_if_a_failing_test_needs_it(folder, fault, status):
+    script = f"""
+        cmake_minimum_required(VERSION 3.16)
+        project(p C)
+        find_package(ZLIB)
+        enable_testing()
+        add_test(NAME packs COMMAND sh -c "test ${{ZLIB_FOUND}} = TRUE {fault}")
+    """
+    lay_out(folder, {"CMakeLists.txt": script}, matrix={"compiler": "gcc-12"})
+    assert fixed(folder, status)[1].get("packages") == (None if status else {"apt": ["zlib1g-dev"]})

@@ -1,5 +1,7 @@
 """`envgen init` asks the real build system, in a container, what a project needs."""
 
+import re
+
 import pytest
 import yaml
 
@@ -289,3 +291,48 @@ def test_a_part_that_is_switched_off_leaves_none_of_its_packages(folder):
     data, _ = drafted(folder, {"CMakeLists.txt": f"{HEAD}{script}\n{TEST}"})
     assert data == {"packages": {"apt": ["zlib1g-dev"]}, "project": {"options": ["-DPART=OFF"]}}
     assert "Unheard_Of not found" in (folder / "envgen.yaml").read_text()
+
+
+SEARCHES = """
+    find_path(Z_INCLUDE NAMES zlib.h HINTS /home/me/include NO_DEFAULT_PATH)
+    find_library(Z_LIBRARY NAMES zee z PATHS /home/me/lib NO_DEFAULT_PATH)
+    find_library(Z_SPARE m NO_DEFAULT_PATH)
+"""
+USES = {
+    "its own error": "if(NOT Z_INCLUDE OR NOT Z_LIBRARY)\nmessage(FATAL_ERROR Lost.)\nendif()",
+    "a target": "add_executable(m m.c)\ntarget_include_directories(m PRIVATE ${Z_INCLUDE})\n"
+    "target_link_libraries(m ${Z_LIBRARY})",
+}
+
+
+@pytest.mark.parametrize("use", USES)
+def test_a_search_that_looks_elsewhere_is_told_where_its_files_are(folder, use):
+    script = f"{HEAD}find_package(ZLIB REQUIRED)\n{SEARCHES}{USES[use]}\n{TEST}"
+    data, said = drafted(folder, {"CMakeLists.txt": script, "m.c": MAIN})
+    include, library = data["project"]["options"]
+    assert include == "-DZ_INCLUDE=/usr/include" and "Configuring fails" not in said
+    assert re.fullmatch(r"-DZ_LIBRARY=/usr/lib/\w+-linux-gnu/libz.so", library)
+
+
+def test_a_header_below_the_include_path_is_given_to_the_search_for_it(folder):
+    script = """
+        find_package(Eigen3 REQUIRED)
+        find_path(CORE Eigen/Core)
+        if(NOT CORE)
+          message(FATAL_ERROR Lost.)
+        endif()
+    """
+    data, said = drafted(folder, {"CMakeLists.txt": f"{HEAD}{script}\n{TEST}"})
+    assert data["project"]["options"] == ["-DCORE=/usr/include/eigen3"]
+    assert "env" not in data and "Configuring fails" not in said
+
+
+def test_a_download_that_it_does_without_hides_no_progress(folder, monkeypatch):
+    monkeypatch.setenv("ENVGEN_REWRITE", f"https://git.example/={(folder / 'absent').as_uri()}/")
+    files = {
+        "meson.build": "project('p', 'c')\nsubproject('extra', required: false)\n"
+        "find_program('gperf')\ndependency('ogg', required: meson.is_unity() == false)\n",
+        "subprojects/extra.wrap": "[wrap-git]\nurl = https://git.example/extra\nrevision = head\n",
+    }
+    data, said = drafted(folder, files)
+    assert data["packages"]["apt"] == ["gperf", "libogg-dev"] and "Configuring fails" not in said

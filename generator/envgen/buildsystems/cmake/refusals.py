@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from envgen.buildsystems import names
-from envgen.buildsystems.cmake import searches, unset_variables
+from envgen.buildsystems.cmake import installed_files, searches, unset_variables
 from envgen.buildsystems.cmake.switches import Experiments, Settings, as_options
 from envgen.buildsystems.cmake.trace import Call, Trace
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion
@@ -22,6 +22,12 @@ def way_past(tree: BuiltTree, evidence: str) -> Suggestion | None:
     if any(word.startswith("CMAKE_INSTALL_PREFIX") for words in conditions[:1] for word in words):
         return _suggestion({"CMAKE_INSTALL_PREFIX": PREFIX}, "without an install prefix")
     stops = _stops(usual)
+    # Which absent file a project's own error is about, only a trial can tell.
+    own_errors = [
+        each for each in _errors(usual) if each and each[:40] in " ".join(evidence.split())
+    ]
+    if way := _way_to_installed_files(experiments, tree, own_errors or stops):
+        return way
     if not stops:
         return None
     likely = list(_named_in(conditions, usual))
@@ -45,6 +51,26 @@ def way_past(tree: BuiltTree, evidence: str) -> Suggestion | None:
     return None
 
 
+def _way_to_installed_files(
+    experiments: Experiments, tree: BuiltTree, stops: Sequence[str]
+) -> Suggestion | None:
+    def helps(changed: Trace) -> bool:
+        if stops:
+            return bool(changed.calls) and stops[0] not in _stops(changed)
+        return not changed.has_stopped  # as CMake does where a target uses a search's NOTFOUND
+
+    if not (stops or experiments.usual.has_stopped):
+        return None
+    places = installed_files.places(experiments, tree, helps)
+    if not places:
+        return None
+    return Suggestion(
+        id="searched-elsewhere",
+        cause="The project's own search does not look where the files are installed.",
+        remedy={"project": {"options": as_options(places)}},
+    )
+
+
 def _suggestion(settings: Settings, where: str) -> Suggestion:
     return Suggestion(
         id="configure-refused",
@@ -56,8 +82,12 @@ def _suggestion(settings: Settings, where: str) -> Suggestion:
 def _stops(run: Trace) -> list[str]:
     """List the packages that are required and absent, and then the project's own errors."""
     absent = [f"{each.name} not found" for each in searches.missing(run) if each.required]
+    return [*absent, *_errors(run)]
+
+
+def _errors(run: Trace) -> list[str]:
     errors = [call for call in run.calls if call.command == "message"]
-    return [*absent, *(" ".join(" ".join(call.arguments[1:]).split()) for call in errors)]
+    return [" ".join(" ".join(call.arguments[1:]).split()) for call in errors]
 
 
 def _conditions_before(run: Trace, tree: BuiltTree, evidence: str) -> list[Sequence[str]]:

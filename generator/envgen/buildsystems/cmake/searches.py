@@ -68,7 +68,7 @@ def _others(call: Call, trace: Trace) -> Iterator[Dependency]:
     if call.command in _FILE_SEARCHES:
         if names and trace.cache.get(variable, "").endswith("-NOTFOUND"):
             name = names[0].removeprefix("include/")  # as in the search for a prefix
-            yield replace(sought, kind=_FILE_SEARCHES[call.command], name=name)
+            yield replace(sought, kind=_FILE_SEARCHES[call.command], name=name, has_own_path=True)
     elif call.command in ("pkg_check_modules", "pkg_search_module"):
         modules = filter(None, map(_MODULE_NAME.match, names))
         for module in () if trace.is_on(f"{variable}_FOUND") else modules:
