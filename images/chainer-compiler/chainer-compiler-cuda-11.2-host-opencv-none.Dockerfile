@@ -117,13 +117,15 @@ RUN for tool in gcc g++ cpp gcov gcc-ar gcc-nm gcc-ranlib; do ln -s "/usr/bin/$t
     && ln -s g++ /usr/local/bin/c++
 
 # cuda 11.2: Debian's toolkit pulls in a real driver library, which would hide the stub or the
-# host's driver, so its links are removed. Builds look for the stubs in $CUDA_HOME/lib64/stubs. nvcc
-# is pointed at this image's compiler.
+# host's driver, so its links are removed. Builds look for the libraries and stubs in
+# $CUDA_HOME/lib64, and conda's linker does not search Debian's directory. nvcc is pointed at this
+# image's compiler.
 # The image has no driver, and the toolkit's stub is kept off the loader's path. A program that
 # needs libcuda.so.1 starts only when `docker run --gpus` mounts the host's driver.
 RUN rm -f /usr/lib/x86_64-linux-gnu/libcuda.so /usr/lib/x86_64-linux-gnu/libcuda.so.1 \
     && mkdir -p /usr/lib64 \
     && ln -s /usr/lib/x86_64-linux-gnu/stubs /usr/lib64/stubs \
+    && dpkg -L nvidia-cuda-dev | grep -E '^/usr/lib/x86_64-linux-gnu/lib[^/]+[.](so|a)$' | xargs ln -s -t /usr/lib64 \
     && ln -sf /usr/local/bin/cc /usr/lib/nvidia-cuda-toolkit/bin/gcc \
     && ln -sf /usr/local/bin/c++ /usr/lib/nvidia-cuda-toolkit/bin/g++
 

@@ -109,8 +109,9 @@ RUN for tool in gcc g++ cpp gcov gcc-ar gcc-nm gcc-ranlib; do ln -s "/usr/bin/$t
     && ln -s g++ /usr/local/bin/c++
 
 # cuda 11.8: Debian's toolkit pulls in a real driver library, which would hide the stub or the
-# host's driver, so its links are removed. Builds look for the stubs in $CUDA_HOME/lib64/stubs. nvcc
-# is pointed at this image's compiler.
+# host's driver, so its links are removed. Builds look for the libraries and stubs in
+# $CUDA_HOME/lib64, and conda's linker does not search Debian's directory. nvcc is pointed at this
+# image's compiler.
 # The stub lets programs link and start with no driver; every CUDA call then fails. Programs need
 # the name libcuda.so.1, but the toolkit ships only libcuda.so, hence the link. The loader finds
 # that link through one file in /etc/ld.so.conf.d, and not through LD_LIBRARY_PATH, where it would
@@ -119,6 +120,7 @@ RUN printf '%s\n' /usr/local/lib/cuda-stub >/etc/ld.so.conf.d/zz-envgen-cuda-stu
     && rm -f /usr/lib/x86_64-linux-gnu/libcuda.so /usr/lib/x86_64-linux-gnu/libcuda.so.1 \
     && mkdir -p /usr/lib64 \
     && ln -s /usr/lib/x86_64-linux-gnu/stubs /usr/lib64/stubs \
+    && dpkg -L nvidia-cuda-dev | grep -E '^/usr/lib/x86_64-linux-gnu/lib[^/]+[.](so|a)$' | xargs ln -s -t /usr/lib64 \
     && ln -sf /usr/local/bin/cc /usr/lib/nvidia-cuda-toolkit/bin/gcc \
     && ln -sf /usr/local/bin/c++ /usr/lib/nvidia-cuda-toolkit/bin/g++ \
     && mkdir /usr/local/lib/cuda-stub \

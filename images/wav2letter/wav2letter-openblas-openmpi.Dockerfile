@@ -70,6 +70,7 @@ ENV LANG="C.UTF-8" \
     CXX="g++" \
     OMPI_CC="cc" \
     OMPI_CXX="c++" \
+    OMPI_FC="gfortran" \
     OMPI_ALLOW_RUN_AS_ROOT="1" \
     OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1" \
     OMPI_MCA_btl_vader_single_copy_mechanism="none" \

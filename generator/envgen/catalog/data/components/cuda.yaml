@@ -81,12 +81,15 @@ providers:
     env: {CUDA_HOME: /usr, CUDA_PATH: /usr, CUDA_ROOT: /usr, CUDA_TOOLKIT_ROOT_DIR: /usr}
     comment: >-
       Debian's toolkit pulls in a real driver library, which would hide the stub or the host's
-      driver, so its links are removed. Builds look for the stubs in $CUDA_HOME/lib64/stubs. nvcc
-      is pointed at this image's compiler.
+      driver, so its links are removed. Builds look for the libraries and stubs in $CUDA_HOME/lib64,
+      and conda's linker does not search Debian's directory. nvcc is pointed at this image's
+      compiler.
     setup:
       - rm -f /usr/lib/x86_64-linux-gnu/libcuda.so /usr/lib/x86_64-linux-gnu/libcuda.so.1
       - mkdir -p /usr/lib64
       - ln -s /usr/lib/x86_64-linux-gnu/stubs /usr/lib64/stubs
+      - dpkg -L nvidia-cuda-dev | grep -E '^/usr/lib/x86_64-linux-gnu/lib[^/]+[.](so|a)$'
+        | xargs ln -s -t /usr/lib64
       - ln -sf /usr/local/bin/cc /usr/lib/nvidia-cuda-toolkit/bin/gcc
       - ln -sf /usr/local/bin/c++ /usr/lib/nvidia-cuda-toolkit/bin/g++
     cases:

@@ -7,7 +7,7 @@ providers:
   conda:
     versions: [3.3, 3.4, 4.0, 4.1, 4.2, 4.3, 5.0]
     packages: [mpich@pin@]
-env: {MPICH_CC: cc, MPICH_CXX: c++}
+env: {MPICH_CC: cc, MPICH_CXX: c++, MPICH_FC: gfortran}
 check: |
   cat >main.c <<'END'
   #include <mpi.h>

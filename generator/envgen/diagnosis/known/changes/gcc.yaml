@@ -82,6 +82,7 @@ gcc10-fortran-arguments:
     - "Error: {_:Type|Rank} mismatch {_:between actual argument|in argument}"
   cause: A Fortran call's arguments do not match the procedure's, which is an error from gfortran 10.
   fix: Fix the call, or add -fallow-argument-mismatch to FFLAGS under `env`.
+  remedy: {matrix: {compiler: gcc-9}, packages: {conda: [gfortran=9]}}
 gcc11-pointer-order:
   since: {gcc: "11"}
   messages: ["error: ordered comparison of pointer with integer zero"]
@@ -208,6 +209,7 @@ gcc10-fortran-boz:
   messages: ["Error: BOZ literal constant"]
   cause: gfortran 10 refuses a BOZ literal where the standard allows none.
   fix: Wrap it in INT(), or add -fallow-invalid-boz to FFLAGS under `env`.
+  remedy: {matrix: {compiler: gcc-9}, packages: {conda: [gfortran=9]}}
 libstdcxx-name-added:
   kind: too-old
   tool: gcc
