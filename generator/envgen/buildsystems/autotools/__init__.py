@@ -16,7 +16,7 @@ from envgen.buildsystems.base import (
     Subset,
 )
 from envgen.buildsystems.make.missing_tests import ways_by_target
-from envgen.buildsystems.names import offers_tests, switches_cuda, switches_tests
+from envgen.buildsystems.names import is_test_directory, offers_tests, switches_cuda, switches_tests
 from envgen.buildsystems.reading import text_of
 from envgen.buildsystems.suggestions import (
     BuiltTree,
@@ -71,6 +71,9 @@ class Autotools(BuildSystem):
                 "test": ("make-test",),
             }
         tests = f" TESTS={subset.tests}" if subset.tests else ""
+        jobs, afterwards = TEST_JOBS, ""
+        if _has_own_rules_for_tests(project):
+            jobs, afterwards = '"${ENVGEN_TEST_JOBS:-1}"', f" && {self.script('note-no-results')}"
         return {
             "configure": (
                 generate,
@@ -81,8 +84,8 @@ class Autotools(BuildSystem):
             ),
             "build": (f"make -C {BUILD} -j{JOBS} {subset.targets}".rstrip(),),
             "test": (
-                f"make -C {BUILD} -k -j{TEST_JOBS} check VERBOSE=1{tests}"
-                ' | tee "$ENVGEN_STATE/check.out"',
+                f"make -C {BUILD} -k -j{jobs} check VERBOSE=1{tests}"
+                f' | tee "$ENVGEN_STATE/check.out"{afterwards}',
             ),
         }
 
@@ -182,6 +185,14 @@ def _autoconf_input(project: Project) -> str:
 
 def _is_automake(project: Project) -> bool:
     return (project.top / "Makefile.am").is_file()
+
+
+def _has_own_rules_for_tests(project: Project) -> bool:
+    """Tell whether the tests' Makefile is written by hand. It may run them before it builds."""
+    directories = [each for each in project.top.iterdir() if is_test_directory(each.name)]
+    return any(
+        any(each.glob("Makefile*")) and not (each / "Makefile.am").exists() for each in directories
+    )
 
 
 SYSTEM = Autotools()
