@@ -29,7 +29,11 @@ _COMPILED_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"!<arch>")
 PYTHON_TESTS = "python tests"
 GIT_DIRECTORY = ".git"
 _GIT_DIRECTORY = re.compile(rb"\.git(?<!\w\.git)\b")  # and not .gitignore or a URL's end
-_PYTHON_TESTS = re.compile(rb"(?m)^(?:(?:async )?def test|class Test|class \w+\(.*TestCase)")
+_PYTHON_TESTS = re.compile(
+    rb"(?m)^(?:(?:async )?def test(?:\w|\(\))|class Test|class \w+\(.*TestCase)"
+)
+# Much ML code has a test.py that evaluates a model. It takes arguments, which no test runner gives.
+_TAKES_ARGUMENTS = re.compile(rb"(?m)^\w+ *= *\w+\.parse_args\(\)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -192,7 +196,7 @@ def _facts(path: str, data: bytes) -> list[str]:
     facts += [name for name in ("ENVGEN_NAME", "ENVGEN_FILTER") if name.encode() in data]
     if names_git_directory(data):
         facts.append(GIT_DIRECTORY)
-    if path.endswith(".py") and _PYTHON_TESTS.search(data):
+    if path.endswith(".py") and _PYTHON_TESTS.search(data) and not _TAKES_ARGUMENTS.search(data):
         facts.append(PYTHON_TESTS)
     return facts
 

@@ -138,6 +138,8 @@ def test_test_files_are_the_projects_own(folder):
         "src/latest.cpp": "",
         "tests/helpers.py": "",
         "tests/conftest.py": test,
+        "test.py": "def test(model, loader): pass\n",
+        "recon/test.py": "args = parser.parse_args()\ndef test(): pass\n",
         "third_party/x/test_x.c": "",
     }
     assert set(snapshot_of(write_files(folder, own | others)).version.test_files) == set(own)
