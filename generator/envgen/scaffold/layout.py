@@ -27,8 +27,8 @@ def directories_below(source: Path) -> list[str]:
     """List the directories with build files of the project's own, the largest first.
 
     They lie up to three levels down, as build/linux/release does. One with no sources is taken to
-    build those that no other holds. Those for tests go last, as a library of headers may have no
-    others.
+    build those that no other holds. Among ports of like size, the one for CUDA goes first. Those
+    for tests go last, as a library of headers may have no others.
     """
     found, unclaimed = [], 0
     for path in _own_subdirectories(source, source):
@@ -37,10 +37,13 @@ def directories_below(source: Path) -> list[str]:
         elif not names.is_test_directory(path.name):
             unclaimed += _count_sources(path)
     sizes = {path.relative_to(source): _count_sources(path) or unclaimed for path in found}
+    largest = max(sizes.values(), default=0)
 
-    def rank(path: Path) -> tuple[bool, int, int, int]:
+    def rank(path: Path) -> tuple[bool, bool, int, int, int]:
         is_for_tests = any(map(names.is_test_directory, path.parts))
-        return is_for_tests, -sizes[path], -names.fit_to_this_machine(str(path)), len(path.parts)
+        is_for_cuda = 2 * sizes[path] >= largest and _count_sources(source / path, (".cu",)) > 0
+        fit = names.fit_to_this_machine(str(path))
+        return is_for_tests, not is_for_cuda, -sizes[path], -fit, len(path.parts)
 
     return [path.as_posix() for path in sorted(sizes, key=rank)]
 
@@ -63,7 +66,7 @@ def _own_subdirectories(directory: Path, source: Path) -> Iterator[Path]:
             yield path
 
 
-def _count_sources(directory: Path) -> int:
+def _count_sources(directory: Path, suffixes: tuple[str, ...] = _SOURCES) -> int:
     count = seen = 0
     for parent, directories, files in os.walk(directory):
         directories[:] = [
@@ -71,7 +74,7 @@ def _count_sources(directory: Path) -> int:
             for name in directories
             if not (names.is_vendored(name) or os.path.lexists(Path(parent, name, ".git")))
         ]
-        count += sum(name.endswith(_SOURCES) for name in files)
+        count += sum(name.endswith(suffixes) for name in files)
         seen += len(directories) + len(files)
         if seen > _MOST_ENTRIES:
             break
