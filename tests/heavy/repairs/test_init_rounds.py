@@ -200,6 +200,14 @@ REFUSALS = {
         'if("${CMAKE_BUILD_TYPE}" STREQUAL "")\nmessage(FATAL_ERROR Which?)\nendif()',
         ["-DCMAKE_BUILD_TYPE=Release"],
     ),
+    "a build type that a command takes for granted": (
+        "string(TOUPPER ${CMAKE_BUILD_TYPE} KIND)",
+        ["-DCMAKE_BUILD_TYPE=Release"],
+    ),
+    "one GPU architecture": (
+        'set(GPU_ARCHS 80 86 CACHE STRING "")\nset_directory_properties(PROPERTIES A ${GPU_ARCHS})',
+        ["-DGPU_ARCHS=80"],
+    ),
     "a choice": (
         'if(KIND STREQUAL "plain")\nelse()\nmessage(FATAL_ERROR Choose.)\nendif()',
         ["-DKIND=plain"],

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from support import envgen_json, write_files
-from support.projects import commit, git, project_folder
+from support.projects import commit, git, lay_out, project_folder
 
 folder = pytest.fixture(project_folder)
 
@@ -223,3 +223,47 @@ def test_a_build_that_compiles_nothing_gives_way_to_one_that_does(folder):
     (result,) = envgen_json("test", "--fix", cwd=write_files(folder, files))["results"]
     assert "1 file" in result["tested"]
     assert "system: make" in (folder / "envgen.yaml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("check", "returned", "outcome"),
+    [("t run", 0, ("passed", None)), ("t run", 1, ("failed", 2)), ("t", 0, ("failed", None))],
+)
+def test_a_makefile_by_hand_below_automake_builds_its_tests_before_it_runs_them(
+    folder, check, returned, outcome
+):
+    files = {
+        "configure.ac": "AC_INIT([p], [1])\nAM_INIT_AUTOMAKE([foreign])\nAC_PROG_CC\n"
+        "AC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n",
+        "Makefile.am": "SUBDIRS = test\n",
+        "test/Makefile": f"all:\ncheck: {check}\nrun:\n\ttest ! -x t || ./t\n",
+        "test/t.c": f"int main(void) {{ return {returned}; }}\n",
+    }
+    lay_out(folder, files, build_dir=".", env={"ENVGEN_JOBS": "2"})
+    (result,) = envgen_json("test", cwd=folder, status=None)["results"]
+    assert (result["status"], result["exit_status"]) == outcome
+
+
+AUTHORS_COMPILER = {
+    "Makefile": ("CC = gcc-4.9\na: a.c\ncheck: a\n\t./a\n", "CC=gcc"),
+    "CMakeLists.txt": (
+        'cmake_minimum_required(VERSION 3.16)\nproject(p C)\nset(HOST gcc-4.9 CACHE STRING "")\n'
+        "add_custom_target(b ALL ${HOST} ${CMAKE_SOURCE_DIR}/a.c -o a)\n"
+        "enable_testing()\nadd_test(a a)",
+        "-DHOST=gcc",
+    ),
+}
+
+
+@pytest.mark.parametrize("file", AUTHORS_COMPILER)
+def test_a_variable_that_names_its_authors_compiler(folder, file):
+    text, option = AUTHORS_COMPILER[file]
+    files = {file: text, "a.c": "int main(void) { return 0; }\n"}
+    assert fixed(write_files(folder, files))["project"] == {"options": [option]}
+
+
+def test_the_script_of_one_example_is_not_the_projects_tests(folder):
+    files = {"Makefile": "a: a.c\n", "a.c": "int main(void) { return 1; }\n"}
+    files["examples/wave/run_test.sh"] = "cd $(dirname $0) && ../../a\n"
+    envgen_json("test", "--fix", cwd=write_files(folder, files), status=None)
+    assert "run_test.sh" not in (folder / "envgen.yaml").read_text()

@@ -10,6 +10,7 @@ from envgen.buildsystems.base import BUILD, JOBS, BuildSystem, Commands, Subset
 from envgen.buildsystems.cmake import (
     bundled_warnings,
     environment,
+    foreign_paths,
     missing_tests,
     refusals,
     searches,
@@ -140,7 +141,8 @@ class CMake(BuildSystem):
         return dict.fromkeys(missing_tests.not_found(tree), "cmake")
 
     def own_causes(self, tree: BuiltTree, evidence: str) -> Iterable[Suggestion]:
-        return bundled_warnings.ways_past(tree, evidence)
+        yield from bundled_warnings.ways_past(tree, evidence)
+        yield from foreign_paths.ways_past(tree, evidence)
 
     def options_to_link(self, tree: BuiltTree, flags: str) -> list[str]:
         starts = (f"-DCMAKE_{language}_STANDARD_LIBRARIES=" for language in ("C", "CXX"))

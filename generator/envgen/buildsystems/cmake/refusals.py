@@ -29,7 +29,7 @@ def way_past(tree: BuiltTree, evidence: str) -> Suggestion | None:
     if way := _way_to_installed_files(experiments, tree, own_errors or stops):
         return way
     if not stops:
-        return None
+        return _way_past_own_mistake(experiments)
     likely = list(_named_in(conditions, usual))
     if not usual.cache.get("CMAKE_BUILD_TYPE"):
         likely.insert(0, {"CMAKE_BUILD_TYPE": "Release"})
@@ -69,6 +69,17 @@ def _way_to_installed_files(
         cause="The project's own search does not look where the files are installed.",
         remedy={"project": {"options": as_options(places)}},
     )
+
+
+def _way_past_own_mistake(experiments: Experiments) -> Suggestion | None:
+    """Try what its authors always set, where CMake refuses a command of the project's."""
+    usual = experiments.usual
+    if not usual.has_stopped:
+        return None
+    for settings in experiments.in_time(list(unset_variables.usual_settings(usual))):
+        if not experiments.run_with(settings).has_stopped:
+            return _suggestion(settings, "at an error of CMake's")
+    return None
 
 
 def _suggestion(settings: Settings, where: str) -> Suggestion:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from envgen.buildsystems import names
 from envgen.buildsystems.cmake.switches import Experiments, Settings, cuda_signs
+from envgen.buildsystems.cmake.trace import Trace
 from envgen.buildsystems.suggestions import BuiltTree
 
 _VARIABLE = re.compile(r"\b[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+\b|\b[A-Z][A-Z\d]{2,}\b")
@@ -28,6 +29,15 @@ def settings_for(
             for choice in ("cuda", "CUDA"):
                 if cuda_signs(experiments.run_with({name: choice})) - cuda_signs(usual):
                     yield {name: choice}
+
+
+def usual_settings(run: Trace) -> Iterator[Settings]:
+    """List a build type and single GPU architectures. An empty value or a list breaks much code."""
+    if not run.cache.get("CMAKE_BUILD_TYPE"):
+        yield {"CMAKE_BUILD_TYPE": "Release"}
+    for name in filter(names.is_for_gpu_architecture, run.cache):
+        listed = re.findall(r"\d\d+", run.cache[name])
+        yield {name: listed[0] if ";" in run.cache[name] and listed else _ARCHITECTURE}
 
 
 def _is_variable(word: str) -> bool:

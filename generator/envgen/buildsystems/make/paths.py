@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from envgen.buildsystems import names
 from envgen.buildsystems.make.database import ask_make, undefined_variables, variables_in
+from envgen.buildsystems.paths_here import is_place, place_here
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion
 
-_PATH = re.compile(r"(-[IL])?(/[\w./+-]+)")
+_FLAG_AND_PLACE = re.compile(r"(-[IL])?(\S+)")
 _MOST_TRIALS = 8
 
 
@@ -17,10 +18,11 @@ def foreign_paths(tree: BuiltTree, database: str, evidence: str) -> Iterator[Sug
     used = evidence + ask_make(tree, "--dry-run", "--keep-going")
     named = []
     for makefile, name, value in variables_in(database):
-        if (found := _PATH.fullmatch(value.strip())) and found[2] in used:
+        found = _FLAG_AND_PLACE.fullmatch(value.strip())
+        if found and is_place(found[2]) and found[2] in used:
             named.append((makefile, name, found[1] or "", found[2]))
     for makefile, name, flag, path in named[:_MOST_TRIALS]:
-        here = tree.run(shlex.join(["/envgen/systems/make/path-here", path])).strip()
+        here = place_here(tree, path)
         if here == path:
             continue
         package = ""

@@ -91,6 +91,8 @@ def _settings(tree: BuiltTree, database: str) -> Iterator[str]:
         for condition in _CONDITION.findall(tree.read(tree.path(makefile))):
             words = re.findall(r"\w+", _USE.sub(" ", condition))
             tested = dict.fromkeys(_USE.findall(condition))
+            if "MAKECMDGOALS" in tested:  # it is about a target, and those are tried as such
+                continue
             known += tested or words
             for word in sorted(words, key=lambda each: each.lower() != "cuda"):
                 yield from (f"{name}={word}" for name in tested if _asks_for_cuda(name, word))
