@@ -156,7 +156,7 @@ def _from_hint(
     finding: Finding, kind: str, name: str, hint: PackageHint, system: System
 ) -> Finding:
     """Advise the usual package, unless the environment shows that it would not help."""
-    if kind == "library" and hint.of_gcc:
+    if hint.of_gcc and (kind == "library" or system.compiler_list == "conda"):
         return _part_of_gcc(finding, hint, system)
     remedy = hint.remedy()
     if hint.axis == "cuda":  # whose value is only an example
@@ -167,6 +167,14 @@ def _from_hint(
         if is_installed or is_lacking or (hint.unsure and is_lacking is None):
             hint = PackageHint(conda=hint.conda)
             is_installed = system.has(hint.remedy() or {})
+    if is_installed and kind == "library" and (paths := _paths_that_reach(name, system)):
+        settings = " and ".join(f"`{variable}: {value}`" for variable, value in paths.items())
+        return replace(
+            finding,
+            cause=f"The library {name} is installed off the search path.",
+            fix=f"Have the project ask pkg-config for its flags, or add {settings} under `env`.",
+            remedy={"env": paths},
+        )
     if is_installed:
         package = hint.axis or hint.cuda_lib or hint.pip or hint.apt or hint.conda
         return replace(
@@ -187,6 +195,17 @@ def _from_hint(
     return finding
 
 
+def _paths_that_reach(library: str, system: System) -> dict[str, str]:
+    """Give the search paths that would stand in for a library's flags, where they fall short."""
+    flags, paths = system.directory_flags(library), {}
+    for option, variable in (("-I", "CPATH"), ("-L", "LIBRARY_PATH")):
+        wanted = [flag.removeprefix(option) for flag in flags if flag.startswith(option)]
+        present = system.search_path(variable) if wanted else []
+        if lacking := [each for each in wanted if each not in present]:
+            paths[variable] = ":".join([*present, *lacking])
+    return paths
+
+
 def _part_of_gcc(finding: Finding, hint: PackageHint, system: System) -> Finding:
     """Name the package of the gcc in use, since each version searches only its own directory."""
     major = system.versions.get("gcc", "none").partition(".")[0]
@@ -200,7 +219,7 @@ def _part_of_gcc(finding: Finding, hint: PackageHint, system: System) -> Finding
 
 def _off_the_include_path(finding: Finding, name: str, directory: str, system: System) -> Finding:
     is_compilers = any(part in directory for part in ("/c++/", "/gcc/", "/clang/"))
-    remedy = {"env": {"CPATH": ":".join([*system.include_path(), directory])}}
+    remedy = {"env": {"CPATH": ":".join([*system.search_path("CPATH"), directory])}}
     return replace(
         finding,
         id="include-path",

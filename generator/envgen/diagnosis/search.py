@@ -29,7 +29,9 @@ _WIDEST = 600
 _NEAR = 12  # lines between a root cause and an error that it explains
 _MAX_HITS = 300  # of one message, at each end of the log
 
-_FAILED_TEST = re.compile(r"Test +#\d+: (\S+)|^FAIL: (\S+)|^\s*\d+/\d+ .*?(\S+) +(?:FAIL|TIMEOUT)")
+_FAILED_TEST = re.compile(
+    r"Test +#\d+: (\S+)|^FAIL: (\S+)|^\s*\d+/\d+ +(?:.* / )?(\S.*?) +(?:FAIL|TIMEOUT)"
+)
 _QUOTED_SOURCE = re.compile(r"\s*\d* \| |\s*raise ")
 _IN_OWN_WORDS = ("refusal", "requirement")
 _OWN_WORDS = re.compile(
@@ -334,13 +336,18 @@ class _Diagnosis:
         """Mention the last known cause that the build carried on from."""
         for hit in sorted(self._hits, key=lambda hit: -hit.lines[0]):
             number = hit.lines[0]
-            ignored = hit.cause.needs == "program" and error.kind is LineKind.FAILED_BEFORE
-            earlier = self._log.start <= number < error.line
+            is_program = hit.cause.needs == "program"
+            ignored = is_program and error.kind is LineKind.FAILED_BEFORE
+            # A test runner may print what a test wrote to stderr after the rest.
+            earlier = self._log.start <= number < error.line + (_NEAR if is_program else 0)
             ignored |= hit.cause.rank in ("generic", "test")
-            if earlier and not ignored and kind_of(self._lines[number]) is not LineKind.WARNING:
-                finding = self._finding(hit, None)
-                if finding:
-                    return [replace(finding, cause=NOTE + finding.cause, remedy=None)]
+            if ignored or not earlier or kind_of(self._lines[number]) is LineKind.WARNING:
+                continue
+            if finding := self._finding(hit, None):
+                note = replace(finding, cause=NOTE + finding.cause)
+                if is_program and self._system.is_known:  # `--fix` can try it
+                    return [replace(note, kind="optional")]
+                return [replace(note, remedy=None)]
         return []
 
     def _evidence(self, numbers: list[int]) -> str:

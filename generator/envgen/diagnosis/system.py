@@ -63,8 +63,12 @@ class System:
         """Give the directory in which a header is installed, off the include path."""
         return None
 
-    def include_path(self) -> list[str]:
-        """List the directories that the image and the matrix put in CPATH."""
+    def search_path(self, variable: str) -> list[str]:
+        """List the directories that the image and the matrix put in CPATH or its like."""
+        return []
+
+    def directory_flags(self, library: str) -> list[str]:
+        """Give the -I and -L options that pkg-config has for an installed library."""
         return []
 
     def definitions(self, symbol: str) -> list[tuple[str, str]] | None:

@@ -21,7 +21,7 @@ _LISTS = (
     ("project", "build_targets"),
     ("project", "needs_gpu"),
 )
-_OWN_VARIABLES = ("PYTEST_ADDOPTS", "ENVGEN_JOBS", "LD_LIBRARY_PATH", "CPATH")
+_OWN_VARIABLES = ("PYTEST_ADDOPTS", "ENVGEN_JOBS", "LD_LIBRARY_PATH", "CPATH", "LIBRARY_PATH")
 _OPTION_NAME = re.compile(
     r"-[SG]|(?:-D|(?=\w+=))([^:=]+)|--(?:enable|disable|with|without)-([^=]+)"
 )

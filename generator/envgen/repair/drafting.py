@@ -171,7 +171,12 @@ def _got_further(before: State, after: State) -> bool:
     old, new = before.outcomes[0], after.outcomes[0]
     if phase_of(new) != phase_of(old) or not isinstance(new, Result):
         return phase_of(new) > phase_of(old)
-    return _stop_of(old) != _stop_of(new)
+    # What the build system says that it requires is needed, whichever error comes first.
+    required = [
+        {f.cause for f in findings_of(each) if f.id == "sought" and f.kind != "optional"}
+        for each in (old, new)
+    ]
+    return _stop_of(old) != _stop_of(new) or bool(required[0] - required[1])
 
 
 def _stop_of(outcome: Outcome) -> list[tuple[str, str]]:

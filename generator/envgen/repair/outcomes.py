@@ -1,5 +1,6 @@
 """How far an environment got. Pure."""
 
+import re
 from enum import IntEnum
 
 from envgen.diagnosis.line_kinds import LineKind, kind_of
@@ -22,6 +23,7 @@ class Phase(IntEnum):
     END = 7
 
 
+_DURATION = re.compile(r" *\b\d+(\.\d+)? ?(ms|s|sec|seconds)\b")
 _FAILED_STEPS = {"setup": Phase.SETUP, "configure": Phase.CONFIGURE, "build": Phase.BUILD}
 
 
@@ -76,7 +78,10 @@ def fails_alike(one: Outcome, other: Outcome) -> bool:
 
 
 def shows_same_error(one: Outcome, other: Outcome) -> bool:
-    errors = [[(f.cause, f.evidence) for f in findings_of(each)[:1]] for each in (one, other)]
+    errors = [
+        [(first.cause, _DURATION.sub("", first.evidence)) for first in findings_of(each)[:1]]
+        for each in (one, other)
+    ]
     return errors[0] == errors[1] and _failed_tests(one) == _failed_tests(other)
 
 

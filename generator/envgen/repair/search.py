@@ -37,7 +37,6 @@ from envgen.repair.trials import State, Trials
 # These may fail only because they are run from the wrong directory, so each directory is tried.
 _COMMANDS: tuple[FindingKind, ...] = ("test-script", "test-program")
 _ALWAYS_ALLOWED: tuple[FindingKind, ...] = ("test-package", "gpu-tests")
-_MAYBE_LACKED = ("looked-for", "done-without")  # findings that no error names
 # These build what failed, where another system may build less.
 _BUILD_FIXES: tuple[Kind, ...] = ("toolchain", "layout")
 
@@ -182,7 +181,8 @@ def _helped(change: Change, state: State, trial: State, for_gpu: Set[str]) -> bo
     asked = {finding.cause for finding in findings_of(before) if finding.remedy}
     if phase_of(after) > phase_of(before) or goes_on:
         return change.reason not in causes
-    if change.reason in (each.cause for each in findings_of(before) if each.id in _MAYBE_LACKED):
+    unnamed = (f for f in findings_of(before) if f.id == "looked-for" or f.kind == "optional")
+    if change.reason in (each.cause for each in unnamed):
         return not shows_same_error(after, before)  # it may have done as well without
     return change.reason not in causes and bool(asked - causes)
 

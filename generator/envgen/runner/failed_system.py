@@ -74,7 +74,10 @@ class IndexedSystem(System):
         return self._contents(self._base).has_package(name)
 
     def pypi_name(self, package: str) -> str | None:
-        return self._contents(self._base).pypi_name(package)
+        for contents in map(self._contents, (self._base, *self._neighbours())):
+            if contents.has_index():
+                return contents.pypi_name(package)
+        return None
 
     def _contents(self, base: Base) -> Contents:
         mirror = None
@@ -211,9 +214,17 @@ class ContainerSystem(IndexedSystem):
         ]
         return min(likely, key=len, default=None)
 
-    def include_path(self) -> list[str]:
-        value = self._box.run(["/envgen/with-env", "printenv", "CPATH"], user=self._user)[1]
+    def search_path(self, variable: str) -> list[str]:
+        value = self._box.run(["/envgen/with-env", "printenv", variable], user=self._user)[1]
         return [each for each in value.strip().split(":") if each and not each.startswith(PREFIX)]
+
+    def directory_flags(self, library: str) -> list[str]:
+        ask = ["/envgen/with-env", "pkg-config", "--cflags-only-I", "--libs-only-L", "--"]
+        for name in (library, f"lib{library}"):
+            status, output = self._box.run([*ask, name], user=self._user)
+            if not status:
+                return output.split()
+        return []
 
     def own_file(self, kind: str, name: str) -> str | None:
         return self._box.run(["/envgen/own-file", kind, name], user=self._user)[1].strip() or None

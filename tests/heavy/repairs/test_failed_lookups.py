@@ -99,3 +99,12 @@ def test_an_optional_library_stays_only_if_a_failing_test_needs_it(folder, fault
     """
     lay_out(folder, {"CMakeLists.txt": script}, matrix={"compiler": "gcc-12"})
     assert fixed(folder, status)[1].get("packages") == (None if status else {"apt": ["zlib1g-dev"]})
+
+
+def test_a_program_that_the_build_carried_on_without(folder):
+    files = {
+        "Makefile": "a: a.c\n\txxd -i Makefile | cat >b.h\n\t$(CC) a.c -o a\ncheck: a\n\t./a\n",
+        "a.c": '#include "b.h"\nint main(void) { return !Makefile_len; }\n',
+    }
+    lay_out(folder, files)
+    assert fixed(folder)[1]["packages"] == {"apt": ["xxd"]}

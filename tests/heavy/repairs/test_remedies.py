@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support import envgen, envgen_json, write_files
-from support.projects import project_folder
+from support.projects import lay_out, project_folder
 
 folder = pytest.fixture(project_folder)
 
@@ -39,6 +39,10 @@ CASES = {
     "a program that only a package's script adds": (
         GCC,
         {"m.c": MAIN, "Makefile": make("vim --version && $(CC) m.c -o m")},
+    ),
+    "a library in a directory of its own": (
+        GCC | {"packages": {"apt": ["libhdf5-dev"]}},
+        {"m.c": MAIN, "Makefile": make("$(CC) m.c -o m -lhdf5 && $(CC) -include hdf5.h -c m.c")},
     ),
     "a part of gcc": (
         {"matrix": {"compiler": "gcc-11"}},
@@ -115,3 +119,17 @@ def test_the_record_shows_a_library_that_was_linked_too_early(folder):
     write_files(folder, files)
     (result,) = envgen_json("test", cwd=folder, status=1)["results"]
     assert "the command that failed has -lm" in result["findings"][0]["fix"]
+
+
+def test_old_fortran_gets_the_compiler_that_accepts_it_behind_mpis_wrapper(folder):
+    source = "program p\ncall s(1)\ncall s(1.0)\nend\n"
+    files = {"m.f90": source, "s.f90": "subroutine s(x)\nend\n"}
+    files["Makefile"] = make("mpif90 m.f90 s.f90 -o m")
+    lay_out(
+        folder,
+        files,
+        matrix={"compiler": "any", "mpi": "any", "provider": "any"},
+        packages={"apt": ["gfortran"]},
+    )
+    (result,) = envgen_json("test", "--fix", cwd=folder)["results"]
+    assert result["status"] == "passed" and "gfortran=9" in (folder / "envgen.yaml").read_text()

@@ -144,6 +144,14 @@ def test_a_message_that_the_build_survived_counts_only_if_it_explains_the_failur
     assert findings(log + stop.replace("2", "127"))[0].cause.startswith("The program swig is not")
 
 
+def test_a_program_that_a_test_lacked_is_noted_though_stderr_is_printed_last(findings):
+    failure = "4/4 two words     FAIL            7.29s   exit status 1\n"
+    log = f"{failure}stdout:\nError: they differ\nstderr:\nt.sh: line 3: swig: command not found\n"
+    first, note = findings(log)
+    assert first.cause == "The test two words failed."
+    assert "The program swig is not installed" in note.cause
+
+
 def test_each_missing_thing_is_named_once(findings):
     found = findings("\n".join([HEADER, HEADER, HEADER.replace("zlib", "png")]))
     assert [finding.cause.split()[2] for finding in found] == ["zlib.h", "png.h"]

@@ -1,12 +1,14 @@
 """What the loop of `test --fix` tries, and what it keeps."""
 
+from types import SimpleNamespace
 from xml.etree.ElementTree import XML
 
 import pytest
 import yaml
 
 from envgen.formats import junit
-from envgen.model import Case, Reach
+from envgen.model import Case, Finding, Reach
+from envgen.repair.outcomes import shows_same_error
 from envgen.repair.trials import MOST_ROUNDS
 from support.repairs import PASSED, SYNTAX, failed, fixer, has, lacks, untested
 
@@ -366,3 +368,12 @@ def test_a_later_value_of_an_option_replaces_the_one_that_was_tried(fix):
         return failed("configure", f"It needs {option}.", {"project": {"options": [option]}})
 
     assert fix("matrix: {base: debian:12}", outcome).data["project"] == {"options": ["-DKIND=b"]}
+
+
+def test_an_error_that_only_took_another_time_is_the_same():
+    said = "1/1 Test #1: packs ...***Failed {} sec"
+    slow, quick, other = (
+        SimpleNamespace(findings=(Finding(cause="It failed.", evidence=text, fix=""),))
+        for text in (said.format("10.01"), said.format(" 0.00"), said.replace("1:", "2:").format(0))
+    )
+    assert shows_same_error(slow, quick) and not shows_same_error(quick, other)

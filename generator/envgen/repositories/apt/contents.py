@@ -49,6 +49,9 @@ class Contents:
             name += f"-{digest(mirror)}"
         self._stem = paths.indexes(store.settings.home) / name
 
+    def has_index(self) -> bool:
+        return self._ensure(_FILES, self._write_contents) is not None
+
     def packages_with(self, kind: str, name: str) -> list[str] | None:
         """List the packages that have something, the likeliest first. None with no index."""
         path = self._ensure(_FILES, self._write_contents)
