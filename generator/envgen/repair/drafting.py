@@ -11,7 +11,15 @@ from envgen.progress import Progress
 from envgen.repair import cuda
 from envgen.repair.changes import Change, combined
 from envgen.repair.guesses import Guesses
-from envgen.repair.outcomes import Outcome, Phase, findings_of, has_failed, phase_of, why
+from envgen.repair.outcomes import (
+    Outcome,
+    Phase,
+    findings_of,
+    first_error,
+    has_failed,
+    phase_of,
+    why,
+)
 from envgen.repair.trials import State, TooLarge, Trials
 from envgen.sandbox.options import RunOptions
 from envgen.util.text import listing
@@ -183,7 +191,7 @@ def _stop_of(outcome: Outcome) -> list[tuple[str, str]]:
     """Give the first error, and the first but for downloads, which a build may do without."""
     findings = findings_of(outcome)
     others = [each for each in findings if each.id != "download"]
-    return [(each.cause, each.evidence) for each in (*findings[:1], *others[:1])]
+    return [first_error(findings), first_error(others)]
 
 
 def _brief(text: str) -> str:

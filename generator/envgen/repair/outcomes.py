@@ -1,6 +1,7 @@
 """How far an environment got. Pure."""
 
 import re
+from collections.abc import Sequence
 from enum import IntEnum
 
 from envgen.diagnosis.line_kinds import LineKind, kind_of
@@ -71,18 +72,22 @@ def fails_alike(one: Outcome, other: Outcome) -> bool:
     """Tell whether both stopped before their tests, at the same line and for the same lacks."""
     if not all(has_failed(each) and phase_of(each) <= Phase.BUILD for each in (one, other)):
         return False
-    lines = [[found.evidence for found in findings_of(each)[:1]] for each in (one, other)]
+    lines = [first_error(findings_of(each))[1] for each in (one, other)]
     remedies = [[found.remedy for found in findings_of(each)] for each in (one, other)]
     is_same = lines[0] == lines[1] and remedies[0] == remedies[1]
-    return is_same and any(lines[0]) and phase_of(one) is phase_of(other)
+    return is_same and bool(lines[0]) and phase_of(one) is phase_of(other)
 
 
 def shows_same_error(one: Outcome, other: Outcome) -> bool:
-    errors = [
-        [(first.cause, _DURATION.sub("", first.evidence)) for first in findings_of(each)[:1]]
-        for each in (one, other)
-    ]
-    return errors[0] == errors[1] and _failed_tests(one) == _failed_tests(other)
+    is_same = first_error(findings_of(one)) == first_error(findings_of(other))
+    return is_same and _failed_tests(one) == _failed_tests(other)
+
+
+def first_error(findings: Sequence[Finding]) -> tuple[str, str]:
+    """Give the first cause and its evidence, in a form that is the same in every run."""
+    if not findings:
+        return "", ""
+    return findings[0].cause, _DURATION.sub("", findings[0].evidence)
 
 
 def _failed_tests(outcome: Outcome) -> int:

@@ -54,9 +54,8 @@ def needed_after_all(
 
 def done_without(survey: Survey, system: System) -> list[Finding]:
     """Name the optional libraries that a build went on without, and that a test may count on."""
-    optional = [each for each in survey.missing if not each.required and _is_library(each)]
-    small = [each for each in _with_remedies(optional, system) if each.id == "sought"]
-    return [replace(each, id="done-without", kind="optional") for each in small]
+    small = [each for each in _optional_libraries(survey, system) if each.id == "sought"]
+    return [replace(each, id="done-without") for each in small]
 
 
 def for_sources_left_out(tree: BuiltTree, compiled: Sequence[str], system: System) -> list[Finding]:
@@ -107,9 +106,7 @@ def for_a_draft(
     survey: Survey, tree: BuiltTree, build_system: BuildSystem, system: System, *, has_failed: bool
 ) -> list[Finding]:
     """Name all that a first matrix should have, as far as that shows with nothing built."""
-    findings = required(survey, system)
-    optional = [each for each in survey.missing if not each.required and _is_library(each)]
-    findings += (replace(each, kind="optional") for each in _with_remedies(optional, system))
+    findings = [*required(survey, system), *_optional_libraries(survey, system)]
     if survey.documentation:
         remedy = {"project": {"options": list(survey.documentation)}}
         cause = "No test needs the documentation."
@@ -123,6 +120,11 @@ def for_a_draft(
         if "options" in way.remedy.get("project", ()):
             return [*findings, replace(way.finding(), kind="declared-tests")]
     return findings
+
+
+def _optional_libraries(survey: Survey, system: System) -> list[Finding]:
+    optional = [each for each in survey.missing if not each.required and _is_library(each)]
+    return [replace(each, kind="optional") for each in _with_remedies(optional, system)]
 
 
 def _is_library(dependency: Dependency) -> bool:
