@@ -87,11 +87,15 @@ def files_read(runner: StepRunner, source: SourceVersion) -> tuple[str, ...]:
 def built_tree(runner: StepRunner, source: SourceVersion, record: BuildRecord) -> BuiltTree:
     """Open the tree to a build system's questions."""
     box, sandbox = runner.offline_container(), runner.sandbox
+
+    def run(command: str) -> str:
+        return sandbox.secrets().mask(outputs.output_of(box, sandbox.user, command, runner.jobs))
+
     return BuiltTree(
         project=sandbox.job.project,
         sources=source.tree,
         read=partial(outputs.read_file, box, sandbox.user),
-        run=lambda command: sandbox.secrets().mask(outputs.output_of(box, sandbox.user, command)),
+        run=run,
         is_own=source.is_own,
         source_tree_with=lambda name: system_of(runner).source_tree_with(name),
         root=record.root,

@@ -70,9 +70,10 @@ def read_file(box: Container, user: str, path: str) -> str:
     return _answer(box, user, ["timeout", "120", "cat", "--", f"{SOURCE}/{path}"])
 
 
-def output_of(box: Container, user: str, command: str) -> str:
+def output_of(box: Container, user: str, command: str, jobs: int = 1) -> str:
     """Run a shell command as a step would. Give what it printed, or nothing if it failed."""
-    return _answer(box, user, ["/envgen/with-env", "timeout", "120", "bash", "-c", command])
+    start = ["env", f"ENVGEN_JOBS={jobs}", "/envgen/with-env", "timeout", "120"]
+    return _answer(box, user, [*start, "bash", "-c", command])
 
 
 def _answer(box: Container, user: str, command: Sequence[str]) -> str:

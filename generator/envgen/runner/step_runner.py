@@ -68,6 +68,7 @@ class StepRunner:
         self._relayed: Container | None = None
         self._git_traces: dict[str, str | None] = {}  # by container; None if it is too long
         self.step = "source"  # the one under way, or the last
+        self.jobs = 1  # that step's share of the cores
         self.seconds: dict[str, float] = {}
         self.runs: list[StepRun] = []
 
@@ -80,6 +81,7 @@ class StepRunner:
         sandbox, project = self.sandbox, self.sandbox.job.project
         network = project.has_direct_network(step.name) and not sandbox.engine.settings.offline
         is_recorded = project.records(step.name)
+        self.jobs = jobs
         known_problems = set(self.downloads.problems)
         self.note_in_log(step.name)
         start, output = self._log.tell(), StepLog(self._log, sandbox.secrets())

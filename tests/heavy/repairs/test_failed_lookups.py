@@ -108,3 +108,14 @@ def test_a_program_that_the_build_carried_on_without(folder):
     }
     lay_out(folder, files)
     assert fixed(folder)[1]["packages"] == {"apt": ["xxd"]}
+
+
+def test_a_build_by_ninja_is_run_again_too(folder):
+    script = """
+        cmake_minimum_required(VERSION 3.16)
+        project(p C)
+        add_custom_target(table ALL bash ${CMAKE_SOURCE_DIR}/table.sh)
+    """
+    table = "command -v gperf >/dev/null || { echo Read the manual; exit 1; }\n"
+    lay_out(folder, {"CMakeLists.txt": script, "table.sh": table})
+    assert fixed(folder)[1]["packages"] == {"apt": ["gperf"]}
