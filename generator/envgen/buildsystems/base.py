@@ -240,6 +240,10 @@ class BuildSystem(ABC):
         """Suggest an option under which configuring would go on, where no package would help."""
         return None
 
+    def way_past_broken_target(self, tree: BuiltTree) -> Suggestion | None:
+        """Suggest an option of the project's under which a target that failed was seen to build."""
+        return None
+
     def way_past_error(self, evidence: str) -> Suggestion | None:
         """Suggest another way to drive this system, for a build that printed an error."""
         return None

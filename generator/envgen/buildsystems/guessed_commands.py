@@ -58,8 +58,7 @@ def scripts(
     """Suggest running a script: from the top, beside it, or from the build directory."""
     from_top = tree.project.from_directory
     wanted = [path for path in files if is_wanted(path) or is_wanted(from_top(path))]
-    # One in a directory of a single example runs only that example.
-    wanted = [path for path in wanted if not names.is_example(posixpath.dirname(path))]
+    wanted = [path for path in wanted if not names.is_of_one_example(path)]
     script = min(wanted, key=len, default=None)
     if script is None:
         return

@@ -60,6 +60,11 @@ def is_example(path: str) -> bool:
     return any(map(_EXAMPLES.fullmatch, path.split("/")[:-1]))
 
 
+def is_of_one_example(path: str) -> bool:
+    """Tell whether a file lies in a single example's directory, as examples/cube/run.sh does."""
+    return is_example(path.rpartition("/")[0]) and not is_in_test_directory(path)
+
+
 def is_benchmark(program: str) -> bool:
     return re.search(r"(^|_)bench(marks?)?(_|\d|$)", _words(program)) is not None
 
@@ -121,9 +126,14 @@ def is_about_tests(name: str, project: str = "") -> bool:
     return mentions_tests(name, project) and not is_unusual(name, project)
 
 
+def is_negation(option: str) -> bool:
+    """Tell whether an option takes something away when it is on."""
+    return re.search(rf"(^|_)({_NEGATIONS})_", _words(option)) is not None
+
+
 def offers_tests(option: str, description: str, project: str = "") -> bool:
     """Tell whether an option that is off would add tests, by its name or its description."""
-    if is_unusual(option, project) or re.search(rf"(^|_)({_NEGATIONS})_", _words(option)):
+    if is_unusual(option, project) or is_negation(option):
         return False
     says = re.search(r"(?i)\b(build|enable|compile)s?( \w+){0,3} (unit.?)?test", description)
     return is_about_tests(option, project) or (bool(says) and not is_unusual(description))

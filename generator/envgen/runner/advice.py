@@ -101,10 +101,10 @@ def for_a_draft(
     return replace(result, findings=(*result.findings, *findings), reach=reach)
 
 
-def with_failed_lookups(
+def with_experiments(
     result: Result, runner: StepRunner, tree: BuiltTree, record: BuildRecord
 ) -> Result:
-    """Ask what a failed step looked for, if `--fix` would otherwise have no remedy to try."""
+    """Run a failed step again in other ways, if `--fix` would otherwise have no remedy to try."""
     has_remedy = any(each.remedy and each.kind != "optional" for each in result.findings)
     has_failed_step = bool(runner.runs and runner.runs[-1].exit_status)
     if has_remedy or not has_failed_step or not runner.sandbox.options.keep_going:
@@ -112,6 +112,9 @@ def with_failed_lookups(
     if result.step not in ("configure", "build", "test"):
         return result
     found = failed_lookups.what_it_lacks(result, tree, record, system_of(runner))
+    system = runner.sandbox.steps.system
+    if system and result.step == "build" and not found:
+        found += [way.finding() for way in filter(None, [system.way_past_broken_target(tree)])]
     return replace(result, findings=(*result.findings, *found))
 
 

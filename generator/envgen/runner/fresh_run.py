@@ -132,7 +132,7 @@ class FreshRun:
             source, record = self._snapshot.version, inspection.read_record(runner)
             tree = inspection.built_tree(runner, source, record)
             result = advice.for_a_draft(result, runner, tree, source)
-            result = advice.with_failed_lookups(result, runner, tree, record)
+            result = advice.with_experiments(result, runner, tree, record)
         return Ended(
             result=result,
             record=BuildRecord(),
@@ -182,7 +182,7 @@ class FreshRun:
         if is_readable:
             tree = inspection.built_tree(runner, source, record)
             result = advice.added_to(result, runner, tree)
-            result = advice.with_failed_lookups(result, runner, tree, record)
+            result = advice.with_experiments(result, runner, tree, record)
         return Ended(
             result=result,
             record=record,

@@ -22,6 +22,7 @@ def signs_of_tests(record: BuildRecord, source: SourceVersion, root: Path) -> li
         starting = [name for name in signs if _STARTS.search(text_of(root / name, root))]
         placed = filter(names.is_in_test_directory, source.own_code)
         signs = sorted({*starting, *placed, *source.test_scripts} - parts)
+    signs = [name for name in signs if not names.is_of_one_example(name)]
     return [name for name in signs if not _is_a_demo(name, source, root)]
 
 

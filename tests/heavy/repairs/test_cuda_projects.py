@@ -424,3 +424,28 @@ def test_the_other_build_system_compiles_cuda_unless_tests_would_be_lost(
     }
     lay_out(folder, files | {"Makefile": "a: a.cu h\n\tnvcc a.cu -o a\n"}, matrix=CUDA)
     assert fixed(folder, status)[1].get("project", {}).get("system") == system
+
+
+@pytest.mark.parametrize("fallback", ["host", "exotic"])
+def test_a_backend_that_an_undeclared_variable_chooses(folder, fallback):
+    files = {
+        "CMakeLists.txt": HEAD + f"if(NOT MODEL)\nset(MODEL {fallback})\nendif()\n"
+        "include(models/${MODEL}.cmake)\nadd_test(a a)",
+        "models/host.cmake": "add_executable(a a.cpp)",
+        "models/exotic.cmake": 'message(FATAL_ERROR "This needs a toolkit of its own.")',
+        "models/cuda.cmake": "enable_language(CUDA)\nadd_executable(a a.cu)",
+    }
+    result, data = fixed(lay_out(folder, files | {"a.cpp": HOST, "a.cu": KERNEL}, matrix=CUDA))
+    assert (result["status"], data["project"]) == ("passed", {"options": ["-DMODEL=cuda"]})
+
+
+def test_a_target_that_a_makefile_tests_for_is_no_variable(folder):
+    makefile = """
+        ifeq ($(MAKECMDGOALS),cuda)
+        KERNELS = b.o
+        endif
+        all cuda: a.o $(KERNELS)
+        %.o: %.cu ; nvcc -c $<
+    """
+    files = {"Makefile": makefile, "a.cpp": HOST, "b.cu": KERNEL}
+    assert fixed(lay_out(folder, files, matrix=CUDA))[1]["project"] == {"build_targets": ["cuda"]}

@@ -265,5 +265,46 @@ def test_a_variable_that_names_its_authors_compiler(folder, file):
 def test_the_script_of_one_example_is_not_the_projects_tests(folder):
     files = {"Makefile": "a: a.c\n", "a.c": "int main(void) { return 1; }\n"}
     files["examples/wave/run_test.sh"] = "cd $(dirname $0) && ../../a\n"
-    envgen_json("test", "--fix", cwd=write_files(folder, files), status=None)
+    (result,) = envgen_json("test", "--fix", cwd=write_files(folder, files))["results"]
+    assert result["status"] == "built"
     assert "run_test.sh" not in (folder / "envgen.yaml").read_text()
+
+
+COUNTS = """
+    cmake_minimum_required(VERSION 3.16)
+    project(p C)
+    option(IDLE "" OFF)
+    option(LOUD "" OFF)
+    option({name} "" OFF)
+    if(LOUD)
+      add_compile_definitions(LOUD)
+    endif()
+    file(WRITE ${{CMAKE_BINARY_DIR}}/config.h "")
+    if({name})
+      {effect}
+    endif()
+    include_directories(${{CMAKE_BINARY_DIR}})
+    if(NOT SLIM)
+      add_executable(test_a test_a.c)
+    endif()
+    enable_testing()
+    add_test(a test_a)
+"""
+USES_COUNT = '#include "config.h"\n#ifdef STATS\nint count;\n#endif\nint main() { return count; }\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "effect", "options"),
+    [
+        ("STATS", "add_compile_definitions(STATS)", ["-DSTATS=ON"]),
+        ("STATS", 'file(WRITE ${CMAKE_BINARY_DIR}/config.h "#define STATS")', ["-DSTATS=ON"]),
+        ("NO_CHECKS", "add_compile_definitions(STATS)", None),  # it takes something away
+        ("SLIM", "", None),  # it leaves the broken target out
+    ],
+)
+def test_the_option_that_a_broken_target_needs(folder, name, effect, options):
+    files = {"CMakeLists.txt": COUNTS.format(name=name, effect=effect), "test_a.c": USES_COUNT}
+    lay_out(folder, files, matrix={"base": "debian:12", "compiler": "gcc-12"})
+    envgen_json("test", "--fix", cwd=folder, status=0 if options else 1)
+    data = yaml.safe_load((folder / "envgen.yaml").read_text())
+    assert data.get("project", {}).get("options") == options

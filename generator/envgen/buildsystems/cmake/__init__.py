@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from envgen.buildsystems.base import BUILD, JOBS, BuildSystem, Commands, Subset
 from envgen.buildsystems.cmake import (
+    broken_targets,
     bundled_warnings,
     environment,
     foreign_paths,
@@ -150,6 +151,9 @@ class CMake(BuildSystem):
 
     def way_past_refusal(self, tree: BuiltTree, evidence: str) -> Suggestion | None:
         return refusals.way_past(tree, evidence)
+
+    def way_past_broken_target(self, tree: BuiltTree) -> Suggestion | None:
+        return broken_targets.way_past(tree)
 
     def way_past_error(self, evidence: str) -> Suggestion | None:
         if not _NINJA_REFUSED.search(evidence):

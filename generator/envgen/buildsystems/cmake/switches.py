@@ -7,6 +7,7 @@ import re
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 
 from envgen.buildsystems import names
 from envgen.buildsystems.cmake import searches
@@ -106,6 +107,17 @@ class Experiments:
                 found += 1
             if found >= _MOST_WAYS or (found and settings not in likely[:-1]):
                 return
+        if not found:
+            yield from islice(self.cuda_as_value(usual.left_to_the_user()), 1)
+
+    def cuda_as_value(self, variables: Sequence[str]) -> Iterator[Settings]:
+        """List the variables that choose a backend by its name, each with its value for CUDA."""
+        if not any(source.endswith(".cu") or "/cuda/" in source for source in self._tree.sources):
+            return
+        for name in variables[:_MOST_WAYS]:
+            for value in ("cuda", "CUDA"):
+                if cuda_signs(self.run_with({name: value})) - cuda_signs(self.usual):
+                    yield {name: value}
 
     def run_with(self, settings: Settings) -> Trace:
         return trace(self._tree, self._build_dir, as_options(settings))

@@ -83,6 +83,17 @@ class Trace:
                 if operator in ("STREQUAL", "MATCHES") and name in self.cache:
                     yield name, value
 
+    def left_to_the_user(self) -> list[str]:
+        """List the undeclared variables whose absence the project tests for."""
+        found = []
+        for words in self.conditions():
+            match words:
+                case ["NOT", name] | ["NOT", "DEFINED", name]:
+                    is_result = name.startswith("CMAKE_") or name.upper().endswith("_FOUND")
+                    if name.isidentifier() and not is_result and not self.cache.get(name):
+                        found.append(name)
+        return list(dict.fromkeys(found))
+
     def conditions(self) -> Iterator[Sequence[str]]:
         return (call.arguments for call in self.own if call.command in ("if", "elseif"))
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from envgen.buildsystems import names
-from envgen.buildsystems.cmake.switches import Experiments, Settings, cuda_signs
+from envgen.buildsystems.cmake.switches import Experiments, Settings
 from envgen.buildsystems.cmake.trace import Trace
 from envgen.buildsystems.suggestions import BuiltTree
 
@@ -22,13 +22,15 @@ def settings_for(
     named = dict.fromkeys([*_VARIABLE.findall(refusal), *tested])
     conditional = {word for words in usual.conditions() for word in words}
     unset = [name for name in named if not usual.cache.get(name) and _is_variable(name)]
+    choices = []
     for name in [name for name in unset if name in conditional][:_MOST_VARIABLES]:
         if value := _value_by_name(name, refusal, tree):
             yield {name: value}
-        elif any(source.endswith(".cu") for source in tree.sources):
-            for choice in ("cuda", "CUDA"):
-                if cuda_signs(experiments.run_with({name: choice})) - cuda_signs(usual):
-                    yield {name: choice}
+        else:
+            choices.append(name)
+    # The refusal may also come from the backend that the project falls back on.
+    choices += [name for name in usual.left_to_the_user() if name not in named]
+    yield from experiments.cuda_as_value(choices)
 
 
 def usual_settings(run: Trace) -> Iterator[Settings]:

@@ -51,8 +51,10 @@ def ways_to_cuda(tree: BuiltTree) -> Iterator[Suggestion]:
         return
     targets = sorted(filter(names.switches_cuda, rules_in(database)), key=len)[:_MOST_TRIALS]
     if target := next(filter(adds_cuda, targets), None):
-        remedy = {"project": {"build_targets": [*_default_goal(database), target]}}
-        yield suggest_cuda(f"the target {target}", remedy)
+        goals = [*_default_goal(database), target]
+        if not adds_cuda(*goals):  # it compares its goals with the one name
+            goals = [target]
+        yield suggest_cuda(f"the target {target}", {"project": {"build_targets": goals}})
         return
     for setting in settings:
         if dry_run(setting) != dry_run():

@@ -5,22 +5,11 @@
 # trace.py reads that.
 build=$(realpath -- "$1") scratch=$ENVGEN_STATE/traced
 shift
-home=$(sed -n 's/^CMAKE_HOME_DIRECTORY:INTERNAL=//p' "$build/CMakeCache.txt")
-[ -n "$home" ] || exit 1
 trap 'rm -rf "$scratch"' EXIT
-rm -rf "$scratch"
-mkdir -p "$scratch"/{CMakeFiles,_deps,.cmake/api/v1/query} || exit
+home=$("${0%/*}/copy-cache" "$build" "$scratch") || exit
 cd "$scratch" || exit
+mkdir -p .cmake/api/v1/query
 touch .cmake/api/v1/query/codemodel-v2 trace
-grep -vE '^(CMAKE_CACHEFILE_DIR|FETCHCONTENT_BASE_DIR):' "$build/CMakeCache.txt" |
-  sed '/^\/\//d' >CMakeCache.txt
-shopt -s nullglob
-for known in "$build"/CMakeFiles/[0-9]*.*; do # the compilers need not be identified again
-  cp -R "$known" CMakeFiles
-done
-for fetched in "$build"/_deps/*-src; do
-  ln -s "$fetched" _deps
-done
 
 cat >lenient.cmake <<'CMAKE'
 if(COMMAND envgen_sought)
