@@ -309,7 +309,10 @@ def _parts(
         part = replace(part, packages=placed(part.packages, cross=cross, library=is_library))
         if part.name == "cuda":
             packages, check = cuda_libs.additions(libraries, plan.facts)
-            part = replace(part, packages=part.packages + packages, check=part.check + check)
+            setup = part.setup + cuda_libs.stub_links(libraries, plan.facts)
+            part = replace(
+                part, packages=part.packages + packages, setup=setup, check=part.check + check
+            )
         parts.append(part)
     used = {repository.name for part in parts for repository in part.repositories}
     added = tuple(each for each in extras.repositories if each.name not in used)

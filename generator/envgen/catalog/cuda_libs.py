@@ -18,7 +18,7 @@ from envgen.util.text import suggestion
 def _libraries() -> Mapping[str, Mapping[str, Any]]:
     """Read each library's check, and its packages by provider and by a pattern of CUDA versions."""
     packages = MapOf(string(), strings())
-    keys = {"check": string(), "program": string(), "with": strings()}
+    keys = {"check": string(), "program": string(), "stub": string(), "with": strings()}
     keys |= {"conda": packages, "nvidia": packages}
     library = Record({key: (validator, "") for key, validator in keys.items()})
     return dict(read_data("cuda_libs.yaml", MapOf(string(), library)))
@@ -54,6 +54,17 @@ def additions(names: Iterable[str], facts: Facts) -> tuple[Packages, str]:
             check += f"check_library {library['check']}\n"
     filled = tuple(dict.fromkeys(fill(package, release) for package in packages))
     return Packages(conda=filled) if provider == "conda" else Packages(apt=filled), check
+
+
+def stub_links(names: Iterable[str], facts: Facts) -> tuple[str, ...]:
+    """Give the commands after which a program that links these libraries starts with no driver."""
+    if facts["driver"] != "stub" or facts["cuda.provider"] == "apt":  # which has the real ones
+        return ()
+    stubs = filter(None, (_libraries()[name].get("stub") for name in names))
+    return tuple(
+        f"ln -s /usr/local/cuda/lib64/stubs/{stub} /usr/local/lib/cuda-stub/{stub}.1"
+        for stub in stubs
+    )
 
 
 def _with_needs(names: Iterable[str]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 # The libraries that `cuda_libs` names. `check` is a header, then a library and a function in it.
 # A part that is a program has `program` instead. `with` names other parts that it needs.
+# `stub` stands in for a library of the driver's, and the loader finds it as it does libcuda's.
 # Packages go by CUDA's version, and the first pattern that matches holds. @release@ is like 12-4.
 cublas:
   check: cublas_v2.h cublas cublasCreate_v2
@@ -65,6 +66,7 @@ nvjpeg:
   nvidia: {"<=10": cuda-nvjpeg-dev-@release@, any: libnvjpeg-dev-@release@}
 nvml:
   check: nvml.h
+  stub: libnvidia-ml.so
   conda: {any: cuda-nvml-dev}
   nvidia: {any: cuda-nvml-dev-@release@}
 nvprune:
