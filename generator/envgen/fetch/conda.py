@@ -9,6 +9,7 @@ import time
 import zipfile
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
+from datetime import date
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -135,6 +136,12 @@ class Channel:
     def newest(self, name: str, subdir: str) -> PackageFile | None:
         records = [each for each in self._records(name, subdir) if each.sha256 and each.size]
         return self._file(max(records, key=lambda each: each.version)) if records else None
+
+    def version_on(self, day: date, name: str, subdir: str) -> str | None:
+        """Give the newest version that had been built by a day."""
+        records = self._records(name, subdir)
+        earlier = [r.version for r in records if r.timestamp and r.timestamp.date() <= day]
+        return str(max(earlier)) if earlier else None
 
     def _records(self, name: str, subdir: str) -> list[rattler.RepoDataRecord]:
         with self._guard:

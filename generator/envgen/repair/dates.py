@@ -1,7 +1,8 @@
-"""Moves to the pip packages that were current when the code was last changed."""
+"""Moves to the pip and conda packages that were current when the code was last changed."""
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,12 @@ from packaging.version import InvalidVersion, Version
 from envgen import catalog
 from envgen.catalog import for_pip
 from envgen.errors import DownloadError
-from envgen.fetch import url_variables
+from envgen.fetch import conda, url_variables
 from envgen.fetch.store import Store
 from envgen.lockfile import format as lock_format
 from envgen.lockfile.request import LockRequest
 from envgen.model import Environment
-from envgen.repair.outcomes import Outcome, findings_of, ran_tests
+from envgen.repair.outcomes import Outcome, findings_of, is_compile_error, ran_tests
 from envgen.repair.trials import State
 from envgen.repositories.pip.indexes import Indexes
 from envgen.util.git_repository import Repository
@@ -26,6 +27,8 @@ from envgen.util.patterns import matches, version_key
 _OLDEST_PYTHON = 7
 _NUMPY_2 = date(2024, 6, 16)
 _RECENT = timedelta(days=60)
+_YEAR = timedelta(days=365)
+_PLAIN_NAME = re.compile(r"[\w.-]+")
 # As in `from 'name'`, `module 'name.part'` and a traceback's paths.
 _PACKAGE_IN_ERROR = re.compile(r"(?:'|site-packages/)(\w+)")
 
@@ -43,17 +46,40 @@ def date_of(source: Path) -> date:
 
 
 def moves(state: State, index: int, store: Store) -> Iterator[tuple[dict[str, Any], str]]:
+    environment, outcome = state.matrix.environments[index], state.outcomes[index]
+    changed, packages = date_of(environment.project.source), environment.recipe.packages
+    if date.today() - changed < _RECENT or _lacks_a_package(outcome):
+        return
+    reason = f"The code is from {changed}, and fails with later releases."
+    if packages.conda and is_compile_error(outcome):
+        # A last commit often only mends something, and takes up no new release.
+        for day in (changed, changed - _YEAR):
+            if bounds := _conda_bounds(environment, store, day):
+                yield {"packages": {"conda": bounds}}, reason
+    if packages.pip:
+        yield from _pip_moves(state, index, store, changed, reason)
+
+
+def _conda_bounds(environment: Environment, store: Store, day: date) -> list[str]:
+    """Give an upper bound for each conda package that is asked for with no version."""
+    channel, subdir = conda.Channel(store), conda.SUBDIRS[environment.recipe.platform]
+    bounds = []
+    with suppress(DownloadError):
+        for name in filter(_PLAIN_NAME.fullmatch, environment.recipe.packages.conda):
+            then = channel.version_on(day, name, subdir)
+            if then and then != channel.version_on(date.max, name, subdir):
+                bounds.append(f"{name}<={then}")
+    return bounds
+
+
+def _pip_moves(
+    state: State, index: int, store: Store, changed: date, reason: str
+) -> Iterator[tuple[dict[str, Any], str]]:
     """Hold back every package, or else only those that the error names.
 
     Their wheels are for the Pythons of that time, so one of those goes first.
     """
     environment = state.matrix.environments[index]
-    changed = date_of(environment.project.source)
-    if not environment.recipe.packages.pip or date.today() - changed < _RECENT:
-        return
-    if _lacks_a_package(state.outcomes[index]):
-        return
-    reason = f"The code is from {changed}, and fails with later releases."
     day, cuda = _with_pytorch_of(changed, environment)
     python = _python_of(day, environment)
     choices: list[tuple[dict[str, Any], dict[str, str]]] = [({"pip_before": day.isoformat()}, cuda)]

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass, replace
 
-from envgen.model import FindingKind, Result
+from envgen import catalog
+from envgen.model import FindingKind, Rejected, Result
 from envgen.repair import cuda
 from envgen.repair.changes import TEST, Change, combined
 from envgen.repair.coverage import (
@@ -33,6 +34,7 @@ from envgen.repair.outcomes import (
     tests_run,
 )
 from envgen.repair.trials import State, Trials
+from envgen.util.patterns import version_key
 
 # These may fail only because they are run from the wrong directory, so each directory is tried.
 _COMMANDS: tuple[FindingKind, ...] = ("test-script", "test-program")
@@ -92,6 +94,9 @@ class Search:
         for gather in (True, False):
             new = self.guesses.remedies(state, branch.indexes, gather=gather)
             trial = self._trials.attempt(combined((*state.changes, *new)), state) if new else None
+            if trial and (newest := _at_newest_where_rejected(new, trial)) != new:
+                new = newest
+                trial = self._trials.attempt(combined((*state.changes, *new)), state)
             if trial:
                 helped = [each for each in new if _helped(each, state, trial, self._for_gpu)]
                 if better := self._only(helped, state, trial):
@@ -124,7 +129,8 @@ class Search:
                 branch,
                 indexes=guess.users,
                 taken=(*branch.taken, guess),
-                passed_over=(*branch.passed_over, *guesses),
+                # Another build system may take an option that this one did not pass on.
+                passed_over=() if guess.kind == "system" else (*branch.passed_over, *guesses),
             )
             end = self._settle(trial, below)
             pairs = {}
@@ -165,6 +171,21 @@ class Search:
         if not result or any(is_worse(result.outcomes[n], state.outcomes[n]) for n in others):
             return None
         return result
+
+
+def _at_newest_where_rejected(changes: Sequence[Change], trial: State) -> list[Change]:
+    """Name a version for each new axis whose usual one does not go with what else was locked."""
+    result = []
+    for change in changes:
+        (index,) = change.users
+        outcome = trial.outcomes[index]
+        is_blamed = isinstance(outcome, Rejected) and f"{change.axis} " in outcome.reason
+        if change.axis and change.value == "any" and is_blamed:
+            versions = list(filter(version_key, catalog.load().values(change.axis)))
+            result.append(replace(change, value=max(versions, key=version_key, default="any")))
+        else:
+            result.append(change)
+    return result
 
 
 def _helped(change: Change, state: State, trial: State, for_gpu: Set[str]) -> bool:
@@ -228,7 +249,8 @@ def _succeeds(guess: Guess, before: Outcome, after: Outcome) -> bool:
     if guess.lead == "sources-left-out":
         return reaches_more(after, before)
     if guess.kind == "date":
-        return phase_of(after) is Phase.END and ran_tests(after)
+        had_no_tests = phase_of(before) <= Phase.BUILD
+        return phase_of(after) is Phase.END and (ran_tests(after) or had_no_tests)
     if phase_of(before) >= Phase.TESTS:
         return ran_tests(after) and tests_run(after) > tests_run(before)
     if guess.lead in _COMMANDS:
