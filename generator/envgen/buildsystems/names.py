@@ -213,7 +213,7 @@ def is_for_gpu_architecture(variable: str) -> bool:
 
 def fit_to_this_machine(path: str) -> int:
     """Count the words of a path that name an ordinary build for Linux, less those that do not."""
-    words = _words(path).split("_")
+    words = re.findall(r"[a-z]+|\d+", _words(path))
     usual = sum(word in _USUAL_MACHINE for word in words)
     return usual - sum(_SPECIAL_MACHINE.fullmatch(word) is not None for word in words)
 

@@ -30,6 +30,7 @@ class ProjectScan:
     pip_indexes: dict[str, str] = field(default_factory=dict)  # and each index's
     conda: dict[str, str] = field(default_factory=dict)  # an environment file, and why
     settings: dict[str, tuple[str, str]] = field(default_factory=dict)  # of `project`, and why
+    options: dict[str, str] = field(default_factory=dict)  # for the build system, and why
     is_python_package: bool = False
     notes: list[str] = field(default_factory=list)  # on files that could not be read
     remarks: list[str] = field(default_factory=list)  # comments that ask for nothing

@@ -22,7 +22,7 @@ from envgen.model import Environment
 from envgen.project import Project
 from envgen.scaffold import checking, conda_files, manifests, requirements
 from envgen.scaffold.ci.reading import read_ci
-from envgen.scaffold.layout import build_directory
+from envgen.scaffold.layout import build_directory, named_makefile
 from envgen.util.patterns import version_key
 
 # The default base's own, and then the one to take if that will not do.
@@ -74,7 +74,9 @@ def draft(
     `left_out` has the copied lists that kept an earlier draft from its image, each with the error.
     With `from_ci`, a project with no build file gets a draft if its CI builds it.
     """
-    below = build_directory(directory, system)
+    makefile = named_makefile(directory) if system in (None, "make") else ""
+    system = "make" if makefile else system
+    below = "" if makefile else build_directory(directory, system)
     found = buildsystems.detect(Project(source=directory, directory=below, system=system))
     if not found and from_ci and read_ci(directory.resolve(), None, "").configurations:
         return Draft(system="none", text=_WITHOUT_SYSTEM, notes=())
@@ -90,6 +92,8 @@ def draft(
     scan = scan_project(directory, found, below)
     if system or reason:
         scan.settings = {"system": (found.name, reason), **scan.settings}
+    if makefile:
+        scan.options[f"--file={makefile}"] = "it is named for this machine"
     copied = {"conda": scan.conda, "pip": scan.pip}
     for key, error in (left_out or {}).items():
         files = scan.conda if key == "conda" else dict.fromkeys(scan.pip.values())
@@ -293,6 +297,7 @@ def _text(system: str, scan: ProjectScan, choices: _Choices) -> str:
     project = []
     for key, (value, why) in scan.settings.items():
         project.append(_line(1, f"{key}: {scalar(value)}", why))
+    project += _list(1, "options", scan.options)
     if project:
         lines += ["project:", *project]
     return "\n".join(lines) + "\n"

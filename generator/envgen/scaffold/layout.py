@@ -6,7 +6,7 @@ from pathlib import Path
 
 from envgen import buildsystems
 from envgen.buildsystems import names
-from envgen.buildsystems.reading import own_directory
+from envgen.buildsystems.reading import own_directory, own_file
 
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".cu")
 _DEEPEST = 3
@@ -21,6 +21,27 @@ def build_directory(source: Path, system: str | None) -> str:
         if system in present or (present and not system):
             return directory
     return ""
+
+
+def named_makefile(source: Path) -> str:
+    """Give the likes of build/Makefile.linux, if no usual build file is for most of the sources.
+
+    One in a directory with no sources is run from the top.
+    """
+    if buildsystems.present_in(source):
+        return ""
+    below = [_count_sources(source / each) for each in directories_below(source)]
+    if 0 in below or 2 * sum(below) > _count_sources(source):
+        return ""
+    first = list(_own_subdirectories(source, source))
+    second = [path for each in first for path in _own_subdirectories(each, source)]
+    found = []
+    for directory in (source, *(each for each in (*first, *second) if not _count_sources(each))):
+        for path in sorted(directory.glob("[Mm]akefile[._-]*")):
+            if own_file(path, source) and path.suffix not in (".am", ".in", ".inc"):
+                found.append(path.relative_to(source).as_posix())
+    best = max(found, key=names.fit_to_this_machine, default="")
+    return best if names.fit_to_this_machine(best) > 0 else ""
 
 
 def directories_below(source: Path) -> list[str]:

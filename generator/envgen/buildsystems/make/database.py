@@ -27,6 +27,7 @@ def ask_make(tree: BuiltTree, *arguments: str) -> str:
         return printed
     # As with $(MAKE), it inherits the variables and the flags, and no target.
     inherited = [each for each in given if each.startswith("--") or "=" in each]
+    inherited = [each for each in inherited if not each.startswith("--file=")]
     for directory, words in list(dict.fromkeys(_calls_left_out(printed)))[:_MOST_CALLS]:
         printed += _run(tree, [*words, *inherited, "--print-directory"], directory)
     return printed
