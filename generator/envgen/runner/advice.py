@@ -112,10 +112,23 @@ def with_experiments(
     if result.step not in ("configure", "build", "test"):
         return result
     found = failed_lookups.what_it_lacks(result, tree, record, system_of(runner))
-    system = runner.sandbox.steps.system
-    if system and result.step == "build" and not found:
-        found += [way.finding() for way in filter(None, [system.way_past_broken_target(tree)])]
+    if result.step == "build" and not found:
+        found = _ways_to_configure_otherwise(result, runner, tree)
     return replace(result, findings=(*result.findings, *found))
+
+
+def _ways_to_configure_otherwise(
+    result: Result, runner: StepRunner, tree: BuiltTree
+) -> list[Finding]:
+    """Name what configuring did without and the build's error names, or else an option."""
+    system = runner.sandbox.steps.system
+    if system is None:
+        return []
+    evidence = "\n".join(each.evidence for each in result.findings[:1])
+    if needed := survey.needed_after_all(system.survey(tree), tree, system_of(runner), evidence):
+        return [replace(each, id="looked-for") for each in needed]
+    way = system.way_past_broken_target(tree)
+    return [way.finding()] if way else []
 
 
 def _last_resorts(

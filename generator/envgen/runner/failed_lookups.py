@@ -49,7 +49,8 @@ def what_it_lacks(
         return []
     for kind, name in latest[:_MOST_LATEST]:
         hint = provider("library" if kind in ("cmake", "pkg-config") else kind, name)
-        if not (hint and (hint.large or hint.cuda_lib)):
+        # A build tool looks for large libraries in passing. A module was sought by the project.
+        if kind == "module" or not (hint and (hint.large or hint.cuda_lib)):
             found = _with_package(kind, name, things[kind, name], step, system)
             if found.remedy:
                 return [found]
@@ -97,6 +98,9 @@ def _things_at(way: str, path: str) -> Iterator[_Thing]:
     if way == "program" and "/" not in path:
         yield "program", path
         return
+    if way == "module" and path.isidentifier():
+        yield "module", path
+        return
     if way != "missed":
         return
     usual = posixpath.normpath(path).replace("/usr/local/", "/usr/").lstrip("/")
@@ -115,7 +119,7 @@ def _stem(name: str) -> str:
 
 
 def _with_package(kind: str, name: str, path: str, step: str, system: System) -> Finding:
-    what = name if kind == "program" else path
+    what = f"the Python module {name}" if kind == "module" else path
     cause = f"The {step} step looks for {what}, which is not installed."
     lack = Finding(id="looked-for", kind="missing-package", cause=cause, evidence="", fix="")
     return replace(lookups.missing_thing(lack, kind, name, system), id=lack.id)

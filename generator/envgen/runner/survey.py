@@ -1,6 +1,7 @@
 """Turns what a build system says of itself into findings, each with the setting that meets it."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -46,10 +47,15 @@ def needed_after_all(
         each
         for each in survey.missing
         if not each.required
-        if each.name.lower() in evidence.lower()
+        if _is_named(each, evidence)
         or (each.origin and tree.project.from_directory(each.origin) in evidence)
     ]
     return [replace(each, id="sought") for each in _with_remedies(suspects, system)]
+
+
+def _is_named(dependency: Dependency, evidence: str) -> bool:
+    name, text = dependency.name.lower(), evidence.lower()
+    return name in (re.findall(r"[\w+-]+", text) if dependency.kind == "program" else text)
 
 
 def done_without(survey: Survey, system: System) -> list[Finding]:

@@ -449,3 +449,28 @@ def test_a_target_that_a_makefile_tests_for_is_no_variable(folder):
     """
     files = {"Makefile": makefile, "a.cpp": HOST, "b.cu": KERNEL}
     assert fixed(lay_out(folder, files, matrix=CUDA))[1]["project"] == {"build_targets": ["cuda"]}
+
+
+def test_a_program_that_links_nvml_starts_with_no_driver(folder):
+    files = {
+        "Makefile": "a: a.cu\n\tnvcc a.cu -o a -lnvidia-ml\ncheck: a\n\t./a\n",
+        "a.cu": "#include <nvml.h>\nint main() { return nvmlInit() == NVML_SUCCESS; }\n",
+        "envgen.yaml": "matrix: {cuda: 12.4}\ncuda_libs: [nvml]\n",
+    }
+    assert result_of(write_files(folder, files))["status"] == "passed"
+
+
+def test_a_variable_that_a_package_reads_only_as_it_compiles(folder):
+    script = """
+        import os, subprocess
+        from setuptools import Extension, setup
+        from setuptools.command.build_ext import build_ext
+        class Build(build_ext):
+            def run(self):
+                if os.getenv("WITH_CUDA"):
+                    subprocess.check_call(["nvcc", "-c", "a.cu"])
+                super().run()
+        setup(name="p", ext_modules=[Extension("p", ["p.c"])], cmdclass={"build_ext": Build})
+    """
+    lay_out(folder, {"setup.py": script, "p.c": "int p;\n", "a.cu": KERNEL}, matrix=CUDA)
+    assert fixed(folder)[1]["env"] == {"WITH_CUDA": "1"}

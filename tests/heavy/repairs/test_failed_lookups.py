@@ -119,3 +119,33 @@ def test_a_build_by_ninja_is_run_again_too(folder):
     table = "command -v gperf >/dev/null || { echo Read the manual; exit 1; }\n"
     lay_out(folder, {"CMakeLists.txt": script, "table.sh": table})
     assert fixed(folder)[1]["packages"] == {"apt": ["gperf"]}
+
+
+def test_a_python_module_that_a_probe_misses_in_silence(folder):
+    makefile = (
+        "ifeq ($(shell python3 -c 'import toml; print(1)' 2>/dev/null),)\n"
+        f"$(error The tables are written with toml)\nendif\n{RULES}"
+    )
+    lay_out(folder, MAIN | {"Makefile": makefile}, matrix={"python": "any"})
+    assert fixed(folder)[1]["packages"] == {"pip": ["toml"]}
+
+
+@pytest.mark.parametrize("cuda", ["none", "12.4"])
+def test_a_python_module_that_a_package_only_asks_about(folder, cuda):
+    script = """
+        import importlib.util, setuptools
+        if not importlib.util.find_spec("toml"):
+            raise SystemExit("Read the manual")
+        setuptools.setup(name="p", py_modules=[])
+    """
+    lay_out(folder, {"setup.py": script}, matrix={"python": "any", "cuda": cuda})
+    assert fixed(folder)[1]["packages"] == {"pip": ["toml"]}
+
+
+def test_a_program_that_configure_did_without_and_the_build_asks_for(folder):
+    script = "AC_INIT([p],[1])\nAC_CHECK_PROGS([A],[gperf])\nAC_CHECK_PROGS([B],[ragel])\n"
+    files = {
+        "configure.ac": script + "AC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n",
+        "Makefile.in": "all:\n\t@test '@A@' || { echo 'Error: we need GPerf.'; exit 1; }\n",
+    }
+    assert fixed(lay_out(folder, files))[1]["packages"] == {"apt": ["gperf"]}

@@ -99,6 +99,19 @@ def test_one_dependency_is_held_back_where_the_tools_of_its_time_will_not_do(fol
     assert fixed(folder)["packages"] == {"pip": ["itsdangerous<=2.0.1"]}
 
 
+def test_a_library_of_condas_is_held_back_to_the_codes_time(folder, monkeypatch):
+    for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
+        monkeypatch.setenv(name, "2023-01-01T12:00:00Z")  # before fmt 10 refused plain enums
+    files = {
+        "envgen.yaml": "matrix: {base: debian:12, compiler: gcc-12}\npackages: {conda: [fmt]}",
+        "Makefile": "a: a.cpp\ncheck: a\n\t./a\n",
+        "a.cpp": "#define FMT_HEADER_ONLY\n#include <fmt/format.h>\nenum Kind { one = 1 };\n"
+        'int main() { return fmt::format("{}", one) != "1"; }',
+    }
+    commit(folder, files)
+    assert fixed(folder)["packages"] == {"conda": ["fmt", "fmt<=9.1.0"]}
+
+
 def test_a_header_beside_the_directory_is_not_said_to_lie_outside_the_source(folder):
     files = {
         "tool/Makefile": "all: a\n",
@@ -308,3 +321,28 @@ def test_the_option_that_a_broken_target_needs(folder, name, effect, options):
     envgen_json("test", "--fix", cwd=folder, status=0 if options else 1)
     data = yaml.safe_load((folder / "envgen.yaml").read_text())
     assert data.get("project", {}).get("options") == options
+
+
+def test_a_makefile_that_is_named_for_its_machine(folder):
+    files = {
+        "build/linux/Makefile.linux32": "$(error Not this one)\n",
+        "build/linux/Makefile.linux64": "a: a.o src/b.o\na: LDLIBS = -lz\ncheck: a\n\t./a\n",
+        "build/osx/Makefile.osx": "$(error Not this one)\n",
+        "ext/other/Makefile": "all:\n",
+        "ext/other/c.c": "int c;\n",
+        "src/b.c": "int b;\n",
+        "a.c": "#include <zlib.h>\nint main(void) { return !zlibVersion(); }\n",
+    }
+    data = fixed(write_files(folder, files))
+    assert data["project"] == {"system": "make", "options": ["--file=build/linux/Makefile.linux64"]}
+    assert data["packages"] == {"apt": ["zlib1g-dev"]}
+
+
+def test_an_axis_whose_usual_version_is_rejected_gets_the_newest(folder):
+    script = "cmake_minimum_required(VERSION 3.16)\nproject(p CXX)\nfind_package(pybind11 REQUIRED)"
+    script += '\nenable_testing()\nadd_test(NAME a COMMAND python3 -c "import numpy")'
+    files = {"CMakeLists.txt": script}
+    lay_out(
+        folder, files, matrix={"base": "debian:12", "python": "any"}, packages={"pip": ["numpy"]}
+    )
+    assert float(fixed(folder)["matrix"]["pybind11"]) >= 3

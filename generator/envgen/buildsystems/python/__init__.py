@@ -33,6 +33,7 @@ class Python(BuildSystem):
     files_that_read_env = ("CMakeLists.txt", "setup.py", "pyproject.toml")
     loads_into_python = True
     reports = (f"{STATE}/pytest.xml",)
+    idle_lookups = ("hipcc", "rustc")  # by PyTorch, and by pip for its user agent
     keep_going = "true"
     uncaptured_output = 'export PYTEST_ADDOPTS+=" --capture=no"'
 

@@ -12,7 +12,7 @@ from envgen.buildsystems.python.package import package_in
 from envgen.buildsystems.suggestions import BuiltTree, Suggestion, suggest_cuda
 from envgen.buildsystems.survey import Dependency, Survey
 from envgen.formats.python_package import strings
-from envgen.layout import SYSTEM_SCRIPTS
+from envgen.layout import STATE, SYSTEM_SCRIPTS
 
 _DEFAULT_BACKEND = "setuptools.build_meta:__legacy__"
 _MOST_REQUIREMENTS = 200
@@ -41,7 +41,8 @@ def survey(tree: BuiltTree) -> Survey:
 
 def ways_to_cuda(tree: BuiltTree) -> Iterator[Suggestion]:
     """Set a variable that the package looks at, or an option of the CMake files that it runs."""
-    variables = dict.fromkeys(strings(_ask(tree).get("variables")))
+    _ask(tree)  # for a draft, whose build has not run
+    variables = tree.run(f"ls {STATE}/assume-gpu/unset").split()
     for name in list(filter(names.switches_cuda, variables))[:_MOST_VARIABLES]:
         yield suggest_cuda(f"the variable {name}", {"env": {name: "1"}})
     caches = tree.run(f"find {BUILD} -maxdepth 3 -name CMakeCache.txt -printf '%h\\n'").splitlines()

@@ -1,29 +1,14 @@
 #!/bin/bash
 # ask-backend BACKEND [BACKEND_PATH...]
 # Calls the hooks of PEP 517 that build nothing. Prints, as JSON, the requirements that are not
-# installed, a module that could not be imported, and the unset variables that the project looked at.
+# installed, and a module that could not be imported.
 # shellcheck disable=SC2086 # it is a list of names
 unset $ENVGEN_DOWNLOAD_VARIABLES
 exec python - "$@" 3>&1 >/dev/null 2>&1 <<'PYTHON'
 import email, functools, glob, importlib, json, os, sys, tempfile
 
 wanted = []
-answer = {"requirements": [], "module": "", "variables": []}
-top, look_up = os.getcwd(), type(os.environ).__getitem__
-
-
-def watched(environment, name):
-    frame = sys._getframe(1)
-    while frame.f_back and frame.f_globals.get("__name__") in ("os", "collections.abc", "_collections_abc"):
-        frame = frame.f_back
-    file = frame.f_code.co_filename  # setuptools runs setup.py as a string
-    is_own = file == "<string>" or (file[0] != "<" and os.path.abspath(file).startswith(top + "/"))
-    try:
-        return look_up(environment, name)
-    except KeyError:
-        if is_own and isinstance(name, str):
-            answer["variables"].append(name)
-        raise
+answer = {"requirements": [], "module": ""}
 
 
 def note_missing(requirements):
@@ -43,7 +28,6 @@ def note_missing(requirements):
                 answer["requirements"].append(text)
 
 
-type(os.environ).__getitem__ = watched
 sys.path[:1] = [os.path.abspath(path) for path in sys.argv[2:]]
 try:
     module, _, attributes = sys.argv[1].partition(":")

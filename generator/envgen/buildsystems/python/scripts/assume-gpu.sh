@@ -2,16 +2,35 @@
 # assume-gpu COMMAND...
 # A PyTorch extension's build often compiles its CUDA sources only if it finds a GPU. Where there is
 # CUDA and no device, the project's own code is told of one, with the first of `cuda_arch`.
+# Or the build waits for a variable, so each that it looks for in vain gets a file in `unset`.
 [[ -n $TORCH_CUDA_ARCH_LIST && -n $CUDA_HOME ]] || exec "$@"
 directory=$ENVGEN_STATE/assume-gpu
-mkdir -p "$directory"
+mkdir -p "$directory/unset"
 cat >"$directory/sitecustomize.py" <<'PYTHON'
-import importlib.util, os, re, sys, types
+import importlib.util, os, re, runpy, sys, types
 
 
 def is_own(frame):
     file = frame.f_code.co_filename  # setuptools runs setup.py as a string
-    return file == "<string>" or os.path.abspath(file).startswith("/work/source/")
+    tops = ("/work/source/", os.path.realpath("/work/source") + "/")
+    return file == "<string>" or (file[0] != "<" and os.path.abspath(file).startswith(tops))
+
+
+def watch_variables():
+    look_up, notes = type(os.environ).__getitem__, os.path.dirname(__file__) + "/unset/"
+
+    def watched(environment, name):
+        try:
+            return look_up(environment, name)
+        except KeyError:
+            frame = sys._getframe(1)
+            while frame.f_back and frame.f_globals.get("__name__") in ("os", "collections.abc", "_collections_abc"):
+                frame = frame.f_back
+            if isinstance(name, str) and re.fullmatch(r"\w{1,100}", name) and is_own(frame):
+                open(notes + name, "w").close()
+            raise
+
+    type(os.environ).__getitem__ = watched
 
 
 def answer_for_project(cuda, name, answer, has_device):
@@ -66,5 +85,10 @@ class AfterTorch:
 
 
 sys.meta_path.insert(0, AfterTorch())
+watch_variables()
+for directory in sys.path[sys.path.index(os.path.dirname(__file__)) + 1 :]:
+    if os.path.isfile(directory + "/sitecustomize.py"):  # which this one hides
+        runpy.run_path(directory + "/sitecustomize.py")
+        break
 PYTHON
 PYTHONPATH=$directory${PYTHONPATH:+:$PYTHONPATH} exec "$@"
