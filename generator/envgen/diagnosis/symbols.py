@@ -3,11 +3,12 @@
 import re
 from dataclasses import replace
 
-from envgen.diagnosis import doubts
+from envgen.diagnosis import doubts, lookups
 from envgen.diagnosis.owners import owner_of
 from envgen.diagnosis.system import System
 from envgen.model import Finding
 
+_OF_BLAS = r"[sdcz][a-z\d]{2,5}_$|cblas_"
 _LIKELY_FIXES = {
     r"pthread_(?!yield)|sem_(?:init|wait|post)$": "Link with -pthread.",
     r"dl(?:open|sym|close|error|addr)$": "Link with -ldl, after the objects that use it.",
@@ -15,8 +16,7 @@ _LIKELY_FIXES = {
     r"(?:sqrt|pow|sin|cos|exp|log|log10|floor|ceil|round)f?$": "Link with -lm, after the objects.",
     r"__atomic_": "Link with -latomic, after the objects that use it.",
     r"_gfortran_": "Link with gfortran, or with -lgfortran. {linked}",
-    r"[sdcz][a-z\d]{2,5}_$|cblas_": "Link BLAS and LAPACK after the objects: see the `blas` axis. "
-    "{linked}",
+    _OF_BLAS: "Link BLAS and LAPACK after the objects: see the `blas` axis. {linked}",
     r"cuda[A-Z]|__cuda": "Link with -lcudart, or with nvcc. {linked}",
     r"cu[A-Z]": "Link with -lcuda, which is in the toolkit's lib64/stubs. {linked}",
     r"GOMP_|omp_|__kmpc_": "Link with -fopenmp. {linked}",
@@ -60,6 +60,10 @@ def undefined_symbol(finding: Finding, name: str, system: System) -> Finding:
                 remedy={"matrix": {"std": "17"}},
             )
         return replace(finding, fix=f"{library} has {defined}, so its headers are another version.")
+    # Code declares these itself, so no header was missed.
+    if re.match(_OF_BLAS, symbol) and (system.axes or {}).get("blas", "none") == "none":
+        cause = f"{symbol} is named like a routine of BLAS or LAPACK, and neither is installed."
+        return lookups.missing_thing(replace(finding, cause=cause), "library", "lapack", system)
     return replace(finding, fix=f"No installed library defines it. {finding.fix}")
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +52,7 @@ def moves(state: State, index: int, store: Store) -> Iterator[tuple[dict[str, An
     if date.today() - changed < _RECENT or _lacks_a_package(outcome):
         return
     reason = f"The code is from {changed}, and fails with later releases."
-    if packages.conda and is_compile_error(outcome):
+    if is_compile_error(outcome):
         # A last commit often only mends something, and takes up no new release.
         for day in (changed, changed - _YEAR):
             if bounds := _conda_bounds(environment, store, day):
@@ -61,11 +62,12 @@ def moves(state: State, index: int, store: Store) -> Iterator[tuple[dict[str, An
 
 
 def _conda_bounds(environment: Environment, store: Store, day: date) -> list[str]:
-    """Give an upper bound for each conda package that is asked for with no version."""
+    """Give an upper bound for each package under `packages.conda` that has no version."""
     channel, subdir = conda.Channel(store), conda.SUBDIRS[environment.recipe.platform]
+    lists = [part.packages.conda for part in environment.recipe.parts if part.name == "packages"]
     bounds = []
     with suppress(DownloadError):
-        for name in filter(_PLAIN_NAME.fullmatch, environment.recipe.packages.conda):
+        for name in filter(_PLAIN_NAME.fullmatch, chain(*lists)):
             then = channel.version_on(day, name, subdir)
             if then and then != channel.version_on(date.max, name, subdir):
                 bounds.append(f"{name}<={then}")

@@ -149,3 +149,10 @@ def test_a_program_that_configure_did_without_and_the_build_asks_for(folder):
         "Makefile.in": "all:\n\t@test '@A@' || { echo 'Error: we need GPerf.'; exit 1; }\n",
     }
     assert fixed(lay_out(folder, files))[1]["packages"] == {"apt": ["gperf"]}
+
+
+def test_a_routine_of_lapack_that_nothing_looked_for(folder):
+    source = "void dgesv_(void);\nint main(int n, char **_) { if (n > 9) dgesv_(); return 0; }\n"
+    makefile = "a: a.c\n\t$(CC) a.c -o a $(LDLIBS)\ncheck: a\n\t./a\n"
+    result, data = fixed(lay_out(folder, {"a.c": source, "Makefile": makefile}))
+    assert (result["status"], data["matrix"]["blas"]) == ("passed", "openblas")
