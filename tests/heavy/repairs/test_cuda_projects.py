@@ -474,3 +474,26 @@ def test_a_variable_that_a_package_reads_only_as_it_compiles(folder):
     """
     lay_out(folder, {"setup.py": script, "p.c": "int p;\n", "a.cu": KERNEL}, matrix=CUDA)
     assert fixed(folder)[1]["env"] == {"WITH_CUDA": "1"}
+
+
+def test_a_declared_choice_comes_before_the_variable_that_follows_from_it(folder):
+    script = """
+        set(ALGEBRA_BACKEND cpu CACHE STRING "")
+        if(ALGEBRA_BACKEND STREQUAL "cuda")
+          set(HAS_CUDA ON)
+        endif()
+        if(HAS_CUDA)
+          if(NOT DEFINED CMAKE_CUDA_COMPILER)
+            message(FATAL_ERROR "CMAKE_CUDA_COMPILER is not set")
+          endif()
+          enable_language(CUDA)
+          add_library(kernels a.cu)
+        endif()
+        add_executable(host host.cpp)
+        add_test(host host)
+    """
+    lay_out(
+        folder, {"CMakeLists.txt": HEAD + script, "host.cpp": HOST, "a.cu": KERNEL}, matrix=CUDA
+    )
+    options = fixed(folder)[1]["project"]["options"]
+    assert options == ["-DALGEBRA_BACKEND=cuda", "-DCMAKE_CUDA_COMPILER=nvcc"]

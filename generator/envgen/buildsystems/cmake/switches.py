@@ -95,7 +95,9 @@ class Experiments:
         for name, value in dict.fromkeys(usual.choices()):
             if names.switches_cuda(value) and usual.cache[name] != value:
                 likely.append({name: value})
-        likely = sorted(likely, key=lambda each: len(next(iter(each))))[:_MOST_LIKELY]
+        # An undeclared variable may only be one that the project derives from a declared one.
+        likely.sort(key=lambda each: [(name not in usual.cache, len(name)) for name in each])
+        likely = likely[:_MOST_LIKELY]
         if len(likely) > 1:
             likely.append({name: value for each in likely for name, value in each.items()})
         found = 0
