@@ -65,6 +65,8 @@ class BuildSystem(ABC):
     name: str  # that of its directory
     files: tuple[str, ...]  # any of them marks a project as this system's; the usual one first
     other_files: tuple[str, ...] = ()  # those that `is_present` and `wraps_others` also read
+    machine_files = ""  # a glob for build files that are named after a machine
+    file_option = ""  # what goes before the path of such a file, to build with it
     order = 1000  # in a project with the files of several systems, the lowest wins
 
     takes_filter = True  # its test runner takes a pattern

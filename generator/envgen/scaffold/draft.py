@@ -22,7 +22,7 @@ from envgen.model import Environment
 from envgen.project import Project
 from envgen.scaffold import checking, conda_files, manifests, requirements
 from envgen.scaffold.ci.reading import read_ci
-from envgen.scaffold.layout import build_directory, named_makefile
+from envgen.scaffold.layout import build_directory, machine_file
 from envgen.util.patterns import version_key
 
 # The default base's own, and then the one to take if that will not do.
@@ -74,9 +74,11 @@ def draft(
     `left_out` has the copied lists that kept an earlier draft from its image, each with the error.
     With `from_ci`, a project with no build file gets a draft if its CI builds it.
     """
-    makefile = named_makefile(directory) if system in (None, "make") else ""
-    system = "make" if makefile else system
-    below = "" if makefile else build_directory(directory, system)
+    below, options = build_directory(directory, system), {}
+    for each in buildsystems.SYSTEMS.values():
+        if system in (None, each.name) and (file := machine_file(directory, each)):
+            system, below = each.name, ""
+            options[each.file_option + file] = "it is named for this machine"
     found = buildsystems.detect(Project(source=directory, directory=below, system=system))
     if not found and from_ci and read_ci(directory.resolve(), None, "").configurations:
         return Draft(system="none", text=_WITHOUT_SYSTEM, notes=())
@@ -92,8 +94,7 @@ def draft(
     scan = scan_project(directory, found, below)
     if system or reason:
         scan.settings = {"system": (found.name, reason), **scan.settings}
-    if makefile:
-        scan.options[f"--file={makefile}"] = "it is named for this machine"
+    scan.options |= options
     copied = {"conda": scan.conda, "pip": scan.pip}
     for key, error in (left_out or {}).items():
         files = scan.conda if key == "conda" else dict.fromkeys(scan.pip.values())

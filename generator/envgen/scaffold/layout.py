@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from envgen import buildsystems
-from envgen.buildsystems import names
+from envgen.buildsystems import BuildSystem, names
 from envgen.buildsystems.reading import own_directory, own_file
 
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".cu")
@@ -23,12 +23,12 @@ def build_directory(source: Path, system: str | None) -> str:
     return ""
 
 
-def named_makefile(source: Path) -> str:
+def machine_file(source: Path, system: BuildSystem) -> str:
     """Give the likes of build/Makefile.linux, if no usual build file is for most of the sources.
 
     One in a directory with no sources is run from the top.
     """
-    if buildsystems.present_in(source):
+    if not system.machine_files or buildsystems.present_in(source):
         return ""
     below = [_count_sources(source / each) for each in directories_below(source)]
     if 0 in below or 2 * sum(below) > _count_sources(source):
@@ -37,7 +37,7 @@ def named_makefile(source: Path) -> str:
     second = [path for each in first for path in _own_subdirectories(each, source)]
     found = []
     for directory in (source, *(each for each in (*first, *second) if not _count_sources(each))):
-        for path in sorted(directory.glob("[Mm]akefile[._-]*")):
+        for path in sorted(directory.glob(system.machine_files)):
             if own_file(path, source) and path.suffix not in (".am", ".in", ".inc"):
                 found.append(path.relative_to(source).as_posix())
     best = max(found, key=names.fit_to_this_machine, default="")

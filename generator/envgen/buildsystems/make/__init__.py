@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 class Make(BuildSystem):
     name = "make"
     files = ("Makefile", "makefile", "GNUmakefile")
+    machine_files = "[Mm]akefile[._-]*"
+    file_option = "--file="
     order = 60
     takes_filter = False
     runs_generated_files = True
