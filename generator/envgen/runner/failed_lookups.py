@@ -119,7 +119,7 @@ def _stem(name: str) -> str:
 
 
 def _with_package(kind: str, name: str, path: str, step: str, system: System) -> Finding:
-    what = f"the Python module {name}" if kind == "module" else path
+    what = {"program": name, "module": f"the Python module {name}"}.get(kind, path)
     cause = f"The {step} step looks for {what}, which is not installed."
     lack = Finding(id="looked-for", kind="missing-package", cause=cause, evidence="", fix="")
     return replace(lookups.missing_thing(lack, kind, name, system), id=lack.id)
