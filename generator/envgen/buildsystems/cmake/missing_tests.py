@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from envgen.buildsystems.base import BUILD
 from envgen.buildsystems.cmake.switches import Experiments, as_options
-from envgen.buildsystems.cmake.trace import Trace, cache_in, is_true
+from envgen.buildsystems.cmake.trace import Trace, cache_of, is_true
 from envgen.buildsystems.names import is_about_tests, is_test_directory, switches_tests
 from envgen.buildsystems.reading import text_of
 from envgen.buildsystems.suggestions import (
@@ -17,10 +17,6 @@ from envgen.buildsystems.suggestions import (
 from envgen.util.text import listing
 
 _DECLARES = re.compile(r"(?im)^[ \t]*(add_test|\w+_(add|discover)_tests?) *\(")
-
-
-def _cache(tree: BuiltTree) -> dict[str, str]:
-    return cache_in(tree.read(f"{tree.project.build_dir}/CMakeCache.txt"))
 
 
 def files_that_declare_tests(tree: BuiltTree) -> list[str]:
@@ -54,7 +50,7 @@ def ways_to_tests(tree: BuiltTree) -> Iterator[Suggestion]:
 
 def _switches_by_name(tree: BuiltTree) -> dict[str, str]:
     """Give the cache's switches that leave tests out, whether or not they are the project's."""
-    cache, switches = _cache(tree), {}
+    cache, switches = cache_of(tree), {}
     for name, value in cache.items():
         wanted = switches_tests(name, cache.get("CMAKE_PROJECT_NAME", ""))
         if wanted is not None and wanted != is_true(value):
@@ -125,6 +121,6 @@ def _targets(tree: BuiltTree) -> set[str]:
 
 def not_found(tree: BuiltTree) -> Iterator[str]:
     """Name what was sought and not found. A QUIET search shows that only in the cache."""
-    for name, value in _cache(tree).items():
+    for name, value in cache_of(tree).items():
         if name.endswith("_DIR") and value == f"{name}-NOTFOUND":
             yield name.removesuffix("_DIR").removesuffix("_INCLUDE")

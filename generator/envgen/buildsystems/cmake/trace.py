@@ -106,6 +106,11 @@ def cache_in(text: str) -> dict[str, str]:
     return {entry[1]: entry[3] for entry in entries}
 
 
+def cache_of(tree: BuiltTree) -> dict[str, str]:
+    """Give the cache as the configure step left it."""
+    return cache_in(tree.read(f"{tree.project.build_dir}/CMakeCache.txt"))
+
+
 def trace(tree: BuiltTree, build_dir: str, options: Sequence[str] = ()) -> Trace:
     """Configure again with some more options. It has no calls if CMake is older than 3.17.
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from envgen.buildsystems import names
 from envgen.buildsystems.cmake.switches import Experiments, Settings
-from envgen.buildsystems.cmake.trace import Trace, cache_in
+from envgen.buildsystems.cmake.trace import Trace, cache_of
 from envgen.buildsystems.suggestions import BuiltTree
 
 _VARIABLE = re.compile(r"\b[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+\b|\b[A-Z][A-Z\d]{2,}\b")
@@ -22,7 +22,7 @@ def settings_for(
     named = dict.fromkeys([*_VARIABLE.findall(refusal), *tested])
     conditional = {word for words in usual.conditions() for word in words}
     # A trace goes on past the refusal, to where the variable may get a value.
-    cache = cache_in(tree.read(f"{tree.project.build_dir}/CMakeCache.txt"))
+    cache = cache_of(tree)
     unset = [name for name in named if not cache.get(name) and _is_variable(name)]
     choices = []
     for name in [name for name in unset if name in conditional][:_MOST_VARIABLES]:
