@@ -6,6 +6,8 @@ import subprocess
 import time
 from pathlib import Path
 
+import yaml
+
 from envgen.engine import volumes
 from envgen.sandbox import gpus
 from support import ENVGEN, envgen_json, write_files
@@ -145,3 +147,9 @@ def pretend_gpus(engine, monkeypatch, *ids):
     monkeypatch.setattr(gpus, "discover", lambda *_: devices)
     monkeypatch.setattr(engine.api, "create_container", withdraw)
     return requests
+
+
+def fixed(folder, status=0):
+    """Run `--fix`, and give its one result with the matrix file that it leaves."""
+    (result,) = envgen_json("test", "--fix", cwd=folder, status=status)["results"]
+    return result, yaml.load((folder / "envgen.yaml").read_text(), Loader=yaml.BaseLoader)
