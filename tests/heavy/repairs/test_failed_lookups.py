@@ -1,20 +1,14 @@
 """Failures in a project's own words, which only the files that it looked for can explain."""
 
 import pytest
-import yaml
 
-from support import envgen_json, write_files
-from support.projects import lay_out, project_folder
+from support import write_files
+from support.projects import fixed, lay_out, project_folder
 
 folder = pytest.fixture(project_folder)
 
 MAIN = {"a.c": "int main(void) { return 0; }\n"}
 RULES = "a: a.c\ncheck: a\n\t./a\n"
-
-
-def fixed(folder, status=0):
-    (result,) = envgen_json("test", "--fix", cwd=folder, status=status)["results"]
-    return result, yaml.load((folder / "envgen.yaml").read_text(), Loader=yaml.BaseLoader)
 
 
 @pytest.mark.parametrize(
@@ -119,6 +113,7 @@ def test_a_build_by_ninja_is_run_again_too(folder):
     table = "command -v gperf >/dev/null || { echo Read the manual; exit 1; }\n"
     lay_out(folder, {"CMakeLists.txt": script, "table.sh": table})
     assert fixed(folder)[1]["packages"] == {"apt": ["gperf"]}
+    assert "The build step looks for gperf, which" in (folder / "envgen.yaml").read_text()
 
 
 def test_a_python_module_that_a_probe_misses_in_silence(folder):
@@ -127,6 +122,18 @@ def test_a_python_module_that_a_probe_misses_in_silence(folder):
         f"$(error The tables are written with toml)\nendif\n{RULES}"
     )
     lay_out(folder, MAIN | {"Makefile": makefile}, matrix={"python": "any"})
+    assert fixed(folder)[1]["packages"] == {"pip": ["toml"]}
+
+
+def test_a_projects_own_sitecustomize_still_runs_while_its_imports_are_watched(folder):
+    files = {
+        "site/sitecustomize.py": "import sys\nsys.wanted = 'toml'\n",
+        "probe.py": "import sys\n__import__(sys.wanted)\nprint(1)\n",
+        "Makefile": "ifeq ($(shell python3 probe.py 2>/dev/null),)\n"
+        f"$(error Read the manual)\nendif\n{RULES}",
+    }
+    env = {"PYTHONPATH": "/work/source/site"}
+    lay_out(folder, MAIN | files, matrix={"python": "any"}, env=env)
     assert fixed(folder)[1]["packages"] == {"pip": ["toml"]}
 
 

@@ -9,14 +9,9 @@ library=/work/.envgen/lookups.so
 [ -e $library ] || env -u LIBRARY_PATH -u LD_RUN_PATH -C /envgen/watcher/source \
   "${CC_FOR_BUILD:-${CC:-cc}}" -std=gnu11 -O2 -w -U_FORTIFY_SOURCE -fvisibility=hidden -shared -fPIC \
   -fno-builtin -nodefaultlibs common.c lookups.c -ldl -lc -o $library || exit
-mkdir -p $record/python && : >$record/lookups || exit
+mkdir -p $record && : >$record/lookups || exit
 # Python lists directories in place of looking for a module's file, so it is asked itself.
-cat >$record/python/sitecustomize.py <<'PYTHON'
-import os, sys
-
-here = os.path.dirname(__file__)
-
-
+/envgen/python-hook $record/python <<'PYTHON'
 class LastFinder:
     """Notes the modules that the project's own code, or a command line, asks for in vain."""
 
@@ -24,9 +19,7 @@ class LastFinder:
         frame = sys._getframe(1)
         while frame.f_back and "importlib" in frame.f_globals.get("__name__", ""):
             frame = frame.f_back
-        file = frame.f_code.co_filename
-        is_own = file[0] != "<" and os.path.realpath(file).startswith(os.path.realpath("/work/source"))
-        if path is None and (is_own or file in ("<string>", "<stdin>")):
+        if path is None and is_own(frame):
             with open(here + "/../lookups", "a") as lookups:
                 lookups.write("module " + name + "\n")
 

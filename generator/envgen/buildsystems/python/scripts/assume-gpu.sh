@@ -6,18 +6,12 @@
 [[ -n $TORCH_CUDA_ARCH_LIST && -n $CUDA_HOME ]] || exec "$@"
 directory=$ENVGEN_STATE/assume-gpu
 mkdir -p "$directory/unset"
-cat >"$directory/sitecustomize.py" <<'PYTHON'
-import importlib.util, os, re, runpy, sys, types
-
-
-def is_own(frame):
-    file = frame.f_code.co_filename  # setuptools runs setup.py as a string
-    tops = ("/work/source/", os.path.realpath("/work/source") + "/")
-    return file == "<string>" or (file[0] != "<" and os.path.abspath(file).startswith(tops))
+/envgen/python-hook "$directory" <<'PYTHON'
+import importlib.util, re, types
 
 
 def watch_variables():
-    look_up, notes = type(os.environ).__getitem__, os.path.dirname(__file__) + "/unset/"
+    look_up, notes = type(os.environ).__getitem__, here + "/unset/"
 
     def watched(environment, name):
         try:
@@ -86,9 +80,5 @@ class AfterTorch:
 
 sys.meta_path.insert(0, AfterTorch())
 watch_variables()
-for directory in sys.path[sys.path.index(os.path.dirname(__file__)) + 1 :]:
-    if os.path.isfile(directory + "/sitecustomize.py"):  # which this one hides
-        runpy.run_path(directory + "/sitecustomize.py")
-        break
 PYTHON
 PYTHONPATH=$directory${PYTHONPATH:+:$PYTHONPATH} exec "$@"
