@@ -43,6 +43,8 @@ _SPECIAL_MACHINE = re.compile(
 )
 _GOOGLETEST = re.compile(r"(?i)g(oogle)?test[\d.-]*")
 
+CUDA_SUFFIXES = (".cu", ".cu.cc", ".cu.cpp")  # the longer ones are TensorFlow's convention
+
 VENDORED_DIRECTORY = (
     "[^/]*(third|3rd)[_. -]?party|vendor(ed|s)?|extern(al)?s?|_?deps|subprojects|node_modules"
 )

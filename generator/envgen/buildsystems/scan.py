@@ -8,7 +8,13 @@ from functools import cached_property
 from pathlib import Path
 
 from envgen import limits
-from envgen.buildsystems.names import is_example, is_in_test_directory, is_test_file, is_vendored
+from envgen.buildsystems.names import (
+    CUDA_SUFFIXES,
+    is_example,
+    is_in_test_directory,
+    is_test_file,
+    is_vendored,
+)
 from envgen.buildsystems.reading import own_file, text_of
 from envgen.buildsystems.survey import Dependency
 
@@ -74,7 +80,8 @@ class ProjectScan:
         return text_of(file, self.root, limit)
 
     def cuda_sources(self) -> list[Path]:
-        return [path for path in self.paths(r".*\.cu") if not is_example(self.name(path))]
+        paths = self.paths("|".join(f".*{re.escape(each)}" for each in CUDA_SUFFIXES))
+        return [path for path in paths if not is_example(self.name(path))]
 
     def has_native_tests(self) -> bool:
         sources = map(self.name, self.paths(r".*\.(c|cc|cpp|cxx|cu)"))

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from envgen.buildsystems.names import is_example
+from envgen.buildsystems.names import CUDA_SUFFIXES, is_example
 from envgen.model import Reach
 from envgen.record.model import BuildRecord, Command, Output
 from envgen.record.usage import TEST_STEPS, fingerprints_loaded, linked_by
@@ -37,7 +37,7 @@ def reach_of(record: BuildRecord, own: Collection[str]) -> Reach:
     for command in record.commands:
         sources = set() if command.probe else _own_sources(record, command, own)
         if "cuda" not in command.languages:  # a build with no toolkit may take them for C++
-            sources = {name for name in sources if not name.endswith(".cu")}
+            sources = {name for name in sources if not name.endswith(CUDA_SUFFIXES)}
         compiled |= sources
         if command.failed:
             broken |= sources
@@ -54,7 +54,8 @@ def reach_of(record: BuildRecord, own: Collection[str]) -> Reach:
 
 
 def cuda_sources(own: Collection[str]) -> tuple[str, ...]:
-    return tuple(sorted(name for name in own if name.endswith(".cu") and not is_example(name)))
+    sources = (name for name in own if name.endswith(CUDA_SUFFIXES))
+    return tuple(sorted(name for name in sources if not is_example(name)))
 
 
 def _own_sources(record: BuildRecord, command: Command, own: Collection[str]) -> set[str]:

@@ -304,3 +304,20 @@ def test_a_declared_choice_comes_before_the_variable_that_follows_from_it(folder
     )
     options = fixed(folder)[1]["project"]["options"]
     assert options == ["-DALGEBRA_BACKEND=cuda", "-DCMAKE_CUDA_COMPILER=nvcc"]
+
+
+def test_cuda_sources_that_are_named_as_cpp(folder):
+    script = """
+        add_executable(host host.cc)
+        add_test(host host)
+        include(CheckLanguage)
+        check_language(CUDA)
+        if(CMAKE_CUDA_COMPILER)
+          enable_language(CUDA)
+          set_source_files_properties(twice.cu.cc PROPERTIES LANGUAGE CUDA)
+          add_executable(twice twice.cu.cc)
+        endif()
+    """
+    files = {"CMakeLists.txt": HEAD + script, "host.cc": HOST, "twice.cu.cc": KERNEL}
+    result, data = fixed(lay_out(folder, files))
+    assert data["matrix"]["cuda"] == "12.4" and "nvcc 12.4, 1 file" in result["tested"]

@@ -114,7 +114,8 @@ class Experiments:
 
     def cuda_as_value(self, variables: Sequence[str]) -> Iterator[Settings]:
         """List the variables that choose a backend by its name, each with its value for CUDA."""
-        if not any(source.endswith(".cu") or "/cuda/" in source for source in self._tree.sources):
+        sources = self._tree.sources
+        if not any(each.endswith(names.CUDA_SUFFIXES) or "/cuda/" in each for each in sources):
             return
         for name in variables[:_MOST_WAYS]:
             for value in ("cuda", "CUDA"):
@@ -173,7 +174,7 @@ def _switch(on: bool) -> str:
 
 
 def cuda_signs(run: Trace) -> set[str]:
-    signs = {name for name in run.files if name.endswith(".cu")}
+    signs = {name for name in run.files if name.endswith(names.CUDA_SUFFIXES)}
     for call in run.own:
         if call.command in ("enable_language", "project") and "CUDA" in call.arguments:
             signs.add("the language")

@@ -39,7 +39,7 @@ def ways_to_cuda(tree: BuiltTree) -> Iterator[Suggestion]:
 
     def adds_cuda(*arguments: str) -> bool:
         before, after = (sources_in(tree, planned_by(dry_run(*each))) for each in ((), arguments))
-        return any(name.endswith(".cu") for name in after - before)
+        return any(name.endswith(names.CUDA_SUFFIXES) for name in after - before)
 
     database = read_database(tree)
     settings = list(dict.fromkeys(_settings(tree, database)))[:_MOST_TRIALS]
