@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from envgen import buildsystems, catalog
 from envgen.buildsystems import BuildSystem
+from envgen.diagnosis.search import NOTE
 from envgen.fetch.store import Store
 from envgen.model import Environment, FindingKind, Rejected
 from envgen.repair import cuda, dates, moves
@@ -26,7 +27,7 @@ from envgen.repair.outcomes import (
     phase_of,
 )
 from envgen.repair.trials import State, Trials
-from envgen.scaffold.layout import directories_below
+from envgen.scaffold.layout import directories_below, project_apart
 from envgen.util.patterns import version_key
 from envgen.util.text import listing
 
@@ -102,6 +103,9 @@ class Guesses:
         for finding in findings_of(outcome):
             if finding.kind in _TO_BEAR_OUT and finding.remedy:
                 yield "suggestion", finding.kind, finding.remedy, finding.cause
+            elif finding.cause.startswith(NOTE) and finding.remedy:
+                # The error changes only once a script has the last of what it lacks.
+                yield "suggestion", "optional", finding.remedy, finding.cause
         if does_nothing(outcome) and phase_of(outcome) in (Phase.NO_TESTS, Phase.END):
             for remedy, reason in self._other_systems(environment, "compiles nothing"):
                 yield "system", "sources-left-out", remedy, reason
@@ -144,6 +148,8 @@ class Guesses:
             may_be_a_wrapper = phase_of(outcome) is Phase.BUILD and does_nothing(outcome)
             if environment.project.directory or may_be_a_wrapper:
                 yield from self._other_directories(environment, "The project is built from {}.")
+            elif does_nothing(outcome) and (directory := project_apart(environment.project.source)):
+                yield _move_to(directory, environment, "The project is built from {}.")
         for remedy, reason in unlikely:
             yield "toolchain", None, remedy, reason
 
@@ -176,10 +182,7 @@ class Guesses:
         project = environment.project
         others = [each for each in directories_below(project.source) if each != project.directory]
         for directory in others[:_MOST_DIRECTORIES]:
-            settings: dict[str, object] = {"directory": directory}
-            if project.options:
-                settings["options"] = []
-            yield "system", None, {"project": settings}, reason.format(directory)
+            yield _move_to(directory, environment, reason)
 
     def _past_the_tools_error(
         self, outcome: Outcome, environment: Environment
@@ -244,6 +247,13 @@ class Guesses:
             pip_before=environment.recipe.packages.pip_before,
             is_draft=file.is_draft,
         )
+
+
+def _move_to(directory: str, environment: Environment, reason: str) -> _Proposal:
+    settings: dict[str, object] = {"directory": directory}
+    if environment.project.options:
+        settings["options"] = []
+    return "system", None, {"project": settings}, reason.format(directory)
 
 
 def _to_pass_the_rules(

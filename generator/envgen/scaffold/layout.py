@@ -6,7 +6,7 @@ from pathlib import Path
 
 from envgen import buildsystems
 from envgen.buildsystems import BuildSystem, names
-from envgen.buildsystems.reading import own_directory, own_file
+from envgen.buildsystems.reading import own_directory, own_file, text_of
 
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".cu")
 _DEEPEST = 3
@@ -44,6 +44,16 @@ def machine_file(source: Path, system: BuildSystem) -> str:
     return best if names.fit_to_this_machine(best) > 0 else ""
 
 
+def project_apart(source: Path) -> str:
+    """Give a directory with most of the sources, which the build files at the top never name."""
+    largest = next(iter(directories_below(source)), "")
+    if not largest or 2 * _count_sources(source / largest) <= _count_sources(source):
+        return ""
+    files = [name for system in buildsystems.present_in(source) for name in system.files]
+    text = "\n".join(text_of(source / name, source) for name in files)
+    return "" if largest.partition("/")[0] in text else largest
+
+
 def directories_below(source: Path) -> list[str]:
     """List the directories with build files of the project's own, the largest first.
 
@@ -62,7 +72,8 @@ def directories_below(source: Path) -> list[str]:
 
     def rank(path: Path) -> tuple[bool, bool, int, int, int]:
         is_for_tests = any(map(names.is_test_directory, path.parts))
-        is_for_cuda = 2 * sizes[path] >= largest and _count_sources(source / path, (".cu",)) > 0
+        is_large = 2 * sizes[path] >= largest
+        is_for_cuda = is_large and _count_sources(source / path, names.CUDA_SUFFIXES) > 0
         fit = names.fit_to_this_machine(str(path))
         return is_for_tests, not is_for_cuda, -sizes[path], -fit, len(path.parts)
 

@@ -346,3 +346,15 @@ def test_an_axis_whose_usual_version_is_rejected_gets_the_newest(folder):
         folder, files, matrix={"base": "debian:12", "python": "any"}, packages={"pip": ["numpy"]}
     )
     assert float(fixed(folder)["matrix"]["pybind11"]) >= 3
+
+
+@pytest.mark.parametrize(("stub", "status"), [("", 0), ("add_subdirectory(filter)", 1)])
+def test_a_stub_at_the_top_gives_way_only_to_a_project_that_it_does_not_build(folder, stub, status):
+    head = "cmake_minimum_required(VERSION 3.16)\nproject(p C)\n"
+    files = {
+        "CMakeLists.txt": f"{head}include($ENV{{WORKSPACE}}/packaging.cmake)\n{stub}\n",
+        "filter/CMakeLists.txt": head + "add_executable(a a.c)\nenable_testing()\nadd_test(a a)\n",
+        "filter/a.c": "int main(void) { return 0; }\n",
+    }
+    envgen_json("test", "--fix", cwd=write_files(folder, files), status=status)
+    assert ("directory: filter" in (folder / "envgen.yaml").read_text()) == (not status)
