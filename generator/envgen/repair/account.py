@@ -3,7 +3,16 @@
 from envgen.model import Result, Run
 from envgen.repair import cuda
 from envgen.repair.guesses import Guesses
-from envgen.repair.outcomes import Outcome, Phase, failed_after_its_steps, phase_of, why
+from envgen.repair.outcomes import (
+    Outcome,
+    Phase,
+    failed_after_its_steps,
+    findings_of,
+    first_error,
+    has_failed,
+    phase_of,
+    why,
+)
 from envgen.repair.saving import Saved
 from envgen.repair.trials import MOST_ROUNDS, Trials
 from envgen.util.text import listing
@@ -20,6 +29,7 @@ def notes(trials: Trials, guesses: Guesses, saved: Saved, run: Run) -> list[str]
     lines += conflicts(saved)
     if all(map(cuda.is_left_out, trials.kept.outcomes.values())):
         lines.append("No CUDA source was compiled, so that part of the project is untested.")
+        lines += _why_not_with_cuda(trials)
 
     left: dict[str, list[str]] = {}
     outcomes: list[Outcome] = [*run.results]
@@ -41,6 +51,17 @@ def notes(trials: Trials, guesses: Guesses, saved: Saved, run: Run) -> list[str]
     if trials.rounds >= MOST_ROUNDS:
         lines.append(f"  --fix stops after {MOST_ROUNDS} rounds. Run it again to go on from here.")
     return lines
+
+
+def _why_not_with_cuda(trials: Trials) -> list[str]:
+    """Quote the error of the first trial with CUDA, where the file's own build has none."""
+    for state in trials.tried():
+        for index, outcome in state.outcomes.items():
+            is_guess = any(each.reason == cuda.REASON for each in state.changes)
+            if is_guess and has_failed(outcome) and not has_failed(trials.kept.outcomes[index]):
+                evidence = first_error(findings_of(outcome))[1].splitlines()
+                return [f"  With CUDA: {why(outcome)}", *(f"    | {line}" for line in evidence)]
+    return []
 
 
 def conflicts(saved: Saved) -> list[str]:

@@ -111,3 +111,13 @@ def test_only_the_programs_that_asked_for_a_gpu_may_go_unstarted(fix, others, is
 
     done = fix("matrix: {python: 3.7}\npackages: {pip: [numpy]}", outcome)
     assert done.statuses == (["built"] if is_kept else ["failed"])
+
+
+def test_the_error_that_keeps_cuda_out_of_a_passing_draft_is_quoted(fix):
+    def outcome(environment):
+        if environment.toolchain.get("cuda", "none") == "none":
+            return PASSED | {"reach": Reach(compiled=("a.c",), cuda=("k.cu",))}
+        stop = failed("configure", "It stopped.", evidence="Parse error.", kind="source")
+        return stop | {"reach": Reach(cuda=("k.cu",))}
+
+    assert "  With CUDA: It stopped.\n    | Parse error." in fix("matrix: {}", outcome).said
