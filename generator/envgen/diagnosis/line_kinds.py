@@ -125,6 +125,7 @@ _FORMS = {
         rf"{_TOOL}: (?:fatal )?error|.*internal compiler e",
         r"(?:nvcc|ptxas|cicc)\b.*?\b(?:fatal|error) +:|.*\bnvcc fatal +:",
         r"\S+\.p(?:yx|xd|xi):\d+:\d+: ",
+        r"(?:Fatal )?Error: .*(?: at \(1\)|Cannot open included file)",  # gfortran
     ),
     LineKind.EXCEPTION: (
         r"(?:[\w.]*(?:Error|Exception)|[a-z]\w+(?:\.\w+)*\.[A-Z]\w+)(?::|$)(?<!^Error:)",

@@ -112,3 +112,15 @@ def test_a_new_header_gets_its_release_or_in_a_known_environment_its_package(fin
     (bare,), (known,) = findings(log), findings(log, axes={})
     assert "Boost 1.75" in bare.cause and "boost is installed" in bare.fix
     assert known.remedy == {"packages": {"apt": ["libboost-dev"]}}
+
+
+@pytest.mark.parametrize(
+    ("error", "cause"),
+    [
+        ("Fatal Error: Cannot open included file 'grid.f03'", "The header grid.f03 is not"),
+        ("Error: Unclassifiable statement at (1)", "The compiler stopped"),
+    ],
+)
+def test_gfortrans_errors_are_a_compilers(findings, error, cause):
+    log = f"a.F03:5:0:\n\n    5 |   x\n      |\n{error}\nmake: *** [Makefile:2: a.o] Error 1"
+    assert findings(log)[0].cause.startswith(cause)

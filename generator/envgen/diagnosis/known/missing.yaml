@@ -8,6 +8,7 @@ missing-header:
     - "fatal error: {name:(?!\\S*\\.(?:c|cc|cpp|cxx|cu):)[^\\s:]+}: No such file or directory"
     - "fatal error: '{name}' file not found"
     - "error: cannot open source file '{name}'"
+    - "Error: {_:Cannot|Can't} open included file '{name}'"
     - "configure: error: …{name:(?<![\\w./-])[\\w/+-]+\\.h(?:pp)?\\b}"
     - "ERROR: …header '{name}' not {_:found|usable}"
   cause: The header {name} is not installed, or not on the include path.
