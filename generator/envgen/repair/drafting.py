@@ -1,6 +1,6 @@
 """`envgen init`'s rounds, which only configure, and write down what the build system asks for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 
 from envgen.config.editing import commented
@@ -31,6 +31,7 @@ class Configured:
     text: str  # of the matrix file
     notes: tuple[str, ...]  # what is left for a person
     image_error: str = ""  # why a solver refused the draft, or its packages did not install
+    locked: Set[str] = frozenset()  # the packages of an image that was too large to make
 
 
 def not_asked(text: str, reason: str) -> Configured:
@@ -44,7 +45,8 @@ def ask_build_system(query: Query, text: str, engine: Engine, progress: Progress
     try:
         trials = Trials(query, engine, options, progress)
     except TooLarge as error:
-        return not_asked(text, f"The image would hold {error.cause}")
+        ended = not_asked(text, f"The image would hold {error.cause}")
+        return replace(ended, locked=error.packages)
     except (InputError, DownloadError, BuildError) as error:
         return not_asked(text, f"The image could not be made ({_brief(error.cause)})")
     (outcome,) = trials.first.outcomes.values()

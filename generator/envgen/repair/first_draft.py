@@ -41,6 +41,12 @@ def write_draft(
                 project_files.write(path, made.text)
             else:
                 made, configured = lighter, tried
+    if configured.locked and _is_unedited(path, made.text):
+        fitted = scaffold.draft(
+            path.parent, system, index, left_out=left_out, locked=configured.locked
+        )
+        if fitted.text != made.text:
+            made, configured = fitted, _configured(path, fitted.text, settings, progress)
     text, notes = configured.text, configured.notes
     run_step = partial(_step_output, path.parent, settings, progress)
     text, of_ci = scaffold.with_ci_entries(

@@ -1,6 +1,6 @@
 """Testing the matrix file with some changes. A trial writes neither the file nor its lock."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -29,6 +29,10 @@ _LARGEST_FOR_A_DRAFT = 400 * limits.MIB  # of packages; a compiler with CUDA or 
 
 class TooLarge(EnvgenError):
     """An image has too many packages to be made only for a draft. Its cause is their size."""
+
+    def __init__(self, size: int, packages: Set[str]) -> None:
+        super().__init__(f"{size // limits.MIB:,} MiB of packages")
+        self.packages = packages
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -202,9 +206,11 @@ class Trials:
     def _require_small(self, selection: Selection) -> None:
         require_consent([selection], Use.TESTS)
         for leaf in plan_images(selection, self.engine, self._progress).leaves:
-            size = sum(stage.size for stage in leaf.chain()) if isinstance(leaf, Stage) else 0
+            stages = leaf.chain() if isinstance(leaf, Stage) else []
+            size = sum(stage.size for stage in stages)
             if size > _LARGEST_FOR_A_DRAFT:
-                raise TooLarge(f"{size // limits.MIB:,} MiB of packages")
+                names = {file.name for stage in stages for file in stage.files.values()}
+                raise TooLarge(size, names)
 
     def _is_in_cache(self, tested: _Tested) -> bool:
         options, outcome = self.options, tested.outcome

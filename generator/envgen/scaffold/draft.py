@@ -1,7 +1,7 @@
 """From what a project's files ask for to the text of its matrix file."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -12,13 +12,14 @@ from envgen import buildsystems, catalog
 from envgen.buildsystems import BuildSystem
 from envgen.buildsystems.scan import ProjectScan
 from envgen.buildsystems.survey import Dependency
+from envgen.catalog import for_pip
 from envgen.catalog.catalog import DEFAULT_BASE
 from envgen.catalog.definitions import VERSION
 from envgen.config.editing import commented, scalar
 from envgen.diagnosis import System
 from envgen.diagnosis.needs import PackageHint, provider
 from envgen.errors import InputError
-from envgen.model import Environment
+from envgen.model import Environment, Packages
 from envgen.project import Project
 from envgen.scaffold import checking, conda_files, manifests, requirements
 from envgen.scaffold.ci.reading import read_ci
@@ -67,11 +68,13 @@ def draft(
     index: System | None = None,
     *,
     left_out: Mapping[str, str] | None = None,
+    locked: Set[str] = frozenset(),
     from_ci: bool = False,
 ) -> Draft:
     """Draft a matrix file. `system` replaces the detected one; `index` knows the packages.
 
     `left_out` has the copied lists that kept an earlier draft from its image, each with the error.
+    `locked` has the packages that an earlier draft came to.
     With `from_ci`, a project with no build file gets a draft if its CI builds it.
     """
     below, options = build_directory(directory, system), {}
@@ -110,7 +113,10 @@ def draft(
     ]
     choices.notes += scan.notes[:_MOST_NOTES] + _pin_versions(scan, choices)
     text_of = partial(_text, found.name, scan)
-    _fit_pybind11(choices, checking.load(text_of(choices), directory).environments)
+    environments = checking.load(text_of(choices), directory).environments
+    _fit_pybind11(choices, environments)
+    for environment in environments:
+        _fit_indirect_requirements(choices, scan, environment.recipe.packages, locked)
     choices = _accepted(choices, text_of, directory)
     return Draft(
         system=found.name,
@@ -244,6 +250,26 @@ def _fit_pybind11(choices: _Choices, environments: Sequence[Environment]) -> Non
     if value == "any" and any(re.fullmatch(r"(?i)numpy *(>=?[\d. ]+|[>=]=2.*)?", r) for r in pip):
         why += "; the base's is too old for NumPy 2"
         choices.axes["pybind11"] = (_PYBIND11_FOR_NUMPY_2, why)
+
+
+def _fit_indirect_requirements(
+    choices: _Choices, scan: ProjectScan, packages: Packages, locked: Set[str]
+) -> None:
+    """Give the axis for a project such as torch, where only another requirement asks for it.
+
+    pip would take its newest build, which may be for another CUDA, or gigabytes too large.
+    """
+    for component in catalog.load().components.values():
+        for name in locked & set(component.stands_for[:1]):
+            if for_pip.requirements_for(component, packages):
+                continue
+            if for_pip.is_implied(component, replace(packages, pip=(*packages.pip, name))):
+                choices.axes.setdefault(component.name, ("any", f"a requirement needs {name}"))
+                for kernel in scan.cuda_sources()[:1]:
+                    nvcc = Dependency(
+                        kind="program", name="nvcc", required=True, origin=scan.name(kernel)
+                    )
+                    _add(choices, nvcc, hint_for(nvcc) or PackageHint())
 
 
 def _accepted(choices: _Choices, text_of: Callable[[_Choices], str], directory: Path) -> _Choices:

@@ -118,6 +118,12 @@ def test_a_need_of_gigabytes_is_written_down_and_not_installed(folder):
     assert "Too large to try here" in said and "layer of pytorch" not in said
 
 
+def test_pytorch_that_only_a_requirement_needs_is_fitted_to_the_toolkit(folder):
+    setup = "import setuptools\nsetuptools.setup(name='p', install_requires=['torchmetrics'])\n"
+    data, _ = drafted(folder, {"setup.py": setup, "csrc/op.cu": ""})
+    assert data["matrix"] == {"python": "any", "pytorch": "any", "cuda": "12.4"}
+
+
 def test_requirements_that_only_the_backend_can_compute(folder):
     setup = "import setuptools\nsetuptools.setup(name='p', install_requires=['s' + 'ix'][:1])\n"
     assert drafted(folder, {"setup.py": setup})[0]["packages"] == {"pip": ["six"]}
