@@ -74,6 +74,7 @@ def missing_thing(
         return _off_the_include_path(finding, name, directory, system)
     # Tests would then pass against a package of the project itself. But many have a png.h.
     wraps = hint is not None and kind == "header" and "/" not in name
+    wraps = wraps or f"/{includer}".endswith(f"/{name}")  # a header does not include itself
     if not wraps and (own := system.own_file(kind, name)):
         if kind == "library" and ".so" in name and ".so" in own:  # the loader names a file
             return _off_the_loaders_path(finding, name, own)

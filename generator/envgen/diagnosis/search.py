@@ -67,6 +67,12 @@ def diagnose(log: Path, system: System | None = None) -> list[Finding]:
     return _Diagnosis(read_lines(log), system or System()).findings()
 
 
+def carried_on_without(log: Path, system: System) -> list[Finding]:
+    """Say what steps that passed have lacked, such as a module of a script that writes a header."""
+    lines = read_lines(log)
+    return _Diagnosis(lines, system).lacks_before(len(lines))
+
+
 class _Diagnosis:
     def __init__(self, lines: list[str], system: System) -> None:
         self._system, self._as_printed = system, lines
@@ -93,6 +99,9 @@ class _Diagnosis:
                     leads = can_yield and _is_specific(finding) and self._go_together(error, other)
                     findings.insert(0 if leads else len(findings), finding)
                     can_yield &= not leads
+        if self._system.is_known and not any(each.remedy for each in findings):
+            # A test runner may print what a test wrote to stderr after the rest.
+            findings += self.lacks_before(error.line + _NEAR)
         if findings[0].id is None and len(findings) == 1:
             findings += self._notes(error)
         return [doubts.without_cause(f) if f.id and not f.fix else f for f in findings]
@@ -332,6 +341,16 @@ class _Diagnosis:
             return [error.line]
         return said[-1:] if error.kind is LineKind.WRAPPER else [said[-1], error.line]
 
+    def lacks_before(self, line: int) -> list[Finding]:
+        """Name the package of the last program or module that the build carried on without."""
+        lacks = (hit for hit in self._hits if hit.cause.needs in ("program", "module"))
+        earlier = [hit for hit in lacks if hit.lines[0] < line]
+        for hit in sorted(earlier, key=lambda hit: -hit.lines[0])[:MAX_FINDINGS]:
+            finding = self._finding(hit, None)
+            if finding and finding.remedy:
+                return [replace(finding, kind="optional", cause=NOTE + finding.cause)]
+        return []
+
     def _notes(self, error: Error) -> list[Finding]:
         """Mention the last known cause that the build carried on from."""
         for hit in sorted(self._hits, key=lambda hit: -hit.lines[0]):
@@ -344,10 +363,7 @@ class _Diagnosis:
             if ignored or not earlier or kind_of(self._lines[number]) is LineKind.WARNING:
                 continue
             if finding := self._finding(hit, None):
-                note = replace(finding, cause=NOTE + finding.cause)
-                if is_program and self._system.is_known:  # `--fix` can try it
-                    return [replace(note, kind="optional")]
-                return [replace(note, remedy=None)]
+                return [replace(finding, cause=NOTE + finding.cause, remedy=None)]
         return []
 
     def _evidence(self, numbers: list[int]) -> str:

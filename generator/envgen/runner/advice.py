@@ -68,6 +68,9 @@ def _tests_not_run(result: Result, runner: StepRunner, tree: BuiltTree) -> Itera
 def _ways_to_reach_more(result: Result, runner: StepRunner, tree: BuiltTree) -> Iterator[Finding]:
     """Give `--fix` the leads to sources and tests that the run did not get to."""
     system, compiled = runner.sandbox.steps.system, result.reach.compiled
+    # A package may compute its requirements, and a draft that needs PyTorch has not asked for them.
+    if system and system.loads_into_python and result.exit_status and result.step != "setup":
+        yield from survey.requirements(system.survey(tree))
     if _lacks_a_module(result):
         yield from survey.for_sources_left_out(tree, compiled, system_of(runner))
         is_absent = all(each.id == "missing-module" for each in result.findings[:1])

@@ -2,13 +2,14 @@
 
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from envgen import limits
 from envgen.diagnosis import System, diagnose
-from envgen.diagnosis.search import NOTE
+from envgen.diagnosis.search import NOTE, carried_on_without
 from envgen.engine.containers import Container
 from envgen.errors import EngineError
 from envgen.model import Finding
@@ -76,11 +77,21 @@ def _findings(run: StepRun, runner: StepRunner, *, out_of_memory: bool) -> list[
 
 
 def _diagnose(run: StepRun, runner: StepRunner, system: System) -> list[Finding]:
-    """Diagnose the failed step alone: those before it passed, whatever they printed."""
+    """Diagnose the failed step alone. Those before it passed, so they give no more than a note."""
+    with _output_since(run, runner) as log:
+        findings = diagnose(log, system)
+    if not findings or run is runner.runs[0] or any(each.remedy for each in findings):
+        return findings
+    with _output_since(runner.runs[0], runner) as log:
+        return findings + carried_on_without(log, system)
+
+
+@contextmanager
+def _output_since(run: StepRun, runner: StepRunner) -> Iterator[Path]:
     with tempfile.NamedTemporaryFile(dir=runner.sandbox.engine.owner.scratch) as file:
         runner.copy_output(run, file)
         file.flush()
-        return diagnose(Path(file.name), system)
+        yield Path(file.name)
 
 
 def _also_missing(

@@ -140,7 +140,7 @@ class StepRunner:
         self._log.flush()
 
     def copy_output(self, run: StepRun, file: IO[bytes]) -> None:
-        """Copy the output of the last step to a file."""
+        """Copy the output of a step, and of those after it, to a file."""
         self._log.seek(run.log_start)
         shutil.copyfileobj(self._log, file)
 

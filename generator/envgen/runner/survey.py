@@ -21,7 +21,13 @@ _MOST_LOOKUPS = 40  # each may search the distribution's index
 
 def required(survey: Survey, system: System) -> list[Finding]:
     """Name all that the build requires and lacks. Configuring stops at the first of those."""
-    findings = list(_with_remedies([each for each in survey.missing if each.required], system))
+    lacks = [each for each in survey.missing if each.required]
+    return [*_with_remedies(lacks, system), *requirements(survey)]
+
+
+def requirements(survey: Survey) -> list[Finding]:
+    """Name the Python packages that the build backend says are required, and that are absent."""
+    findings = []
     for requirement, origin in survey.requirements.items():
         cause, remedy = f"{origin} requires it.", {"packages": {"pip": [requirement]}}
         findings.append(replace(_lack(cause), id="requirement", remedy=remedy))
@@ -48,9 +54,14 @@ def needed_after_all(
         for each in survey.missing
         if not each.required
         if _is_named(each, evidence)
-        or (each.origin and tree.project.from_directory(each.origin) in evidence)
+        or (each.origin and _names_file(evidence, tree.project.from_directory(each.origin)))
     ]
     return [replace(each, id="sought") for each in _with_remedies(suspects, system)]
+
+
+def _names_file(evidence: str, path: str) -> bool:
+    paths = re.findall(r"[^\s:]+", evidence)
+    return any(each in (path, f"{SOURCE}/{path}") for each in paths)
 
 
 def _is_named(dependency: Dependency, evidence: str) -> bool:

@@ -163,3 +163,59 @@ def test_a_routine_of_lapack_that_nothing_looked_for(folder):
     makefile = "a: a.c\n\t$(CC) a.c -o a $(LDLIBS)\ncheck: a\n\t./a\n"
     result, data = fixed(lay_out(folder, {"a.c": source, "Makefile": makefile}))
     assert (result["status"], data["matrix"]["blas"]) == ("passed", "openblas")
+
+
+def test_a_header_that_wraps_a_librarys_of_the_same_name(folder):
+    files = {
+        "hash/argon2.h": "#include <argon2.h>\n",
+        "a.c": '#include "hash/argon2.h"\n' + MAIN["a.c"],
+        "Makefile": RULES,
+    }
+    assert fixed(lay_out(folder, files))[1]["packages"] == {"apt": ["libargon2-dev"]}
+
+
+def test_an_option_stays_on_where_the_projects_error_is_about_something_else(folder):
+    script = """
+        cmake_minimum_required(VERSION 3.16)
+        project(p C)
+        option(DISPATCH "" ON)
+        if(DISPATCH)
+          find_package(BundledProbe QUIET)
+        endif()
+        execute_process(COMMAND python3 -c "import toml" RESULT_VARIABLE absent ERROR_QUIET)
+        if(absent)
+          message(FATAL_ERROR "The tables are written with toml")
+        endif()
+    """
+    _, data = fixed(lay_out(folder, {"CMakeLists.txt": script}, matrix={"python": "any"}))
+    assert data["packages"] == {"pip": ["toml"]} and "project" not in data
+
+
+@pytest.mark.parametrize(("output", "status"), [("table.h", 0), ("other.h", 1)])
+def test_the_modules_of_a_generator_whose_failure_configuring_ignores(folder, output, status):
+    script = """
+        cmake_minimum_required(VERSION 3.16)
+        project(p C)
+        execute_process(COMMAND python3 table.py WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
+        add_executable(a a.c)
+        enable_testing()
+        add_test(a a)
+    """
+    files = {
+        "CMakeLists.txt": script,
+        "table.py": f"import toml\nimport six\nopen('{output}', 'w')\n",
+        "a.c": '#include "table.h"\n' + MAIN["a.c"],
+    }
+    _, data = fixed(lay_out(folder, files, matrix={"python": "any"}), status)
+    assert data.get("packages") == (None if status else {"pip": ["toml", "six"]})
+
+
+def test_a_requirement_that_only_the_build_backend_knows(folder):
+    files = {
+        "setup.py": "import setuptools\nleast = '0.10'\n"
+        "setuptools.setup(name='p', py_modules=[], install_requires=[f'toml>={least}'])\n",
+        "tests/test_p.py": "from importlib import metadata\n"
+        "def test_p():\n    assert 'toml' in [each.name for each in metadata.distributions()]\n",
+    }
+    _, data = fixed(lay_out(folder, files, matrix={"python": "any"}))
+    assert data["packages"] == {"pip": ["toml>=0.10"]}

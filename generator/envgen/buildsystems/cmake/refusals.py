@@ -21,12 +21,12 @@ def way_past(tree: BuiltTree, evidence: str) -> Suggestion | None:
     # Only a first run can tell that no prefix was given, so this one cannot be tried aside.
     if any(word.startswith("CMAKE_INSTALL_PREFIX") for words in conditions[:1] for word in words):
         return _suggestion({"CMAKE_INSTALL_PREFIX": PREFIX}, "without an install prefix")
-    stops = _stops(usual)
     # Which absent file a project's own error is about, only a trial can tell.
     own_errors = [
         each for each in _errors(usual) if each and each[:40] in " ".join(evidence.split())
     ]
-    if way := _way_to_installed_files(experiments, tree, own_errors or stops):
+    stops = own_errors or _stops(usual)
+    if way := _way_to_installed_files(experiments, tree, stops):
         return way
     if not stops:
         return _way_past_own_mistake(experiments)
