@@ -15,6 +15,7 @@ from envgen.config import editing
 from envgen.config.editing import Keys, Uneditable
 from envgen.config.errors import ErrorCollector
 from envgen.consent import Grant
+from envgen.diagnosis.search import NOTE
 from envgen.errors import InputError
 from envgen.matrix.asks import asked_by
 from envgen.matrix.definition import read
@@ -177,6 +178,7 @@ def _with_settings(text: str, changes: Sequence[Change], toolchains: Sequence[To
 
 
 def _short(reason: str) -> str:
+    reason = reason.removeprefix(NOTE)  # a trial has shown that it was not harmless
     if len(reason) > _LONGEST_REASON:
         reason = "".join(reason.partition(". ")[:2])
     return textwrap.shorten(reason, _LONGEST_REASON, placeholder="...")

@@ -68,6 +68,22 @@ def test_a_choice_that_the_cache_offers_is_tried(folder):
     assert fixed(folder)[1]["project"] == {"options": ["-DDEVICE=CUDA"]}
 
 
+def test_a_choice_that_a_condition_expands(folder):
+    script = """
+        if(NOT DEFINED ALGEBRA)
+          set(ALGEBRA builtin CACHE STRING "")
+        endif()
+        add_executable(host host.cpp)
+        add_test(host host)
+        if(${ALGEBRA} STREQUAL "cuda")
+          enable_language(CUDA)
+          add_library(kernels a.cu)
+        endif()
+    """
+    lay_out(folder, {"CMakeLists.txt": HEAD + script, "host.cpp": HOST, "a.cu": KERNEL})
+    assert fixed(folder)[1]["project"] == {"options": ["-DALGEBRA=cuda"]}
+
+
 def test_a_makefiles_switch_and_its_authors_toolkit(folder):
     makefile = """
         TOOLKIT = /home/someone/cuda-10.1

@@ -208,6 +208,7 @@ def test_the_modules_of_a_generator_whose_failure_configuring_ignores(folder, ou
     }
     _, data = fixed(lay_out(folder, files, matrix={"python": "any"}), status)
     assert data.get("packages") == (None if status else {"pip": ["toml", "six"]})
+    assert "harmless" not in (folder / "envgen.yaml").read_text()
 
 
 def test_a_requirement_that_only_the_build_backend_knows(folder):

@@ -79,9 +79,23 @@ class Trace:
             for value in filter(None, self.cache.get(f"{name}-STRINGS", "").split(";")):
                 yield name, value
         for words in self.conditions():
-            for name, operator, value in zip(words, words[1:], words[2:], strict=False):
-                if operator in ("STREQUAL", "MATCHES") and name in self.cache:
-                    yield name, value
+            for operand, operator, value in zip(words, words[1:], words[2:], strict=False):
+                if operator in ("STREQUAL", "MATCHES"):
+                    yield from ((name, value) for name in self._variables_behind(operand))
+
+    def _variables_behind(self, operand: str) -> list[str]:
+        """List the cached variables that an operand may be. The trace has `${NAME}` expanded."""
+        if operand in self.cache:
+            return [operand]
+        return self._names_by_value.get(operand.lower(), [])
+
+    @cached_property
+    def _names_by_value(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for name, value in self.cache.items():
+            if name.isidentifier() and not name.startswith("CMAKE_") and value:
+                names.setdefault(value.lower(), []).append(name)
+        return names
 
     def left_to_the_user(self) -> list[str]:
         """List the undeclared variables whose absence the project tests for."""
