@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from support import envgen_json, write_files
-from support.projects import commit, git, lay_out, project_folder
+from support.projects import commit, git, lay_out, project_folder, result_of
 
 folder = pytest.fixture(project_folder)
 
@@ -358,3 +358,17 @@ def test_a_stub_at_the_top_gives_way_only_to_a_project_that_it_does_not_build(fo
     }
     envgen_json("test", "--fix", cwd=write_files(folder, files), status=status)
     assert ("directory: filter" in (folder / "envgen.yaml").read_text()) == (not status)
+
+
+@pytest.mark.parametrize("test", [None, "python tests/test_p.py"])
+def test_a_wheel_that_adds_to_another_projects_package(folder, test):
+    files = {
+        "setup.py": "import setuptools\n"
+        "setuptools.setup(name='p', packages=['toml.extra'], install_requires=['toml'])\n",
+        "toml/extra/__init__.py": "KEY = 'a'\n",
+        "tests/test_p.py": "import toml.extra\n"
+        "def test_p():\n    assert toml.loads('a = 1')[toml.extra.KEY] == 1\ntest_p()\n",
+    }
+    lay_out(folder, files, matrix={"python": "any"}, **({"test": test} if test else {}))
+    for _ in range(2):  # the second installs over the first
+        assert result_of(folder, "--no-cache")["status"] == "passed"

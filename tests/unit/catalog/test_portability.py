@@ -140,7 +140,7 @@ def test_a_python_package_is_refused_a_target_and_gets_auditwheel_for_a_glibc(tm
     assert "[target-python]" in rejected.reason
     assert "auditwheel" in old.recipe.packages.pip
     build = steps_of(old.project, RunOptions()).commands["build"]
-    assert "manylinux_2_17_x86_64" in build[-2] and "pip install" in build[-1]
+    assert "manylinux_2_17_x86_64" in build[-3] and "pip install" in build[-2]
 
 
 @pytest.mark.parametrize(("text", "given"), [("AC_INIT", True), ("--host=", True), ("ok", False)])

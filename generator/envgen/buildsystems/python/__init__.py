@@ -78,6 +78,7 @@ class Python(BuildSystem):
         # The image may have a release of this very package, to which pip is otherwise held.
         install = "PIP_CONSTRAINT=/dev/null pip install --no-index --no-deps --force-reinstall"
         commands.append(f"{install} {BUILD}/*.whl")
+        commands.append(self.script("join-packages"))
         return tuple(commands)
 
     def _test(self, project: Project, subset: Subset) -> str:
