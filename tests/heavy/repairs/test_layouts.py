@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from support import envgen_json, write_files
-from support.projects import commit, git, lay_out, project_folder, result_of
+from support.projects import commit, fixed, git, lay_out, project_folder, result_of
 
 folder = pytest.fixture(project_folder)
 
@@ -16,10 +16,10 @@ CORE = """
 """
 
 
-def fixed(folder):
-    (result,) = envgen_json("test", "--fix", cwd=folder)["results"]
+def passing_matrix(folder):
+    result, data = fixed(folder)
     assert result["status"] == "passed"
-    return yaml.load((folder / "envgen.yaml").read_text(), Loader=yaml.BaseLoader)
+    return data
 
 
 def test_bindings_below_the_root_get_the_roots_library(folder):
@@ -33,7 +33,7 @@ def test_bindings_below_the_root_get_the_roots_library(folder):
         "python/tests/test_p.py": "import ctypes, importlib.util\ndef test_p():\n"
         "    assert ctypes.CDLL(importlib.util.find_spec('p').origin).twice() == 84\n",
     }
-    project = fixed(write_files(folder, files))["project"]
+    project = passing_matrix(write_files(folder, files))["project"]
     assert project["directory"] == "python" and project["setup"].startswith("cmake -S .. ")
 
 
@@ -63,7 +63,7 @@ def test_old_code_gets_the_releases_of_its_time_and_not_its_submodules_tests(fol
     commit(folder, files)
     git(folder, "-c", "protocol.file.allow=always", "submodule", "add", str(inner), "lib/in ner")
     commit(folder)
-    assert fixed(folder)["packages"] == {"pip_before": "2023-06-01"}
+    assert passing_matrix(folder)["packages"] == {"pip_before": "2023-06-01"}
 
 
 def test_a_program_with_its_own_run_path_still_loads_a_library_of_condas(folder):
@@ -96,7 +96,7 @@ def test_one_dependency_is_held_back_where_the_tools_of_its_time_will_not_do(fol
         "tests/test_p.py": "import p\ndef test_p():\n    assert p.JSONWebSignatureSerializer\n",
     }
     commit(folder, files)
-    assert fixed(folder)["packages"] == {"pip": ["itsdangerous<=2.0.1"]}
+    assert passing_matrix(folder)["packages"] == {"pip": ["itsdangerous<=2.0.1"]}
 
 
 def test_a_library_of_condas_is_held_back_to_the_codes_time(folder, monkeypatch):
@@ -109,7 +109,7 @@ def test_a_library_of_condas_is_held_back_to_the_codes_time(folder, monkeypatch)
         'int main() { return fmt::format("{}", one) != "1"; }',
     }
     commit(folder, files)
-    assert fixed(folder)["packages"] == {"conda": ["fmt", "fmt<=9.1.0"]}
+    assert passing_matrix(folder)["packages"] == {"conda": ["fmt", "fmt<=9.1.0"]}
 
 
 def test_a_header_beside_the_directory_is_not_said_to_lie_outside_the_source(folder):
@@ -129,7 +129,7 @@ def test_python_tests_above_the_directory_of_their_package(folder):
         "op/p.py": "ANSWER = 42\n",
         "test_p.py": "import p\ndef test_p():\n    assert p.ANSWER == 42\n",
     }
-    assert fixed(write_files(folder, files))["env"] == {"PYTEST_ADDOPTS": ". ../test_p.py"}
+    assert passing_matrix(write_files(folder, files))["env"] == {"PYTEST_ADDOPTS": ". ../test_p.py"}
 
 
 def test_the_release_build_for_linux_among_several_three_levels_down(folder):
@@ -137,13 +137,17 @@ def test_the_release_build_for_linux_among_several_three_levels_down(folder):
     places = ("linux/debug", "linux/release", "mac/release")
     files = {f"build/{place}/Makefile": makefile for place in places}
     files["src/a.c"] = "int main(void) { return 0; }\n"
-    assert fixed(write_files(folder, files))["project"] == {"directory": "build/linux/release"}
+    assert passing_matrix(write_files(folder, files))["project"] == {
+        "directory": "build/linux/release"
+    }
 
 
 def test_a_program_that_only_the_test_target_links_is_run_whatever_its_name(folder):
     main = "int main(void) { return 0; }\n"
     files = {"Makefile": "app: app.c\ntest: verify\nverify: verify.c\n"}
-    project = fixed(write_files(folder, files | {"app.c": main, "verify.c": main}))["project"]
+    project = passing_matrix(write_files(folder, files | {"app.c": main, "verify.c": main}))[
+        "project"
+    ]
     assert project["test"] == "./verify" and project["build"][1].startswith("make test")
 
 
@@ -164,7 +168,7 @@ def test_a_module_without_which_tests_skip_themselves_is_added(folder):
         "    yaml = None\ndef test_a():\n    pass\n"
         "@pytest.mark.skipif(not yaml, reason='Only with YAML')\ndef test_b():\n    pass\n",
     }
-    assert fixed(write_files(folder, files))["packages"] == {"pip": ["pyyaml"]}
+    assert passing_matrix(write_files(folder, files))["packages"] == {"pip": ["pyyaml"]}
 
 
 def test_tests_that_fail_only_with_numpy_2_get_numpy_1(folder, monkeypatch):
@@ -177,7 +181,7 @@ def test_tests_that_fail_only_with_numpy_2_get_numpy_1(folder, monkeypatch):
         "    assert (numpy.float32(3) + 3.0).itemsize == 8\n",
     }
     commit(folder, files)
-    assert fixed(folder)["packages"] == {"pip": ["numpy<2"]}
+    assert passing_matrix(folder)["packages"] == {"pip": ["numpy<2"]}
 
 
 def test_a_second_target_for_tests_behind_a_plain_call_of_make(folder):
@@ -188,7 +192,9 @@ def test_a_second_target_for_tests_behind_a_plain_call_of_make(folder):
         "utest:\n\tcc test_unit.c -o unit\n\t./unit\nendif\n"
     )
     files = {"Makefile": makefile, "app.c": main, "test_unit.c": main}
-    assert fixed(write_files(folder, files))["project"] == {"test": ["make-test", "make utest"]}
+    assert passing_matrix(write_files(folder, files))["project"] == {
+        "test": ["make-test", "make utest"]
+    }
 
 
 def test_a_wrapper_that_fails_before_it_compiles_gives_way_to_the_build_below(folder):
@@ -197,7 +203,7 @@ def test_a_wrapper_that_fails_before_it_compiles_gives_way_to_the_build_below(fo
         "core/Makefile": "a: a.c\ncheck: a\n\t./a\n",
         "core/a.c": "int main(void) { return 0; }\n",
     }
-    assert fixed(write_files(folder, files))["project"] == {"directory": "core"}
+    assert passing_matrix(write_files(folder, files))["project"] == {"directory": "core"}
 
 
 def test_a_makefile_whose_first_rule_is_one_object_builds_all(folder):
@@ -217,7 +223,7 @@ def test_a_sample_that_cannot_be_imported_does_not_stop_the_tests(folder):
         "samples/test_speed.py": "import unheard_of_rival\ndef test_2d():\n    pass\n",
         "tests/test_p.py": "def test_p():\n    pass\n",
     }
-    data = fixed(write_files(folder, files))
+    data = passing_matrix(write_files(folder, files))
     assert data["env"] == {"PYTEST_ADDOPTS": "--ignore=samples/test_speed.py"}
 
 
@@ -228,7 +234,7 @@ def test_a_target_that_only_runs_what_another_makefile_builds_is_passed_over(fol
         "tests/Makefile": "all: test_a\n",
         "tests/test_a.c": "int main(void) { return 0; }\n",
     }
-    assert fixed(write_files(folder, files))["project"]["test"] == "tests/test_a"
+    assert passing_matrix(write_files(folder, files))["project"]["test"] == "tests/test_a"
 
 
 def test_a_build_that_compiles_nothing_gives_way_to_one_that_does(folder):
@@ -272,7 +278,7 @@ AUTHORS_COMPILER = {
 def test_a_variable_that_names_its_authors_compiler(folder, file):
     text, option = AUTHORS_COMPILER[file]
     files = {file: text, "a.c": "int main(void) { return 0; }\n"}
-    assert fixed(write_files(folder, files))["project"] == {"options": [option]}
+    assert passing_matrix(write_files(folder, files))["project"] == {"options": [option]}
 
 
 def test_the_script_of_one_example_is_not_the_projects_tests(folder):
@@ -333,7 +339,7 @@ def test_a_makefile_that_is_named_for_its_machine(folder):
         "src/b.c": "int b;\n",
         "a.c": "#include <zlib.h>\nint main(void) { return !zlibVersion(); }\n",
     }
-    data = fixed(write_files(folder, files))
+    data = passing_matrix(write_files(folder, files))
     assert data["project"] == {"system": "make", "options": ["--file=build/linux/Makefile.linux64"]}
     assert data["packages"] == {"apt": ["zlib1g-dev"]}
 
@@ -345,7 +351,7 @@ def test_an_axis_whose_usual_version_is_rejected_gets_the_newest(folder):
     lay_out(
         folder, files, matrix={"base": "debian:12", "python": "any"}, packages={"pip": ["numpy"]}
     )
-    assert float(fixed(folder)["matrix"]["pybind11"]) >= 3
+    assert float(passing_matrix(folder)["matrix"]["pybind11"]) >= 3
 
 
 @pytest.mark.parametrize(("stub", "status"), [("", 0), ("add_subdirectory(filter)", 1)])
